@@ -1,0 +1,90 @@
+//! The command line. This module owns standard output, standard error and the exit status.
+
+mod output;
+mod run;
+mod trace;
+
+use crate::driver::{Input, Options};
+use crate::input::printable;
+use crate::mir::target::LLVM_VERSION;
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Step through the decisions that an LLVM machine pass makes on your MIR
+#[derive(clap::Parser)]
+#[command(name = "mirstep", args_conflicts_with_subcommands = true, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Run(run::Run),
+    Trace(trace::Trace),
+}
+
+/// The input of a command.
+#[derive(clap::Args)]
+struct FileArguments {
+    /// A .mir, .ll or .bc file, or - for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl FileArguments {
+    fn open(&self) -> Result<Input> {
+        let input = Input::open(&self.file, &self.options)?;
+        input.warnings.iter().for_each(|warning| output::to_stderr(warning));
+        Ok(input)
+    }
+}
+
+#[derive(clap::Args)]
+struct RuleArgument {
+    /// The rule to follow, such as llvm22, skip-av, result-class or preserve-agpr [default: llvm22]
+    #[arg(long, value_name = "NAME", help_heading = "Options")]
+    rule: Option<String>,
+}
+
+/// How a command that ran to its end came out. Bad input and bad usage are errors instead.
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Fine = 0,
+    /// An error finding, a mismatch, or a crash in LLVM.
+    FoundFault = 1,
+}
+
+const BAD_INPUT: u8 = 2;
+
+/// Runs the `mirstep` command with the process's arguments.
+pub fn main() -> ExitCode {
+    let version = format!("{} (follows LLVM {LLVM_VERSION})", env!("CARGO_PKG_VERSION"));
+    let matches =
+        Arguments::command().version(&*version.leak()).get_matches_from(std::env::args_os().map(with_two_dashes));
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let outcome = match arguments.command {
+        Command::Run(command) => command.execute(),
+        Command::Trace(command) => command.execute(),
+    };
+    match outcome {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::to_stderr(&printable(&format!("error: {error:#}")));
+            ExitCode::from(BAD_INPUT)
+        }
+    }
+}
+
+/// Lets target options be pasted from an llc command.
+fn with_two_dashes(argument: OsString) -> OsString {
+    match argument.to_str().filter(|text| matches!(text.split('=').next(), Some("-mtriple" | "-mcpu" | "-mattr"))) {
+        Some(text) => format!("-{text}").into(),
+        None => argument,
+    }
+}

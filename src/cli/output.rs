@@ -1,0 +1,28 @@
+//! Writing that cannot panic, as `println!` does when a pipe closes.
+
+use crate::driver::write_whole;
+use crate::input::printable;
+use anyhow::Result;
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::Path;
+
+pub fn stdout() -> BufWriter<StdoutLock<'static>> {
+    BufWriter::new(io::stdout().lock())
+}
+
+pub fn to_stderr(message: &str) {
+    // If standard error is gone, there is nowhere left to say so.
+    let _ = writeln!(io::stderr(), "{}", printable(message));
+}
+
+/// To the file, or to standard output when there is none or it is `-`.
+pub fn deliver(path: Option<&Path>, text: &str) -> Result<()> {
+    match path.filter(|path| *path != Path::new("-")) {
+        Some(path) => write_whole(path, text),
+        None => Ok(io::stdout().write_all(text.as_bytes())?),
+    }
+}
+
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,35 @@
+use super::{FileArguments, Outcome, RuleArgument, output};
+use crate::analysis::describe_crash;
+use crate::mir::print_module;
+use anyhow::Result;
+use std::path::PathBuf;
+
+/// Print the MIR after the pass, in a form that llc loads
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  mirstep run kernel.mir --rule preserve-agpr -o after.mir")]
+pub struct Run {
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    rule: RuleArgument,
+    #[command(flatten)]
+    input: FileArguments,
+}
+
+impl Run {
+    pub fn execute(self) -> Result<Outcome> {
+        let mut input = self.input.open()?;
+        let traces = input.drain_and_run(self.rule.rule.as_deref())?;
+        let crashes: Vec<_> = traces.iter().filter_map(describe_crash).collect();
+        if !crashes.is_empty() {
+            crashes.iter().for_each(|crash| output::to_stderr(&format!("error: {crash}")));
+            return Ok(Outcome::FoundFault);
+        }
+        let text = print_module(&input.module, traces.iter().map(|trace| &trace.function));
+        output::deliver(self.output.as_deref(), &text)?;
+        // The process is about to end, and freeing a large function piece by piece is a tenth of its time.
+        std::mem::forget(traces);
+        Ok(Outcome::Fine)
+    }
+}

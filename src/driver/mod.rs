@@ -1,0 +1,10 @@
+//! What both front ends do: open an input, run rules on it, and ask llc.
+
+mod files;
+mod open;
+mod options;
+mod runs;
+
+pub use files::write_whole;
+pub use open::Input;
+pub use options::Options;

@@ -1,0 +1,52 @@
+use crate::llc::Llc;
+use anyhow::Result;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// How an input is to be read and run.
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Input")]
+pub struct Options {
+    /// The pass to run [default: chosen by the target and the function's properties]
+    #[arg(long, value_name = "NAME")]
+    pub pass: Option<String>,
+    /// Only this function
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// Reverse a verdict, by its id in `mirstep trace`; may be repeated
+    #[arg(long = "flip", value_name = "ID")]
+    pub flips: Vec<String>,
+    /// Target triple [default: from the RUN line or the IR module]
+    #[arg(long, value_name = "TRIPLE")]
+    pub mtriple: Option<String>,
+    /// CPU, unless a function names its own [default: from the RUN line]
+    #[arg(long, value_name = "CPU")]
+    pub mcpu: Option<String>,
+    /// Features, such as +wavefrontsize64 [default: from the RUN line]
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    pub mattr: Vec<String>,
+    /// Optimisation level; 0 skips the M0 phase
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
+    pub level: Option<u8>,
+    /// The llc to use where one is needed [default: llc-22, or else llc, on PATH]
+    #[arg(long, value_name = "PATH")]
+    pub llc: Option<PathBuf>,
+    /// Stop a run of llc that takes longer than this
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_LLC_TIMEOUT)]
+    pub llc_timeout: u64,
+}
+
+const DEFAULT_LLC_TIMEOUT: u64 = 120;
+
+impl Default for Options {
+    fn default() -> Options {
+        let (pass, function, flips, mtriple, mcpu, mattr, level, llc) = Default::default();
+        Options { pass, function, flips, mtriple, mcpu, mattr, level, llc, llc_timeout: DEFAULT_LLC_TIMEOUT }
+    }
+}
+
+impl Options {
+    pub fn find_llc(&self) -> Result<Llc> {
+        Llc::find(self.llc.as_deref(), Duration::from_secs(self.llc_timeout))
+    }
+}

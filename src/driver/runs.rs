@@ -1,0 +1,52 @@
+//! Chooses a pass and a rule for each function, and runs them.
+
+use super::Input;
+use crate::mir::Function;
+use crate::passes::{Pass, Rule, Trace};
+use anyhow::{Context, Result, bail, ensure};
+
+impl Input {
+    pub fn pass_for(&self, function: &Function) -> Result<&'static Pass> {
+        let pass = self.asked_pass.or_else(|| Pass::for_function(function));
+        let pass = pass.with_context(|| format!("mirstep has no pass for {}", function.subtarget.triple))?;
+        ensure!(pass.arch == function.subtarget.arch, "{} is not a pass of {}", pass.name, function.subtarget.triple);
+        Ok(pass)
+    }
+
+    /// LLVM's own rule, unless another is named.
+    pub fn rule_for(&self, function: &Function, name: Option<&str>) -> Result<(&'static Pass, &'static Rule)> {
+        let pass = self.pass_for(function)?;
+        let Some(name) = name else { return Ok((pass, pass.llvm_rule())) };
+        let names = || pass.rules.iter().map(|rule| rule.name).collect::<Vec<_>>().join(", ");
+        Ok((pass, pass.rule(name).with_context(|| format!("{} has no rule `{name}`; it has {}", pass.name, names()))?))
+    }
+
+    pub fn run(&self, function: Function, rule: Option<&str>) -> Result<Trace> {
+        let (pass, rule) = self.rule_for(&function, rule)?;
+        Ok(pass.run(rule, function, &self.settings))
+    }
+
+    /// Runs every function in place, which saves copying them but leaves the module empty.
+    pub fn drain_and_run(&mut self, rule: Option<&str>) -> Result<Vec<Trace>> {
+        let functions = std::mem::take(&mut self.module.functions);
+        let traces = functions.into_iter().map(|function| self.run(function, rule)).collect::<Result<Vec<_>>>()?;
+        self.check_flips(&traces)?;
+        Ok(traces)
+    }
+
+    /// Every flip must have reversed a verdict in at least one of these traces.
+    pub fn check_flips<'a>(&self, traces: impl IntoIterator<Item = &'a Trace> + Clone) -> Result<()> {
+        for label in &self.settings.flips {
+            let found: Vec<_> =
+                traces.clone().into_iter().filter_map(|trace| Some(&trace[trace.find(label)?])).collect();
+            if found.is_empty() {
+                bail!("--flip: this run has no decision `{label}`; `mirstep trace` lists the ids");
+            } else if !found.iter().any(|decision| decision.is_flipped) {
+                bail!(
+                    "--flip: `{label}` has no other verdict; only choices such as a score or an accumulator's bank do"
+                );
+            }
+        }
+        Ok(())
+    }
+}

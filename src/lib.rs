@@ -1,0 +1,15 @@
+//! mirstep runs LLVM machine passes natively and explains each of their decisions.
+//!
+//! Its interface is the command line, described in `docs/reference.md`. See `ARCHITECTURE.md` for the inside.
+
+mod analysis;
+mod cli;
+mod driver;
+mod input;
+mod llc;
+mod mir;
+mod passes;
+#[cfg(test)]
+mod testing;
+
+pub use cli::main;

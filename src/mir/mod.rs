@@ -1,0 +1,44 @@
+//! Machine IR: its data, its text form, and the graphs over it. No I/O, and no knowledge of any pass.
+
+mod cfg;
+mod def_use;
+mod diagnostic;
+mod dominators;
+mod function;
+mod inst;
+mod loops;
+mod operand;
+mod parse;
+mod print;
+pub mod target;
+
+pub use cfg::Cfg;
+pub use def_use::{DefUse, Mention};
+pub use diagnostic::Diagnostic;
+pub use dominators::Dominators;
+pub use function::{BlockId, Constraint, Function, Module, Position, RegName, Successors, Text, VRegInfo};
+pub use inst::{Inst, InstId, implicit_operands};
+pub use loops::Loops;
+pub use operand::{Operand, Reg, RegFlags, RegOperand, VReg};
+pub use parse::{TargetRequest, parse};
+pub use print::print_module;
+
+/// Declares a typed index into one of a function's arenas.
+macro_rules! arena_id {
+    ($(#[$attribute:meta])* $name:ident) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(u32);
+
+        impl $name {
+            pub fn at(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+pub(crate) use arena_id;

@@ -1,0 +1,189 @@
+//! A function's body: blocks, their lists of successors and live-ins, and their instructions.
+
+use super::tokens::{Cursor, Fault, Read, identifier, opaque};
+use crate::mir::target::{LLVM_VERSION, Opcode, Trait};
+use crate::mir::{BlockId, Constraint, Diagnostic, Function, Operand, Position, VReg};
+use nom::Parser;
+use nom::branch::alt;
+use nom::bytes::complete::tag;
+use nom::character::complete::{alphanumeric1, char, hex_digit1, u32};
+use nom::combinator::{all_consuming, consumed, map_res, opt, recognize};
+use nom::sequence::{delimited, preceded};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub struct Reader<'a, 'w> {
+    pub source: &'a str,
+    pub function: Function,
+    warnings: &'w mut Vec<Diagnostic>,
+    unknown_names: FxHashSet<&'a str>,
+    pub numbered: FxHashMap<u32, VReg>,
+    pub named: FxHashMap<&'a str, VReg>,
+    /// For each register, where to point if it never gets a class.
+    pub first_mentions: Vec<&'a str>,
+    blocks: FxHashMap<u32, BlockId>,
+    /// For each block that has no label yet, the first reference to it.
+    awaited_blocks: FxHashMap<BlockId, &'a str>,
+    pub spare_operands: Vec<Operand>,
+}
+
+impl<'a, 'w> Reader<'a, 'w> {
+    pub fn new(source: &'a str, function: Function, warnings: &'w mut Vec<Diagnostic>) -> Self {
+        let (unknown_names, numbered, named, first_mentions, blocks, awaited_blocks, spare_operands) =
+            Default::default();
+        Reader {
+            source,
+            function,
+            warnings,
+            unknown_names,
+            numbered,
+            named,
+            first_mentions,
+            blocks,
+            awaited_blocks,
+            spare_operands,
+        }
+    }
+
+    pub fn diagnose(&self, Fault(piece, message): Fault) -> Diagnostic {
+        Diagnostic::at(self.source, piece, message)
+    }
+
+    pub fn warn_unknown(&mut self, kind: &str, name: &'a str) {
+        if self.unknown_names.insert(name) {
+            self.warnings.push(Diagnostic::at(
+                self.source,
+                name,
+                format!("LLVM {LLVM_VERSION} has no {kind} `{name}`"),
+            ));
+        }
+    }
+
+    pub fn read_body(mut self, body: &'a str) -> Result<Function, Diagnostic> {
+        let outcome = body.lines().try_for_each(|line| self.line(Cursor(line))).and_then(|()| self.check_complete());
+        outcome.map_err(|fault| self.diagnose(fault))?;
+        infer_successors(&mut self.function);
+        Ok(self.function)
+    }
+
+    fn line(&mut self, mut cursor: Cursor<'a>) -> Read<'a, ()> {
+        while !cursor.at_end() && !cursor.0.starts_with('#') {
+            if cursor.0.starts_with("bb.") {
+                return self.label(cursor);
+            }
+            let &block = self.function.layout.last().ok_or_else(|| cursor.expected("a block label such as `bb.0:`"))?;
+            if cursor.eat("successors:") {
+                self.function[block].successors.are_stated = true;
+                self.list(&mut cursor, |reader, cursor| reader.successor(block, cursor))?;
+            } else if cursor.eat("liveins:") {
+                self.list(&mut cursor, |reader, cursor| reader.live_in(block, cursor))?;
+            } else if cursor.eat("}") {
+                let last = self.function.insts_backwards(block).next();
+                last.into_iter().for_each(|last| self.function[last].closes_bundle = true);
+            } else {
+                let inst = self.instruction(&mut cursor)?;
+                let inst = self.function.add_inst(inst);
+                self.function.link(inst, Position { block, before: None });
+            }
+        }
+        Ok(())
+    }
+
+    fn list(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        item: impl Fn(&mut Self, &mut Cursor<'a>) -> Read<'a, ()>,
+    ) -> Read<'a, ()> {
+        while !cursor.at_end() {
+            item(self, cursor)?;
+            if !cursor.eat(",") && !cursor.at_end() {
+                return Err(cursor.expected("`,` or the end of the list"));
+            }
+        }
+        Ok(())
+    }
+
+    fn block_numbered(&mut self, number: u32, mention: &'a str) -> BlockId {
+        *self.blocks.entry(number).or_insert_with(|| {
+            let block = self.function.add_block(number);
+            self.awaited_blocks.insert(block, mention);
+            block
+        })
+    }
+
+    fn label(&mut self, mut cursor: Cursor<'a>) -> Read<'a, ()> {
+        let (mention, number) = cursor.expect("a block's number", consumed(preceded(tag("bb."), u32)))?;
+        let block = self.block_numbered(number, mention);
+        if self.awaited_blocks.remove(&block).is_none() {
+            return Err(Fault(mention, format!("there is already a block {mention}")));
+        }
+        let label = cursor.accept(opaque(b':')).unwrap_or_default();
+        if !cursor.eat(":") || !cursor.at_end() {
+            return Err(cursor.expected("`:` at the end of the block's label"));
+        }
+        // llc prints names that it cannot read, such as those with spaces. The block works without one.
+        let (name, attributes) = label.split_at(label.find(" (").unwrap_or(label.len()));
+        let is_readable = all_consuming(opt(identifier)).parse(name).is_ok();
+        self.function[block].label = self.function.keep(if is_readable { label } else { attributes });
+        self.function.layout.push(block);
+        Ok(())
+    }
+
+    pub fn block_reference(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, BlockId> {
+        let (mention, number) = cursor.expect("a block such as `%bb.1`", consumed(preceded(tag("%bb."), u32)))?;
+        cursor.accept(preceded(char('.'), identifier));
+        Ok(self.block_numbered(number, mention))
+    }
+
+    fn successor(&mut self, block: BlockId, cursor: &mut Cursor<'a>) -> Read<'a, ()> {
+        let successor = self.block_reference(cursor)?;
+        let hexadecimal = map_res(preceded(tag("0x"), hex_digit1), |digits| u32::from_str_radix(digits, 16));
+        let probability = cursor.accept(delimited(char('('), alt((hexadecimal, u32)), char(')')));
+        self.function[block].successors.edges.push((successor, probability));
+        Ok(())
+    }
+
+    fn live_in(&mut self, block: BlockId, cursor: &mut Cursor<'a>) -> Read<'a, ()> {
+        let reg = self.physical_register(cursor)?;
+        let lanes = cursor.accept(recognize((char(':'), alphanumeric1))).unwrap_or_default();
+        let lanes = self.function.keep(lanes);
+        self.function[block].live_ins.push((reg, lanes));
+        Ok(())
+    }
+
+    fn check_complete(&mut self) -> Read<'a, ()> {
+        if let Some((_, &mention)) = self.awaited_blocks.iter().min_by_key(|(block, _)| **block) {
+            return Err(Fault(mention, format!("the function has no block {mention}")));
+        }
+        for (info, mention) in self.function.vregs.iter_mut().zip(&self.first_mentions) {
+            match info.constraint {
+                Constraint::Unstated if info.value_type.is_empty() => {
+                    return Err(Fault(
+                        mention,
+                        format!("%{mention} is never given a class, as in `%{mention}:vgpr_32`"),
+                    ));
+                }
+                Constraint::Unstated => info.constraint = Constraint::Generic,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A block with no `successors:` goes where its branches go, and on to the next block unless it ends in a barrier.
+fn infer_successors(function: &mut Function) {
+    for (place, block) in function.layout.clone().into_iter().enumerate() {
+        if function[block].successors.are_stated {
+            continue;
+        }
+        let insts = function.insts_of(block).map(|inst| &function[inst]).filter(|inst| inst.opcode != Opcode::PHI);
+        let targets = insts.flat_map(|inst| &inst.operands).filter_map(|operand| operand.as_block());
+        let last = function.insts_backwards(block).find(|&inst| !function[inst].opcode.is_debug());
+        let next =
+            function.layout.get(place + 1).filter(|_| last.is_none_or(|last| !function[last].is(Trait::BARRIER)));
+        let mut seen = FxHashSet::default();
+        let edges =
+            targets.chain(next.copied()).filter(|&target| seen.insert(target)).map(|target| (target, None)).collect();
+        function[block].successors.edges = edges;
+    }
+}

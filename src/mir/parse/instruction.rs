@@ -1,0 +1,171 @@
+//! One instruction: results, flags, opcode, operands and whatever trails them.
+
+use super::body::Reader;
+use super::tokens::{Cursor, Fault, Read, opaque, word};
+use crate::mir::target::{Opcode, amdgpu::reg};
+use crate::mir::{Inst, Operand, Reg, RegFlags};
+use nom::Offset;
+use nom::bytes::complete::tag;
+use nom::character::complete::{hex_digit1, i128};
+use nom::combinator::{map_res, not};
+use nom::sequence::{preceded, terminated};
+
+const ATTACHMENTS: [&str; 8] = [
+    "pre-instr-symbol",
+    "post-instr-symbol",
+    "heap-alloc-marker",
+    "pcsections",
+    "cfi-type",
+    "deactivation-symbol",
+    "debug-instr-number",
+    "mmra",
+];
+const MASK_PREFIXES: [&str; 3] = ["csr_", "amdgpu_all", "CustomRegMask"];
+/// The lower-case words that can start an operand.
+const OPERAND_KEYWORDS: [&str; 17] = [
+    "target-flags",
+    "target-index",
+    "blockaddress",
+    "intrinsic",
+    "intpred",
+    "floatpred",
+    "shufflemask",
+    "liveout",
+    "dbg-instr-ref",
+    "lanemask",
+    "half",
+    "bfloat",
+    "float",
+    "double",
+    "fp128",
+    "ppc_fp128",
+    "x86_fp80",
+];
+
+impl<'a> Reader<'a, '_> {
+    pub fn instruction(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, Inst> {
+        let mut inst = Inst::new(Opcode::UNKNOWN, std::mem::take(&mut self.spare_operands));
+        inst.source_offset = self.source.offset(cursor.0) as u32;
+        while let Some(result) = self.register_operand(cursor)? {
+            inst.operands.push(result.with(RegFlags::DEF).into());
+            if cursor.eat("=") {
+                break;
+            } else if !cursor.eat(",") {
+                return Err(cursor.expected("`=` after the result"));
+            }
+        }
+
+        let name = self.flags_and_opcode(cursor, &mut inst)?;
+        if !cursor.at_end() && !cursor.0.starts_with(['{', '}', ':']) {
+            self.operand_or_attachment(cursor, &mut inst)?;
+            while cursor.eat(",") {
+                self.operand_or_attachment(cursor, &mut inst)?;
+            }
+        }
+        if cursor.eat("::") {
+            inst.memory = self.function.keep(cursor.expect("a memory operand in parentheses", opaque(b';'))?);
+        }
+        inst.opens_bundle = cursor.eat("{");
+        if !inst.opens_bundle && !cursor.at_end() && !cursor.0.starts_with('}') {
+            return Err(cursor.expected("`,` or the end of the instruction"));
+        }
+
+        spell_vcc_as_llc_reads_it(&mut inst);
+        super::shape::check_operands(&inst).map_err(|message| Fault(name, message))?;
+        // One allocation of the right size, instead of several as the list grows.
+        let exact = inst.operands.clone();
+        self.spare_operands = std::mem::replace(&mut inst.operands, exact);
+        self.spare_operands.clear();
+        Ok(inst)
+    }
+
+    fn flags_and_opcode(&mut self, cursor: &mut Cursor<'a>, inst: &mut Inst) -> Read<'a, &'a str> {
+        let start = *cursor;
+        let is_flag = |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+        while let Some((rest, _)) = word(cursor.0).ok().filter(|(rest, name)| is_flag(name) && rest.starts_with(' ')) {
+            cursor.0 = rest.trim_ascii_start();
+        }
+        inst.flags = self.function.keep(cursor.since(start));
+
+        let name = cursor.expect("an instruction", word)?;
+        match Opcode::named(self.function.subtarget.arch, name) {
+            Some(opcode) => inst.opcode = opcode,
+            None if !name.starts_with(|first: char| first.is_ascii_uppercase()) => {
+                return Err(start.expected("an instruction"));
+            }
+            None => {
+                self.warn_unknown("opcode", name);
+                inst.unknown_opcode = self.function.keep(name);
+            }
+        }
+        Ok(name)
+    }
+
+    fn operand_or_attachment(&mut self, cursor: &mut Cursor<'a>, inst: &mut Inst) -> Read<'a, ()> {
+        let operand = if let Some(register) = self.register_operand(cursor)? {
+            register.into()
+        } else if let Some(number) = plain_integer(cursor)? {
+            Operand::Imm(number)
+        } else if cursor.accept(tag("%subreg.")).is_some() {
+            self.part(cursor)?.into()
+        } else if cursor.0.starts_with("%bb.") {
+            self.block_reference(cursor)?.into()
+        } else {
+            let text = cursor.expect("an operand", opaque(b','))?;
+            let keyword = word(text).map_or("", |(_, keyword)| keyword);
+            if keyword == "debug-location" {
+                inst.debug_location = self.function.keep(text[keyword.len()..].trim_ascii_start());
+                return Ok(());
+            } else if ATTACHMENTS.contains(&keyword) {
+                // llc prints `mmra` but cannot read it. It only relaxes memory ordering, so it is safe to lose.
+                if keyword != "mmra" {
+                    let earlier = self.function.text(inst.attachments);
+                    let all = if earlier.is_empty() { text.to_owned() } else { format!("{earlier}, {text}") };
+                    inst.attachments = self.function.keep(&all);
+                }
+                return Ok(());
+            } else if MASK_PREFIXES.iter().any(|prefix| text.starts_with(prefix)) {
+                Operand::RegMask(self.function.keep(text))
+            } else if is_other_operand(text, keyword) || inst.is_unknown() || inst.opcode.name() == "CFI_INSTRUCTION" {
+                Operand::Other(self.function.keep(text))
+            } else {
+                return Err(Cursor(text).expected("an operand"));
+            }
+        };
+        inst.operands.push(operand);
+        Ok(())
+    }
+}
+
+fn is_other_operand(text: &str, keyword: &str) -> bool {
+    let is_typed_integer = keyword.strip_prefix(['i', 's', 'p']).is_some_and(|bits| bits.parse::<u32>().is_ok());
+    let is_remarked_number = keyword.parse::<i64>().is_ok() && text.ends_with("*/");
+    text.starts_with(['%', '@', '&', '!', '<', '.'])
+        || is_typed_integer
+        || is_remarked_number
+        || OPERAND_KEYWORDS.contains(&keyword)
+}
+
+/// The numbers of inline assembly are followed by a remark, and are kept as text with it.
+fn plain_integer<'a>(cursor: &mut Cursor<'a>) -> Read<'a, Option<i64>> {
+    let start = *cursor;
+    let hexadecimal = map_res(preceded(tag("0x"), hex_digit1), |digits| i128::from_str_radix(digits, 16));
+    let number = cursor.accept(hexadecimal).or_else(|| cursor.accept(terminated(i128, not(tag(" /*")))));
+    let Some(number) = number else { return Ok(None) };
+    let bits = i64::try_from(number).or(u64::try_from(number).map(|unsigned| unsigned as i64));
+    bits.map(Some).map_err(|_| Fault(cursor.since(start), "this number does not fit in 64 bits".into()))
+}
+
+/// On wave32 llc prints an opcode's implicit `$vcc` as `$vcc_lo`, and then refuses to read that.
+fn spell_vcc_as_llc_reads_it(inst: &mut Inst) {
+    let opcode = inst.opcode;
+    for operand in &mut inst.operands {
+        if let Operand::Reg(register) = operand
+            && register.reg == Reg::Physical(reg::VCC_LO)
+            && register.has(RegFlags::IMPLICIT)
+            && opcode.implicit_results().chain(opcode.implicit_inputs()).any(|known| known == reg::VCC)
+        {
+            register.reg = reg::VCC.into();
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Reads `.mir` files: YAML documents around an optional IR module and one body for each function.
+
+mod body;
+mod instruction;
+mod ir;
+mod registers;
+mod shape;
+mod target;
+mod tokens;
+mod yaml;
+
+use super::{Diagnostic, Function, Module};
+pub use target::TargetRequest;
+
+pub struct Parsed {
+    pub module: Module,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Expects `\n` line ends and no byte-order mark.
+pub fn parse(source: &str, request: &TargetRequest) -> Result<Parsed, Diagnostic> {
+    let file = yaml::split(source)?;
+    let ir = ir::IrModule::read(file.preamble);
+    let mut warnings = Vec::new();
+    let mut functions = Vec::new();
+    for document in file.functions {
+        let definition = ir.definition(&document.name);
+        let subtarget = request.resolve(ir.triple, &definition.attributes, &mut warnings)?;
+        let mut function = Function::new(document.name, subtarget);
+        (function.convention, function.attributes) = (definition.convention, definition.attributes);
+        function.header = document.header;
+
+        let mut reader = body::Reader::new(source, function, &mut warnings);
+        reader.read_register_list(document.registers)?;
+        let function = reader.read_body(document.body)?;
+        shape::check_values(source, &function, &mut warnings)?;
+        functions.push(function);
+    }
+    Ok(Parsed { module: Module { preamble: file.preamble.to_owned(), functions }, warnings })
+}

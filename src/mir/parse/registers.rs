@@ -1,0 +1,180 @@
+//! Virtual registers: the `registers:` list, and operands that name a register.
+
+use super::body::Reader;
+use super::tokens::{Cursor, Fault, Read, opaque, word};
+use super::yaml::next_field;
+use crate::mir::target::{Class, PhysReg, SubReg};
+use crate::mir::{Constraint, Diagnostic, Reg, RegFlags, RegName, RegOperand, Text, VReg, VRegInfo};
+use nom::branch::alt;
+use nom::bytes::complete::tag;
+use nom::character::complete::{char, digit1, space0, u16};
+use nom::combinator::{not, value};
+use nom::sequence::{delimited, preceded, terminated};
+
+/// LLVM keeps the top bit of a register's number for itself.
+const LARGEST_NUMBER: u32 = i32::MAX as u32;
+
+impl<'a> Reader<'a, '_> {
+    pub fn read_register_list(&mut self, list: &'a str) -> Result<(), Diagnostic> {
+        let mut cursor = Cursor(list);
+        let mut entry = Vec::new();
+        loop {
+            let field = next_field(&mut cursor);
+            if field.is_none_or(|(opens_entry, ..)| opens_entry) && !entry.is_empty() {
+                self.list_register(&entry).map_err(|fault| self.diagnose(fault))?;
+                entry.clear();
+            }
+            match field {
+                Some((_, key, text)) => entry.push((key, text)),
+                None if cursor.at_end() => return Ok(()),
+                None => return Err(self.diagnose(cursor.expected("a field such as `id:` or `class:`"))),
+            }
+        }
+    }
+
+    fn list_register(&mut self, entry: &[(&'a str, &'a str)]) -> Read<'a, ()> {
+        let field = |name| entry.iter().find(|(key, _)| *key == name).map(|&(_, text)| text);
+        let (Some(id), Some(class)) = (field("id"), field("class")) else {
+            return Err(Fault(entry[0].0, "a register needs an `id` and a `class`".into()));
+        };
+        let reg = self.numbered_register(id)?;
+        self.constrain(reg, class)?;
+        let [preferred, flags] =
+            ["preferred-register", "flags"].map(|name| self.function.keep(field(name).unwrap_or_default()));
+        let info = &mut self.function[reg];
+        (info.is_listed, info.preferred, info.flags) = (true, preferred, flags);
+        Ok(())
+    }
+
+    fn new_register(&mut self, name: RegName, mention: &'a str) -> VReg {
+        self.function.vregs.push(VRegInfo::new(name, Constraint::Unstated));
+        self.first_mentions.push(mention);
+        VReg::at(self.function.vregs.len() - 1)
+    }
+
+    fn numbered_register(&mut self, digits: &'a str) -> Read<'a, VReg> {
+        let number = digits.parse().ok().filter(|&number| number <= LARGEST_NUMBER);
+        let number = number.ok_or_else(|| Fault(digits, format!("a register's number is at most {LARGEST_NUMBER}")))?;
+        // In what llc prints, a register's number is its place in the list.
+        if self.function.vregs.get(number as usize).is_some_and(|info| info.name == RegName::Number(number)) {
+            return Ok(VReg::at(number as usize));
+        }
+        if let Some(&known) = self.numbered.get(&number) {
+            return Ok(known);
+        }
+        let reg = self.new_register(RegName::Number(number), digits);
+        if reg.index() != number as usize {
+            self.numbered.insert(number, reg);
+        }
+        Ok(reg)
+    }
+
+    fn named_register(&mut self, name: &'a str) -> VReg {
+        if let Some(&known) = self.named.get(name) {
+            return known;
+        }
+        let kept = self.function.keep(name);
+        let reg = self.new_register(RegName::Word(kept), name);
+        self.named.insert(name, reg);
+        reg
+    }
+
+    fn constrain(&mut self, reg: VReg, name: &'a str) -> Read<'a, ()> {
+        let known = self.function[reg].constraint;
+        if known != Constraint::Unstated {
+            let earlier = self.function.constraint_name(known);
+            let conflict = || format!("{} was given the class `{earlier}` earlier", self.function.reg_name(reg));
+            return if earlier == name { Ok(()) } else { Err(Fault(name, conflict())) };
+        }
+        self.function[reg].constraint = match (Class::named(self.function.subtarget.arch, name), name.parse()) {
+            (Some(class), _) => Constraint::Class(class),
+            (None, Ok(bank)) => Constraint::Bank(bank),
+            _ if name == "_" => Constraint::Generic,
+            _ => {
+                self.warn_unknown("register class", name);
+                Constraint::Unknown(self.function.keep(name))
+            }
+        };
+        Ok(())
+    }
+
+    pub fn physical_register(&self, cursor: &mut Cursor<'a>) -> Read<'a, PhysReg> {
+        let name = cursor.expect("a register", preceded(char('$'), word))?;
+        PhysReg::named(self.function.subtarget.arch, name)
+            .ok_or_else(|| Fault(name, format!("unknown register `${name}`")))
+    }
+
+    pub fn part(&self, cursor: &mut Cursor<'a>) -> Read<'a, SubReg> {
+        let name = cursor.expect("a subregister index", word)?;
+        SubReg::named(self.function.subtarget.arch, name)
+            .ok_or_else(|| Fault(name, format!("unknown subregister index `{name}`")))
+    }
+
+    /// `None`, with nothing read, when the text is some other kind of operand.
+    pub fn register_operand(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, Option<RegOperand>> {
+        let flags = register_flags(cursor);
+        let reg: Reg = if let Some(digits) = cursor.accept(preceded(char('%'), digit1)) {
+            self.numbered_register(digits)?.into()
+        } else if cursor.0.starts_with('$') {
+            self.physical_register(cursor)?.into()
+        } else if let Some(name) = cursor.accept(preceded((char('%'), not(non_register_prefix())), word)) {
+            self.named_register(name).into()
+        } else if let Some(none) = cursor.accept(value(PhysReg::NONE, terminated(char('_'), not(word)))) {
+            none.into()
+        } else {
+            return if flags.is_empty() { Ok(None) } else { Err(cursor.expected("a register")) };
+        };
+
+        let mut operand = RegOperand::read(reg).with(flags);
+        if cursor.accept(char('.')).is_some() {
+            operand.part = Some(self.part(cursor)?);
+        }
+        if let Some(reg) = reg.as_virtual()
+            && cursor.accept(terminated(char(':'), (not(char(':')), space0))).is_some()
+        {
+            self.constrain(reg, cursor.expect("a register class", word)?)?;
+        }
+        while cursor.0.trim_ascii_start().starts_with('(') {
+            cursor.skip_blanks();
+            self.tie_or_type(cursor, &mut operand)?;
+        }
+        Ok(Some(operand))
+    }
+
+    fn tie_or_type(&mut self, cursor: &mut Cursor<'a>, operand: &mut RegOperand) -> Read<'a, ()> {
+        if let Some(result) = cursor.accept(delimited(tag("(tied-def "), u16, char(')'))) {
+            operand.tied_to = Some(result);
+            return Ok(());
+        }
+        let value_type = cursor.expect("a type in parentheses", delimited(char('('), opaque(b')'), char(')')))?;
+        operand.flags |= RegFlags::SHOWS_TYPE;
+        if let Some(reg) = operand.reg.as_virtual().filter(|&reg| self.function[reg].value_type == Text::EMPTY) {
+            self.function[reg].value_type = self.function.keep(value_type);
+        }
+        Ok(())
+    }
+}
+
+fn register_flags(cursor: &mut Cursor) -> RegFlags {
+    let mut flags = RegFlags::empty();
+    while cursor.0.starts_with(|first: char| first.is_ascii_lowercase())
+        && let Ok((rest, name)) = word(cursor.0)
+    {
+        flags |= match name {
+            "implicit" => RegFlags::IMPLICIT,
+            "implicit-def" => RegFlags::IMPLICIT | RegFlags::DEF,
+            "def" => RegFlags::DEF,
+            _ => match RegFlags::WORDS.iter().find(|(known, _)| *known == name) {
+                Some(&(_, flag)) => flag,
+                None => break,
+            },
+        };
+        cursor.0 = rest.trim_ascii_start();
+    }
+    flags
+}
+
+fn non_register_prefix<'a>() -> impl nom::Parser<&'a str, Output = &'a str, Error = ()> {
+    let kinds = ["bb", "subreg", "stack", "fixed-stack", "const", "jump-table", "ir", "ir-block"].map(tag);
+    terminated(alt(kinds), char('.'))
+}

@@ -1,0 +1,62 @@
+//! Settles each function's subtarget from what was asked for and what the function says.
+
+use crate::mir::Diagnostic;
+use crate::mir::target::{Arch, Cpu, Provenance, Subtarget};
+
+/// The `-mtriple`, `-mcpu` and `-mattr` that llc would be given.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TargetRequest {
+    pub triple: Option<String>,
+    pub cpu: Option<(String, Provenance)>,
+    pub features: Option<String>,
+}
+
+impl TargetRequest {
+    /// As in llc, a function's own CPU wins, and requested features are applied after its own.
+    pub(super) fn resolve(
+        &self,
+        module_triple: Option<&str>,
+        attributes: &[(String, String)],
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Subtarget, Diagnostic> {
+        let triple = self.triple.as_deref().or(module_triple).unwrap_or("amdgcn");
+        let arch = Arch::of_triple(triple).ok_or_else(|| {
+            Diagnostic::general(format!("mirstep models AMDGPU (amdgcn) and AArch64, but this is MIR for `{triple}`"))
+        })?;
+        let attribute = |name| attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str());
+        let features = [attribute("target-features"), self.features.as_deref()];
+        let features = features.into_iter().flatten().collect::<Vec<_>>().join(",");
+        if arch != Arch::Amdgpu {
+            return Ok(Subtarget::new(arch, triple, None, Provenance::Nowhere, &features));
+        }
+
+        let mut warn = |warning: Diagnostic| {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        };
+        let requested = self.cpu.as_ref().map(|(name, provenance)| Ok((cpu_named(name)?, *provenance))).transpose()?;
+        let (cpu, provenance) = match attribute("target-cpu") {
+            Some(name) => {
+                let own = cpu_named(name).map_err(&mut warn).unwrap_or_default();
+                if matches!(requested, Some((cpu, Provenance::CommandLine)) if cpu != own) {
+                    warn(Diagnostic::general(format!("\"target-cpu\"=\"{name}\" overrides --mcpu, as it does in llc")));
+                }
+                (own, Provenance::Attribute)
+            }
+            None => requested.unwrap_or_default(),
+        };
+        Ok(Subtarget::new(arch, triple, cpu.or(Cpu::named("generic")), provenance, &features))
+    }
+}
+
+fn cpu_named(name: &str) -> Result<Option<Cpu>, Diagnostic> {
+    // These two are how people ask llc for no CPU in particular.
+    if matches!(name, "" | "unknown") || Cpu::named(name).is_some() {
+        return Ok(Cpu::named(name));
+    }
+    let mut known: Vec<_> = Cpu::all().into_iter().map(Cpu::name).collect();
+    let wanted: String = name.to_lowercase().chars().take(32).collect();
+    known.sort_by_key(|other| (!other.starts_with(&wanted), strsim::damerau_levenshtein(&wanted, other)));
+    Err(Diagnostic::general(format!("unknown CPU `{name}`; the nearest are {}", known[..5].join(", "))))
+}

@@ -1,0 +1,107 @@
+//! The YAML around the bodies.
+//!
+//! Only `name`, `registers` and `body` matter to a pass, and every other key must be printed back as
+//! it came. So documents are cut at their top-level keys instead of being loaded as trees.
+
+use super::tokens::{Cursor, word};
+use crate::mir::Diagnostic;
+use nom::Offset;
+use nom::branch::alt;
+use nom::bytes::complete::{is_not, take_till};
+use nom::character::complete::char;
+use nom::sequence::{delimited, terminated};
+
+pub struct File<'a> {
+    pub preamble: &'a str,
+    pub functions: Vec<Document<'a>>,
+}
+
+pub struct Document<'a> {
+    pub name: String,
+    pub header: [String; 2],
+    pub registers: &'a str,
+    pub body: &'a str,
+}
+
+/// Each line that starts in the first column, together with the indented lines and comments under it.
+fn sections(source: &str) -> impl Iterator<Item = &str> {
+    let bytes = source.as_bytes();
+    let opens_section = move |&start: &usize| {
+        !matches!(bytes[start..], [] | [b' ' | b'\t' | b'\n' | b'#' | b';', ..] | [b'-', b' ', ..])
+    };
+    let ends = memchr::memchr_iter(b'\n', bytes).map(|end| end + 1).filter(opens_section).chain([source.len()]);
+    ends.scan(0, |start, end| Some(&source[std::mem::replace(start, end)..end]))
+}
+
+pub fn split(source: &str) -> Result<File<'_>, Diagnostic> {
+    let mut file = File { preamble: &source[..0], functions: Vec::new() };
+    let mut keys = Vec::new();
+    for section in sections(source).chain(["---"]) {
+        let is_marker = section.starts_with("---") || section.starts_with("...");
+        if is_marker && !keys.is_empty() {
+            file.functions.push(document(source, &std::mem::take(&mut keys))?);
+        }
+        let opens_module = is_marker && section[3..].trim_start_matches(' ').starts_with('|');
+        if !is_marker && section.starts_with(|first| !matches!(first, ' ' | '\t' | '\n' | '#' | ';')) {
+            keys.push(section);
+        } else if file.functions.is_empty() && (opens_module || !section.starts_with("---")) {
+            file.preamble = &source[..source.offset(section) + section.len()];
+        } else if opens_module {
+            return Err(Diagnostic::at(source, &section[..3], "the IR module must come before the functions"));
+        }
+    }
+    Ok(file)
+}
+
+fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diagnostic> {
+    let mut document = Document { name: String::new(), header: Default::default(), registers: "", body: "" };
+    let (mut keys, mut half) = (Vec::new(), 0);
+    for &section in sections {
+        let mut value = Cursor(section);
+        let Some(key) = value.accept(terminated(word, char(':'))) else {
+            let line = section.lines().next().unwrap_or(section);
+            return Err(Diagnostic::at(source, line, "expected a key such as `name:` or `body:`, or an indented line"));
+        };
+        if keys.contains(&key) {
+            return Err(Diagnostic::at(source, key, format!("a second `{key}:`; put `---` between functions")));
+        }
+        keys.push(key);
+        match key {
+            "registers" => (document.registers, half) = (value.0, 1),
+            "body" => document.body = value.0.split_once('\n').map_or("", |(_, body)| body),
+            _ => document.header[half].extend([section.trim_end(), "\n"]),
+        }
+        if key == "name" {
+            value.skip_blanks();
+            document.name = scalar_name(value.0.lines().next().unwrap_or_default());
+        }
+    }
+    if document.name.is_empty() {
+        return Err(Diagnostic::at(source, &sections[0][..keys[0].len()], "this function has no `name:`"));
+    }
+    Ok(document)
+}
+
+fn scalar_name(line: &str) -> String {
+    let line = line.split(" #").next().unwrap_or(line).trim();
+    let between = |quote| line.strip_prefix(quote)?.strip_suffix(quote);
+    between('\'').map(|name| name.replace("''", "'")).unwrap_or_else(|| between('"').unwrap_or(line).to_owned())
+}
+
+/// The next `key: value` in a list of mappings, in flow or block style, and whether it opens a mapping.
+pub fn next_field<'a>(list: &mut Cursor<'a>) -> Option<(bool, &'a str, &'a str)> {
+    let mut opens_entry = false;
+    while let Some(first) = list.0.bytes().next() {
+        match first {
+            b'#' => list.0 = list.0.split_once('\n').map_or("", |(_, rest)| rest),
+            b' ' | b'\n' | b',' | b'}' | b'[' | b']' | b'-' | b'{' => list.0 = &list.0[1..],
+            _ => break,
+        }
+        opens_entry |= matches!(first, b'-' | b'{');
+    }
+    let key = list.accept(terminated(word, char(':')))?;
+    list.0 = list.0.trim_start_matches(' ');
+    let enclosed = |open, close| delimited(char(open), take_till(move |next| next == close), char(close));
+    let value = list.accept(alt((word, enclosed('\'', '\''), enclosed('[', ']'), enclosed('"', '"'), is_not(",}\n"))));
+    Some((opens_entry, key, value.unwrap_or(&list.0[..0]).trim_ascii()))
+}

@@ -1,0 +1,116 @@
+//! Register classes: which bank they are in, and how they contain one another.
+
+use super::packed::Row;
+use super::tables::{CLASS_NAMES, CLASS_PARTS, CLASS_SETS, CLASSES, PARTS};
+use super::{Arch, SubReg};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Class(pub(super) u16);
+
+/// A register file, or a choice of them that is left to the register allocator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Bank {
+    Sgpr,
+    Vgpr,
+    Agpr,
+    /// A VGPR or an AGPR: the `av_*` classes.
+    #[strum(to_string = "av")]
+    Either,
+    Vcc,
+    Gpr,
+    Fpr,
+    Cc,
+}
+
+impl Bank {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl Class {
+    pub fn named(arch: Arch, name: &str) -> Option<Class> {
+        CLASS_NAMES.find(arch, name).map(Class)
+    }
+
+    pub fn name(self) -> &'static str {
+        CLASS_NAMES.name(self.0)
+    }
+
+    pub fn bits(self) -> u32 {
+        CLASSES.row(self.0).at(0).into()
+    }
+
+    /// Whether the class holds any SGPR, any VGPR and any AGPR.
+    fn holdings(self) -> [bool; 3] {
+        let row = CLASSES.row(self.0);
+        [2, 3, 4].map(|column| row.at(column) == 1)
+    }
+
+    /// `None` for the classes of operands that take a scalar or a vector.
+    pub fn bank(self) -> Option<Bank> {
+        match self.holdings() {
+            [true, false, false] => Some(Bank::Sgpr),
+            [false, true, false] => Some(Bank::Vgpr),
+            [false, false, true] => Some(Bank::Agpr),
+            [false, true, true] => Some(Bank::Either),
+            _ => None,
+        }
+    }
+
+    pub fn is(self, bank: Bank) -> bool {
+        self.bank() == Some(bank)
+    }
+
+    pub fn has_vgprs(self) -> bool {
+        self.holdings()[1]
+    }
+
+    pub fn has_agprs(self) -> bool {
+        self.holdings()[2]
+    }
+
+    pub fn has_vectors(self) -> bool {
+        self.has_vgprs() || self.has_agprs()
+    }
+
+    fn subclasses(self) -> Row {
+        CLASS_SETS.row(CLASSES.row(self.0).at(1))
+    }
+
+    pub fn includes(self, other: Class) -> bool {
+        self.subclasses().has_bit(other.0)
+    }
+
+    /// The largest class inside both. LLVM numbers classes so that it is the first.
+    pub fn common_subclass(self, other: Class) -> Option<Class> {
+        self.subclasses().first_common_bit(other.subclasses()).map(Class)
+    }
+
+    fn part_facts(self, part: SubReg) -> Option<Row> {
+        CLASS_PARTS.row(self.0).get(part.0.into()).map(|row| PARTS.row(row))
+    }
+
+    /// The largest subclass whose registers all have this part.
+    pub fn having(self, part: Option<SubReg>) -> Option<Class> {
+        let Some(part) = part else { return Some(self) };
+        self.part_facts(part).map(|facts| facts.get(0).map_or(self, Class))
+    }
+
+    /// The class of this part of a register.
+    pub fn part(self, part: Option<SubReg>) -> Option<Class> {
+        let Some(part) = part else { return Some(self) };
+        self.part_facts(part)?.get(1).map(Class)
+    }
+
+    /// The largest subclass whose registers all have this part in `holder`.
+    pub fn with_part_in(self, part: Option<SubReg>, holder: Class) -> Option<Class> {
+        let Some(part) = part else { return self.common_subclass(holder) };
+        let subclasses = self.subclasses();
+        let candidates = (self.0..subclasses.cells().len() as u16 * 16).filter(|&id| subclasses.has_bit(id));
+        candidates.map(Class).find(|candidate| {
+            candidate.part_facts(part).is_some_and(|facts| CLASS_SETS.row(facts.at(2)).has_bit(holder.0))
+        })
+    }
+}

@@ -1,0 +1,43 @@
+//! What LLVM knows about opcodes, classes, registers and CPUs. Every fact comes from `tables/`.
+
+mod class;
+mod constants;
+mod hash;
+mod opcode;
+mod packed;
+mod register;
+mod subtarget;
+
+// The tables name far more opcodes and classes than any pass mentions.
+#[allow(unused, non_upper_case_globals)]
+mod tables {
+    use super::packed::{Names, Rows};
+    include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+}
+
+pub use class::{Bank, Class};
+pub use opcode::Opcode;
+pub use register::{PhysReg, SubReg};
+pub use subtarget::{Cpu, Feature, Generation, Provenance, Subtarget};
+pub use tables::{FreeConstants, OperandName, Relation, Trait, amdgpu};
+
+/// The LLVM release whose behaviour and tables mirstep follows.
+pub const LLVM_VERSION: &str = "22.1.8";
+
+/// In the order in which the build script adds them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arch {
+    Amdgpu,
+    AArch64,
+}
+
+impl Arch {
+    pub fn of_triple(triple: &str) -> Option<Arch> {
+        match triple.split('-').next()? {
+            // Newer LLVM spells the first one with a version, as in amdgpu12.50.
+            name if name == "amdgcn" || name.starts_with("amdgpu") => Some(Arch::Amdgpu),
+            name if name.starts_with("aarch64") || name.starts_with("arm64") => Some(Arch::AArch64),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Physical registers, and the indices that name parts of a register.
+
+use super::tables::{CLASS_SETS, REGISTER_NAMES, REGISTER_UNITS, REGISTERS, SUBREGISTER_BITS, SUBREGISTER_NAMES};
+use super::{Arch, Class};
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PhysReg(pub(super) u16);
+
+impl PhysReg {
+    /// `$noreg`.
+    pub const NONE: PhysReg = PhysReg(0);
+
+    pub fn named(arch: Arch, name: &str) -> Option<PhysReg> {
+        REGISTER_NAMES.find(arch, name).map(PhysReg)
+    }
+
+    pub fn name(self) -> &'static str {
+        REGISTER_NAMES.name(self.0)
+    }
+
+    /// The usual class of registers like this one.
+    pub fn base_class(self) -> Option<Class> {
+        REGISTERS.row(self.0).get(0).map(Class)
+    }
+
+    pub fn smallest_class(self) -> Option<Class> {
+        REGISTERS.row(self.0).get(1).map(Class)
+    }
+
+    pub fn is_in(self, class: Class) -> bool {
+        CLASS_SETS.row(REGISTERS.row(self.0).at(2)).has_bit(class.0)
+    }
+
+    /// The indivisible pieces of storage that the register covers.
+    pub fn units(self) -> impl Iterator<Item = u16> + Clone {
+        REGISTER_UNITS.row(self.0).cells()
+    }
+
+    pub fn overlaps(self, other: PhysReg) -> bool {
+        self.units().any(|unit| other.units().any(|theirs| theirs == unit))
+    }
+
+    /// A part of an AMDGPU register, whose units are 16 bits each.
+    pub fn part(self, part: SubReg) -> Option<PhysReg> {
+        let units = self.units().skip(part.bits().start as usize / 16).take(part.bits().len() / 16);
+        REGISTER_NAMES.ids(Arch::Amdgpu).map(PhysReg).find(|candidate| candidate.units().eq(units.clone()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SubReg(pub(super) u16);
+
+impl SubReg {
+    pub fn named(arch: Arch, name: &str) -> Option<SubReg> {
+        SUBREGISTER_NAMES.find(arch, name).map(SubReg).filter(|part| !part.bits().is_empty())
+    }
+
+    /// The AMDGPU index that LLVM prints as this number where it has lost the name.
+    pub fn numbered(number: i64) -> Option<SubReg> {
+        SUBREGISTER_NAMES.ids(Arch::Amdgpu).find(|&id| id != 0 && i64::from(id) == number).map(SubReg)
+    }
+
+    pub fn name(self) -> &'static str {
+        SUBREGISTER_NAMES.name(self.0)
+    }
+
+    pub fn bits(self) -> Range<u32> {
+        let row = SUBREGISTER_BITS.row(self.0);
+        u32::from(row.at(0))..u32::from(row.at(0)) + u32::from(row.at(1))
+    }
+
+    /// The AMDGPU index that selects exactly these bits.
+    pub fn covering(bits: Range<u32>) -> Option<SubReg> {
+        SUBREGISTER_NAMES.ids(Arch::Amdgpu).map(SubReg).find(|part| part.bits() == bits)
+    }
+
+    /// The AMDGPU index of `count` 32-bit channels.
+    pub fn channels(first: u32, count: u32) -> Option<SubReg> {
+        SubReg::covering(32 * first..32 * (first + count))
+    }
+
+    /// This part of `outer`, as a part of the whole register.
+    pub fn within(self, outer: Option<SubReg>) -> Option<SubReg> {
+        let Some(outer) = outer else { return Some(self) };
+        let offset = outer.bits().start;
+        SubReg::covering(offset + self.bits().start..offset + self.bits().end)
+    }
+}

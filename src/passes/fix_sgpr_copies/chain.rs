@@ -1,0 +1,103 @@
+//! The chain of a VGPR-to-SGPR copy: the scalar instructions that depend on it, which must all move if it does.
+
+use super::classes::Direction;
+use super::{Collected, Fixer, SgprFacts};
+use crate::mir::target::amdgpu::{op, reg};
+use crate::mir::target::{Bank, Trait};
+use crate::mir::{InstId, Reg};
+use crate::passes::record::{DecisionId, Editor, Step};
+use rustc_hash::FxHashSet;
+
+pub struct Chain {
+    pub copy: InstId,
+    pub members: Vec<InstId>,
+    /// Where a value of the chain goes back to a VGPR.
+    pub copies_back: Vec<InstId>,
+    pub collected_by: Option<DecisionId>,
+}
+
+#[derive(Default)]
+pub struct Chains {
+    pub all: Vec<Chain>,
+    /// For each instruction, the chains that reach it, as places in `all`.
+    pub reaching: Vec<Vec<u32>>,
+    collected: FxHashSet<InstId>,
+    /// For each instruction, one more than the last chain that met it, and than the last that counted it.
+    marks: Vec<[u32; 2]>,
+}
+
+const MET: usize = 0;
+const COUNTED: usize = 1;
+
+impl Chains {
+    /// True the first time for the chain being collected.
+    fn mark(&mut self, inst: InstId, how: usize) -> bool {
+        let stamp = self.all.len() as u32 + 1;
+        std::mem::replace(&mut self.marks[inst.index()][how], stamp) != stamp
+    }
+}
+
+impl Fixer<'_, '_> {
+    pub(super) fn collect_chain(&mut self, copy: InstId, chains: &mut Chains) -> Step {
+        // A copy made for a PHI is met again when the scan reaches its block.
+        let is_new = chains.collected.insert(copy);
+        let verdict = if is_new { Collected::Collected } else { Collected::AlreadyCollected };
+        let (result, source) = (self.editor.reg_operand(copy, 0)?.reg, self.editor.reg_operand(copy, 1)?.reg);
+        self.decide(copy, SgprFacts::Chain { verdict, source, result }, |fixer| {
+            if is_new { fixer.follow_users(copy, chains) } else { Ok(()) }
+        })
+    }
+
+    fn follow_users(&mut self, copy: InstId, chains: &mut Chains) -> Step {
+        chains.marks.resize(self.editor.inst_capacity(), [0; 2]);
+        chains.reaching.resize(self.editor.inst_capacity(), Vec::new());
+        let mut chain =
+            Chain { copy, members: Vec::new(), copies_back: Vec::new(), collected_by: self.editor.open_decision() };
+        let mut pending = vec![copy];
+        while let Some(inst) = pending.pop() {
+            if !chains.mark(inst, MET) {
+                continue;
+            }
+            if self.returns_to_vgprs(inst)? {
+                chain.copies_back.push(inst);
+                continue;
+            }
+            chains.reaching[inst.index()].push(chains.all.len() as u32);
+            let first_user = pending.len();
+            push_scalar_users(self.editor, inst, &mut pending);
+            // Copies, PHIs and REG_SEQUENCEs are followed, but cost nothing and so do not count.
+            let counts = |&user: &InstId| self.editor[user].is(Trait::SALU) && chains.mark(user, COUNTED);
+            chain.members.extend(pending[first_user..].iter().copied().filter(counts));
+        }
+        if let Some(decision) = chain.collected_by {
+            self.editor.give_evidence(decision, "chain", chain.members.iter().copied());
+            self.editor.give_evidence(decision, "copy back", chain.copies_back.iter().copied());
+        }
+        chain.members.shrink_to_fit();
+        chains.all.push(chain);
+        Ok(())
+    }
+
+    fn returns_to_vgprs(&mut self, inst: InstId) -> Step<bool> {
+        Ok(match self.editor[inst].opcode {
+            op::REG_SEQUENCE => self.editor.is_in(self.editor.reg_operand(inst, 0)?.reg, Bank::Vgpr),
+            op::COPY => self.editor.direction(inst) == Direction::ScalarToVector && !self.make_copy_scalar(inst)?,
+            _ => false,
+        })
+    }
+}
+
+fn push_scalar_users(editor: &Editor, id: InstId, users: &mut Vec<InstId>) {
+    let inst = &editor[id];
+    let sets_scc = (inst.is(Trait::SALU) && inst.is(Trait::COMPARE))
+        || (inst.opcode == op::COPY && inst.result() == Some(Reg::Physical(reg::SCC)));
+    if sets_scc {
+        let until_next_write = editor.following(id).take_while(|&later| !editor[later].writes(reg::SCC));
+        users.extend(until_next_write.filter(|&later| editor[later].reads(reg::SCC)));
+    } else if let Some(Reg::Virtual(result)) = inst.result()
+        && editor.is_in(result, Bank::Sgpr)
+        && !inst.is(Trait::VALU)
+    {
+        users.extend(editor.lists().uses(result).map(|mention| mention.inst));
+    }
+}

@@ -1,0 +1,176 @@
+//! Every kind of decision that the pass makes, with its verdicts and the facts that it keeps.
+
+use crate::mir::target::{Class, Opcode, OperandName};
+use crate::mir::{BlockId, InstId, Reg, VReg};
+use crate::passes::record::{facts, verdicts};
+
+facts! { SgprFacts {
+    Skip("skip", "SIFixSGPRCopies::run") -> Skipped {}
+
+    /// Whether a copy from an SGPR to a VGPR can have an SGPR result instead.
+    ScalarCopy("sgpr-copy", "tryChangeVGPRtoSGPRinCopy") -> CopyResult { result: Reg, user: Option<InstId> }
+    /// A copy to an SGPR that needs no score.
+    SpecialCopy("special-copy", "SIFixSGPRCopies::lowerSpecialCase") -> Special { source: Reg, result: Reg }
+    /// A vector input of a PHI or REG_SEQUENCE whose result is scalar.
+    ScalarInput("scalar-input", "SIFixSGPRCopies::run") -> InputFix { input: VReg, block: BlockId }
+    Writelane("writelane", "SIFixSGPRCopies::run") -> LaneWrite {}
+    Chain("chain", "SIFixSGPRCopies::analyzeVGPRToSGPRCopy") -> Collected { source: Reg, result: Reg }
+
+    Score("score", "SIFixSGPRCopies::needToBeConvertedToVALU") -> Choice {
+        source: Reg, chain: u32, copies_back: u32, siblings: u32, readfirstlanes: u32, score: u32, threshold: u32,
+    }
+    /// The score again, after a sibling took part of the chain to the VALU.
+    Rescore("rescore", "SIFixSGPRCopies::lowerVGPR2SGPRCopies") -> Choice {
+        source: Reg, chain: u32, copies_back: u32, siblings: u32, readfirstlanes: u32, score: u32, threshold: u32,
+    }
+
+    MoveToValu("move", "SIInstrInfo::moveToVALUImpl") -> Lowering { opcode: Opcode, vector_opcode: Option<Opcode> }
+    /// An instruction that read or wrote SCC for one that moved.
+    SccLink("scc-link", "SIInstrInfo::addSCCDefUsersToVALUWorklist") -> SccFix {}
+    Legalize("legalize", "SIInstrInfo::legalizeOperands") -> OperandFix {
+        opcode: Opcode, operand: OperandName, value: Option<Reg>, bus_limit: u32,
+    }
+    Waterfall("waterfall", "loadMBUFScalarOperandsFromVGPR") -> Looped {
+        opcode: Opcode, operand: OperandName, value: Reg, second_value: Option<Reg>, saves_scc: bool,
+    }
+    /// An input of a PHI, REG_SEQUENCE or INSERT_SUBREG whose result is a vector.
+    VectorInput("input", "SIInstrInfo::legalizeGenericOperand") -> InputFix {
+        input: VReg, from: Class, to: Class, block: BlockId,
+    }
+
+    Readfirstlane("readfirstlane", "SIFixSGPRCopies::lowerVGPR2SGPRCopies") -> LaneRead { source: Reg, bits: u32 }
+    SccCopy("scc-copy", "SIFixSGPRCopies::fixSCCCopies") -> SccDirection { other: Reg }
+    Fold("fold", "foldVGPRCopyIntoRegSequence") -> Folding { user: Option<InstId> }
+
+    Phi("phi", "SIFixSGPRCopies::processPHINode") -> PhiFate { result: VReg, class: Class }
+    /// LLVM's own test for keeping a PHI in AGPRs.
+    AgprUses("agpr-uses", "SIFixSGPRCopies::processPHINode") -> AgprTest { result: VReg, refused_by: Option<InstId> }
+
+    M0Write("m0", "hoistAndMergeSGPRInits") -> M0Fate { value: i64, other: Option<InstId> }
+} }
+
+verdicts! {
+    Skipped { GlobalIsel, Unoptimised }
+
+    CopyResult {
+        MadeScalar,
+        Physical,
+        Redefined,
+        UsedInAnotherBlock,
+        UsedByGeneric,
+        OperandRefuses,
+    }
+
+    Special {
+        ReadIntoM0,
+        #[strum(props(llvm = "SIFixSGPRCopies::tryMoveVGPRConstToSGPR"))]
+        ConstantIntoPhysical,
+        LeftIllegal,
+        PhysicalSource,
+        AgprSource,
+        #[strum(props(llvm = "isSafeToFoldImmIntoCopy"))]
+        Constant,
+    }
+
+    InputFix { Copied, Constant, Kept }
+
+    LaneWrite { WideBus, AtMostOneSgpr, Inlined, ThroughM0 }
+
+    Collected { Collected, AlreadyCollected }
+
+    Choice { Valu, Readfirstlane }
+
+    Lowering {
+        /// The vector unit has the same operation.
+        Direct,
+        ReversedShift,
+        #[strum(props(llvm = "SIInstrInfo::moveScalarAddSub"))]
+        AddWithoutCarry,
+        Carry,
+        ShiftAdd,
+        #[strum(props(llvm = "SIInstrInfo::lowerScalarAbs"))]
+        Absolute,
+        #[strum(props(llvm = "SIInstrInfo::lowerScalarAbsDiff"))]
+        AbsoluteDifference,
+        #[strum(props(llvm = "SIInstrInfo::splitScalarSMulU64"))]
+        LongMultiply,
+        #[strum(props(llvm = "SIInstrInfo::splitScalarSMulPseudo"))]
+        WideningMultiply,
+        #[strum(props(llvm = "SIInstrInfo::splitScalar64BitBinaryOp"))]
+        BinaryHalves,
+        #[strum(props(llvm = "SIInstrInfo::splitScalar64BitUnaryOp"))]
+        UnaryHalves,
+        #[strum(props(llvm = "SIInstrInfo::splitScalar64BitBCNT"))]
+        CountBits,
+        #[strum(props(llvm = "SIInstrInfo::splitScalar64BitCountOp"))]
+        FindBit,
+        #[strum(props(llvm = "SIInstrInfo::splitScalar64BitBFE"))]
+        SignExtend,
+        #[strum(props(llvm = "SIInstrInfo::lowerScalarXnor"))]
+        Xnor,
+        #[strum(props(llvm = "SIInstrInfo::splitScalar64BitXnor"))]
+        WideXnor,
+        #[strum(props(llvm = "SIInstrInfo::splitScalarNotBinop"))]
+        InvertResult,
+        #[strum(props(llvm = "SIInstrInfo::splitScalarBinOpN2"))]
+        InvertOperand,
+        #[strum(props(llvm = "SIInstrInfo::movePackToVALU"))]
+        Pack,
+        ConvertHighHalf,
+        Compare,
+        #[strum(props(llvm = "SIInstrInfo::lowerSelect"))]
+        Select,
+        #[strum(props(llvm = "SIInstrInfo::lowerSelect"))]
+        SelectIsMask,
+        Branch,
+        /// A PHI, copy or the like, which only needs a vector result.
+        VectorResult,
+        CopyRemoved,
+        CopyWidened,
+        CopyNarrowed,
+        CopyToPhysical,
+        /// It stays as it is, and its operands are made legal instead.
+        NoVectorForm,
+    }
+
+    SccFix {
+        ReaderFollows,
+        CopyRemoved,
+        #[strum(props(llvm = "SIInstrInfo::addSCCDefsToVALUWorklist"))]
+        WriterFollows,
+    }
+
+    OperandFix {
+        #[strum(props(llvm = "SIInstrInfo::legalizeOpWithMove"))]
+        ConstantBus,
+        #[strum(props(llvm = "SIInstrInfo::legalizeOpWithMove"))]
+        Literal,
+        #[strum(props(llvm = "SIInstrInfo::legalizeOpWithMove"))]
+        NeedsVgpr,
+        #[strum(props(llvm = "SIInstrInfo::legalizeOperandsVOP2"))]
+        Commuted,
+        #[strum(props(llvm = "SIInstrInfo::readlaneVGPRToSGPR"))]
+        Readfirstlane,
+        #[strum(props(llvm = "SIInstrInfo::moveFlatAddrToVGPR"))]
+        VectorAddress,
+        Addr64,
+        #[strum(props(llvm = "SIInstrInfo::legalizeOperandsVALUt16"))]
+        LowHalf,
+        #[strum(props(llvm = "SIInstrInfo::legalizeOperandsVALUt16"))]
+        Widened,
+    }
+
+    Looped { Looped }
+
+    LaneRead { OneRead, Widened, ReadPerChannel }
+
+    SccDirection { FromScc, ToScc }
+
+    Folding { Folded, CopyMadeScalar, AlreadyVector, NotOneUse, NotCopiedToVgpr, PartCopied }
+
+    PhiFate { Legalized, Scalar, LeftAlone }
+
+    AgprTest { MadeAgpr, Refused, Unused, AlreadyAgpr }
+
+    M0Fate { Merged, Hoisted, Raised, Stays }
+}

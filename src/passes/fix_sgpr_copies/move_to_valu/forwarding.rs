@@ -1,0 +1,94 @@
+//! Copies, PHIs and the like work in any bank. Moving one means giving it a vector result.
+
+use super::Scalar;
+use crate::mir::target::amdgpu::{class, op, sub};
+use crate::mir::target::{Bank, Class};
+use crate::mir::{RegOperand, VReg};
+use crate::passes::fix_sgpr_copies::{Fixer, Lowering};
+use crate::passes::record::{Crash, Step, operands};
+
+impl Fixer<'_, '_> {
+    pub(super) fn choose_forwarding(&self, scalar: Scalar) -> Step<Lowering> {
+        let editor = &*self.editor;
+        let source = editor.reg_operand(scalar.id, 1)?.reg;
+        if scalar.opcode != op::COPY {
+            return Ok(Lowering::VectorResult);
+        } else if !self.result_of(scalar)?.is_virtual() && editor.is_in(source, Bank::Vgpr) {
+            return Ok(Lowering::CopyToPhysical);
+        }
+        let (Ok(from), to) = (editor.virtual_class(source), self.forwarded_class(scalar)?) else {
+            return Ok(Lowering::VectorResult);
+        };
+        let has_halves = editor.subtarget.uses_true16() && from.is(Bank::Vgpr);
+        Ok(if to.common_subclass(from).is_some() {
+            Lowering::CopyRemoved
+        } else if has_halves && to.has_low_half_in(from) {
+            Lowering::CopyWidened
+        } else if has_halves && from.has_low_half_in(to) {
+            Lowering::CopyNarrowed
+        } else {
+            Lowering::VectorResult
+        })
+    }
+
+    /// VGPRs, unless the instruction gathers values and the first of them is in AGPRs.
+    fn forwarded_class(&self, scalar: Scalar) -> Step<Class> {
+        let editor = &*self.editor;
+        let result = self.result_of(scalar)?;
+        let own = editor.class(result).ok_or(Crash::NoClass(result))?;
+        let gathers = matches!(scalar.opcode, op::PHI | op::REG_SEQUENCE | op::INSERT_SUBREG);
+        let reads_agpr = editor.is_in(editor.reg_operand(scalar.id, 1)?.reg, Bank::Agpr);
+        if own.is(if reads_agpr { Bank::Agpr } else { Bank::Vgpr }) {
+            return Err(Crash::NoEquivalent(own));
+        }
+        editor.equivalent(own, if gathers && reads_agpr { Bank::Agpr } else { Bank::Vgpr })
+    }
+
+    pub(super) fn give_vector_result(&mut self, scalar: Scalar, reads_low_half: bool) -> Step {
+        let (old, result) = (self.result_of(scalar)?, self.editor.new_reg(self.forwarded_class(scalar)?));
+        if reads_low_half {
+            self.editor.set_operand(scalar.id, 1, self.editor.reg_operand(scalar.id, 1)?.with_part(sub::LO16));
+        }
+        self.editor.replace_everywhere(old, result);
+        self.legalize(scalar.id)?;
+        self.queue_users(result)
+    }
+
+    /// Both sides would be in the same class, so the users read the source itself.
+    pub(super) fn remove_copy(&mut self, scalar: Scalar) -> Step {
+        let (class, old) = (self.forwarded_class(scalar)?, self.result_of(scalar)?);
+        let source = self.editor.operand(scalar.id, 1)?.as_virtual().ok_or(Crash::UnexpectedOperand)?;
+        self.queue_users_of_scalar(old.as_virtual().ok_or(Crash::NoClass(old))?);
+        self.retire(scalar, source)?;
+        self.editor.clear_kills(source.into());
+        self.editor.constrain(source, class);
+        if !self.editor.subtarget.uses_true16() {
+            return Ok(());
+        }
+        let users: Vec<_> = self.editor.lists().uses(source).collect();
+        users.into_iter().try_for_each(|mention| self.match_operand_sizes(mention.inst))
+    }
+
+    fn queue_users_of_scalar(&mut self, reg: VReg) {
+        for mention in self.editor.lists().uses(reg).collect::<Vec<_>>() {
+            if self.class_needed_by(mention).is_some_and(|(_, needed)| !needed.has_vectors()) {
+                self.queue(mention.inst);
+            }
+        }
+    }
+
+    pub(super) fn widen_copy(&mut self, scalar: Scalar) -> Step {
+        let half = RegOperand::read(self.editor.reg_operand(scalar.id, 1)?.reg);
+        let result = self.widen_to_32_bits(scalar.at, self.forwarded_class(scalar)?, half);
+        self.replace(scalar, result, &[])
+    }
+
+    /// A physical SGPR cannot become a VGPR, so it gets the first lane, whatever the others hold.
+    pub(super) fn read_lane_for_copy(&mut self, scalar: Scalar) -> Step {
+        let (result, source) = (self.result_of(scalar)?, self.editor.operand(scalar.id, 1)?);
+        let first_lane = self.editor.compute(scalar.at, class::SREG_32_XM0, op::V_READFIRSTLANE_B32, vec![source]);
+        self.editor.build(scalar.at, op::COPY, operands![RegOperand::write(result), first_lane]);
+        self.editor.erase(scalar.id);
+        Ok(())
+    }
+}

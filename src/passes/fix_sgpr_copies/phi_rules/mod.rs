@@ -1,0 +1,56 @@
+//! The rival rules for vector PHIs. They share the whole pass, and differ only at the hooks of `PhiRule`.
+
+mod llvm22;
+mod result_class;
+mod skip_av;
+
+use crate::mir::target::Class;
+use crate::mir::{InstId, VReg};
+use crate::passes::Rule;
+use crate::passes::record::{Editor, Step};
+
+pub const RULES: [Rule; 3] = [llvm22::RULE, skip_av::RULE, result_class::RULE];
+
+/// What the inputs of a PHI are copied to.
+#[derive(Clone, Copy)]
+pub enum InputClass {
+    /// LLVM 22 copies an input's whole register, even where the PHI reads only a part of it.
+    OfWholeRegister(Class),
+    OfBitsRead(Class),
+}
+
+pub trait PhiRule {
+    /// Looks at the whole function just before its PHIs are settled.
+    fn plan(&self, _editor: &Editor) -> Box<dyn Plan> {
+        Box::new(NoPlan)
+    }
+
+    /// Whether a vector PHI of this class has its inputs copied at all.
+    fn legalizes(&self, _class: Class) -> bool {
+        true
+    }
+
+    /// The move to the VALU asks this too.
+    fn input_class(&self, editor: &Editor, phi: InstId) -> Step<InputClass>;
+}
+
+/// Classes that a rule has chosen ahead of time. They take the place of LLVM's test for AGPR uses.
+pub trait Plan {
+    fn covers(&self, _result: VReg) -> bool {
+        false
+    }
+
+    /// Called under the decision of each PHI that the plan covers.
+    fn carry_out_for(&mut self, _editor: &mut Editor, _phi: InstId, _result: VReg) -> Step {
+        Ok(())
+    }
+
+    /// Called after the last PHI.
+    fn carry_out_rest(&mut self, _editor: &mut Editor) -> Step {
+        Ok(())
+    }
+}
+
+struct NoPlan;
+
+impl Plan for NoPlan {}

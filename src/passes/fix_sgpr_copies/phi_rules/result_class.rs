@@ -1,0 +1,20 @@
+//! LLVM after 22: inputs are copied to the PHI's own class, which leaves the bank to the register allocator.
+
+use super::{InputClass, PhiRule};
+use crate::mir::InstId;
+use crate::passes::record::{Editor, Step};
+use crate::passes::{Rule, fix_sgpr_copies};
+
+pub const RULE: Rule = Rule {
+    name: "result-class",
+    summary: "LLVM after 22: copies each input to the PHI's own class",
+    run: |editor| fix_sgpr_copies::run(editor, &ResultClass),
+};
+
+pub struct ResultClass;
+
+impl PhiRule for ResultClass {
+    fn input_class(&self, editor: &Editor, phi: InstId) -> Step<InputClass> {
+        Ok(InputClass::OfBitsRead(editor.virtual_class(editor.reg_operand(phi, 0)?.reg)?))
+    }
+}

@@ -1,0 +1,87 @@
+//! Copies to an SGPR that are settled without a score: physical registers, AGPRs and constants.
+
+use super::{Fixer, SgprFacts, Special};
+use crate::mir::target::amdgpu::{class, op, reg};
+use crate::mir::target::{Bank, Opcode, OperandName, Trait};
+use crate::mir::{InstId, Operand, Position, Reg, RegOperand, VReg};
+use crate::passes::record::{Crash, Step, operands};
+
+/// A constant that was put in a vector register.
+#[derive(Clone, Copy)]
+pub struct VectorConstant {
+    holder: VReg,
+    mov: InstId,
+    value: Operand,
+}
+
+impl Fixer<'_, '_> {
+    /// False for an ordinary copy, which is left for scoring.
+    pub(super) fn lower_special_copy(&mut self, copy: InstId) -> Step<bool> {
+        let (result, read) = (self.editor.reg_operand(copy, 0)?.reg, self.editor.reg_operand(copy, 1)?);
+        let (source, at) = (read.reg, self.editor.before(copy)?);
+        let facts = |verdict| SgprFacts::SpecialCopy { verdict, source, result };
+
+        if result == Reg::Physical(reg::M0) {
+            self.editor.virtual_class(source)?;
+            self.decide(copy, facts(Special::ReadIntoM0), |fixer| {
+                let first_lane = fixer.editor.new_reg(class::SREG_32_XM0);
+                fixer.read_one_channel(at, first_lane.into(), read);
+                fixer.editor.set_operand(copy, 1, read.renamed(first_lane).with_part(None));
+                Ok(())
+            })?;
+        } else if !result.is_virtual() {
+            let Some(constant) = self.constant_in(source) else {
+                self.editor.note(copy, facts(Special::LeftIllegal));
+                return Ok(true);
+            };
+            self.decide(copy, facts(Special::ConstantIntoPhysical), |fixer| {
+                fixer.rebuild_constant(constant, at, result)?;
+                fixer.editor.erase(copy);
+                Ok(())
+            })?;
+        } else if !source.is_virtual() || self.editor.is_in(source, Bank::Agpr) {
+            let verdict = if source.is_virtual() { Special::AgprSource } else { Special::PhysicalSource };
+            self.decide(copy, facts(verdict), |fixer| {
+                fixer.queue(copy);
+                fixer.move_queued_to_valu()
+            })?;
+        } else if let Some((scalar_move, value)) = self.foldable_constant(read)? {
+            self.decide(copy, facts(Special::Constant), |fixer| {
+                fixer.editor.set_operand(copy, 1, value);
+                fixer.editor.set_opcode(copy, scalar_move);
+                Ok(())
+            })?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn foldable_constant(&self, read: RegOperand) -> Step<Option<(Opcode, i64)>> {
+        let def = &self.editor[self.editor.def(read.reg).ok_or(Crash::NoDefinition(read.reg))?];
+        let scalar_move = match def.opcode {
+            _ if read.part.is_some() => None,
+            op::V_MOV_B32_e32 | op::AV_MOV_B32_IMM_PSEUDO => Some(op::S_MOV_B32),
+            op::V_MOV_B64_PSEUDO => Some(op::S_MOV_B64_IMM_PSEUDO),
+            _ => None,
+        };
+        Ok(scalar_move.zip(def.named(OperandName::SRC0).and_then(Operand::as_imm)))
+    }
+
+    pub(super) fn constant_in(&self, reg: Reg) -> Option<VectorConstant> {
+        let mov = self.editor.def(reg).filter(|&def| self.editor[def].is(Trait::MOVE_IMMEDIATE))?;
+        let value = self.editor[mov].named(OperandName::SRC0).filter(|value| value.as_reg().is_none())?;
+        Some(VectorConstant { holder: reg.as_virtual()?, mov, value })
+    }
+
+    /// Makes the constant again in an SGPR, and drops the vector one if the use being replaced was its last.
+    pub(super) fn rebuild_constant(&mut self, constant: VectorConstant, at: Position, scalar: Reg) -> Step {
+        let is_wide = self.editor.virtual_class(constant.holder)?.bits() == 64;
+        let scalar_move = if is_wide { op::S_MOV_B64 } else { op::S_MOV_B32 };
+        self.editor.build(at, scalar_move, operands![RegOperand::write(scalar), constant.value]);
+        if self.editor.lists().uses(constant.holder).nth(1).is_none() {
+            self.editor.erase(constant.mov);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! The passes, and the recording that every one of them runs under. No I/O, and no sentences.
+
+pub mod fix_sgpr_copies;
+mod min_cut;
+mod record;
+
+pub use record::{Crash, Decision, DecisionId, Edit, Facts, Replay, Settings, Trace, Value};
+
+use crate::mir::Function;
+use crate::mir::target::Arch;
+use record::{Editor, Step};
+
+pub struct Pass {
+    /// As llc's `-run-pass` spells it.
+    pub name: &'static str,
+    pub arch: Arch,
+    pub phases: &'static [&'static str],
+    /// LLVM's own rule comes first, and the one that the explorer sets beside it comes last.
+    pub rules: &'static [Rule],
+}
+
+/// One way to make the choice that a pass's developers have argued over.
+pub struct Rule {
+    pub name: &'static str,
+    pub summary: &'static str,
+    run: fn(&mut Editor) -> Step,
+}
+
+pub static PASSES: [&Pass; 1] = [&fix_sgpr_copies::PASS];
+
+impl Pass {
+    pub fn named(name: &str) -> Option<&'static Pass> {
+        PASSES.into_iter().find(|pass| pass.name == name)
+    }
+
+    /// The pass that LLVM IR for this target is compiled up to.
+    pub fn for_ir(arch: Arch) -> Option<&'static Pass> {
+        PASSES.into_iter().find(|pass| pass.arch == arch)
+    }
+
+    /// The pass that comes next for this function.
+    pub fn for_function(function: &Function) -> Option<&'static Pass> {
+        PASSES.into_iter().find(|pass| pass.arch == function.subtarget.arch)
+    }
+
+    pub fn rule(&self, name: &str) -> Option<&'static Rule> {
+        self.rules.iter().find(|rule| rule.name == name)
+    }
+
+    pub fn llvm_rule(&self) -> &'static Rule {
+        &self.rules[0]
+    }
+
+    pub fn rival_rule(&self) -> &'static Rule {
+        &self.rules[self.rules.len() - 1]
+    }
+
+    pub fn run(&'static self, rule: &'static Rule, function: Function, settings: &Settings) -> Trace {
+        let mut editor = Editor::new(self, rule, function, settings);
+        let outcome = (rule.run)(&mut editor);
+        editor.finish(outcome)
+    }
+}

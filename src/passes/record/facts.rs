@@ -1,0 +1,171 @@
+//! What a decision was made from. Each pass declares its own kinds with `facts!`.
+
+use crate::mir::target::{Bank, Class, Opcode, OperandName};
+use crate::mir::{BlockId, InstId, Reg, VReg};
+use crate::passes::fix_sgpr_copies::SgprFacts;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Facts {
+    Sgpr(SgprFacts),
+    Crash(Crash),
+}
+
+impl std::ops::Deref for Facts {
+    type Target = dyn FactSheet;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Facts::Sgpr(facts) => facts,
+            Facts::Crash(crash) => crash,
+        }
+    }
+}
+
+impl From<SgprFacts> for Facts {
+    fn from(facts: SgprFacts) -> Facts {
+        Facts::Sgpr(facts)
+    }
+}
+
+/// Facts, for readers that treat every kind alike.
+pub trait FactSheet {
+    fn kind(&self) -> &'static str;
+    fn verdict(&self) -> &'static str;
+    /// The LLVM function that makes this decision. Empty where LLVM has none.
+    fn llvm_function(&self) -> &'static str;
+    fn values(&self) -> Vec<(&'static str, Value)>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    Absent,
+    Flag(bool),
+    Number(i64),
+    Name(&'static str),
+    Reg(Reg),
+    Inst(InstId),
+    Block(BlockId),
+}
+
+macro_rules! values {
+    ($($from:ty => $convert:expr;)*) => {$(
+        impl From<$from> for Value {
+            fn from(value: $from) -> Value {
+                $convert(value)
+            }
+        }
+    )*};
+}
+
+values! {
+    bool => Value::Flag;
+    i64 => Value::Number;
+    u32 => |number: u32| Value::Number(number.into());
+    u64 => |number: u64| Value::Number(number as i64);
+    &'static str => Value::Name;
+    Class => |class: Class| Value::Name(class.name());
+    Bank => |bank: Bank| Value::Name(bank.name());
+    Opcode => |opcode: Opcode| Value::Name(opcode.name());
+    OperandName => |name: OperandName| Value::Name(name.name());
+    Reg => Value::Reg;
+    VReg => |reg: VReg| Value::Reg(reg.into());
+    InstId => Value::Inst;
+    BlockId => Value::Block;
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Value {
+        value.map_or(Value::Absent, Into::into)
+    }
+}
+
+/// Declares verdict enums. A variant may name its own LLVM function with `#[strum(props(llvm = ".."))]`.
+macro_rules! verdicts {
+    ($($(#[$attribute:meta])* $name:ident $variants:tt)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::EnumProperty)]
+        #[strum(serialize_all = "kebab-case")]
+        $(#[$attribute])*
+        pub enum $name $variants
+    )*};
+}
+pub(crate) use verdicts;
+
+/// Declares a pass's kinds of decision, as `Variant("kind", "LLVM function") -> Verdict { facts }`.
+macro_rules! facts {
+    ($name:ident { $(
+        $(#[$attribute:meta])*
+        $variant:ident($kind:literal, $llvm:literal) -> $verdict:ty { $($field:ident: $type:ty),* $(,)? }
+    )* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum $name {$(
+            $(#[$attribute])*
+            $variant { verdict: $verdict, $($field: $type),* }
+        ),*}
+
+        impl $crate::passes::record::FactSheet for $name {
+            fn kind(&self) -> &'static str {
+                match self { $(Self::$variant { .. } => $kind),* }
+            }
+
+            fn verdict(&self) -> &'static str {
+                match self { $(Self::$variant { verdict, .. } => verdict.into()),* }
+            }
+
+            fn llvm_function(&self) -> &'static str {
+                match self {
+                    $(Self::$variant { verdict, .. } => strum::EnumProperty::get_str(verdict, "llvm").unwrap_or($llvm)),*
+                }
+            }
+
+            fn values(&self) -> Vec<(&'static str, $crate::passes::Value)> {
+                match *self { $(Self::$variant { $($field,)* .. } => vec![$((stringify!($field), $field.into())),*]),* }
+            }
+        }
+    };
+}
+pub(crate) use facts;
+
+/// Why llc would not survive this point. A release build has no assertions, so it mostly dies of a bad pointer.
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Crash {
+    /// It asks for the class of a register that has none.
+    NoClass(Reg),
+    NoDefinition(Reg),
+    /// It needs a class or a part like this one in another bank, and there is none.
+    NoEquivalent(Class),
+    NotImplemented(Opcode),
+    /// An operand is missing, or is not of the kind that LLVM takes for granted.
+    UnexpectedOperand,
+    NoCallFrame,
+}
+
+impl FactSheet for Crash {
+    fn kind(&self) -> &'static str {
+        "crash"
+    }
+
+    fn verdict(&self) -> &'static str {
+        self.into()
+    }
+
+    fn llvm_function(&self) -> &'static str {
+        match self {
+            Crash::NoClass(_) => "MachineRegisterInfo::getRegClass",
+            Crash::NoDefinition(_) => "MachineRegisterInfo::getVRegDef",
+            Crash::NoEquivalent(_) => "MachineRegisterInfo::createVirtualRegister",
+            Crash::NotImplemented(_) => "llvm_unreachable",
+            Crash::UnexpectedOperand => "MachineInstr::getOperand",
+            Crash::NoCallFrame => "SIInstrInfo::legalizeOperands",
+        }
+    }
+
+    fn values(&self) -> Vec<(&'static str, Value)> {
+        match *self {
+            Crash::NoClass(reg) | Crash::NoDefinition(reg) => vec![("register", reg.into())],
+            Crash::NoEquivalent(class) => vec![("class", class.into())],
+            Crash::NotImplemented(opcode) => vec![("opcode", opcode.into())],
+            Crash::UnexpectedOperand | Crash::NoCallFrame => Vec::new(),
+        }
+    }
+}
