@@ -1,6 +1,10 @@
 //! The command line. This module owns standard output, standard error and the exit status.
 
+mod check;
+mod compare;
+mod export;
 mod output;
+mod report;
 mod run;
 mod trace;
 
@@ -25,6 +29,10 @@ struct Arguments {
 enum Command {
     Run(run::Run),
     Trace(trace::Trace),
+    Export(export::Export),
+    Report(report::Report),
+    Compare(compare::Compare),
+    Check(check::Check),
 }
 
 /// The input of a command.
@@ -70,6 +78,10 @@ pub fn main() -> ExitCode {
     let outcome = match arguments.command {
         Command::Run(command) => command.execute(),
         Command::Trace(command) => command.execute(),
+        Command::Export(command) => command.execute(),
+        Command::Report(command) => command.execute(),
+        Command::Compare(command) => command.execute(),
+        Command::Check(command) => command.execute(),
     };
     match outcome {
         Ok(outcome) => ExitCode::from(outcome as u8),

@@ -1,5 +1,6 @@
 //! The only module that starts llc. It is started directly, never through a shell.
 
+pub mod assembly;
 mod process;
 
 pub use process::{Cancel, Failure};

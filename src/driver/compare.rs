@@ -1,0 +1,1 @@
+//! Sets the runs of several rules side by side.

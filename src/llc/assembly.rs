@@ -1,0 +1,1 @@
+//! Finishes a compile, and measures the assembly.
