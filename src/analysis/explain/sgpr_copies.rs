@@ -63,6 +63,9 @@ pub fn headline(trace: &Trace, id: DecisionId, facts: SgprFacts) -> String {
                 if matches!(verdict, AgprTest::MadeAgpr | AgprTest::AlreadyAgpr) { "yes" } else { "no" }
             )
         }
+        SgprFacts::Accumulator { verdict, .. } => {
+            format!("accumulator {name} → {}", if verdict == AccumulatorBank::Agpr { "AGPRs" } else { "VGPRs" })
+        }
         SgprFacts::M0Write { value, .. } => format!("M0 = {value} {}", trace[id].facts.verdict()),
     }
 }
@@ -138,6 +141,7 @@ pub(super) fn explain(scene: &Scene, facts: SgprFacts) -> String {
         SgprFacts::Fold { verdict, user } => fold(verdict, &scene.inst(user)),
         SgprFacts::Phi { verdict, result, class } => phis::phi(scene, verdict, result, class),
         SgprFacts::AgprUses { verdict, result, refused_by } => phis::agpr_test(scene, verdict, result, refused_by),
+        SgprFacts::Accumulator { .. } => phis::accumulators::explain(scene, facts),
         SgprFacts::M0Write { verdict, value, other } => match (verdict, other) {
             (M0Fate::Merged, _) => format!("M0 holds {value} already on every path to here, so this write is erased."),
             (M0Fate::Hoisted, _) => {

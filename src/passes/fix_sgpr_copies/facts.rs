@@ -2,7 +2,7 @@
 
 use crate::mir::target::{Class, Opcode, OperandName};
 use crate::mir::{BlockId, InstId, Reg, VReg};
-use crate::passes::record::{facts, verdicts};
+use crate::passes::record::{Value, facts, verdicts};
 
 facts! { SgprFacts {
     Skip("skip", "SIFixSGPRCopies::run") -> Skipped {}
@@ -45,6 +45,13 @@ facts! { SgprFacts {
     Phi("phi", "SIFixSGPRCopies::processPHINode") -> PhiFate { result: VReg, class: Class }
     /// LLVM's own test for keeping a PHI in AGPRs.
     AgprUses("agpr-uses", "SIFixSGPRCopies::processPHINode") -> AgprTest { result: VReg, refused_by: Option<InstId> }
+    /// The bank that `preserve-agpr` gives a whole accumulator. `reason` is the rule's own, even after a flip.
+    /// A need is an estimate of the registers live at once, and `fits` says if the verdict's is within its budget.
+    Accumulator("accumulator", "") -> AccumulatorBank {
+        reason: BankReason, members: u32, mfmas: u32, phis: u32, width: u32, switched: u32,
+        agpr_cost: u64, vgpr_cost: u64, agpr_loop_moves: u32, vgpr_loop_moves: u32,
+        agpr_need: u32, vgpr_need: u32, agpr_budget: u32, vgpr_budget: u32, fits: bool,
+    }
 
     M0Write("m0", "hoistAndMergeSGPRInits") -> M0Fate { value: i64, other: Option<InstId> }
 } }
@@ -172,5 +179,26 @@ verdicts! {
 
     AgprTest { MadeAgpr, Refused, Unused, AlreadyAgpr }
 
+    AccumulatorBank { Agpr, Vgpr }
+
+    BankReason {
+        /// It stays as selected, since no loop moves it between banks.
+        NoLoopMoves,
+        /// The CPU has no form of its MFMAs for the other bank.
+        OnlyForm,
+        /// It stays as selected, since the other bank saves nothing.
+        NoDearer,
+        Cheaper,
+        /// The other bank is cheaper, but full.
+        OverBudget,
+        Occupancy,
+    }
+
     M0Fate { Merged, Hoisted, Raised, Stays }
+}
+
+impl From<BankReason> for Value {
+    fn from(reason: BankReason) -> Value {
+        Value::Name(reason.into())
+    }
 }

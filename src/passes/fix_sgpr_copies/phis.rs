@@ -28,7 +28,7 @@ impl Fixer<'_, '_> {
 
             self.decide_because(cause, phi, SgprFacts::Phi { verdict, result, class }, |fixer| {
                 match test {
-                    None => plan.carry_out_for(fixer.editor, phi, result)?,
+                    None => plan.carry_out_for(fixer.editor, result)?,
                     Some((verdict, refused_by)) => {
                         fixer.decide(phi, SgprFacts::AgprUses { verdict, result, refused_by }, |fixer| {
                             if is_made_agpr {

@@ -1,6 +1,7 @@
 //! The rival rules for vector PHIs. They share the whole pass, and differ only at the hooks of `PhiRule`.
 
 mod llvm22;
+mod preserve_agpr;
 mod result_class;
 mod skip_av;
 
@@ -9,7 +10,7 @@ use crate::mir::{InstId, VReg};
 use crate::passes::Rule;
 use crate::passes::record::{Editor, Step};
 
-pub const RULES: [Rule; 3] = [llvm22::RULE, skip_av::RULE, result_class::RULE];
+pub const RULES: [Rule; 4] = [llvm22::RULE, skip_av::RULE, result_class::RULE, preserve_agpr::RULE];
 
 /// What the inputs of a PHI are copied to.
 #[derive(Clone, Copy)]
@@ -41,7 +42,7 @@ pub trait Plan {
     }
 
     /// Called under the decision of each PHI that the plan covers.
-    fn carry_out_for(&mut self, _editor: &mut Editor, _phi: InstId, _result: VReg) -> Step {
+    fn carry_out_for(&mut self, _editor: &mut Editor, _result: VReg) -> Step {
         Ok(())
     }
 

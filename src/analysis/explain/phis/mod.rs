@@ -1,5 +1,7 @@
 //! The words for PHIs and their inputs, which is where the rules differ.
 
+pub(super) mod accumulators;
+
 use super::{Scene, count};
 use crate::mir::target::{Bank, Class};
 use crate::mir::{BlockId, InstId, Reg, VReg};
@@ -24,6 +26,11 @@ pub(super) fn phi(scene: &Scene, fate: PhiFate, result: VReg, class: Class) -> S
     }
 
     let mut sentences = vec![opening];
+    let mut related = scene.trace.children(Some(scene.id)).chain(scene.trace[scene.id].cause);
+    sentences.extend(related.find_map(|id| {
+        let verdict = accumulators::verdict(scene.trace, id)?;
+        Some(format!("It is part of accumulator {}, which goes {verdict}.", scene.trace.subject_name(id)))
+    }));
     let (mut inputs, mut copied, mut wanted) = (0, 0, class);
     for step in scene.trace.children(Some(scene.id)) {
         match scene.trace[step].facts {

@@ -1,0 +1,129 @@
+//! mirstep's own rule: one bank for each whole accumulator. `docs/preserve-agpr.md` says why it is correct.
+
+mod accumulators;
+mod budget;
+mod choice;
+mod placement;
+mod pressure;
+
+use super::result_class::ResultClass;
+use super::{InputClass, PhiRule, Plan};
+use crate::mir::target::{Bank, Opcode, Trait};
+use crate::mir::{InstId, Mention, RegFlags, RegOperand, VReg};
+use crate::passes::fix_sgpr_copies::{self, AccumulatorBank, SgprFacts};
+use crate::passes::record::{Editor, Step, operands};
+use crate::passes::{DecisionId, Rule};
+use choice::Choice;
+use placement::Placement;
+use rustc_hash::FxHashMap;
+
+pub const RULE: Rule = Rule {
+    name: "preserve-agpr",
+    summary: "mirstep: chooses one bank for each whole MFMA accumulator",
+    run: |editor| fix_sgpr_copies::run(editor, &PreserveAgpr),
+};
+
+pub struct PreserveAgpr;
+
+impl PhiRule for PreserveAgpr {
+    fn plan(&self, editor: &Editor) -> Box<dyn Plan> {
+        let choices = choice::choose(editor, accumulators::find(editor));
+        let phis = choices
+            .iter()
+            .enumerate()
+            .flat_map(|(index, choice)| choice.accumulator.phis(editor).map(move |(result, _)| (result, index)));
+        Box::new(BankPlan { owners: phis.collect(), decisions: vec![None; choices.len()], choices })
+    }
+
+    fn input_class(&self, editor: &Editor, phi: InstId) -> Step<InputClass> {
+        ResultClass.input_class(editor, phi)
+    }
+}
+
+struct BankPlan {
+    choices: Vec<Choice>,
+    /// The choice that each PHI belongs to.
+    owners: FxHashMap<VReg, usize>,
+    /// For each choice, the decision that carried it out.
+    decisions: Vec<Option<DecisionId>>,
+}
+
+impl Plan for BankPlan {
+    fn covers(&self, result: VReg) -> bool {
+        self.owners.contains_key(&result)
+    }
+
+    fn carry_out_for(&mut self, editor: &mut Editor, result: VReg) -> Step {
+        let Some(&index) = self.owners.get(&result) else { return Ok(()) };
+        match (self.decisions[index], editor.open_decision()) {
+            (None, _) => self.decisions[index] = Some(decide(editor, &self.choices[index])?),
+            (earlier, Some(phi)) => editor.set_cause(phi, earlier),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn carry_out_rest(&mut self, editor: &mut Editor) -> Step {
+        let mut waiting = self.choices.iter().zip(&self.decisions).filter(|(_, decision)| decision.is_none());
+        waiting.try_for_each(|(choice, _)| decide(editor, choice).map(drop))
+    }
+}
+
+fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
+    let Choice { accumulator, width, reason, .. } = choice;
+    let subject = accumulator.mfmas[0];
+    let is_flipped = editor.is_to_flip("accumulator", subject);
+    let bank = if is_flipped { placement::other(choice.bank) } else { choice.bank };
+    let [agprs, vgprs, taken] = [Bank::Agpr, Bank::Vgpr, bank].map(|bank| choice.candidate(bank));
+    let switched = taken.placement.opcodes.iter().filter(|&&(mfma, opcode)| editor[mfma].opcode != opcode);
+    let facts = SgprFacts::Accumulator {
+        verdict: if bank == Bank::Agpr { AccumulatorBank::Agpr } else { AccumulatorBank::Vgpr },
+        reason: *reason,
+        members: accumulator.members.len() as u32,
+        mfmas: accumulator.mfmas.len() as u32,
+        phis: accumulator.phis(editor).count() as u32,
+        width: *width,
+        switched: switched.count() as u32,
+        agpr_cost: agprs.placement.cost,
+        vgpr_cost: vgprs.placement.cost,
+        agpr_loop_moves: agprs.placement.loop_moves,
+        vgpr_loop_moves: vgprs.placement.loop_moves,
+        agpr_need: agprs.need,
+        vgpr_need: vgprs.need,
+        agpr_budget: agprs.budget,
+        vgpr_budget: vgprs.budget,
+        fits: taken.need <= taken.budget,
+    };
+    let decision = editor.open(Some(subject), facts);
+    editor.set_flipped(decision, is_flipped);
+    editor.give_evidence(decision, "member", accumulator.members.iter().map(|&(_, def)| def));
+    apply(editor, &taken.placement)?;
+    editor.close();
+    Ok(decision)
+}
+
+fn apply(editor: &mut Editor, placement: &Placement) -> Step {
+    for &(mfma, opcode) in &placement.opcodes {
+        if editor[mfma].opcode != opcode {
+            editor.set_opcode(mfma, opcode);
+        }
+    }
+    for &(reg, bank) in placement.banks.iter() {
+        if !editor.is_in(reg, bank) {
+            editor.set_class(reg, editor.equivalent(editor.virtual_class(reg)?, bank)?);
+        }
+    }
+    placement.copies.iter().try_for_each(|&(at, bank)| copy_operand(editor, at, bank))
+}
+
+fn copy_operand(editor: &mut Editor, at: Mention, bank: Bank) -> Step {
+    let (read, mut position) = (editor.reg_operand(at.inst, at.index())?, editor.before(at.inst)?);
+    if editor[at.inst].is(Trait::TERMINATOR) {
+        position = editor.before_terminators(position.block);
+    }
+    let source = RegOperand::read(read.reg).with_part(read.part).with(read.flags & RegFlags::UNDEF);
+    let class = editor.equivalent(editor.class_read(read)?, bank)?;
+    let copy = editor.compute(position, class, Opcode::COPY, operands![source]);
+    editor.set_operand(at.inst, at.index(), read.renamed(copy).with_part(None));
+    Ok(())
+}

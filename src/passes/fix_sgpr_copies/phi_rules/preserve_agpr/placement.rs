@@ -1,0 +1,150 @@
+//! Given the bank of an accumulator's MFMAs, finds the cheapest bank for each of its registers.
+
+use super::accumulators::{Accumulator, carried_inputs, channels, is_bankless, passes_values_on, sum_operand};
+use crate::mir::target::{Bank, Class, Opcode, Relation};
+use crate::mir::{BlockId, InstId, Loops, Mention, Reg, RegOperand, VReg};
+use crate::passes::min_cut::{FORBIDDEN, Network, Node};
+use crate::passes::record::Editor;
+use rustc_hash::FxHashMap;
+
+pub struct Placement {
+    /// The 32-bit moves between banks, each weighted by how often its block runs.
+    pub cost: u64,
+    /// Those of the moves that are inside loops, unweighted.
+    pub loop_moves: u32,
+    /// Whether every MFMA has a form for this bank.
+    pub is_native: bool,
+    pub opcodes: Vec<(InstId, Opcode)>,
+    pub banks: Vec<(VReg, Bank)>,
+    /// Operands that need a copy, because they insist on the bank that their register is not in.
+    pub copies: Vec<(Mention, Bank)>,
+}
+
+/// Two things that cost a move for each channel if they are in different banks.
+struct Link {
+    ends: [Node; 2],
+    channels: u32,
+    block: BlockId,
+    /// The operand that would need a copy. COPY, PHI, REG_SEQUENCE and INSERT_SUBREG make the move themselves.
+    operand: Option<Mention>,
+}
+
+struct Web<'a> {
+    editor: &'a Editor<'a>,
+    home: Bank,
+    nodes: FxHashMap<VReg, Node>,
+    links: Vec<Link>,
+}
+
+pub fn other(bank: Bank) -> Bank {
+    if bank == Bank::Agpr { Bank::Vgpr } else { Bank::Agpr }
+}
+
+pub fn place(editor: &Editor, loops: &Loops, accumulator: &Accumulator, home: Bank) -> Placement {
+    let mut network = Network::default();
+    let nodes = accumulator.members.iter().map(|&(reg, _)| (reg, network.add_node())).collect();
+    let mut web = Web { editor, home, nodes, links: Vec::new() };
+    let (mut opcodes, mut is_native) = (Vec::new(), true);
+    for &(reg, def) in &accumulator.members {
+        if let Some(index) = sum_operand(&editor[def]) {
+            let (opcode, bank) = form_for(editor, editor[def].opcode, home);
+            opcodes.push((def, opcode));
+            is_native &= bank == home;
+            network.join(web.nodes[&reg], web.terminal(bank), FORBIDDEN);
+            web.demand(Mention::new(def, index), bank);
+        } else {
+            web.link_inputs(reg, def);
+        }
+        web.link_uses(reg);
+    }
+    if !is_native {
+        // The MFMAs cannot come along, so all that this bank can mean is that the PHIs are in it.
+        accumulator.phis(editor).for_each(|(reg, _)| network.join(web.nodes[&reg], web.terminal(home), FORBIDDEN));
+    }
+    let price = |link: &Link| u64::from(link.channels) * loops.weight(link.block);
+    web.links.iter().for_each(|link| network.join(link.ends[0], link.ends[1], price(link)));
+
+    let cut = network.cut();
+    let bank = |node: Node| if cut.is_in_first(node) { other(home) } else { home };
+    let crossings = || web.links.iter().filter(|link| bank(link.ends[0]) != bank(link.ends[1]));
+    Placement {
+        cost: cut.cost,
+        loop_moves: crossings().filter(|link| loops.depth(link.block) > 0).map(|link| link.channels).sum(),
+        is_native,
+        opcodes,
+        banks: accumulator.members.iter().map(|&(reg, _)| (reg, bank(web.nodes[&reg]))).collect(),
+        copies: crossings().filter_map(|link| Some((link.operand?, bank(link.ends[1])))).collect(),
+    }
+}
+
+/// The MFMA's opcode for a sum in `home` if the CPU has one, and the bank that the opcode keeps its sum in.
+fn form_for(editor: &Editor, opcode: Opcode, home: Bank) -> (Opcode, Bank) {
+    let relation = if home == Bank::Agpr { Relation::AGPR_FORM } else { Relation::VGPR_FORM };
+    let exists = |form: &Opcode| editor.subtarget.cpu.is_some_and(|cpu| form.exists_on(cpu));
+    let form = opcode.related(relation).filter(exists).unwrap_or(opcode);
+    (form, editor.subtarget.operand_class(form, 0).and_then(only_bank).unwrap_or(home))
+}
+
+/// The one vector bank that a class allows, if it does not allow both.
+fn only_bank(class: Class) -> Option<Bank> {
+    (class.has_vgprs() != class.has_agprs()).then(|| if class.has_vgprs() { Bank::Vgpr } else { Bank::Agpr })
+}
+
+impl Web<'_> {
+    /// The cut settles ties in favour of the second bank, so that is the home.
+    fn terminal(&self, bank: Bank) -> Node {
+        if bank == self.home { Node::SECOND } else { Node::FIRST }
+    }
+
+    fn member(&self, reg: Reg) -> Option<Node> {
+        self.nodes.get(&reg.as_virtual()?).copied()
+    }
+
+    fn link(&mut self, ends: [Node; 2], at: Mention, needs_copy: bool) {
+        let (editor, inst) = (self.editor, &self.editor[at.inst]);
+        let predecessor = inst.operands.get(at.index() + 1).and_then(|next| next.as_block());
+        if let (Some(read), Some(block)) = (inst.reg(at.index()), predecessor.or(editor.block_of(at.inst))) {
+            self.links.push(Link { ends, channels: channels(editor, read), block, operand: needs_copy.then_some(at) });
+        }
+    }
+
+    /// An operand that takes only this bank.
+    fn demand(&mut self, at: Mention, bank: Bank) {
+        let Some(RegOperand { reg, .. }) = self.editor[at.inst].reg(at.index()) else { return };
+        let fixed = || self.terminal(if self.editor.is_in(reg, bank) { bank } else { other(bank) });
+        self.link([self.member(reg).unwrap_or_else(fixed), self.terminal(bank)], at, true);
+    }
+
+    fn link_inputs(&mut self, reg: VReg, def: InstId) {
+        let editor = self.editor;
+        for (index, input) in carried_inputs(&editor[def]) {
+            let fixed = || editor.class(input.reg).and_then(only_bank).filter(|_| !is_bankless(editor, input.reg));
+            if let Some(source) = self.member(input.reg).or_else(|| Some(self.terminal(fixed()?))) {
+                self.link([source, self.nodes[&reg]], Mention::new(def, index), false);
+            }
+        }
+    }
+
+    fn link_uses(&mut self, reg: VReg) {
+        let editor = self.editor;
+        for at in editor.lists().real_uses(editor, reg) {
+            let user = &editor[at.inst];
+            let is_carried = carried_inputs(user).any(|(index, _)| index == at.index());
+            if is_carried && user.result().is_some_and(|result| self.member(result).is_some()) {
+                continue;
+            }
+            let heir = user.result().and_then(|result| editor.class(result)).filter(|class| class.has_vectors());
+            match heir.filter(|_| is_carried && passes_values_on(user)) {
+                // Outside an accumulator, the register allocator prefers VGPRs.
+                Some(heir) => {
+                    self.link([self.nodes[&reg], self.terminal(only_bank(heir).unwrap_or(Bank::Vgpr))], at, false);
+                }
+                // An operand with no class of its own, as in inline assembly, takes what it has now.
+                None => {
+                    let accepted = editor.subtarget.operand_class(user.opcode, at.index()).or(editor.class(reg));
+                    accepted.and_then(only_bank).into_iter().for_each(|bank| self.demand(at, bank));
+                }
+            }
+        }
+    }
+}
