@@ -11,5 +11,7 @@ mod mir;
 mod passes;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 
 pub use cli::main;

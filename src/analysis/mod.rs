@@ -7,6 +7,7 @@ pub mod check;
 mod crossings;
 mod doubt;
 mod explain;
+mod history;
 mod json;
 pub mod pairing;
 
@@ -16,4 +17,5 @@ pub use changes::{Change, changes_by_decision};
 pub use crossings::{Crossing, crossings_in_loops};
 pub use doubt::doubt;
 pub use explain::{Narrator, count, describe_crash, headline};
+pub use history::{last_writer, revisions};
 pub use json::decision_json;

@@ -7,6 +7,7 @@ mod output;
 mod report;
 mod run;
 mod trace;
+mod verify;
 
 use crate::driver::{Input, Options};
 use crate::input::printable;
@@ -29,6 +30,7 @@ struct Arguments {
 enum Command {
     Run(run::Run),
     Trace(trace::Trace),
+    Verify(verify::Verify),
     Export(export::Export),
     Report(report::Report),
     Compare(compare::Compare),
@@ -78,6 +80,7 @@ pub fn main() -> ExitCode {
     let outcome = match arguments.command {
         Command::Run(command) => command.execute(),
         Command::Trace(command) => command.execute(),
+        Command::Verify(command) => command.execute(),
         Command::Export(command) => command.execute(),
         Command::Report(command) => command.execute(),
         Command::Compare(command) => command.execute(),

@@ -5,8 +5,11 @@ mod files;
 mod open;
 mod options;
 mod runs;
+mod samples;
 pub mod triage;
+pub mod verify;
 
 pub use files::write_whole;
 pub use open::Input;
 pub use options::Options;
+pub use samples::{SAMPLES, Sample};

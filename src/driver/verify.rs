@@ -1,0 +1,131 @@
+//! Asks a real llc whether it agrees with the native pass.
+
+use super::Input;
+use crate::analysis::{Mismatch, first_mismatch, headline, last_writer};
+use crate::llc::{Failure, Flags, Llc};
+use crate::mir::target::Arch;
+use crate::mir::{self, Function, Module, print_module};
+use crate::passes::{Pass, Settings, Trace};
+use anyhow::{Result, anyhow};
+
+#[derive(Debug, PartialEq)]
+pub enum Agreement {
+    Same,
+    /// mirstep said that llc would crash, and it did.
+    BothCrash,
+    Differs(String),
+    /// llc refused the input, so there is nothing to compare with.
+    NoAnswer(String),
+}
+
+/// Everything that a comparison needs, so that it can run on another thread.
+pub struct Verifier {
+    llc: Llc,
+    flags: Flags,
+    target: mir::TargetRequest,
+    /// The IR, and the functions to compare.
+    module: Module,
+    traces: Vec<Trace>,
+}
+
+impl Verifier {
+    /// Always under LLVM's own rule, with no flips.
+    pub fn new(input: &Input, functions: &[Function], llc: Llc) -> Result<Verifier> {
+        let settings = Settings { flips: Vec::new(), ..input.settings.clone() };
+        let run = |function: &Function| {
+            input.pass_for(function).map(|pass| pass.run(pass.llvm_rule(), function.clone(), &settings))
+        };
+        let mut module = Module::default();
+        (module.preamble, module.functions) = (input.module.preamble.clone(), functions.to_vec());
+        Ok(Verifier {
+            llc,
+            flags: input.llc_flags(),
+            target: input.target.clone(),
+            module,
+            traces: functions.iter().map(run).collect::<Result<_>>()?,
+        })
+    }
+
+    /// One answer for each function.
+    pub fn run(&self) -> Vec<Agreement> {
+        let all: Vec<_> = (0..self.traces.len()).collect();
+        let is_uniform =
+            self.traces.iter().all(|trace| trace.crash().is_none() && trace.pass.name == self.traces[0].pass.name);
+        // One run of llc serves a whole file, unless some function spoils it for the rest.
+        let together = is_uniform.then(|| self.compare(&all).ok()).flatten();
+        together.unwrap_or_else(|| all.into_iter().map(|place| self.compare_alone(place)).collect())
+    }
+
+    fn compare_alone(&self, place: usize) -> Agreement {
+        let predicts_crash = self.traces[place].crash().is_some();
+        match self.compare(&[place]) {
+            Ok(_) if predicts_crash => Agreement::Differs("mirstep expects llc to crash, but it did not".to_owned()),
+            Ok(mut answers) => answers.remove(0),
+            Err(error) => match error.downcast_ref() {
+                Some(Failure::Crashed(_)) if predicts_crash => Agreement::BothCrash,
+                _ => Agreement::NoAnswer(error.to_string()),
+            },
+        }
+    }
+
+    fn compare(&self, places: &[usize]) -> Result<Vec<Agreement>> {
+        let Some(pass) = places.first().map(|&place| self.traces[place].pass) else { return Ok(Vec::new()) };
+        let traces = || places.iter().map(|&place| &self.traces[place]);
+        let expected = self.through_llc(Some(pass), places.iter().map(|&place| &self.module.functions[place]))?;
+        let mut mismatches: Vec<_> =
+            traces().zip(&expected).map(|(trace, theirs)| first_mismatch(&trace.function, theirs)).collect();
+        if mismatches.iter().any(Option::is_some) {
+            // llc respells some of what it loads, such as stack slots and memory operands.
+            let respelt = self.through_llc(None, traces().map(|trace| &trace.function))?;
+            mismatches = respelt.iter().zip(&expected).map(|(ours, theirs)| first_mismatch(ours, theirs)).collect();
+        }
+        Ok(traces()
+            .zip(mismatches)
+            .map(|(trace, found)| found.map_or(Agreement::Same, |found| Agreement::Differs(describe(trace, found))))
+            .collect())
+    }
+
+    fn through_llc<'a>(
+        &self,
+        pass: Option<&Pass>,
+        functions: impl Iterator<Item = &'a Function>,
+    ) -> Result<Vec<Function>> {
+        let mut functions: Vec<_> = functions.cloned().collect();
+        if pass.is_none_or(|pass| pass.arch == Arch::Amdgpu) {
+            functions.iter_mut().for_each(exempt_from_verifier);
+        }
+        let text = self.llc.run_pass(
+            pass.map_or("none", |pass| pass.name),
+            &self.flags,
+            &print_module(&self.module, &functions),
+        )?;
+        let parsed = mir::parse(&text, &self.target)
+            .map_err(|error| anyhow!("llc's output cannot be read: {}", error.message))?;
+        let mut printed = parsed.module.functions;
+        let mut take =
+            |name: &str| Some(printed.swap_remove(printed.iter().position(|function| function.name == name)?));
+        functions
+            .iter()
+            .map(|function| take(&function.name).ok_or_else(|| anyhow!("llc's output lacks {}", function.name)))
+            .collect()
+    }
+}
+
+/// llc's verifier rejects some MIR that llc itself makes. It skips a function marked `failedISel`.
+fn exempt_from_verifier(function: &mut Function) {
+    for part in &mut function.header {
+        *part = part.split_inclusive('\n').filter(|line| !line.starts_with("failedISel:")).collect();
+    }
+    function.header[0].push_str("failedISel: true\n");
+}
+
+fn describe(trace: &Trace, mismatch: Mismatch) -> String {
+    let inst = trace.function.insts().nth(mismatch.place);
+    let author = match inst.and_then(|inst| last_writer(trace, inst, trace.edits.len())) {
+        Some(id) => format!("written by {} ({})", trace.label(id), headline(trace, id)),
+        None => "no decision touched this line".to_owned(),
+    };
+    let [ours, theirs] =
+        [mismatch.ours, mismatch.theirs].map(|line| line.unwrap_or_else(|| "(the function ends)".to_owned()));
+    format!("llc:     {theirs}\nmirstep: {ours}\n{author}")
+}
