@@ -1,7 +1,7 @@
 //! Where a value passes between two banks that could both have held it. Each such place costs a move.
 
-use crate::mir::target::{Bank, Opcode, Trait};
-use crate::mir::{BlockId, Cfg, Function, InstId, Loops, Reg, VReg};
+use crate::mir::target::{Arch, Bank, Opcode, Trait};
+use crate::mir::{BlockId, Cfg, Function, InstId, Loops, Reg, RegOperand, VReg};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Crossing {
@@ -11,6 +11,8 @@ pub struct Crossing {
     pub to: Bank,
     /// Where the move runs. For a PHI, that is the predecessor.
     pub block: BlockId,
+    /// AMDGPU moves 32 bits at a time. On AArch64 it is always one.
+    pub moves: u32,
 }
 
 impl Crossing {
@@ -25,18 +27,18 @@ fn are_rivals(from: Bank, to: Bank) -> bool {
     matches!((from, to), (Vgpr, Agpr) | (Agpr, Vgpr) | (Gpr, Fpr) | (Fpr, Gpr))
 }
 
-fn forwards(function: &Function, inst: InstId) -> bool {
+pub(super) fn forwards(function: &Function, inst: InstId) -> bool {
     let opcode = function[inst].opcode;
     matches!(opcode, Opcode::PHI | Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG) || opcode.is(Trait::PLAIN_MOVE)
 }
 
 /// The inputs of an instruction that only passes values on, each with the block in which it is read.
-fn forwarded_inputs(function: &Function, inst: InstId) -> impl Iterator<Item = (Reg, BlockId)> {
+fn forwarded_inputs(function: &Function, inst: InstId) -> impl Iterator<Item = (RegOperand, BlockId)> {
     let explicit = &function[inst].operands[..function[inst].explicit_count()];
     let block_at =
         move |index: usize| explicit.get(index + 1).and_then(|next| next.as_block()).or(function.block_of(inst));
     let inputs = function[inst].inputs().filter(move |&(index, _)| index < explicit.len());
-    inputs.filter_map(move |(index, input)| Some((input.reg, block_at(index)?)))
+    inputs.filter_map(move |(index, input)| Some((input, block_at(index)?)))
 }
 
 /// The bank in which each register will sit. One that may be in either is taken to stay where its value was.
@@ -56,7 +58,7 @@ impl Homes {
         for _ in 0..deepest.min(4) + 2 {
             for &inst in &open {
                 let placed = forwarded_inputs(function, inst)
-                    .filter_map(|(input, block)| Some((homes.bank(function, input)?, loops.depth(block))));
+                    .filter_map(|(input, block)| Some((homes.bank(function, input.reg)?, loops.depth(block))));
                 let hottest =
                     placed.filter(|(bank, _)| matches!(bank, Bank::Vgpr | Bank::Agpr)).max_by_key(|&(_, depth)| depth);
                 if let (Some(Reg::Virtual(result)), Some((bank, _))) = (function[inst].result(), hottest) {
@@ -81,10 +83,15 @@ pub fn crossings_in_loops(function: &Function, loops: &Loops) -> Vec<Crossing> {
         for (input, block) in forwarded_inputs(function, inst).filter(|&(_, block)| loops.depth(block) > 0) {
             // A PHI outside the loop reads its input once, on the way out.
             let repeats = function.block_of(inst).is_some_and(|own| loops.depth(own) > 0);
-            if let Some(from) = homes.bank(function, input).filter(|&from| repeats && are_rivals(from, to)) {
-                found.push(Crossing { inst, input, from, to, block });
+            if let Some(from) = homes.bank(function, input.reg).filter(|&from| repeats && are_rivals(from, to)) {
+                found.push(Crossing { inst, input: input.reg, from, to, block, moves: moves(function, input) });
             }
         }
     }
     found
+}
+
+fn moves(function: &Function, input: RegOperand) -> u32 {
+    let bits = input.part.map(|part| part.bits().len() as u32).or_else(|| Some(function.class(input.reg)?.bits()));
+    bits.filter(|_| function.subtarget.arch == Arch::Amdgpu).map_or(1, |bits| bits.div_ceil(32))
 }

@@ -1,1 +1,151 @@
-//! Judges the MIR after a pass, with none of the logic of the passes or their rules.
+//! Says what is wrong or costly after a pass. It reads the MIR before and after, and shares no logic with any pass.
+
+mod bank_copies;
+mod bits;
+mod blame;
+mod constant_bus;
+pub mod divergence;
+mod illegal_copies;
+mod lost_subregisters;
+mod lost_writes;
+mod operands;
+mod temporal;
+mod vgpr_form;
+mod waterfalls;
+
+use super::Narrator;
+use crate::mir::target::Arch;
+use crate::mir::{DefUse, Function, InstId, Loops};
+use crate::passes::{DecisionId, Replay, Trace};
+use blame::Blame;
+use serde_json::{Value as Json, json};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    /// In the function after the pass. It has been erased if the finding is that it went missing.
+    pub inst: Option<InstId>,
+    /// `None` if the input had the same fault, or if there was no run to look at.
+    pub decision: Option<DecisionId>,
+}
+
+/// A finding, before it has its check's code and severity.
+struct Fault {
+    inst: InstId,
+    message: String,
+    decision: Option<DecisionId>,
+}
+
+/// A function with what the checks need to know of it.
+struct View<'a> {
+    function: &'a Function,
+    lists: DefUse,
+    loops: Loops,
+}
+
+impl<'a> View<'a> {
+    fn of(function: &'a Function) -> View<'a> {
+        View { function, lists: DefUse::of(function), loops: Loops::of(function) }
+    }
+}
+
+impl std::ops::Deref for View<'_> {
+    type Target = Function;
+
+    fn deref(&self) -> &Function {
+        self.function
+    }
+}
+
+/// How the function came to be as it is.
+struct History<'a> {
+    before: View<'a>,
+    trace: &'a Trace,
+    blame: Blame<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Method {
+    /// Uses the history, if there is one, only to say which decision is at fault.
+    Inspect(fn(&View, Option<&History>) -> Vec<Fault>),
+    Compare(fn(&View, &History) -> Vec<Fault>),
+}
+
+const BANK_COPY_IN_LOOP: &str = "bank-copy-in-loop";
+
+/// The most severe come first, and so do their findings.
+const CHECKS: [(&str, Severity, Method); 8] = [
+    ("temporal-divergence", Severity::Error, Method::Inspect(temporal::check)),
+    ("illegal-copy", Severity::Error, Method::Inspect(illegal_copies::check)),
+    ("invalid-operand", Severity::Error, Method::Inspect(operands::check)),
+    ("lost-subregister", Severity::Error, Method::Compare(lost_subregisters::check)),
+    ("lost-write", Severity::Error, Method::Compare(lost_writes::check)),
+    (BANK_COPY_IN_LOOP, Severity::Warning, Method::Inspect(bank_copies::check)),
+    ("waterfall", Severity::Warning, Method::Inspect(waterfalls::check)),
+    ("vgpr-form-mfma", Severity::Note, Method::Compare(vgpr_form::check)),
+];
+
+pub fn check_run(trace: &Trace) -> Vec<Finding> {
+    // The function is half rewritten, so whatever else is wrong with it means nothing.
+    if let Some(crash) = trace.crash() {
+        let (message, inst) = (Narrator::new(trace).explain(trace, crash), trace[crash].subject);
+        return vec![Finding { code: "llc-crash", severity: Severity::Error, message, inst, decision: Some(crash) }];
+    }
+    let mut replay = Replay::at_end(trace);
+    let history = History { before: View::of(replay.seek(trace, 0)), trace, blame: Blame::of(trace) };
+    check(&trace.function, Some(&history)).0
+}
+
+/// The findings in MIR that the pass has been through, and the codes that need the MIR before it as well.
+pub fn check_after_only(function: &Function) -> (Vec<Finding>, Vec<&'static str>) {
+    check(function, None)
+}
+
+fn check(function: &Function, history: Option<&History>) -> (Vec<Finding>, Vec<&'static str>) {
+    let (after, mut findings, mut skipped) = (View::of(function), Vec::new(), Vec::new());
+    let applies = |code| function.subtarget.arch == Arch::Amdgpu || code == BANK_COPY_IN_LOOP;
+    for (code, severity, method) in CHECKS.into_iter().filter(|(code, ..)| applies(*code)) {
+        let faults = match (method, history) {
+            (Method::Inspect(inspect), _) => inspect(&after, history),
+            (Method::Compare(compare), Some(history)) => compare(&after, history),
+            (Method::Compare(_), None) => {
+                skipped.push(code);
+                continue;
+            }
+        };
+        let finding =
+            |Fault { inst, message, decision }| Finding { code, severity, message, inst: Some(inst), decision };
+        findings.extend(faults.into_iter().map(finding));
+    }
+    (findings, skipped)
+}
+
+/// `docs/findings.md` lists the fields, and programs rely on them.
+pub fn finding_json(function: &Function, trace: Option<&Trace>, finding: &Finding) -> Json {
+    json!({
+        "code": finding.code,
+        "severity": finding.severity.name(),
+        "function": function.name,
+        "rule": trace.map(|trace| trace.rule.name),
+        "message": finding.message,
+        "instruction": finding.inst.map(|inst| function.inst_text(inst)),
+        "block": finding.inst.and_then(|inst| function.block_of(inst)).map(|block| function.block_name(block)),
+        "decision": trace.zip(finding.decision).map(|(trace, id)| trace.label(id)),
+    })
+}

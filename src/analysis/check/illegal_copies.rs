@@ -1,0 +1,29 @@
+//! `illegal-copy`: a vector value is passed to an SGPR with no instruction that picks a lane.
+
+use super::{Fault, History, View};
+use crate::mir::target::amdgpu::class;
+use crate::mir::target::{Bank, Opcode};
+use crate::mir::{Function, InstId, Reg};
+
+/// `vreg_1` holds booleans, which a later pass turns into lane masks.
+pub fn is_vector(function: &Function, reg: Reg) -> bool {
+    function.class(reg).is_some_and(|class| class.has_vectors() && class != class::VREG_1)
+}
+
+pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
+    let forwards = |opcode| matches!(opcode, Opcode::COPY | Opcode::PHI | Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG);
+    let fault = |inst: InstId| {
+        let copy = &after[inst];
+        let result = copy.result().filter(|&result| after.is_in(result, Bank::Sgpr))?;
+        let (_, source) =
+            copy.inputs().find(|&(index, input)| index < copy.explicit_count() && is_vector(after, input.reg))?;
+        let message = format!(
+            "{} has a value for each lane, and is passed to the SGPR {}. No instruction does that, so llc fails later \
+             with \"illegal VGPR to SGPR copy\".",
+            after.reg_name(source.reg),
+            after.reg_name(result)
+        );
+        Some(Fault { inst, message, decision: history.and_then(|history| history.blame.last_judge(inst)) })
+    };
+    after.insts().filter(|&inst| forwards(after[inst].opcode)).filter_map(fault).collect()
+}
