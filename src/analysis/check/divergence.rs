@@ -174,3 +174,50 @@ fn is_lane_operation(opcode: Opcode) -> bool {
     let is_matrix = opcode.is(Trait::WMMA) || (opcode.is(Trait::MAI) && opcode.slots().len() > 2);
     is_matrix || FAMILIES.iter().any(|family| opcode.name().contains(family))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BRANCH: &str = "# RUN: llc -mtriple=amdgcn -mcpu=gfx942
+name: f
+body: |
+  bb.0:
+    %0:vgpr_32 = COPY $vgpr0
+    %1:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+    %2:sreg_32_xm0 = V_READFIRSTLANE_B32 %0, implicit $exec
+    %3:sreg_32 = COPY %0
+    S_CMP_EQ_U32 %3, 0, implicit-def $scc
+    %4:sreg_32 = S_CSELECT_B32 1, 2, implicit $scc
+    %5:sreg_64 = V_CMP_EQ_U32_e64 %0, 0, implicit $exec
+    %6:sreg_64 = SI_IF %5, %bb.2, implicit-def $exec, implicit-def $scc, implicit $exec
+  bb.1:
+    %7:vgpr_32 = V_MBCNT_LO_U32_B32_e64 -1, 0, implicit $exec
+    %8:vgpr_32 = V_MOV_B32_e32 2, implicit $exec
+  bb.2:
+    %9:vgpr_32 = PHI %1, %bb.0, %8, %bb.1
+";
+
+    /// The register that the source defines, and the cause.
+    fn source(text: &str, name: &str) -> Option<(String, Cause)> {
+        let function = &crate::testing::input(text).module.functions[0];
+        let reg = (0..function.vregs.len()).map(VReg::at).find(|&reg| function.reg_name(reg) == name).unwrap();
+        let Source { inst, cause } = Divergence::of(function).source(reg)?;
+        Some((function.reg_name(function[inst].result().unwrap()), cause))
+    }
+
+    #[test]
+    fn divergence_passes_through_scc_and_stops_at_a_lane_read() {
+        assert_eq!(source(BRANCH, "%4"), Some(("%0".to_owned(), Cause::LaneInput)));
+        assert_eq!(source(BRANCH, "%2"), None);
+        assert_eq!(source(BRANCH, "%1"), None);
+    }
+
+    #[test]
+    fn uniform_inputs_can_give_a_divergent_result() {
+        assert_eq!(source(BRANCH, "%7"), Some(("%7".to_owned(), Cause::LaneOperation)));
+        assert_eq!(source(BRANCH, "%9"), Some(("%9".to_owned(), Cause::Join)));
+        let after_loop = source(include_str!("../../../samples/divergent-loop.mir"), "%9");
+        assert_eq!(after_loop, Some(("%9".to_owned(), Cause::LoopExit)));
+    }
+}

@@ -3,6 +3,7 @@
 use super::bits::named_bits;
 use super::illegal_copies::is_vector;
 use super::{Fault, History, View, constant_bus};
+use crate::mir::target::amdgpu::reg;
 use crate::mir::target::{Class, Opcode, OperandName, PhysReg};
 use crate::mir::{Function, InstId, Reg, RegOperand};
 
@@ -52,7 +53,9 @@ fn wrong_class(function: &Function, inst: InstId, index: usize, operand: RegOper
 
 fn fits(function: &Function, operand: RegOperand, class: Class, wanted: Class) -> bool {
     match operand.reg {
-        Reg::Physical(reg) => reg == PhysReg::NONE || reg.is_in(wanted),
+        // These stand for SGPRs that are chosen later.
+        Reg::Physical(PhysReg::NONE | reg::PRIVATE_RSRC_REG | reg::SP_REG | reg::FP_REG) => true,
+        Reg::Physical(reg) => reg.is_in(wanted),
         Reg::Virtual(_) if class.part(operand.part).is_some_and(|read| wanted.includes(read)) => true,
         Reg::Virtual(_) => {
             function.subtarget.widest(class).with_part_in(operand.part, wanted).is_some_and(|fit| fit.includes(class))
