@@ -25,7 +25,20 @@ impl Database {
         self.targets.push(target);
         let class_base = self.add_registers(target)?;
         let cpu_base = self.add_cpus(target, class_base)?;
-        self.add_opcodes(target, class_base, cpu_base)
+        self.add_opcodes(target, class_base, cpu_base)?;
+        self.names("MAPPING").begin_target();
+        Ok(())
+    }
+
+    /// Adds to the last target the banks that `regbankselect` gives to operands.
+    pub fn add_mappings(&mut self, target: &str) -> Result<()> {
+        for row in read_table(target, "mappings")? {
+            self.names("MAPPING").add(&row[0]);
+            let leanings: Vec<_> = words(&row[1]).map(|name| self.word("Leaning", name)).collect();
+            self.push("MAPPING_LEANINGS", bit_set(&leanings));
+            row[2..].iter().for_each(|banks| self.push("MAPPING_BANKS", words(banks).map(bank_bits).collect()));
+        }
+        Ok(())
     }
 
     fn names(&mut self, table: &'static str) -> &mut Names {
@@ -71,9 +84,7 @@ impl Database {
         }
         for row in read_table(target, "classes")? {
             self.names("CLASS").add(&row[0]);
-            let banks = ["sgpr", "vgpr", "agpr"].map(|bank| u16::from(row[2].contains(bank)));
-            let facts = [number(&row[1], 0)?, number(&row[3], set_base)?];
-            self.push("CLASSES", facts.into_iter().chain(banks).collect());
+            self.push("CLASSES", vec![number(&row[1], 0)?, number(&row[3], set_base)?, bank_bits(&row[2])]);
             self.push("CLASS_PARTS", lookup_row(&row[4..], part_base, index_base)?);
         }
 
@@ -215,6 +226,12 @@ impl Database {
         }
         Ok(())
     }
+}
+
+/// One bit for each bank that the cell names, as `class.rs` reads them.
+fn bank_bits(cell: &str) -> u16 {
+    let banks = ["sgpr", "vgpr", "agpr", "gpr", "fpr", "cc"];
+    (0..).zip(banks).filter(|(_, bank)| words(cell).any(|word| word == *bank)).map(|(bit, _)| 1 << bit).sum()
 }
 
 /// Leaves out the huge families that code never names one by one, since each constant costs compile time.

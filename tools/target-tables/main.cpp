@@ -84,6 +84,7 @@ static void writeTables(Backend &backend) {
   backend.writeRelations(relations);
   std::ofstream modes = backend.table("modes", "mode, map, then for each result: class=arguments");
   backend.writeModes(modes);
+  backend.writeOwnTables();
 }
 
 int main(int count, char **arguments) {
@@ -100,6 +101,5 @@ int main(int count, char **arguments) {
 
   std::string output = arguments[1];
   writeTables(*amdgpuBackend(output + "/amdgpu"));
-  Backend aarch64("aarch64", output + "/aarch64");
-  writeTables(aarch64);
+  writeTables(*aarch64Backend(output + "/aarch64"));
 }

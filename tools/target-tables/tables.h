@@ -45,6 +45,7 @@ public:
   virtual void writeCpus(std::ostream &) {}
   virtual void writeRelations(std::ostream &) {}
   virtual void writeModes(std::ostream &) {}
+  virtual void writeOwnTables() {}
 
 private:
   std::string folder;
@@ -75,3 +76,4 @@ std::string featureNames(const MCSubtargetInfo &subtarget, const FeatureBitset &
 void writeRegisterTables(Backend &backend);
 void writeOpcodeTables(Backend &backend);
 std::unique_ptr<Backend> amdgpuBackend(const std::string &folder);
+std::unique_ptr<Backend> aarch64Backend(const std::string &folder);

@@ -23,7 +23,23 @@ pub enum Bank {
     Cc,
 }
 
+const VGPR_BIT: u16 = 2;
+const AGPR_BIT: u16 = 4;
+
 impl Bank {
+    /// Reads the bits that the build script gives to banks.
+    pub(super) fn of_bits(bits: u16) -> Option<Bank> {
+        match bits {
+            1 => Some(Bank::Sgpr),
+            VGPR_BIT => Some(Bank::Vgpr),
+            AGPR_BIT => Some(Bank::Agpr),
+            8 => Some(Bank::Gpr),
+            16 => Some(Bank::Fpr),
+            32 => Some(Bank::Cc),
+            _ => (bits == VGPR_BIT | AGPR_BIT).then_some(Bank::Either),
+        }
+    }
+
     pub fn name(self) -> &'static str {
         self.into()
     }
@@ -42,21 +58,14 @@ impl Class {
         CLASSES.row(self.0).at(0).into()
     }
 
-    /// Whether the class holds any SGPR, any VGPR and any AGPR.
-    fn holdings(self) -> [bool; 3] {
-        let row = CLASSES.row(self.0);
-        [2, 3, 4].map(|column| row.at(column) == 1)
+    /// One bit for each bank that the class has a register of.
+    fn holdings(self) -> u16 {
+        CLASSES.row(self.0).at(2)
     }
 
-    /// `None` for the classes of operands that take a scalar or a vector.
+    /// `None` for the classes of operands that take a scalar or a vector, and for those that no bank covers.
     pub fn bank(self) -> Option<Bank> {
-        match self.holdings() {
-            [true, false, false] => Some(Bank::Sgpr),
-            [false, true, false] => Some(Bank::Vgpr),
-            [false, false, true] => Some(Bank::Agpr),
-            [false, true, true] => Some(Bank::Either),
-            _ => None,
-        }
+        Bank::of_bits(self.holdings())
     }
 
     pub fn is(self, bank: Bank) -> bool {
@@ -64,11 +73,11 @@ impl Class {
     }
 
     pub fn has_vgprs(self) -> bool {
-        self.holdings()[1]
+        self.holdings() & VGPR_BIT != 0
     }
 
     pub fn has_agprs(self) -> bool {
-        self.holdings()[2]
+        self.holdings() & AGPR_BIT != 0
     }
 
     pub fn has_vectors(self) -> bool {

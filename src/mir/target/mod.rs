@@ -3,6 +3,7 @@
 mod class;
 mod constants;
 mod hash;
+mod mapping;
 mod opcode;
 mod packed;
 mod register;
@@ -16,10 +17,11 @@ mod tables {
 }
 
 pub use class::{Bank, Class};
+pub use mapping::UsualBanks;
 pub use opcode::Opcode;
 pub use register::{PhysReg, SubReg};
 pub use subtarget::{Cpu, Feature, Generation, Provenance, Subtarget};
-pub use tables::{FreeConstants, OperandName, Relation, Trait, amdgpu};
+pub use tables::{FreeConstants, Leaning, OperandName, Relation, Trait, aarch64, amdgpu};
 
 /// The LLVM release whose behaviour and tables mirstep follows.
 pub const LLVM_VERSION: &str = "22.1.8";

@@ -49,6 +49,11 @@ impl Opcode {
         matches!(self, op::DBG_VALUE | op::DBG_VALUE_LIST | op::DBG_INSTR_REF | op::DBG_PHI | op::DBG_LABEL)
     }
 
+    /// Before instruction selection or after it.
+    pub fn is_phi(self) -> bool {
+        matches!(self, op::PHI | op::G_PHI)
+    }
+
     pub fn result_count(self) -> usize {
         SIGNATURES.row(self.signature()).at(0).into()
     }

@@ -1,7 +1,7 @@
 //! Physical registers, and the indices that name parts of a register.
 
 use super::tables::{CLASS_SETS, REGISTER_NAMES, REGISTER_UNITS, REGISTERS, SUBREGISTER_BITS, SUBREGISTER_NAMES};
-use super::{Arch, Class};
+use super::{Arch, Bank, Class};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,9 +19,14 @@ impl PhysReg {
         REGISTER_NAMES.name(self.0)
     }
 
-    /// The usual class of registers like this one.
+    pub fn all(arch: Arch) -> impl Iterator<Item = PhysReg> {
+        REGISTER_NAMES.ids(arch).map(PhysReg)
+    }
+
+    /// The usual class of registers like this one. AArch64 names none, so there the smallest stands in.
     pub fn base_class(self) -> Option<Class> {
-        REGISTERS.row(self.0).get(0).map(Class)
+        let is_aarch64 = |class: &Class| matches!(class.bank(), Some(Bank::Gpr | Bank::Fpr | Bank::Cc));
+        REGISTERS.row(self.0).get(0).map(Class).or_else(|| self.smallest_class().filter(is_aarch64))
     }
 
     pub fn smallest_class(self) -> Option<Class> {
