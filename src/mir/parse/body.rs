@@ -1,7 +1,7 @@
 //! A function's body: blocks, their lists of successors and live-ins, and their instructions.
 
 use super::tokens::{Cursor, Fault, Read, identifier, opaque};
-use crate::mir::target::{LLVM_VERSION, Opcode, Trait};
+use crate::mir::target::{LLVM_VERSION, Trait};
 use crate::mir::{BlockId, Constraint, Diagnostic, Function, Operand, Position, VReg};
 use nom::Parser;
 use nom::branch::alt;
@@ -176,7 +176,7 @@ fn infer_successors(function: &mut Function) {
         if function[block].successors.are_stated {
             continue;
         }
-        let insts = function.insts_of(block).map(|inst| &function[inst]).filter(|inst| inst.opcode != Opcode::PHI);
+        let insts = function.insts_of(block).map(|inst| &function[inst]).filter(|inst| !inst.opcode.is_phi());
         let targets = insts.flat_map(|inst| &inst.operands).filter_map(|operand| operand.as_block());
         let last = function.insts_backwards(block).find(|&inst| !function[inst].opcode.is_debug());
         let next =
