@@ -108,6 +108,8 @@ pub struct Function {
     /// From the IR function: its calling convention, and its string attributes.
     pub convention: String,
     pub attributes: Vec<(String, String)>,
+    /// The loads whose address the IR accesses as floating point.
+    pub float_accesses: rustc_hash::FxHashSet<InstId>,
     pub layout: Vec<BlockId>,
     pub vregs: Vec<VRegInfo>,
     /// Erased instructions and blocks stay in their arenas, so that a step can be undone.
@@ -125,6 +127,7 @@ impl Function {
             header: Default::default(),
             convention: String::new(),
             attributes: Vec::new(),
+            float_accesses: Default::default(),
             layout: Vec::new(),
             vregs: Vec::new(),
             insts: Vec::new(),

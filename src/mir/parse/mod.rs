@@ -1,6 +1,7 @@
 //! Reads `.mir` files: YAML documents around an optional IR module and one body for each function.
 
 mod body;
+mod float_accesses;
 mod instruction;
 mod ir;
 mod registers;
@@ -9,6 +10,7 @@ mod target;
 mod tokens;
 mod yaml;
 
+use super::target::Arch;
 use super::{Diagnostic, Function, Module};
 pub use target::TargetRequest;
 
@@ -23,6 +25,7 @@ pub fn parse(source: &str, request: &TargetRequest) -> Result<Parsed, Diagnostic
     let ir = ir::IrModule::read(file.preamble);
     let mut warnings = Vec::new();
     let mut functions = Vec::new();
+    let ir_types = std::cell::LazyCell::new(|| float_accesses::IrTypes::read(file.preamble));
     for document in file.functions {
         let definition = ir.definition(&document.name);
         let subtarget = request.resolve(ir.triple, &definition.attributes, &mut warnings)?;
@@ -32,7 +35,10 @@ pub fn parse(source: &str, request: &TargetRequest) -> Result<Parsed, Diagnostic
 
         let mut reader = body::Reader::new(source, function, &mut warnings);
         reader.read_register_list(document.registers)?;
-        let function = reader.read_body(document.body)?;
+        let mut function = reader.read_body(document.body)?;
+        if function.subtarget.arch == Arch::AArch64 {
+            function.float_accesses = ir_types.float_accesses(&function);
+        }
         shape::check_values(source, &function, &mut warnings)?;
         functions.push(function);
     }
