@@ -76,6 +76,9 @@ fn describe(function: &Function, edit: &Edit) -> Option<Change> {
         }
         Edit::Supersede { old, new } => Change::Replace { before: with_class(old), after: with_class(new) },
         Edit::AddBlock { block, .. } => Change::AddBlock { block: function.block_name(block) },
+        Edit::Property { name, .. } => {
+            Change::Rewrite { before: format!("{name}: false"), after: format!("{name}: true") }
+        }
         _ => return None,
     })
 }

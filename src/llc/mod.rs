@@ -30,6 +30,12 @@ impl Flags {
         Flags(options.chain(is_unoptimised.then(|| "-O0".to_owned())).collect())
     }
 
+    /// Adds what llc needs to have this pass in its pipeline, as `-stop-before` and `-start-after` assume.
+    pub fn for_pass(&self, pass: &str) -> Flags {
+        let is_global_isel = matches!(pass, "regbankselect" | "aarch64-post-select-optimize");
+        Flags(self.with(if is_global_isel { &["-global-isel", "-global-isel-abort=1"] } else { &[] }))
+    }
+
     pub fn with(&self, more: &[&str]) -> Vec<String> {
         self.0.iter().cloned().chain(more.iter().map(|&flag| flag.to_owned())).collect()
     }
@@ -69,7 +75,7 @@ impl Llc {
 
     /// Compiles LLVM IR, as text or bitcode, to the MIR that a pass would be given.
     pub fn compile_up_to(&self, pass: &str, flags: &[String], ir: &[u8]) -> Result<String, Failure> {
-        self.run(&Flags(flags.to_vec()).with(&[&format!("-stop-before={pass}"), "-o", "-"]), ir)
+        self.run(&Flags(flags.to_vec()).for_pass(pass).with(&[&format!("-stop-before={pass}"), "-o", "-"]), ir)
     }
 
     /// Runs one pass on MIR. The pass `none` only prints the MIR again, in llc's own spelling.

@@ -1,5 +1,6 @@
 //! The passes, and the recording that every one of them runs under. No I/O, and no sentences.
 
+pub mod aarch64;
 pub mod fix_sgpr_copies;
 mod min_cut;
 mod record;
@@ -26,21 +27,24 @@ pub struct Rule {
     run: fn(&mut Editor) -> Step,
 }
 
-pub static PASSES: [&Pass; 1] = [&fix_sgpr_copies::PASS];
+pub static PASSES: [&Pass; 3] = [&fix_sgpr_copies::PASS, &aarch64::REGBANKSELECT, &aarch64::POST_SELECT];
 
 impl Pass {
     pub fn named(name: &str) -> Option<&'static Pass> {
         PASSES.into_iter().find(|pass| pass.name == name)
     }
 
-    /// The pass that LLVM IR for this target is compiled up to.
+    /// The pass that LLVM IR for this target is compiled up to: the first that it reaches.
     pub fn for_ir(arch: Arch) -> Option<&'static Pass> {
         PASSES.into_iter().find(|pass| pass.arch == arch)
     }
 
     /// The pass that comes next for this function.
     pub fn for_function(function: &Function) -> Option<&'static Pass> {
-        PASSES.into_iter().find(|pass| pass.arch == function.subtarget.arch)
+        match function.subtarget.arch {
+            Arch::AArch64 if aarch64::is_selected(function) => Some(&aarch64::POST_SELECT),
+            arch => Pass::for_ir(arch),
+        }
     }
 
     pub fn rule(&self, name: &str) -> Option<&'static Rule> {

@@ -1,8 +1,10 @@
 //! Turns a decision's facts into words: a headline for lists, and an explanation with its own numbers.
 
+mod banks;
 mod crash;
 mod lowerings;
 mod phis;
+mod post_select;
 mod sgpr_copies;
 
 pub use crash::describe_crash;
@@ -15,6 +17,8 @@ use crate::passes::{DecisionId, Edit, Facts, Replay, Trace};
 pub fn headline(trace: &Trace, id: DecisionId) -> String {
     let words = match trace[id].facts {
         Facts::Sgpr(facts) => sgpr_copies::headline(trace, id, facts),
+        Facts::Selected(facts) => post_select::headline(trace, id, facts),
+        Facts::Bank(facts) => banks::headline(trace, id, facts),
         Facts::Crash(_) => "llc crashes here".to_owned(),
     };
     format!(
@@ -52,6 +56,8 @@ impl Narrator {
         let scene = Scene { trace, id, function, outcome: &self.outcome };
         let explanation = match trace[id].facts {
             Facts::Sgpr(facts) => sgpr_copies::explain(&scene, facts),
+            Facts::Selected(facts) => post_select::explain(&scene, facts),
+            Facts::Bank(facts) => banks::explain(&scene, facts),
             Facts::Crash(crash) => crash::explain(&scene, crash),
         };
         match doubt(trace, id) {

@@ -65,6 +65,12 @@ pub enum Edit {
         from: BlockId,
         to: BlockId,
     },
+    /// Sets one of the function's properties to true. `old` and `new` are its whole header.
+    Property {
+        name: &'static str,
+        old: Box<[String; 2]>,
+        new: Box<[String; 2]>,
+    },
 }
 
 impl Edit {
@@ -98,6 +104,7 @@ impl Edit {
             (&Edit::AddReg { reg, is_listed }, _) => function[reg].is_listed = is_listed && forwards,
             (&Edit::Constrain { reg, old, new }, _) => function[reg].constraint = pick(forwards, old, new),
             (Edit::Supersede { .. }, _) => {}
+            (Edit::Property { old, new, .. }, _) => function.header.clone_from(pick(forwards, old, new)),
             (&Edit::AddBlock { block, place }, true) => function.layout.insert(place, block),
             (&Edit::AddBlock { place, .. }, false) => drop(function.layout.remove(place)),
             (Edit::Successors { block, old, new }, _) => {

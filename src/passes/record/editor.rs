@@ -355,6 +355,23 @@ impl Editor<'_> {
         }
     }
 
+    /// Makes a top-level YAML key true, adding it if the input left it out.
+    pub fn set_property(&mut self, name: &'static str) {
+        if self.property(name) == Some("true") {
+            return;
+        }
+        let is_other = |line: &&str| line.split(':').next() != Some(name);
+        let mut new: [String; 2] =
+            self.header.each_ref().map(|part| part.split_inclusive('\n').filter(is_other).collect());
+        new[0].extend([name, ": true\n"]);
+        self.record(Edit::Property { name, old: Box::new(self.header.clone()), new: Box::new(new) });
+    }
+
+    /// Keeps the text of an operand that the pass makes up, such as `i32 7`.
+    pub fn keep(&mut self, text: &str) -> Text {
+        self.trace.function.keep(text)
+    }
+
     pub fn new_block_after(&mut self, earlier: BlockId) -> BlockId {
         let number = self.layout.iter().map(|&block| self[block].number.wrapping_add(1)).max().unwrap_or(0);
         let place = self.layout.iter().position(|&block| block == earlier).map_or(self.layout.len(), |place| place + 1);

@@ -2,11 +2,14 @@
 
 use crate::mir::target::{Bank, Class, Opcode, OperandName};
 use crate::mir::{BlockId, InstId, Reg, VReg};
+use crate::passes::aarch64::{BankFacts, SelectedFacts};
 use crate::passes::fix_sgpr_copies::SgprFacts;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Facts {
     Sgpr(SgprFacts),
+    Selected(SelectedFacts),
+    Bank(BankFacts),
     Crash(Crash),
 }
 
@@ -16,6 +19,8 @@ impl std::ops::Deref for Facts {
     fn deref(&self) -> &Self::Target {
         match self {
             Facts::Sgpr(facts) => facts,
+            Facts::Selected(facts) => facts,
+            Facts::Bank(facts) => facts,
             Facts::Crash(crash) => crash,
         }
     }
@@ -24,6 +29,18 @@ impl std::ops::Deref for Facts {
 impl From<SgprFacts> for Facts {
     fn from(facts: SgprFacts) -> Facts {
         Facts::Sgpr(facts)
+    }
+}
+
+impl From<SelectedFacts> for Facts {
+    fn from(facts: SelectedFacts) -> Facts {
+        Facts::Selected(facts)
+    }
+}
+
+impl From<BankFacts> for Facts {
+    fn from(facts: BankFacts) -> Facts {
+        Facts::Bank(facts)
     }
 }
 
