@@ -6,6 +6,14 @@ pub fn assumptions(subtarget: &Subtarget) -> String {
         Provenance::CommandLine => " (from --mcpu)",
         Provenance::Attribute => " (from its attributes)",
         Provenance::RunLine => " (from the RUN line)",
+        Provenance::PastedCommand => " (from a command in the text)",
+        Provenance::FailedRun => " (from the RUN line that failed)",
+        Provenance::Mention => " (the text mentions it)",
+        Provenance::Opcodes(fitting) => {
+            let names: Vec<_> = fitting.members().map(|cpu| cpu.name()).collect();
+            let fitting = if names.len() <= 4 { names.join(", ") } else { format!("{} CPUs", names.len()) };
+            &format!(" (a guess: the opcodes fit {fitting})")
+        }
         Provenance::Nowhere if subtarget.cpu.is_some() => " (no CPU was named)",
         Provenance::Nowhere => "",
     };

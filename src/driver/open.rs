@@ -1,21 +1,24 @@
 //! Turns a path or some bytes into functions that are ready to run.
 
+mod pasted;
+
 use super::Options;
 use super::files::read_whole;
-use crate::input::{RunLine, Source};
+use crate::input::{RunLine, Source, form, guess};
 use crate::llc::Flags;
-use crate::mir::target::{Arch, Provenance};
-use crate::mir::{self, Diagnostic, Module, TargetRequest};
+use crate::mir::target::{Arch, Cpu, Provenance};
+use crate::mir::{self, Diagnostic, Module, Parsed, TargetRequest};
 use crate::passes::{PASSES, Pass, Settings};
 use annotate_snippets::Level;
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use pasted::Contents;
 use std::path::Path;
 
 const MOST_WARNINGS: usize = 20;
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
 pub struct Input {
-    /// The MIR that was parsed. For LLVM IR, this is llc's output.
+    /// The text that was read. For LLVM IR, this is llc's output.
     pub source: Source,
     /// The LLVM IR that it was compiled from, if it was.
     pub ir: Option<Vec<u8>>,
@@ -26,52 +29,96 @@ pub struct Input {
     pub settings: Settings,
     /// Otherwise each function chooses its own.
     pub(super) asked_pass: Option<&'static Pass>,
+    pub(super) contents: Contents,
 }
 
 impl Input {
+    /// Fails unless there is a function to run.
     pub fn open(path: &Path, options: &Options) -> Result<Input> {
-        let name = if path == Path::new("-") { "<stdin>".into() } else { path.to_string_lossy() };
-        Input::from_bytes(&name, read_whole(path)?, options)
+        Input::from_bytes(&name_of(path), read_whole(path)?, options)
+    }
+
+    /// Also accepts a text that has something to report on but no function, such as a lit log.
+    pub fn open_for_report(path: &Path, options: &Options) -> Result<Input> {
+        Input::read(&name_of(path), read_whole(path)?, options)
     }
 
     pub fn from_bytes(name: &str, bytes: Vec<u8>, options: &Options) -> Result<Input> {
-        let asked_pass = options.pass.as_deref().map(pass_named).transpose()?;
-        let is_bitcode = bytes.starts_with(BITCODE_MAGIC);
-        let mut source = Source::new(name, if is_bitcode { &[] } else { &bytes });
-        let mut ir = (is_bitcode || name.ends_with(".bc")).then_some(bytes);
-        ir = ir.or_else(|| name.ends_with(".ll").then(|| source.text.clone().into_bytes()));
-        let (target, settings) = settle_target(RunLine::find(&source.text), options);
+        let input = Input::read(name, bytes, options)?;
+        input.check_runnable()?;
+        Ok(input)
+    }
 
-        let mut diagnostics = Vec::new();
-        if let Some(ir) = &ir {
-            let context = || format!("{name} is LLVM IR, which llc must first compile to MIR");
-            let llc = options.find_llc().with_context(context)?;
-            diagnostics.extend(llc.version_caution().map(Diagnostic::general));
-            let flags = Flags::new(&target, settings.is_unoptimised);
-            let triple =
-                target.triple.as_deref().or_else(|| source.text.split("target triple = \"").nth(1)?.split('"').next());
-            let pass = asked_pass.or_else(|| Pass::for_ir(Arch::of_triple(triple?)?)).unwrap_or(PASSES[0]);
-            let mir = llc.compile_up_to(pass.name, &flags.0, ir).with_context(context)?;
-            source = Source::new(&format!("{name} (as MIR)"), mir.as_bytes());
+    fn read(name: &str, bytes: Vec<u8>, options: &Options) -> Result<Input> {
+        let is_bitcode = bytes.starts_with(BITCODE_MAGIC) || name.ends_with(".bc");
+        let mut input = if is_bitcode {
+            Input::from_ir(Source::new(name, &[]), Some(bytes), RunLine::default(), options)?
+        } else {
+            let source = Source::new(name, &bytes);
+            drop(bytes);
+            Input::from_text(source, options)?
+        };
+        ensure!(
+            options.test.is_none() || !input.contents.failures.is_empty(),
+            "--test goes with the log of a failed test, and {name} is not one"
+        );
+        input.check_usable()?;
+        if let Some(wanted) = options.function.as_ref().filter(|_| !input.module.functions.is_empty()) {
+            input.keep_only(wanted)?;
         }
+        Ok(input)
+    }
 
-        let parsed = mir::parse(&source.text, &target)
-            .map_err(|error| anyhow!(source.render(Level::ERROR.no_name(), &error)))?;
-        diagnostics.extend(parsed.warnings);
+    fn from_text(source: Source, options: &Options) -> Result<Input> {
+        let (name, text) = (&source.name, &source.text);
+        if !name.ends_with(".ll") && form::may_be_mir_file(name, text) {
+            let (target, settings) = settle_target(RunLine::find(text), options);
+            match parse_file(text, target) {
+                Ok((parsed, target)) if !parsed.module.functions.is_empty() => {
+                    return Input::new(source, parsed.module, parsed.warnings, (target, settings), options);
+                }
+                Err(error) if !form::shows_pasting(name, text) => return Err(source.error(&error)),
+                _ => {}
+            }
+        } else if form::is_ir(name, text) {
+            let run_line = RunLine::find(text);
+            return Input::from_ir(source, None, run_line, options);
+        }
+        Input::from_paste(source, options)
+    }
+
+    fn from_ir(source: Source, bitcode: Option<Vec<u8>>, run_line: RunLine, options: &Options) -> Result<Input> {
+        let (name, (target, settings)) = (&source.name, settle_target(run_line, options));
+        let context = || format!("{name} is LLVM IR, which llc must first compile to MIR");
+        let llc = options.find_llc().with_context(context)?;
+        let flags = Flags::new(&target, settings.is_unoptimised);
+        let triple =
+            target.triple.as_deref().or_else(|| source.text.split("target triple = \"").nth(1)?.split('"').next());
+        let asked_pass = options.pass.as_deref().map(pass_named).transpose()?;
+        let pass = asked_pass.or_else(|| Pass::for_ir(Arch::of_triple(triple?)?)).unwrap_or(PASSES[0]);
+        let ir = bitcode.unwrap_or_else(|| source.text.clone().into_bytes());
+        let mir = llc.compile_up_to(pass.name, &flags.0, &ir).with_context(context)?;
+
+        let source = Source::new(&format!("{name} (as MIR)"), mir.as_bytes());
+        let parsed = mir::parse(&source.text, &target).map_err(|error| source.error(&error))?;
+        let diagnostics = llc.version_caution().map(Diagnostic::general).into_iter().chain(parsed.warnings).collect();
+        Ok(Input { ir: Some(ir), ..Input::new(source, parsed.module, diagnostics, (target, settings), options)? })
+    }
+
+    fn new(
+        source: Source,
+        module: Module,
+        mut diagnostics: Vec<Diagnostic>,
+        (target, settings): (TargetRequest, Settings),
+        options: &Options,
+    ) -> Result<Input> {
         if diagnostics.len() > MOST_WARNINGS {
             let rest = diagnostics.split_off(MOST_WARNINGS).len();
             diagnostics.push(Diagnostic::general(format!("{rest} more warnings are not shown")));
         }
         let warnings = diagnostics.iter().map(|warning| source.render(Level::WARNING, warning)).collect();
-        let mut input = Input { source, ir, module: parsed.module, warnings, target, settings, asked_pass };
-        ensure!(
-            !input.module.functions.is_empty(),
-            "{name} holds no machine function: there is no `name:` with a `body:`"
-        );
-        if let Some(wanted) = &options.function {
-            input.keep_only(wanted)?;
-        }
-        Ok(input)
+        let asked_pass = options.pass.as_deref().map(pass_named).transpose()?;
+        Ok(Input { source, ir: None, module, warnings, target, settings, asked_pass, contents: Contents::default() })
     }
 
     fn keep_only(&mut self, wanted: &str) -> Result<()> {
@@ -91,6 +138,24 @@ impl Input {
         let triple = self.module.functions.first().map(|function| function.subtarget.triple.clone());
         Flags::new(&TargetRequest { triple, ..self.target.clone() }, self.settings.is_unoptimised)
     }
+}
+
+fn name_of(path: &Path) -> std::borrow::Cow<'_, str> {
+    if path == Path::new("-") { "<stdin>".into() } else { path.to_string_lossy() }
+}
+
+/// A file that names no triple is taken for AMDGPU, unless that goes badly and its opcodes say otherwise.
+fn parse_file(text: &str, mut target: TargetRequest) -> Result<(Parsed, TargetRequest), Diagnostic> {
+    let mut parsed = mir::parse(text, &target);
+    let went_badly = !parsed.as_ref().is_ok_and(|parsed| parsed.warnings.is_empty());
+    if went_badly && target.triple.is_none() && !text.contains("target triple") {
+        let is_named = target.cpu.as_ref().is_some_and(|(name, _)| Cpu::named(name).is_some());
+        if !is_named && guess::arch(text.lines().map(str::trim))? == Arch::AArch64 {
+            target.triple = Some("aarch64".to_owned());
+            parsed = mir::parse(text, &target);
+        }
+    }
+    Ok((parsed?, target))
 }
 
 fn pass_named(name: &str) -> Result<&'static Pass> {

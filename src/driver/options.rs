@@ -28,6 +28,9 @@ pub struct Options {
     /// Optimisation level; 0 skips the M0 phase
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
     pub level: Option<u8>,
+    /// When FILE is a lit log: the test that failed, to open at the failing function
+    #[arg(long, value_name = "FILE")]
+    pub test: Option<PathBuf>,
     /// The llc to use where one is needed [default: llc-22, or else llc, on PATH]
     #[arg(long, value_name = "PATH")]
     pub llc: Option<PathBuf>,
@@ -40,8 +43,8 @@ const DEFAULT_LLC_TIMEOUT: u64 = 120;
 
 impl Default for Options {
     fn default() -> Options {
-        let (pass, function, flips, mtriple, mcpu, mattr, level, llc) = Default::default();
-        Options { pass, function, flips, mtriple, mcpu, mattr, level, llc, llc_timeout: DEFAULT_LLC_TIMEOUT }
+        let (pass, function, flips, mtriple, mcpu, mattr, level, test, llc) = Default::default();
+        Options { pass, function, flips, mtriple, mcpu, mattr, level, test, llc, llc_timeout: DEFAULT_LLC_TIMEOUT }
     }
 }
 

@@ -1,7 +1,26 @@
 //! From what a person has to MIR and diagnostics.
+//!
+//! A `.mir` file goes straight to the parser. Anything else is a paste: `lines` undresses each line, `scan` cuts
+//! the text into pieces, `paste` chooses among them, and `body` respells each for the parser.
 
+mod body;
+mod check_lines;
+pub mod form;
+pub mod guess;
+mod inline_asm;
+mod kind;
+mod lines;
+pub mod lit_log;
+pub mod paste;
+mod piece;
 mod run_line;
+mod scan;
 mod source;
+mod stage;
+pub mod standalone;
 
+pub use piece::{Form, Piece};
 pub use run_line::RunLine;
+pub use scan::{Complaint, scan};
 pub use source::{LARGEST_INPUT, Source, printable};
+pub use stage::Stage;

@@ -33,6 +33,10 @@ impl Source {
         1 + memchr::memchr_iter(b'\n', &self.text.as_bytes()[..offset.min(self.text.len())]).count()
     }
 
+    pub fn error(&self, diagnostic: &Diagnostic) -> anyhow::Error {
+        anyhow::anyhow!(self.render(Level::ERROR.no_name(), diagnostic))
+    }
+
     /// The message, then the line at fault with its column marked.
     pub fn render(&self, level: Level, diagnostic: &Diagnostic) -> String {
         let title = level.primary_title(&diagnostic.message);

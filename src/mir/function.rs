@@ -1,7 +1,7 @@
 //! A function: arenas of instructions, blocks and registers, and the order in which they stand.
 
 use super::target::{Bank, Class, PhysReg, Subtarget, Trait};
-use super::{Inst, InstId, Reg, VReg, arena_id};
+use super::{Gaps, Inst, InstId, Reg, VReg, arena_id};
 use std::ops::{Index, IndexMut};
 
 arena_id!(BlockId);
@@ -110,6 +110,7 @@ pub struct Function {
     pub attributes: Vec<(String, String)>,
     /// The loads whose address the IR accesses as floating point.
     pub float_accesses: rustc_hash::FxHashSet<InstId>,
+    pub gaps: Gaps,
     pub layout: Vec<BlockId>,
     pub vregs: Vec<VRegInfo>,
     /// Erased instructions and blocks stay in their arenas, so that a step can be undone.
@@ -128,6 +129,7 @@ impl Function {
             convention: String::new(),
             attributes: Vec::new(),
             float_accesses: Default::default(),
+            gaps: Gaps::default(),
             layout: Vec::new(),
             vregs: Vec::new(),
             insts: Vec::new(),
@@ -166,9 +168,17 @@ impl Function {
             Reg::Physical(reg) => reg.base_class(),
             Reg::Virtual(reg) => match self[reg].constraint {
                 Constraint::Class(class) => Some(class),
+                Constraint::Unknown(name) => self.nearest_class(name),
                 _ => None,
             },
         }
+    }
+
+    /// Other LLVM versions name a new class by adding to an old one, as in `vreg_64_lo512`.
+    #[cold]
+    fn nearest_class(&self, name: Text) -> Option<Class> {
+        let name = self.text(name);
+        name.rmatch_indices('_').find_map(|(end, _)| Class::named(self.subtarget.arch, &name[..end]))
     }
 
     pub fn bank(&self, reg: impl Into<Reg>) -> Option<Bank> {

@@ -5,6 +5,7 @@ mod def_use;
 mod diagnostic;
 mod dominators;
 mod function;
+mod gaps;
 mod inst;
 mod loops;
 mod operand;
@@ -17,10 +18,11 @@ pub use def_use::{DefUse, Mention};
 pub use diagnostic::Diagnostic;
 pub use dominators::Dominators;
 pub use function::{BlockId, Constraint, Function, Module, Position, RegName, Successors, Text, VRegInfo};
+pub use gaps::Gaps;
 pub use inst::{Inst, InstId, implicit_operands};
 pub use loops::Loops;
 pub use operand::{Operand, Reg, RegFlags, RegOperand, VReg};
-pub use parse::{TargetRequest, parse};
+pub use parse::{CUT, Excerpt, Parsed, TargetRequest, parse, parse_excerpt};
 pub use print::print_module;
 
 /// Declares a typed index into one of a function's arenas.

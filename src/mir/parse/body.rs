@@ -14,7 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub struct Reader<'a, 'w> {
     pub source: &'a str,
     pub function: Function,
-    warnings: &'w mut Vec<Diagnostic>,
+    pub warnings: &'w mut Vec<Diagnostic>,
+    /// Whether operands may be cut, as they are in pastes.
+    pub is_lenient: bool,
     unknown_names: FxHashSet<&'a str>,
     pub numbered: FxHashMap<u32, VReg>,
     pub named: FxHashMap<&'a str, VReg>,
@@ -22,7 +24,7 @@ pub struct Reader<'a, 'w> {
     pub first_mentions: Vec<&'a str>,
     blocks: FxHashMap<u32, BlockId>,
     /// For each block that has no label yet, the first reference to it.
-    awaited_blocks: FxHashMap<BlockId, &'a str>,
+    pub awaited_blocks: FxHashMap<BlockId, &'a str>,
     pub spare_operands: Vec<Operand>,
 }
 
@@ -34,6 +36,7 @@ impl<'a, 'w> Reader<'a, 'w> {
             source,
             function,
             warnings,
+            is_lenient: false,
             unknown_names,
             numbered,
             named,
@@ -62,10 +65,13 @@ impl<'a, 'w> Reader<'a, 'w> {
         let outcome = body.lines().try_for_each(|line| self.line(Cursor(line))).and_then(|()| self.check_complete());
         outcome.map_err(|fault| self.diagnose(fault))?;
         infer_successors(&mut self.function);
+        if !self.unknown_names.is_empty() {
+            self.function.trace_unclear_instructions();
+        }
         Ok(self.function)
     }
 
-    fn line(&mut self, mut cursor: Cursor<'a>) -> Read<'a, ()> {
+    pub fn line(&mut self, mut cursor: Cursor<'a>) -> Read<'a, ()> {
         while !cursor.at_end() && !cursor.0.starts_with('#') {
             if cursor.0.starts_with("bb.") {
                 return self.label(cursor);
@@ -93,7 +99,7 @@ impl<'a, 'w> Reader<'a, 'w> {
         cursor: &mut Cursor<'a>,
         item: impl Fn(&mut Self, &mut Cursor<'a>) -> Read<'a, ()>,
     ) -> Read<'a, ()> {
-        while !cursor.at_end() {
+        while !(cursor.at_end() || self.is_lenient && cursor.eat(super::CUT) && cursor.at_end()) {
             item(self, cursor)?;
             if !cursor.eat(",") && !cursor.at_end() {
                 return Err(cursor.expected("`,` or the end of the list"));
@@ -171,7 +177,7 @@ impl<'a, 'w> Reader<'a, 'w> {
 }
 
 /// A block with no `successors:` goes where its branches go, and on to the next block unless it ends in a barrier.
-fn infer_successors(function: &mut Function) {
+pub fn infer_successors(function: &mut Function) {
     for (place, block) in function.layout.clone().into_iter().enumerate() {
         if function[block].successors.are_stated {
             continue;

@@ -1,9 +1,10 @@
 //! One instruction: results, flags, opcode, operands and whatever trails them.
 
+use super::CUT;
 use super::body::Reader;
 use super::tokens::{Cursor, Fault, Read, opaque, word};
 use crate::mir::target::{Opcode, amdgpu::reg};
-use crate::mir::{Inst, Operand, Reg, RegFlags};
+use crate::mir::{Diagnostic, Inst, InstId, Operand, Reg, RegFlags};
 use nom::Offset;
 use nom::bytes::complete::tag;
 use nom::character::complete::{hex_digit1, i128};
@@ -58,7 +59,7 @@ impl<'a> Reader<'a, '_> {
         let name = self.flags_and_opcode(cursor, &mut inst)?;
         if !cursor.at_end() && !cursor.0.starts_with(['{', '}', ':']) {
             self.operand_or_attachment(cursor, &mut inst)?;
-            while cursor.eat(",") {
+            while cursor.eat(",") || self.is_beside_cut(cursor, &inst) {
                 self.operand_or_attachment(cursor, &mut inst)?;
             }
         }
@@ -71,12 +72,36 @@ impl<'a> Reader<'a, '_> {
         }
 
         spell_vcc_as_llc_reads_it(&mut inst);
-        super::shape::check_operands(&inst).map_err(|message| Fault(name, message))?;
+        self.check_shape(&inst, name)?;
         // One allocation of the right size, instead of several as the list grows.
         let exact = inst.operands.clone();
         self.spare_operands = std::mem::replace(&mut inst.operands, exact);
         self.spare_operands.clear();
         Ok(inst)
+    }
+
+    fn is_cut(&self, operand: &Operand) -> bool {
+        matches!(*operand, Operand::Other(text) if self.function.text(text) == CUT)
+    }
+
+    /// People leave out the commas around a cut.
+    fn is_beside_cut(&self, cursor: &mut Cursor<'a>, inst: &Inst) -> bool {
+        self.is_lenient
+            && !cursor.at_end()
+            && !cursor.0.starts_with(['{', '}', ':'])
+            && (cursor.0.starts_with(CUT) || inst.operands.last().is_some_and(|last| self.is_cut(last)))
+    }
+
+    fn check_shape(&mut self, inst: &Inst, name: &'a str) -> Read<'a, ()> {
+        if !self.is_lenient || !inst.operands.iter().any(|operand| self.is_cut(operand)) {
+            match super::shape::check_operands(inst) {
+                Ok(()) => return Ok(()),
+                Err(message) if !self.is_lenient => return Err(Fault(name, message)),
+                Err(message) => self.warnings.push(Diagnostic::at(self.source, name, message)),
+            }
+        }
+        self.function.gaps.cut.insert(InstId::at(self.function.inst_capacity()));
+        Ok(())
     }
 
     fn flags_and_opcode(&mut self, cursor: &mut Cursor<'a>, inst: &mut Inst) -> Read<'a, &'a str> {
@@ -102,7 +127,9 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn operand_or_attachment(&mut self, cursor: &mut Cursor<'a>, inst: &mut Inst) -> Read<'a, ()> {
-        let operand = if let Some(register) = self.register_operand(cursor)? {
+        let operand = if self.is_lenient && cursor.eat(CUT) {
+            Operand::Other(self.function.keep(CUT))
+        } else if let Some(register) = self.register_operand(cursor)? {
             register.into()
         } else if let Some(number) = plain_integer(cursor)? {
             Operand::Imm(number)

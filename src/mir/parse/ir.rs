@@ -40,6 +40,10 @@ impl<'a> IrModule<'a> {
         module
     }
 
+    pub fn defines(&self, name: &str) -> bool {
+        self.definitions.contains_key(name)
+    }
+
     pub fn definition(&self, name: &str) -> Definition {
         let Some((before, after)) = self.definitions.get(name) else { return Definition::default() };
         let convention = before.split_whitespace().find(|word| word.starts_with("amdgpu_") || word.ends_with("cc"));

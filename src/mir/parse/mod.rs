@@ -1,17 +1,21 @@
 //! Reads `.mir` files: YAML documents around an optional IR module and one body for each function.
 
 mod body;
+mod excerpt;
 mod float_accesses;
 mod instruction;
 mod ir;
+mod missing_blocks;
 mod registers;
 mod shape;
+mod stand_ins;
 mod target;
 mod tokens;
 mod yaml;
 
 use super::target::Arch;
 use super::{Diagnostic, Function, Module};
+pub use excerpt::{CUT, Excerpt, parse_excerpt};
 pub use target::TargetRequest;
 
 pub struct Parsed {
@@ -27,10 +31,7 @@ pub fn parse(source: &str, request: &TargetRequest) -> Result<Parsed, Diagnostic
     let mut functions = Vec::new();
     let ir_types = std::cell::LazyCell::new(|| float_accesses::IrTypes::read(file.preamble));
     for document in file.functions {
-        let definition = ir.definition(&document.name);
-        let subtarget = request.resolve(ir.triple, &definition.attributes, &mut warnings)?;
-        let mut function = Function::new(document.name, subtarget);
-        (function.convention, function.attributes) = (definition.convention, definition.attributes);
+        let mut function = declare(document.name, &ir, request, &mut warnings)?;
         function.header = document.header;
 
         let mut reader = body::Reader::new(source, function, &mut warnings);
@@ -43,4 +44,17 @@ pub fn parse(source: &str, request: &TargetRequest) -> Result<Parsed, Diagnostic
         functions.push(function);
     }
     Ok(Parsed { module: Module { preamble: file.preamble.to_owned(), functions }, warnings })
+}
+
+/// A function with no body yet.
+fn declare(
+    name: String,
+    ir: &ir::IrModule,
+    request: &TargetRequest,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Function, Diagnostic> {
+    let definition = ir.definition(&name);
+    let mut function = Function::new(name, request.resolve(ir.triple, &definition.attributes, warnings)?);
+    (function.convention, function.attributes) = (definition.convention, definition.attributes);
+    Ok(function)
 }

@@ -52,8 +52,8 @@ impl TargetRequest {
 
 fn cpu_named(name: &str) -> Result<Option<Cpu>, Diagnostic> {
     // These two are how people ask llc for no CPU in particular.
-    if matches!(name, "" | "unknown") || Cpu::named(name).is_some() {
-        return Ok(Cpu::named(name));
+    if matches!(name, "" | "unknown") || Cpu::or_successor(name).is_some() {
+        return Ok(Cpu::or_successor(name));
     }
     let mut known: Vec<_> = Cpu::all().into_iter().map(Cpu::name).collect();
     let wanted: String = name.to_lowercase().chars().take(32).collect();

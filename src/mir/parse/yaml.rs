@@ -41,6 +41,9 @@ pub fn split(source: &str) -> Result<File<'_>, Diagnostic> {
         if is_marker && !keys.is_empty() {
             file.functions.push(document(source, &std::mem::take(&mut keys))?);
         }
+        if let Some(stray) = section.strip_prefix("...").and_then(first_instruction) {
+            return Err(Diagnostic::at(source, stray, "this line is in no function: the `...` above it ends one"));
+        }
         let opens_module = is_marker && section[3..].trim_start_matches(' ').starts_with('|');
         if !is_marker && section.starts_with(|first| !matches!(first, ' ' | '\t' | '\n' | '#' | ';')) {
             keys.push(section);
@@ -51,6 +54,10 @@ pub fn split(source: &str) -> Result<File<'_>, Diagnostic> {
         }
     }
     Ok(file)
+}
+
+fn first_instruction(text: &str) -> Option<&str> {
+    text.lines().skip(1).map(str::trim).find(|line| line.starts_with("bb.") || line.starts_with('%'))
 }
 
 fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diagnostic> {

@@ -2,7 +2,8 @@
 
 use super::amdgpu::{class, feature};
 use super::tables::{
-    BY_MODE, CLASS_MAPS, CPU_FEATURES, CPU_NAMES, CPUS, ClassMap, FEATURE_COUNT, FEATURE_NAMES, IMPLIED_FEATURES,
+    BY_MODE, CLASS_MAPS, CLASS_NAMES, CPU_FEATURES, CPU_NAMES, CPUS, ClassMap, FEATURE_COUNT, FEATURE_NAMES,
+    IMPLIED_FEATURES,
 };
 use super::{Arch, Bank, Class, Opcode, Trait};
 
@@ -15,6 +16,11 @@ pub struct Cpu(pub(super) u16);
 impl Cpu {
     pub fn named(name: &str) -> Option<Cpu> {
         CPU_NAMES.find(Arch::Amdgpu, name).map(Cpu)
+    }
+
+    /// Also takes the two CPUs that LLVM has merged into gfx942.
+    pub fn or_successor(name: &str) -> Option<Cpu> {
+        Cpu::named(if matches!(name, "gfx940" | "gfx941") { "gfx942" } else { name })
     }
 
     pub fn all() -> Vec<Cpu> {
@@ -53,12 +59,42 @@ pub enum Generation {
     Gfx12,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CpuSet(u128);
+
+impl CpuSet {
+    pub fn members(self) -> impl Iterator<Item = Cpu> {
+        Cpu::all().into_iter().filter(move |cpu| self.0 >> cpu.0 & 1 == 1)
+    }
+}
+
+impl Provenance {
+    pub fn guess_among(cpus: &[Cpu]) -> Provenance {
+        Provenance::Opcodes(CpuSet(cpus.iter().fold(0, |set, cpu| set | 1 << cpu.0)))
+    }
+}
+
+impl Class {
+    /// LLVM's own number for it, which the flags of inline assembly hold.
+    pub fn number(self, arch: Arch) -> u16 {
+        self.0 - CLASS_NAMES.ids(arch).min().unwrap_or(0)
+    }
+}
+
 /// Where the name of the CPU came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Provenance {
     CommandLine,
     Attribute,
     RunLine,
+    /// An llc or clang command in a paste.
+    PastedCommand,
+    /// The RUN line that a lit log shows failing.
+    FailedRun,
+    /// A paste names it outside any command.
+    Mention,
+    /// A guess among the CPUs that fit the opcodes and classes.
+    Opcodes(CpuSet),
     #[default]
     Nowhere,
 }

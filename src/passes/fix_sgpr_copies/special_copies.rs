@@ -58,6 +58,10 @@ impl Fixer<'_, '_> {
     }
 
     fn foldable_constant(&self, read: RegOperand) -> Step<Option<(Opcode, i64)>> {
+        // In a fragment the definition exists, but is not shown.
+        if self.editor.gaps.lacks_lines && self.editor.def(read.reg).is_none() {
+            return Ok(None);
+        }
         let def = &self.editor[self.editor.def(read.reg).ok_or(Crash::NoDefinition(read.reg))?];
         let scalar_move = match def.opcode {
             _ if read.part.is_some() => None,
