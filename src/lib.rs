@@ -13,5 +13,6 @@ mod passes;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod ui;
 
 pub use cli::main;

@@ -2,12 +2,15 @@
 
 mod check;
 mod compare;
+mod completions;
+mod explore;
 mod export;
 mod output;
 mod report;
 mod run;
 mod trace;
 mod verify;
+mod why;
 
 use crate::driver::{Input, Options};
 use crate::input::printable;
@@ -21,20 +24,45 @@ use std::process::ExitCode;
 /// Step through the decisions that an LLVM machine pass makes on your MIR
 #[derive(clap::Parser)]
 #[command(name = "mirstep", args_conflicts_with_subcommands = true, max_term_width = 110)]
+#[command(
+    after_help = "With no command, mirstep opens the explorer.\n\nExample:\n  mirstep kernel.mir --step score:%2"
+)]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    explore: explore::Explore,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
     Run(run::Run),
     Trace(trace::Trace),
-    Verify(verify::Verify),
-    Export(export::Export),
-    Report(report::Report),
+    Why(why::Why),
     Compare(compare::Compare),
     Check(check::Check),
+    Verify(verify::Verify),
+    Report(report::Report),
+    Export(export::Export),
+    Tour(explore::Tour),
+    Completions(completions::Completions),
+}
+
+impl Command {
+    fn execute(self) -> Result<Outcome> {
+        match self {
+            Command::Run(command) => command.execute(),
+            Command::Trace(command) => command.execute(),
+            Command::Why(command) => command.execute(),
+            Command::Compare(command) => command.execute(),
+            Command::Check(command) => command.execute(),
+            Command::Verify(command) => command.execute(),
+            Command::Report(command) => command.execute(),
+            Command::Export(command) => command.execute(),
+            Command::Tour(command) => command.execute(),
+            Command::Completions(command) => command.execute(),
+        }
+    }
 }
 
 /// The input of a command.
@@ -78,13 +106,8 @@ pub fn main() -> ExitCode {
         Arguments::command().version(&*version.leak()).get_matches_from(std::env::args_os().map(with_two_dashes));
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = match arguments.command {
-        Command::Run(command) => command.execute(),
-        Command::Trace(command) => command.execute(),
-        Command::Verify(command) => command.execute(),
-        Command::Export(command) => command.execute(),
-        Command::Report(command) => command.execute(),
-        Command::Compare(command) => command.execute(),
-        Command::Check(command) => command.execute(),
+        Some(command) => command.execute(),
+        None => arguments.explore.execute(),
     };
     match outcome {
         Ok(outcome) => ExitCode::from(outcome as u8),

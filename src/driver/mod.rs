@@ -6,6 +6,7 @@ mod open;
 mod options;
 mod runs;
 mod samples;
+mod source_files;
 pub mod triage;
 pub mod verify;
 
@@ -13,3 +14,4 @@ pub use files::write_whole;
 pub use open::Input;
 pub use options::Options;
 pub use samples::{SAMPLES, Sample};
+pub use source_files::SourceFiles;

@@ -103,6 +103,10 @@ impl Trace {
         self.ids().next_back().filter(|&last| matches!(self[last].facts, Facts::Crash(_)))
     }
 
+    pub fn can_flip(&self, id: DecisionId) -> bool {
+        matches!(self[id].facts.kind(), "score" | "rescore" | "accumulator")
+    }
+
     pub fn is_inserted(&self, inst: InstId) -> bool {
         inst.index() >= self.input_anchors.len()
     }

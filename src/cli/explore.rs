@@ -1,0 +1,56 @@
+use super::{Outcome, RuleArgument, output};
+use crate::driver::{Input, Options};
+use crate::ui::{self, App, Explorer, Opening};
+use anyhow::{Result, ensure};
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Explore {
+    /// The file to explore, or - for standard input [default: choose among the samples]
+    file: Option<PathBuf>,
+    /// Open at this decision, by its id in `mirstep trace` or its number
+    #[arg(long, value_name = "ID", requires = "file")]
+    step: Option<String>,
+    /// The rule on the right [default: preserve-agpr]
+    #[arg(long, value_name = "NAME", requires = "file")]
+    beside: Option<String>,
+    #[command(flatten)]
+    rule: RuleArgument,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Explore {
+    pub fn execute(self) -> Result<Outcome> {
+        let Some(file) = self.file else { return on_terminal(App::on_samples(&self.options), "FILE") };
+        let input = Input::open(&file, &self.options)?;
+        input.warnings.iter().for_each(|warning| output::to_stderr(warning));
+        let path = Some(file.clone()).filter(|path| path != Path::new("-"));
+        let opening = Opening { path, rules: [self.rule.rule, self.beside], step: self.step };
+        on_terminal(
+            App::exploring(Explorer::new(input, &self.options, opening)?, &self.options),
+            &file.to_string_lossy(),
+        )
+    }
+}
+
+/// Learn the pass in short lessons
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  mirstep tour")]
+pub struct Tour {}
+
+impl Tour {
+    pub fn execute(self) -> Result<Outcome> {
+        on_terminal(App::on_tour(&Options::default())?, "FILE")
+    }
+}
+
+fn on_terminal(app: App, file: &str) -> Result<Outcome> {
+    ensure!(
+        std::io::stdout().is_terminal(),
+        "the explorer needs a terminal; `mirstep trace {file}` lists the same decisions as text"
+    );
+    ui::take_over(app)?;
+    Ok(Outcome::Fine)
+}
