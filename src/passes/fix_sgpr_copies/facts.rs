@@ -189,7 +189,7 @@ verdicts! {
         /// It stays as selected, since the other bank saves nothing.
         NoDearer,
         Cheaper,
-        /// The other bank is cheaper, but full.
+        /// The other bank is full.
         OverBudget,
         Occupancy,
     }

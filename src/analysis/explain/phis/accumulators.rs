@@ -54,7 +54,8 @@ pub fn verdict(trace: &Trace, id: DecisionId) -> Option<String> {
         BankReason::OverBudget if theirs.need > theirs.budget => {
             format!("it would take {} {} where the budget is {}", theirs.need, theirs.name, theirs.budget)
         }
-        BankReason::OverBudget | BankReason::Occupancy => format!("{} would cost a wave of occupancy", theirs.name),
+        BankReason::OverBudget => format!("other accumulators have taken the {}", theirs.name),
+        BankReason::Occupancy => format!("{} would cost a wave of occupancy", theirs.name),
     };
     Some(match trace[id].is_flipped {
         false => format!("in {}, because {why}", ours.name),

@@ -1,5 +1,6 @@
 //! Finds each accumulator as a whole: the registers through which MFMAs pass their running sums.
 
+use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, OperandName, Trait};
 use crate::mir::{Inst, InstId, Reg, RegOperand, VReg};
 use crate::passes::record::Editor;
@@ -36,8 +37,17 @@ pub fn sum_operand(inst: &Inst) -> Option<usize> {
     inst.is(Trait::MAI).then(|| inst.opcode.position(OperandName::SRC2))?
 }
 
-pub fn passes_values_on(inst: &Inst) -> bool {
+/// A copy whose opcode fixes the banks of its two ends. The fold phase writes these for constants.
+pub fn is_bank_move(inst: &Inst) -> bool {
+    matches!(inst.opcode, op::V_ACCVGPR_WRITE_B32_e64 | op::V_ACCVGPR_READ_B32_e64) && inst.reg(1).is_some()
+}
+
+pub fn takes_any_bank(inst: &Inst) -> bool {
     matches!(inst.opcode, Opcode::COPY | Opcode::PHI | Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG)
+}
+
+fn passes_values_on(inst: &Inst) -> bool {
+    takes_any_bank(inst) || is_bank_move(inst)
 }
 
 /// The inputs whose bits the result carries on.

@@ -1,6 +1,7 @@
 //! How many vector registers of each bank the function may use, and how many waves a given use allows.
 
 use crate::mir::Function;
+use crate::mir::target::Bank;
 use crate::mir::target::amdgpu::feature;
 
 /// An instruction can name this many registers of each bank.
@@ -36,17 +37,26 @@ impl Budget {
         let (vgprs, agprs) = match numbers(function, "amdgpu-agpr-alloc") {
             _ if !is_shared => (total, total),
             None => (total / 2, total / 2),
-            Some((fewest, most)) => {
-                let fewest = fewest.min(ADDRESSABLE).next_multiple_of(AGPR_ALIGNMENT).min(total);
-                let vgprs = (total - fewest).min(ADDRESSABLE);
-                (vgprs, (total - vgprs).min(most.unwrap_or(ADDRESSABLE).max(fewest)))
+            // The function promises not to require more AGPRs than the first number, whatever the allocator may borrow.
+            Some((promised, _)) => {
+                let agprs = promised.min(ADDRESSABLE).next_multiple_of(AGPR_ALIGNMENT).min(total);
+                ((total - agprs).min(ADDRESSABLE), agprs)
             }
         };
         Budget { vgprs, agprs, file, granule, most_waves, is_shared }
     }
 
+    pub fn of_bank(&self, bank: Bank) -> u32 {
+        if bank == Bank::Agpr { self.agprs } else { self.vgprs }
+    }
+
+    /// A need is estimated before scheduling, which ends some lives sooner. So it may be a little over.
+    pub fn allows(&self, bank: Bank, need: u32) -> bool {
+        need <= self.of_bank(bank) + self.of_bank(bank) / 32
+    }
+
     /// The waves that fit on a SIMD when each uses this many registers.
-    pub fn waves(&self, vgprs: u32, agprs: u32) -> u32 {
+    pub fn waves(&self, [vgprs, agprs]: [u32; 2]) -> u32 {
         let used = if self.is_shared { vgprs.next_multiple_of(AGPR_ALIGNMENT) + agprs } else { vgprs.max(agprs) };
         (self.file / used.max(1).next_multiple_of(self.granule)).clamp(1, self.most_waves)
     }

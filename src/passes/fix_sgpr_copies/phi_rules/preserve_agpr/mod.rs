@@ -3,6 +3,7 @@
 mod accumulators;
 mod budget;
 mod choice;
+mod liveness;
 mod placement;
 mod pressure;
 
@@ -75,7 +76,12 @@ fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
     let is_flipped = editor.is_to_flip("accumulator", subject);
     let bank = if is_flipped { placement::other(choice.bank) } else { choice.bank };
     let [agprs, vgprs, taken] = [Bank::Agpr, Bank::Vgpr, bank].map(|bank| choice.candidate(bank));
-    let switched = taken.placement.opcodes.iter().filter(|&&(mfma, opcode)| editor[mfma].opcode != opcode);
+    let switched = taken
+        .placement
+        .opcodes
+        .iter()
+        .take(accumulator.mfmas.len())
+        .filter(|&&(mfma, opcode)| editor[mfma].opcode != opcode);
     let facts = SgprFacts::Accumulator {
         verdict: if bank == Bank::Agpr { AccumulatorBank::Agpr } else { AccumulatorBank::Vgpr },
         reason: *reason,
@@ -92,7 +98,7 @@ fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
         vgpr_need: vgprs.need,
         agpr_budget: agprs.budget,
         vgpr_budget: vgprs.budget,
-        fits: taken.need <= taken.budget,
+        fits: taken.fits,
     };
     let decision = editor.open(Some(subject), facts);
     editor.set_flipped(decision, is_flipped);
@@ -103,12 +109,12 @@ fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
 }
 
 fn apply(editor: &mut Editor, placement: &Placement) -> Step {
-    for &(mfma, opcode) in &placement.opcodes {
-        if editor[mfma].opcode != opcode {
-            editor.set_opcode(mfma, opcode);
+    for &(inst, opcode) in &placement.opcodes {
+        if editor[inst].opcode != opcode {
+            editor.set_opcode(inst, opcode);
         }
     }
-    for &(reg, bank) in placement.banks.iter() {
+    for &(reg, bank) in &placement.banks {
         if !editor.is_in(reg, bank) {
             editor.set_class(reg, editor.equivalent(editor.virtual_class(reg)?, bank)?);
         }

@@ -1,11 +1,16 @@
 //! Given the bank of an accumulator's MFMAs, finds the cheapest bank for each of its registers.
 
-use super::accumulators::{Accumulator, carried_inputs, channels, is_bankless, passes_values_on, sum_operand};
+use super::accumulators::{
+    Accumulator, carried_inputs, channels, is_bank_move, is_bankless, sum_operand, takes_any_bank,
+};
 use crate::mir::target::{Bank, Class, Opcode, Relation};
 use crate::mir::{BlockId, InstId, Loops, Mention, Reg, RegOperand, VReg};
 use crate::passes::min_cut::{FORBIDDEN, Network, Node};
 use crate::passes::record::Editor;
 use rustc_hash::FxHashMap;
+
+/// A move is priced in these units, so that a new instruction can count for one and settle ties.
+const MOVE: u64 = 1 << 16;
 
 pub struct Placement {
     /// The 32-bit moves between banks, each weighted by how often its block runs.
@@ -14,6 +19,7 @@ pub struct Placement {
     pub loop_moves: u32,
     /// Whether every MFMA has a form for this bank.
     pub is_native: bool,
+    /// The MFMAs, then the moves that become plain copies because an end changes bank.
     pub opcodes: Vec<(InstId, Opcode)>,
     pub banks: Vec<(VReg, Bank)>,
     /// Operands that need a copy, because they insist on the bank that their register is not in.
@@ -62,13 +68,19 @@ pub fn place(editor: &Editor, loops: &Loops, accumulator: &Accumulator, home: Ba
         accumulator.phis(editor).for_each(|(reg, _)| network.join(web.nodes[&reg], web.terminal(home), FORBIDDEN));
     }
     let price = |link: &Link| u64::from(link.channels) * loops.weight(link.block);
-    web.links.iter().for_each(|link| network.join(link.ends[0], link.ends[1], price(link)));
+    for link in &web.links {
+        network.join(link.ends[0], link.ends[1], price(link) * MOVE + u64::from(link.operand.is_some()));
+    }
 
     let cut = network.cut();
     let bank = |node: Node| if cut.is_in_first(node) { other(home) } else { home };
     let crossings = || web.links.iter().filter(|link| bank(link.ends[0]) != bank(link.ends[1]));
+    let is_rebanked = |reg: Reg| web.member(reg).is_some_and(|node| !editor.is_in(reg, bank(node)));
+    let moves = accumulator.members.iter().map(|&(_, def)| def).filter(|&def| is_bank_move(&editor[def]));
+    let outdated = moves.filter(|&def| editor[def].regs().any(|(_, end)| is_rebanked(end.reg)));
+    opcodes.extend(outdated.map(|def| (def, Opcode::COPY)));
     Placement {
-        cost: cut.cost,
+        cost: cut.cost / MOVE,
         loop_moves: crossings().filter(|link| loops.depth(link.block) > 0).map(|link| link.channels).sum(),
         is_native,
         opcodes,
@@ -134,7 +146,7 @@ impl Web<'_> {
                 continue;
             }
             let heir = user.result().and_then(|result| editor.class(result)).filter(|class| class.has_vectors());
-            match heir.filter(|_| is_carried && passes_values_on(user)) {
+            match heir.filter(|_| is_carried && takes_any_bank(user)) {
                 // Outside an accumulator, the register allocator prefers VGPRs.
                 Some(heir) => {
                     self.link([self.nodes[&reg], self.terminal(only_bank(heir).unwrap_or(Bank::Vgpr))], at, false);

@@ -1,160 +1,131 @@
-//! Estimates how many registers of each bank are live at each instruction of the loops and the MFMAs' blocks.
-//!
-//! Elsewhere the scheduler has room to shorten lives, and a spill is paid for once.
+//! Estimates how many registers of each bank are in use at each instruction, for any choice of banks.
 
-use super::accumulators::{Accumulator, channels, is_bankless};
+use super::accumulators::{Accumulator, carried_inputs, takes_any_bank};
+use super::budget::Budget;
+use super::liveness::{Numbering, Profile};
+use super::placement::other;
 use crate::mir::target::Bank;
-use crate::mir::{BlockId, Cfg, Loops, RegOperand, VReg};
+use crate::mir::{Loops, VReg};
 use crate::passes::record::Editor;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::ops::Range;
 
-/// Stretches of numbered instructions, each with the registers that are live all along it.
-type Profile = Vec<(Range<usize>, u32)>;
-
-#[derive(Clone)]
-pub struct Pressure<'a> {
+/// What is live, before any accumulator has a bank.
+pub struct Lives<'a> {
+    budget: &'a Budget,
     /// One for each accumulator.
-    profiles: &'a [Profile],
-    vgprs: Vec<u32>,
-    agprs: Vec<u32>,
-}
-
-pub struct Lives {
     profiles: Vec<Profile>,
-    /// The pressure of everything else, in VGPRs and in AGPRs.
-    others: [Vec<u32>; 2],
+    /// Everything else, at each instruction.
+    others: Vec<Live>,
 }
 
-impl Lives {
-    pub fn of(editor: &Editor, loops: &Loops, accumulators: &[Accumulator]) -> Lives {
+#[derive(Clone, Copy, Default)]
+struct Live {
+    vgprs: u32,
+    agprs: u32,
+    /// Values that can go wherever there is room, such as loads that only feed MFMAs.
+    either: u32,
+}
+
+impl Live {
+    fn of(&mut self, bank: Bank) -> &mut u32 {
+        match bank {
+            Bank::Agpr => &mut self.agprs,
+            Bank::Either => &mut self.either,
+            _ => &mut self.vgprs,
+        }
+    }
+
+    /// The least that a bank must hold, when the other bank takes all that it can.
+    fn need(mut self, bank: Bank, budget: &Budget) -> u32 {
+        let room = budget.of_bank(other(bank)).saturating_sub(*self.of(other(bank)));
+        *self.of(bank) + self.either.saturating_sub(room)
+    }
+
+    fn transfer(&mut self, count: u32, from: Bank, to: Bank) {
+        *self.of(from) -= count;
+        *self.of(to) += count;
+    }
+}
+
+impl<'a> Lives<'a> {
+    pub fn of(editor: &Editor, loops: &Loops, budget: &'a Budget, accumulators: &[Accumulator]) -> Lives<'a> {
         let numbering = Numbering::of(editor, loops, accumulators);
-        let lives = |regs: &mut dyn Iterator<Item = VReg>| -> Profile {
-            let sized = regs.filter(|&reg| !is_bankless(editor, reg.into())).flat_map(|reg| {
-                let width = channels(editor, RegOperand::read(reg));
-                numbering.life(editor, reg).into_iter().map(move |stretch| (stretch, width))
-            });
-            sum(sized)
-        };
         let profile = |accumulator: &Accumulator| {
             // Members that are live together mostly hold the same bits, and will share a register.
-            let (width, all) =
-                (accumulator.width(editor), lives(&mut accumulator.members.iter().map(|member| member.0)));
-            all.into_iter().map(|(stretch, live)| (stretch, live.min(width))).collect()
+            let (width, members) = (accumulator.width(editor), accumulator.members.iter().map(|member| member.0));
+            numbering.profile(editor, members).into_iter().map(|(stretch, live)| (stretch, live.min(width))).collect()
         };
-        let members: FxHashSet<_> =
-            accumulators.iter().flat_map(|found| &found.members).map(|member| member.0).collect();
-        let others = [false, true].map(|in_agprs| {
-            let mut regs = (0..editor.vregs.len()).map(VReg::at).filter(|&reg| {
-                !members.contains(&reg)
-                    && editor.class(reg).is_some_and(|class| class.has_vectors() && class.is(Bank::Agpr) == in_agprs)
-            });
-            let mut live = vec![0; numbering.count];
-            lives(&mut regs).into_iter().for_each(|(stretch, count)| live[stretch].fill(count));
-            live
-        });
-        Lives { profiles: accumulators.iter().map(profile).collect(), others }
+        let (banks, mut others) = (banks_of_others(editor, accumulators), vec![Live::default(); numbering.count]);
+        for bank in [Bank::Vgpr, Bank::Agpr, Bank::Either] {
+            let regs = (0..banks.len()).filter(|&place| banks[place] == Some(bank)).map(VReg::at);
+            for (stretch, count) in numbering.profile(editor, regs) {
+                others[stretch].iter_mut().for_each(|live| *live.of(bank) = count);
+            }
+        }
+        Lives { budget, profiles: accumulators.iter().map(profile).collect(), others }
     }
 
     /// The pressure with each accumulator in the given bank.
     pub fn with(&self, banks: &[Bank]) -> Pressure<'_> {
-        let [vgprs, agprs] = self.others.clone();
-        let mut pressure = Pressure { profiles: &self.profiles, vgprs, agprs };
-        banks
-            .iter()
-            .enumerate()
-            .for_each(|(accumulator, &bank)| pressure.adjust(accumulator, bank, u32::saturating_add));
-        pressure
+        let mut points = self.others.clone();
+        for (profile, &bank) in self.profiles.iter().zip(banks) {
+            for (stretch, count) in profile {
+                points[stretch.clone()].iter_mut().for_each(|live| *live.of(bank) += count);
+            }
+        }
+        Pressure { lives: self, points }
     }
+}
+
+/// For each register outside the accumulators. One of either bank that is copied to or from a VGPR will join it.
+fn banks_of_others(editor: &Editor, accumulators: &[Accumulator]) -> Vec<Option<Bank>> {
+    let regs = || (0..editor.vregs.len()).map(VReg::at);
+    let mut banks: Vec<_> = regs().map(|reg| editor.bank(reg)).collect();
+    accumulators.iter().flat_map(|found| &found.members).for_each(|member| banks[member.0.index()] = None);
+    let mut pending: Vec<_> = regs().filter(|reg| banks[reg.index()] == Some(Bank::Vgpr)).collect();
+    while let Some(reg) = pending.pop() {
+        for at in editor.lists().mentions(reg).filter(|at| takes_any_bank(&editor[at.inst])) {
+            let copy = &editor[at.inst];
+            let inputs =
+                carried_inputs(copy).map(|(_, input)| input.reg).take(if at.index() == 0 { usize::MAX } else { 0 });
+            for partner in inputs.chain(copy.result()).filter_map(|partner| partner.as_virtual()) {
+                if banks[partner.index()] == Some(Bank::Either) {
+                    banks[partner.index()] = Some(Bank::Vgpr);
+                    pending.push(partner);
+                }
+            }
+        }
+    }
+    banks
+}
+
+pub struct Pressure<'a> {
+    lives: &'a Lives<'a>,
+    points: Vec<Live>,
 }
 
 impl Pressure<'_> {
-    fn live(&self, bank: Bank) -> &[u32] {
-        if bank == Bank::Agpr { &self.agprs } else { &self.vgprs }
-    }
-
-    fn adjust(&mut self, accumulator: usize, bank: Bank, change: impl Fn(u32, u32) -> u32) {
-        let live = if bank == Bank::Agpr { &mut self.agprs } else { &mut self.vgprs };
-        for (stretch, count) in &self.profiles[accumulator] {
-            live[stretch.clone()].iter_mut().for_each(|live| *live = change(*live, *count));
-        }
-    }
-
     pub fn transfer(&mut self, accumulator: usize, from: Bank, to: Bank) {
-        self.adjust(accumulator, from, u32::saturating_sub);
-        self.adjust(accumulator, to, u32::saturating_add);
+        for (stretch, count) in &self.lives.profiles[accumulator] {
+            self.points[stretch.clone()].iter_mut().for_each(|live| live.transfer(*count, from, to));
+        }
     }
 
-    pub fn peak(&self, bank: Bank) -> u32 {
-        self.live(bank).iter().copied().max().unwrap_or(0)
+    /// The most VGPRs and the most AGPRs. The register allocator fills the VGPRs first.
+    pub fn peaks(&self) -> [u32; 2] {
+        self.points.iter().fold([0, 0], |[vgprs, agprs], live| {
+            let in_agprs = live.need(Bank::Agpr, self.lives.budget);
+            [vgprs.max(live.vgprs + live.agprs + live.either - in_agprs), agprs.max(in_agprs)]
+        })
     }
 
-    /// The most that `bank` would hold during the life of an accumulator that is now in `current`, if it held that too.
+    /// The most that `bank` must hold during the life of an accumulator, if that moved there from `current`.
     pub fn need(&self, accumulator: usize, current: Bank, bank: Bank) -> u32 {
-        let peaks = self.profiles[accumulator].iter().filter_map(|(stretch, count)| {
-            Some(self.live(bank)[stretch.clone()].iter().max()? + if current == bank { 0 } else { *count })
+        let needs = self.lives.profiles[accumulator].iter().flat_map(|(stretch, count)| {
+            self.points[stretch.clone()].iter().copied().map(|mut live| {
+                live.transfer(*count, current, bank);
+                live.need(bank, self.lives.budget)
+            })
         });
-        peaks.max().unwrap_or(0)
-    }
-}
-
-/// Adds up stretches that may overlap into stretches that do not.
-fn sum(stretches: impl Iterator<Item = (Range<usize>, u32)>) -> Profile {
-    let mut steps: Vec<_> = stretches
-        .flat_map(|(stretch, count)| [(stretch.start, i64::from(count)), (stretch.end, -i64::from(count))])
-        .collect();
-    steps.sort_unstable();
-    let levels = steps.windows(2).scan(0, |live, pair| {
-        *live += pair[0].1;
-        Some((pair[0].0..pair[1].0, *live as u32))
-    });
-    levels.filter(|(stretch, live)| !stretch.is_empty() && *live > 0).collect()
-}
-
-struct Numbering {
-    cfg: Cfg,
-    /// Empty for the blocks that are not measured.
-    blocks: Vec<Range<usize>>,
-    insts: Vec<usize>,
-    count: usize,
-}
-
-impl Numbering {
-    fn of(editor: &Editor, loops: &Loops, accumulators: &[Accumulator]) -> Numbering {
-        let mfmas = accumulators.iter().flat_map(|accumulator| &accumulator.mfmas);
-        let with_mfmas: FxHashSet<_> = mfmas.filter_map(|&mfma| editor.block_of(mfma)).collect();
-        let (blocks, insts) = (vec![0..0; editor.block_capacity()], vec![0; editor.inst_capacity()]);
-        let mut numbering = Numbering { cfg: Cfg::of(editor), blocks, insts, count: 0 };
-        for &block in editor.layout.iter().filter(|&&block| loops.depth(block) > 0 || with_mfmas.contains(&block)) {
-            let start = numbering.count;
-            for inst in editor.insts_of(block) {
-                numbering.insts[inst.index()] = numbering.count;
-                numbering.count += 1;
-            }
-            numbering.blocks[block.index()] = start..numbering.count;
-        }
-        numbering
-    }
-
-    /// Where a register is live, found by walking up from each use to the definition.
-    fn life(&self, editor: &Editor, reg: VReg) -> Vec<Range<usize>> {
-        let Some((def, home)) = editor.lists().def(reg).and_then(|def| Some((def, editor.block_of(def)?))) else {
-            return Vec::new();
-        };
-        let end_of = |block: BlockId| (block, self.blocks[block.index()].end);
-        let last_read = editor.lists().real_uses(editor, reg).filter_map(|at| {
-            let predecessor = editor[at.inst].operands.get(at.index() + 1).and_then(|next| next.as_block());
-            predecessor.map(end_of).or_else(|| Some((editor.block_of(at.inst)?, self.insts[at.inst.index()])))
-        });
-        let (mut pending, mut ends): (Vec<_>, FxHashMap<_, usize>) = (last_read.collect(), FxHashMap::default());
-        while let Some((block, end)) = pending.pop() {
-            if block != home && !ends.contains_key(&block) {
-                pending.extend(self.cfg.predecessors(block).iter().copied().map(end_of));
-            }
-            ends.entry(block).and_modify(|known| *known = end.max(*known)).or_insert(end);
-        }
-        let start =
-            |block: BlockId| if block == home { self.insts[def.index()] } else { self.blocks[block.index()].start };
-        ends.into_iter().map(|(block, end)| start(block)..end).filter(|stretch| !stretch.is_empty()).collect()
+        needs.max().unwrap_or(0)
     }
 }
