@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 impl Fixer<'_, '_> {
     pub(super) fn settle_phis(&mut self, phis: &[InstId]) -> Step {
         let mut plan = self.rule.plan(self.editor);
+        self.rule = plan.successor().unwrap_or(self.rule);
         let mut pending: Vec<_> = phis.iter().rev().map(|&phi| (phi, None)).collect();
         while let Some((phi, cause)) = pending.pop() {
             self.editor.focus_on(phi);

@@ -31,6 +31,7 @@ pub(super) fn phi(scene: &Scene, fate: PhiFate, result: VReg, class: Class) -> S
         let verdict = accumulators::verdict(scene.trace, id)?;
         Some(format!("It is part of accumulator {}, which goes {verdict}.", scene.trace.subject_name(id)))
     }));
+    let is_planned = sentences.len() > 1;
     let (mut inputs, mut copied, mut wanted) = (0, 0, class);
     for step in scene.trace.children(Some(scene.id)) {
         match scene.trace[step].facts {
@@ -45,6 +46,13 @@ pub(super) fn phi(scene: &Scene, fate: PhiFate, result: VReg, class: Class) -> S
             }
             _ => {}
         }
+    }
+    if scene.trace.rule.name == scene.trace.pass.rival_rule().name
+        && class.is(Bank::Either)
+        && wanted.is(Bank::Vgpr)
+        && !is_planned
+    {
+        sentences.push("It is in no accumulator, and nothing in this function needs AGPRs.".into());
     }
     sentences.push(match (copied, inputs) {
         (0, _) => format!("Its inputs are {} already, so {rule} adds no copy.", wanted.name()),

@@ -41,6 +41,11 @@ pub trait Plan {
         false
     }
 
+    /// A rule to follow for the inputs of PHIs from here on.
+    fn successor(&self) -> Option<&'static dyn PhiRule> {
+        None
+    }
+
     /// Called under the decision of each PHI that the plan covers.
     fn carry_out_for(&mut self, _editor: &mut Editor, _result: VReg) -> Step {
         Ok(())

@@ -65,9 +65,16 @@ impl Choice {
     }
 }
 
-pub fn choose(editor: &Editor, accumulators: Vec<Accumulator>) -> Vec<Choice> {
+#[derive(Default)]
+pub struct Choices {
+    pub choices: Vec<Choice>,
+    /// There are accumulators, and they fit in VGPRs along with everything else.
+    pub needs_no_agprs: bool,
+}
+
+pub fn choose(editor: &Editor, accumulators: Vec<Accumulator>) -> Choices {
     if accumulators.is_empty() {
-        return Vec::new();
+        return Choices::default();
     }
     let (loops, budget) = (Loops::of(editor), Budget::of(editor));
     let lives = Lives::of(editor, &loops, &budget, &accumulators);
@@ -87,7 +94,8 @@ pub fn choose(editor: &Editor, accumulators: Vec<Accumulator>) -> Vec<Choice> {
             candidate.fits = budget.allows(bank, candidate.need);
         }
     }
-    choices
+    let [vgprs, agprs] = pressure.peaks();
+    Choices { choices, needs_no_agprs: agprs == 0 && vgprs <= budget.vgprs }
 }
 
 fn banks(choices: &[Choice]) -> Vec<Bank> {

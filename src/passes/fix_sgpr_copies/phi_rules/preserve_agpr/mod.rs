@@ -14,7 +14,7 @@ use crate::mir::{InstId, Mention, RegFlags, RegOperand, VReg};
 use crate::passes::fix_sgpr_copies::{self, AccumulatorBank, SgprFacts};
 use crate::passes::record::{Editor, Step, operands};
 use crate::passes::{DecisionId, Rule};
-use choice::Choice;
+use choice::{Choice, Choices};
 use placement::Placement;
 use rustc_hash::FxHashMap;
 
@@ -28,12 +28,12 @@ pub struct PreserveAgpr;
 
 impl PhiRule for PreserveAgpr {
     fn plan(&self, editor: &Editor) -> Box<dyn Plan> {
-        let choices = choice::choose(editor, accumulators::find(editor));
+        let Choices { choices, needs_no_agprs } = choice::choose(editor, accumulators::find(editor));
         let phis = choices
             .iter()
             .enumerate()
             .flat_map(|(index, choice)| choice.accumulator.phis(editor).map(move |(result, _)| (result, index)));
-        Box::new(BankPlan { owners: phis.collect(), decisions: vec![None; choices.len()], choices })
+        Box::new(BankPlan { owners: phis.collect(), decisions: vec![None; choices.len()], choices, needs_no_agprs })
     }
 
     fn input_class(&self, editor: &Editor, phi: InstId) -> Step<InputClass> {
@@ -41,8 +41,19 @@ impl PhiRule for PreserveAgpr {
     }
 }
 
+/// Where nothing needs AGPRs, the freedom to use them buys nothing, so the other PHIs get VGPRs as in LLVM 22.
+struct VgprInputs;
+
+impl PhiRule for VgprInputs {
+    fn input_class(&self, editor: &Editor, phi: InstId) -> Step<InputClass> {
+        let own = editor.virtual_class(editor.reg_operand(phi, 0)?.reg)?;
+        Ok(InputClass::OfBitsRead(if own.is(Bank::Either) { editor.equivalent(own, Bank::Vgpr)? } else { own }))
+    }
+}
+
 struct BankPlan {
     choices: Vec<Choice>,
+    needs_no_agprs: bool,
     /// The choice that each PHI belongs to.
     owners: FxHashMap<VReg, usize>,
     /// For each choice, the decision that carried it out.
@@ -52,6 +63,10 @@ struct BankPlan {
 impl Plan for BankPlan {
     fn covers(&self, result: VReg) -> bool {
         self.owners.contains_key(&result)
+    }
+
+    fn successor(&self) -> Option<&'static dyn PhiRule> {
+        self.needs_no_agprs.then_some(&VgprInputs)
     }
 
     fn carry_out_for(&mut self, editor: &mut Editor, result: VReg) -> Step {
