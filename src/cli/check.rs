@@ -68,7 +68,7 @@ fn describe(function: &Function, trace: Option<&Trace>, findings: &[Finding]) ->
     let run = trace.map_or("after the pass", |trace| trace.rule.name);
     let mut text = format!("{} · {run} · {}\n", function.name, assumptions(&function.subtarget));
     for Finding { code, severity, message, inst, decision } in findings {
-        let wrapping = textwrap::Options::new(110).subsequent_indent("    ");
+        let wrapping = prose().subsequent_indent("    ");
         text += &format!("\n{}\n", textwrap::fill(&format!("{}[{code}]: {message}", severity.name()), wrapping));
         if let Some(inst) = *inst {
             let place = function.block_of(inst).map_or("erased".to_owned(), |block| function.block_name(block));
@@ -81,6 +81,12 @@ fn describe(function: &Function, trace: Option<&Trace>, findings: &[Finding]) ->
         }
     }
     text + if findings.is_empty() { "" } else { "\n" }
+}
+
+/// Breaks lines only at spaces, so that a code or the name of a pass stays whole.
+pub(super) fn prose() -> textwrap::Options<'static> {
+    let options = textwrap::Options::new(110).word_separator(textwrap::WordSeparator::AsciiSpace);
+    options.word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
 
 fn tally(severities: &[Severity]) -> String {

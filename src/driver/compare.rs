@@ -1,1 +1,0 @@
-//! Sets the runs of several rules side by side.

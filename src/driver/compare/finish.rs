@@ -1,0 +1,67 @@
+//! Has llc finish the compile from where a run left it.
+
+use crate::driver::Input;
+use crate::llc::assembly::Assembly;
+use crate::llc::{Flags, Llc};
+use crate::mir::{self, Function, Module, TargetRequest, print_module};
+use crate::passes::{Settings, Trace};
+use anyhow::{Context, Result, anyhow, bail};
+
+/// Everything that finishing needs, so that it can run on another thread. `Llc::cancel` stops it.
+#[derive(Clone)]
+pub struct Finisher {
+    llc: Llc,
+    flags: Flags,
+    /// Only the IR: the functions are read again from `text`, since the input may have dropped some.
+    module: Module,
+    text: String,
+    target: TargetRequest,
+    settings: Settings,
+    ir: Option<Vec<u8>>,
+}
+
+impl Finisher {
+    pub fn new(input: &Input, llc: Llc) -> Finisher {
+        let mut module = Module::default();
+        module.preamble.clone_from(&input.module.preamble);
+        let (flags, text, target) = (input.llc_flags(), input.source.text.clone(), input.target.clone());
+        Finisher { llc, flags, module, text, target, settings: input.settings.clone(), ir: input.ir.clone() }
+    }
+
+    pub fn finish(&self, trace: &Trace) -> Result<Assembly> {
+        read(&self.compile(&[trace])?, &trace.function.name)
+    }
+
+    /// The assembly of runs of one pass under one rule.
+    pub(super) fn compile(&self, traces: &[&Trace]) -> Result<String> {
+        let Some(first) = traces.first() else { return Ok(String::new()) };
+        let others = self.run_the_others(first, traces)?;
+        let all = || traces.iter().copied().chain(&others);
+        if let Some(crashed) = all().find(|trace| trace.crash().is_some()) {
+            bail!("llc would crash in {} on {}", crashed.pass.name, crashed.function.name);
+        }
+        let mir = print_module(&self.module, all().map(|trace| &trace.function));
+        Ok(self.llc.finish_after(first.pass.name, first.pass.arch, &self.flags, &mir)?)
+    }
+
+    /// llc crashes on a function that the IR defines and the MIR leaves out.
+    fn run_the_others(&self, model: &Trace, traces: &[&Trace]) -> Result<Vec<Trace>> {
+        let defined = self.module.preamble.lines().filter(|line| line.trim_start().starts_with("define "));
+        if defined.count() <= traces.len() {
+            return Ok(Vec::new());
+        }
+        let parsed = mir::parse(&self.text, &self.target).map_err(|error| anyhow!(error.message))?;
+        let is_other = |function: &Function| traces.iter().all(|trace| trace.function.name != function.name);
+        let others = parsed.module.functions.into_iter().filter(is_other);
+        Ok(others.map(|function| model.pass.run(model.rule, function, &self.settings)).collect())
+    }
+
+    /// What stock llc makes of the IR with every MFMA in VGPR form. `None` if the input was MIR.
+    pub(super) fn compile_in_vgpr_form(&self) -> Option<Result<String>> {
+        Some(self.llc.compile_in_vgpr_form(&self.flags, self.ir.as_ref()?).map_err(Into::into))
+    }
+}
+
+pub(super) fn read(assembly: &str, name: &str) -> Result<Assembly> {
+    Assembly::of_function(assembly, name).with_context(|| format!("llc's assembly has no function {name}"))
+}
