@@ -1,7 +1,7 @@
 //! Finds each accumulator as a whole: the registers through which MFMAs pass their running sums.
 
 use crate::mir::target::amdgpu::op;
-use crate::mir::target::{Opcode, OperandName, Trait};
+use crate::mir::target::{Bank, Opcode, OperandName, Trait};
 use crate::mir::{Inst, InstId, Reg, RegOperand, VReg};
 use crate::passes::record::Editor;
 use rustc_hash::FxHashMap;
@@ -81,9 +81,8 @@ pub fn is_bankless(editor: &Editor, reg: Reg) -> bool {
 /// The register's definition, if the register can change bank with no more than a change of class.
 fn movable_def(editor: &Editor, reg: VReg) -> Option<InstId> {
     let (class, def) = (editor.class(reg)?, editor.lists().def(reg)?);
-    let is_plain = class.has_vectors()
-        && class.bits() % 32 == 0
-        && class.includes(editor.subtarget.equivalent(class, class.bank()?)?);
+    let is_plain =
+        class.has_vectors() && class.bits() % 32 == 0 && editor.subtarget.equivalent(class, Bank::Agpr).is_some();
     let is_defined_whole = editor[def].reg(0).is_some_and(|result| result.reg == reg.into() && result.part.is_none());
     let is_in_order = editor.lists().mentions(reg).enumerate().all(|(place, at)| {
         editor[at.inst].reg(at.index()).is_some_and(|operand| {

@@ -6,6 +6,8 @@ mod choice;
 mod liveness;
 mod placement;
 mod pressure;
+#[cfg(test)]
+mod same_values;
 
 use super::result_class::ResultClass;
 use super::{InputClass, PhiRule, Plan};

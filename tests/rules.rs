@@ -1,0 +1,125 @@
+//! The choices of `preserve-agpr`, through the command line.
+
+mod common;
+
+use common::mirstep;
+use serde_json::Value;
+
+const ATTENTION: &str = include_str!("rules/attention.mir");
+const MATMUL: &str = include_str!("../samples/matmul.mir");
+const RULE: [&str; 3] = ["-", "--rule", "preserve-agpr"];
+
+fn stdout(command: &str, more: &[&str], input: &str) -> String {
+    let finished = mirstep(&[&[command], &RULE[..], more].concat(), input);
+    assert_eq!(finished.status, 0, "{}{}", finished.stdout, finished.stderr);
+    finished.stdout
+}
+
+fn decisions(kind: &str, more: &[&str], input: &str) -> Vec<Value> {
+    let trace = stdout("trace", &[&["--json"], more].concat(), input);
+    trace
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap())
+        .filter(|found| found["kind"] == kind)
+        .collect()
+}
+
+/// Each accumulator as `subject verdict reason`, sorted.
+fn banks(input: &str) -> Vec<String> {
+    let line = |found: &Value| {
+        [&found["subject"], &found["verdict"], &found["facts"]["reason"]].map(|word| word.as_str().unwrap()).join(" ")
+    };
+    let mut lines: Vec<_> = decisions("accumulator", &[], input).iter().map(line).collect();
+    lines.sort();
+    lines
+}
+
+fn with_attribute(attribute: &str) -> String {
+    ATTENTION.replace("attributes #0 = {", &format!("attributes #0 = {{ {attribute}"))
+}
+
+#[test]
+fn only_what_the_valu_touches_in_the_loop_leaves_the_agprs() {
+    // %31 and %40 start from one loaded value, which must not join them.
+    assert_eq!(banks(ATTENTION), ["%22 vgpr cheaper", "%31 vgpr cheaper", "%40 agpr no-loop-moves"]);
+    assert_eq!(stdout("run", &[], ATTENTION).matches("_vgprcd_").count(), 2);
+    assert_eq!(stdout("check", &["--json"], ATTENTION), "");
+}
+
+#[test]
+fn a_shared_zero_joins_no_accumulators() {
+    assert_eq!(banks(MATMUL), ["%21 agpr no-loop-moves", "%23 agpr no-loop-moves"]);
+}
+
+#[test]
+fn a_crossing_for_a_use_after_the_loop_leaves_the_loop() {
+    let output = stdout("run", &[], ATTENTION);
+    let (body, exit) = output.split_once("  bb.2:").unwrap();
+    assert!(body.contains("%42:agpr_32 = COPY %40.sub1") && exit.contains(":vgpr_32 = COPY %42"), "{output}");
+}
+
+#[test]
+fn gfx908_has_no_vgpr_form() {
+    let input = ATTENTION.replace("gfx942", "gfx908");
+    assert_eq!(banks(&input), ["%22 agpr only-form", "%31 agpr only-form", "%40 agpr no-loop-moves"]);
+    assert!(!stdout("run", &[], &input).contains("_vgprcd_"));
+}
+
+#[test]
+fn a_function_that_promises_no_agprs_gets_none() {
+    let output = stdout("run", &[], &with_attribute(r#""amdgpu-agpr-alloc"="0""#));
+    assert!(!output.contains(":areg_") && !output.contains(":agpr_"), "{output}");
+}
+
+#[test]
+fn a_full_bank_refuses_an_accumulator() {
+    // That is 24 registers, of which 16 are set aside as AGPRs.
+    let input = with_attribute(r#""amdgpu-num-vgpr"="12" "amdgpu-agpr-alloc"="16""#);
+    let refused =
+        decisions("accumulator", &[], &input).into_iter().find(|found| found["facts"]["reason"] == "over-budget");
+    let refused = refused.expect("one accumulator does not fit");
+    assert_eq!((&refused["verdict"], &refused["facts"]["vgpr_budget"]), (&"agpr".into(), &8.into()));
+    assert!(refused["facts"]["vgpr_need"].as_u64() > Some(8));
+}
+
+#[test]
+fn an_accumulator_that_overflows_the_agprs_goes_to_vgprs() {
+    let ir = "--- |\n  define void @matmul() #0 {\n    ret void\n  }\n  attributes #0 = { \"amdgpu-agpr-alloc\"=\"4\" }\n...\n---\n";
+    assert_eq!(banks(&MATMUL.replacen("---\n", ir, 1)), ["%21 agpr no-loop-moves", "%23 vgpr over-budget"]);
+}
+
+#[test]
+fn the_budget_follows_the_waves_that_are_asked_for() {
+    let budget = |input: &str| decisions("accumulator", &[], input)[0]["facts"]["vgpr_budget"].clone();
+    assert_eq!(budget(ATTENTION), 256);
+    assert_eq!(budget(&ATTENTION.replace("\"1,1\"", "\"4,8\"")), 64);
+    assert_eq!(budget(&ATTENTION.replace("256,256", "1,512")), 128);
+}
+
+#[test]
+fn a_flip_reverses_one_bank_and_says_if_that_is_over_budget() {
+    let input = with_attribute(r#""amdgpu-agpr-alloc"="0""#);
+    let all = decisions("accumulator", &["--flip", "accumulator:%40"], &input);
+    let (flipped, others): (Vec<_>, Vec<_>) = all.iter().partition(|found| found["flipped"] == true);
+    assert_eq!(
+        (flipped.len(), &flipped[0]["verdict"], &flipped[0]["facts"]["fits"]),
+        (1, &"agpr".into(), &false.into())
+    );
+    assert!(flipped[0]["explanation"].as_str().unwrap().contains("over the budget for AGPRs"));
+    assert!(others.iter().all(|found| found["verdict"] == "vgpr" && found["facts"]["fits"] == true));
+}
+
+#[test]
+fn the_first_phi_owns_the_decision_and_later_ones_point_at_it() {
+    assert_eq!(decisions("accumulator", &[], MATMUL)[0]["parent"], "phi:%10");
+    let later = decisions("phi", &[], MATMUL).into_iter().find(|phi| phi["id"] == "phi:%11").unwrap();
+    assert_eq!(later["cause"], "accumulator:%21");
+    assert!(later["explanation"].as_str().unwrap().contains("accumulator %21, which goes in AGPRs, because"));
+}
+
+#[test]
+fn an_sgpr_input_of_an_accumulator_keeps_its_copy() {
+    let output = stdout("run", &[], &MATMUL.replace("%5, %bb.0, %24, %bb.1", "%5, %bb.0, %33, %bb.1"));
+    let (body, _) = output.split_once("  bb.2:").unwrap();
+    assert!(body.contains(":agpr_32 = COPY %33, implicit $exec"), "{output}");
+}
