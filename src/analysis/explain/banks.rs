@@ -2,8 +2,8 @@
 
 use super::post_select::ABANDONED;
 use super::{Scene, capitalised, count};
-use crate::mir::InstId;
 use crate::mir::target::Bank;
+use crate::mir::{InstId, Reg};
 use crate::passes::aarch64::{BankFacts, Ground, Mapped, Repaired, Side, Widened};
 use crate::passes::{DecisionId, Trace};
 
@@ -153,6 +153,14 @@ pub(super) fn explain(scene: &Scene, facts: BankFacts) -> String {
             scene.block(block)
         ),
     }
+}
+
+pub(super) fn no_bank(scene: &Scene, reg: Reg) -> String {
+    format!(
+        "llc fails here. {} needs a bank for {}, and none holds it. mirstep stops.",
+        capitalised(&scene.subject()),
+        scene.reg(reg)
+    )
 }
 
 fn reason(scene: &Scene, ground: Ground, side: Side, name: &str, seen: u32, decider: Option<InstId>) -> String {

@@ -11,7 +11,8 @@ pub use crash::describe_crash;
 
 use super::{Crossing, crossings_in_loops, doubt};
 use crate::mir::{BlockId, Function, InstId, Loops, Reg};
-use crate::passes::{DecisionId, Edit, Facts, Replay, Trace};
+use crate::passes::aarch64::REGBANKSELECT;
+use crate::passes::{Crash, DecisionId, Edit, Facts, Replay, Trace};
 
 /// A few words for a list of decisions.
 pub fn headline(trace: &Trace, id: DecisionId) -> String {
@@ -58,6 +59,9 @@ impl Narrator {
             Facts::Sgpr(facts) => sgpr_copies::explain(&scene, facts),
             Facts::Selected(facts) => post_select::explain(&scene, facts),
             Facts::Bank(facts) => banks::explain(&scene, facts),
+            Facts::Crash(Crash::NoClass(reg)) if std::ptr::eq(trace.pass, &REGBANKSELECT) => {
+                banks::no_bank(&scene, reg)
+            }
             Facts::Crash(crash) => crash::explain(&scene, crash),
         };
         match doubt(trace, id) {

@@ -117,8 +117,8 @@ impl Guesser<'_, '_> {
             editor.def(input).into_iter().for_each(|source| self.search.see(source));
             editor.bank(input).is_some()
         });
-        let is_fpr = first.is_some_and(|input| editor.is_in(input, Bank::Fpr));
-        (Side::fpr_if(is_fpr), Ground::FirstInput, first.and_then(|input| editor.def(input)))
+        let Some(first) = first else { return self.by_source() };
+        (Side::fpr_if(editor.is_in(first, Bank::Fpr)), Ground::FirstInput, editor.def(first))
     }
 
     /// The users have one vote between them, and each of the two values has one.

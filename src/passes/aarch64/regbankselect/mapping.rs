@@ -122,6 +122,8 @@ impl Mapping {
             op::G_INSERT_VECTOR_ELT => (ChoiceKind::InsertedLane, |index| index == 2, &|value| is_plain(value, 8)),
             op::G_BUILD_VECTOR => (ChoiceKind::Lanes, |index| index > 0, &is_word),
             op::G_UNMERGE_VALUES => (ChoiceKind::Pieces, |_| true, &|_| false),
+            // No input of this PHI has a bank, so they all get theirs here.
+            op::G_PHI | op::PHI => (ChoiceKind::Phi, |_| true, &|_| false),
             op::G_IMPLICIT_DEF | op::G_FREEZE => (ChoiceKind::Placeholder, |_| true, &is_word),
             _ if usual_banks(editor, inst).has(Leaning::FOLLOWS_USERS) => {
                 if bits_at(0) == Some(16) && editor[inst].opcode != op::G_INTRINSIC {
@@ -133,8 +135,8 @@ impl Mapping {
             }
             _ => return,
         };
-        let first = self.needs.iter().find(|need| covers(need.0));
-        if first.and_then(|need| ValueType::of(editor, need.1)).is_some_and(ValueType::fits_gpr) {
+        // What is usually in an FPR, such as a vector, has no alternative.
+        if self.needs.iter().find(|need| covers(need.0)).is_some_and(|need| need.2 == Need::Fixed(Bank::Gpr)) {
             self.offer(editor, kind, covers, is_free);
         }
     }
