@@ -5,6 +5,8 @@
 mod analysis;
 mod cli;
 mod driver;
+#[doc(hidden)]
+pub mod harness;
 mod input;
 mod llc;
 mod mir;

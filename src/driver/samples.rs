@@ -28,6 +28,8 @@ pub static SAMPLES: &[Sample] = samples![
     "strict-wwm",
     "true16",
     "never-m0",
+    "aarch64-umov-fold",
+    "aarch64-load-bank",
 ];
 
 impl Sample {

@@ -8,7 +8,7 @@ use crate::driver::{Input, Options};
 use std::path::{Path, PathBuf};
 
 /// Every sample and every file test, with the path of its expectation.
-fn all_inputs() -> Vec<(Input, PathBuf)> {
+pub fn all_inputs() -> Vec<(Input, PathBuf)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let entries = ["samples", "tests/files"]
         .into_iter()

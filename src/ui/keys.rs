@@ -63,7 +63,7 @@ pub enum Action {
 }
 
 pub struct Binding {
-    /// Separated by spaces, as `name` spells them.
+    /// Separated by spaces, as `key_named` reads them.
     pub keys: &'static str,
     pub action: Action,
     pub effect: &'static str,
@@ -167,8 +167,13 @@ pub fn bindings() -> impl Iterator<Item = &'static Binding> {
 
 impl Action {
     pub fn of(key: &KeyEvent) -> Option<Action> {
-        let name = name(key)?;
-        bindings().find(|binding| binding.keys.split(' ').any(|known| known == name)).map(|binding| binding.action)
+        // Shift is part of a capital letter, and of Shift-Tab, however the terminal reports it.
+        let is_shifted_anyway = matches!(key.code, KeyCode::Char(_) | KeyCode::BackTab);
+        let modifiers = if is_shifted_anyway { key.modifiers - KeyModifiers::SHIFT } else { key.modifiers };
+        let is_it = |known: KeyEvent| (known.code, known.modifiers) == (key.code, modifiers);
+        bindings()
+            .find(|binding| binding.keys.split(' ').filter_map(key_named).any(is_it))
+            .map(|binding| binding.action)
     }
 
     pub fn first_key(self) -> &'static str {
@@ -180,7 +185,7 @@ impl Action {
 }
 
 /// The keys that are not characters.
-pub const NAMED_KEYS: [(KeyCode, &str); 15] = [
+const NAMED_KEYS: [(KeyCode, &str); 15] = [
     (KeyCode::Right, "→"),
     (KeyCode::Left, "←"),
     (KeyCode::Down, "↓"),
@@ -198,12 +203,14 @@ pub const NAMED_KEYS: [(KeyCode, &str); 15] = [
     (KeyCode::F(5), "F5"),
 ];
 
-fn name(key: &KeyEvent) -> Option<String> {
-    let named = NAMED_KEYS.iter().find(|(code, _)| *code == key.code).map(|(_, name)| (*name).to_owned());
-    let prefix = match key.code {
-        _ if key.modifiers.contains(KeyModifiers::CONTROL) => "Ctrl-",
-        KeyCode::Left | KeyCode::Right if key.modifiers.contains(KeyModifiers::SHIFT) => "Shift-",
-        _ => "",
+/// The key with a name such as `l`, `Enter` or `Ctrl-r`.
+pub fn key_named(name: &str) -> Option<KeyEvent> {
+    let code = |name: &str| {
+        let named = NAMED_KEYS.iter().find(|(_, known)| *known == name).map(|&(code, _)| code);
+        named.or_else(|| name.parse().ok().map(KeyCode::Char))
     };
-    Some(format!("{prefix}{}", named.or(key.code.as_char().map(String::from))?))
+    let modified = |prefix, modifiers| Some(KeyEvent::new(code(name.strip_prefix(prefix)?)?, modifiers));
+    modified("", KeyModifiers::NONE)
+        .or_else(|| modified("Ctrl-", KeyModifiers::CONTROL))
+        .or_else(|| modified("Shift-", KeyModifiers::SHIFT))
 }

@@ -16,4 +16,5 @@ mod tour;
 
 pub use app::App;
 pub use explorer::{Explorer, Opening};
+pub use keys::key_named;
 pub use terminal::take_over;

@@ -65,3 +65,11 @@ pub fn hints<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Line<'s
             .flat_map(|(key, effect)| [Span::styled(format!(" {key}"), ACCENT), Span::raw(format!(" {effect} "))]),
     )
 }
+
+/// At most `width` characters, ending in an ellipsis if some were cut.
+pub fn clipped(text: &str, width: usize) -> String {
+    match text.char_indices().nth(width) {
+        None => text.to_owned(),
+        Some(_) => text.chars().take(width.saturating_sub(1)).chain((width > 0).then_some('…')).collect(),
+    }
+}

@@ -11,6 +11,7 @@ const ROWS_PER_NOTCH: isize = 3;
 /// Where things were in the last draw.
 #[derive(Default)]
 pub struct Drawn {
+    pub width: u16,
     /// The inside of each pane.
     pub panes: Vec<(Pane, Rect)>,
     /// The step on each line of the decisions, and the finding on each line of the findings.

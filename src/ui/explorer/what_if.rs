@@ -7,9 +7,11 @@ use crate::ui::menu::Item;
 
 impl Explorer {
     pub(super) fn flip(&mut self) {
-        let Some((side, id)) = self.nearest_decision(|side, id| self.session.trace(side).can_flip(id)) else {
+        let nearest = self.nearest_decision(|side, id| self.session.trace(side).can_flip(id));
+        let last_flipped = || Some((1, self.session.trace(1).find(self.session.runs[1].recipe.flips.last()?)?));
+        let Some((side, id)) = nearest.or_else(last_flipped) else {
             return self
-                .say("No choice lies behind this line or decision. A score or an accumulator's bank can be flipped");
+                .say("No choice lies behind this line or decision. Try a score, a fold, or the choice of a bank");
         };
         let (label, run) = (self.session.trace(side).label(id), self.session.runs[side].clone());
         // While a flip is on show, further ones add to it, whichever side the cursor is on.

@@ -40,14 +40,16 @@ pub fn draw(frame: &mut Frame, area: Rect, explorer: &mut Explorer, is_zoomed: b
 
         let mut title = explorer.session.runs[side].recipe.title();
         if is_zoomed && !explorer.session.steps.iter().any(|step| step.differs) {
-            title = format!("{title} (same as {})", explorer.session.runs[1 - side].recipe.title());
+            title = format!("MIR · the same under {title} and {}", explorer.session.runs[1 - side].recipe.title());
         }
         let crossings = explorer.listing.sides[side].crossing_count;
         let tally = Span::styled(
             format!(" {} in loops ", count(crossings, "bank copy")),
             if crossings > 0 { ALARM } else { FAINT },
         );
-        render(frame, area, theme::pane(&clipped(&title, width), explorer.focus == pane).title_bottom(tally), lines);
+        let border = theme::pane(&clipped(&title, width), explorer.focus == pane);
+        let has_loops = !explorer.session.runs[side].whereabouts.loops.all.is_empty();
+        render(frame, area, if has_loops { border.title_bottom(tally) } else { border }, lines);
     }
 }
 

@@ -6,6 +6,7 @@ pub mod listing;
 mod lower;
 
 use super::explorer::{Explorer, Pane};
+use super::theme::clipped;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -21,6 +22,7 @@ const ROOM_FOR_TWO_SIDES: u16 = 110;
 pub fn draw(frame: &mut Frame, explorer: &mut Explorer) {
     let whole = frame.area();
     explorer.drawn.panes.clear();
+    explorer.drawn.width = whole.width;
     let lower_height = (whole.height / 5 * 2 + 1).clamp(4, 15) + u16::from(whole.height >= 24);
     let [title, phases, upper, lower, footer] =
         Layout::vertical([Length(1), Length(1), Fill(1), Length(lower_height), Length(1)]).areas(whole);
@@ -74,12 +76,4 @@ fn claim(explorer: &mut Explorer, pane: Pane, area: Rect) -> Rect {
 
 fn render(frame: &mut Frame, area: Rect, border: Block, lines: Vec<Line>) {
     frame.render_widget(Paragraph::new(lines).block(border), area);
-}
-
-/// At most `width` characters, ending in an ellipsis if some were cut.
-fn clipped(text: &str, width: usize) -> String {
-    match text.char_indices().nth(width) {
-        None => text.to_owned(),
-        Some(_) => text.chars().take(width.saturating_sub(1)).chain((width > 0).then_some('…')).collect(),
-    }
 }

@@ -56,7 +56,7 @@ pub static LESSONS: &[Lesson] = &[
         draw(Input, Figure::Banks, "A GPU runs 32 or 64 threads in step. Together they are a wave, and each is a lane. A VGPR (vgpr_32) has a \
             slot for each lane, so it can hold a divergent value. An SGPR (sreg_32) has one slot, so it holds only uniform ones."),
         tell(Input, "The third bank, the AGPRs (agpr_32), is like the VGPRs, but serves the matrix unit. It returns in later lessons.\n\
-            Instructions that start with S_ run on the scalar unit, once for the whole wave, which is cheap. Those with V_ run on the vector \
+            Instructions that start with S run on the scalar unit, once for the whole wave, which is cheap. Those with V run on the vector \
             unit, the VALU, for every lane. Each bank has one colour throughout mirstep."),
     ]),
     lesson("The illegal copy", "short-chain", &[
@@ -83,7 +83,7 @@ pub static LESSONS: &[Lesson] = &[
             of a result back to a VGPR. At 3 or more the chain stays scalar. This function has two illegal copies, to %3 and to %11."),
         ask("score:%3", "The chain of %3 is marked, and so is its copy back. Work out the score. What happens?", SCORED),
         ask("score:%11", "And the copy to %11?", SCORED),
-        tell(End, "Here is the result: a readfirstlane in front of the long chain, and V_ instructions in place of the short one."),
+        tell(End, "Here is the result: a readfirstlane in front of the long chain, and vector instructions in place of the short one."),
     ]),
     lesson("Siblings", "siblings", &[
         ask("score:%2", "Two copies feed this chain of five, so keeping it scalar takes a readfirstlane for each. They are siblings, and each \
@@ -123,11 +123,24 @@ pub static LESSONS: &[Lesson] = &[
         tell(End, "After the last PHI, compare the counts of bank copies under the two sides."),
     ]) },
     Lesson { beside: Some("skip-av"), ..lesson("Why not just skip the copies?", "divergent-loop", &[
-        tell(Input, "Before LLVM 22 the pass skipped av_ PHIs, as skip-av does on the right, and matmuls were fast. But look at this loop. The \
+        tell(Input, "Before LLVM 22 the pass skipped av_32 PHIs, as skip-av does on the right, and matmuls were fast. But look at this loop. The \
             counter %6 is an SGPR, each lane leaves when it passes that lane's %0, and then stores the counter through the PHI %9."),
         ask("input:%9", "A lane that has left keeps its VGPRs as they were, but the SGPR counts on. What does LLVM 22, on the left, do with the \
             PHI's input %6?", &[("It copies it to a VGPR inside the loop", "copied"), ("It leaves it as it is", "kept")]),
         draw(End, Figure::LoopExit, "Without that copy, the move lands after the loop, and every lane gets the last count. So a rule may choose \
             the copy's bank, but must never drop it."),
+    ]) },
+    Lesson { beside: Some("always-fold"), ..lesson("AArch64: folding a lane copy", "aarch64-umov-fold", &[
+        tell(Input, "An Arm processor has two banks too: GPRs for integers, and FPRs for floats and vectors. Here DUP takes one element of a \
+            vector into an FPR, and a COPY takes it on to a GPR. One instruction, UMOV, does both, so the pass folds %3 and %4 into one."),
+        ask("fold:%7", "%6 and %7 look the same. But see what reads %7. Does LLVM 22, on the left, fold them too?",
+            &[("Yes", "folded"), ("No", "copied-back")]),
+    ]) },
+    Lesson { beside: Some("global"), ..lesson("AArch64: a bank for a load", "aarch64-load-bank", &[
+        ask("bank:%3", "The pass regbankselect gives each register a bank, and adds a copy wherever a user needs the other. A load can fill \
+            either. LLVM 22 takes an FPR if any use is floating point, even through a G_PHI. Where does %3 go, on the left?",
+            &[("A GPR", "gpr"), ("An FPR", "fpr")]),
+        tell(End, "That serves one G_FADD after the loop, and costs two bank copies on every trip. The rule on the right weighs all the \
+            choices together, and counts a copy in a loop ten times."),
     ]) },
 ];

@@ -52,7 +52,9 @@ impl Fixer<'_, '_> {
             self.bring_scc_writer(vector)?;
         }
         self.retire(scalar, result)?;
-        self.match_operand_sizes(vector)?;
+        if !matches!(scalar.opcode, op::S_MINIMUM_F32 | op::S_MAXIMUM_F32) {
+            self.match_operand_sizes(vector)?;
+        }
         self.legalize(vector)?;
         self.queue_users(result)
     }

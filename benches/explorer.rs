@@ -1,0 +1,57 @@
+//! The native pass and the explorer on the big kernel. Making that input takes python3 and llc-22.
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use mirstep::harness::{Screen, run};
+use std::process::Command;
+use std::time::Duration;
+
+const SIZE: (u16, u16) = (200, 60);
+
+fn big_kernel() -> Vec<u8> {
+    let root = env!("CARGO_MANIFEST_DIR");
+    let made = Command::new("python3").arg(format!("{root}/benches/inputs.py")).status().expect("python3 starts");
+    assert!(made.success(), "benches/inputs.py needs llc-22");
+    std::fs::read(format!("{root}/target/bench-inputs/big.mir")).expect("benches/inputs.py writes the big kernel")
+}
+
+fn benchmarks(criterion: &mut Criterion) {
+    let kernel = big_kernel();
+    let open = || Screen::exploring(&kernel, SIZE).expect("the big kernel opens");
+    criterion.bench_function("parse, run and print", |bencher| bencher.iter(|| run(&kernel, "llvm22")));
+    criterion.bench_function("first frame", |bencher| bencher.iter_with_large_drop(open));
+
+    // Each key is timed with its redraw, between the keys that lead up to it and those that undo it.
+    let keys = [
+        ("step", "G [", "→", "←"),
+        ("jump to the end", "g", "G", "g"),
+        ("why", "G", "w", "Esc"),
+        ("who wrote this line", "G", "b", "Esc"),
+        ("evidence of a score", "g / Tab s c o r e Enter", "s", ""),
+        ("next use", "G", "u", "Backspace"),
+        ("search with no match", "G / z z z Enter", "n", ""),
+        ("continue with no hit", "g B % 9 9 9 9 9 9 Enter", "c", ""),
+        ("overview", "G", "v", "Esc"),
+        ("map", "G", "m", "Esc"),
+        ("accumulators", "G", "a", "Esc"),
+        ("flip", "g / Tab s c o r e Enter", "f", "Esc f"),
+    ];
+    for (name, before, key, after) in keys {
+        let mut screen = open();
+        screen.press(before);
+        let mut timed = || {
+            let start = std::time::Instant::now();
+            screen.press(key);
+            let elapsed = start.elapsed();
+            screen.press(after);
+            elapsed
+        };
+        criterion.bench_function(name, |bencher| bencher.iter_custom(|runs| (0..runs).map(|_| timed()).sum()));
+    }
+}
+
+criterion_group! {
+    name = all;
+    config = Criterion::default().sample_size(20).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
+    targets = benchmarks
+}
+criterion_main!(all);

@@ -1,0 +1,144 @@
+//! The real binary on a real pseudo-terminal.
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use std::io::{Read, Write};
+use std::num::NonZeroU16;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+/// Only so that a broken test ends. Nothing here measures speed.
+const PATIENCE: Duration = Duration::from_secs(60);
+const MIRSTEP: &str = env!("CARGO_BIN_EXE_mirstep");
+
+fn cells(count: u16) -> NonZeroU16 {
+    NonZeroU16::new(count).expect("a terminal has a size")
+}
+
+struct Terminal {
+    child: Box<dyn Child + Send + Sync>,
+    pty: Box<dyn MasterPty + Send>,
+    keyboard: Box<dyn Write + Send>,
+    output: Receiver<Vec<u8>>,
+    display: vt100::Parser,
+}
+
+impl Terminal {
+    fn run(words: &[&str]) -> Terminal {
+        let pair =
+            native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).expect("a pty opens");
+        let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
+        command.cwd(env!("CARGO_MANIFEST_DIR"));
+        let child = pair.slave.spawn_command(command).expect("the command starts");
+        let (mut reader, (sender, output)) = (pair.master.try_clone_reader().expect("the pty reads"), channel());
+        std::thread::spawn(move || {
+            let mut buffer = [0; 4096];
+            while let Ok(length @ 1..) = reader.read(&mut buffer) {
+                let _ = sender.send(buffer[..length].to_vec());
+            }
+        });
+        let keyboard = pair.master.take_writer().expect("the pty writes");
+        Terminal { child, pty: pair.master, keyboard, output, display: vt100::Parser::new(cells(24), cells(80), 0) }
+    }
+
+    fn press(&mut self, keys: &str) -> &mut Terminal {
+        self.keyboard.write_all(keys.as_bytes()).expect("keys are delivered");
+        self
+    }
+
+    #[track_caller]
+    fn wait_until(&mut self, is_ready: impl Fn(&vt100::Screen) -> bool) -> String {
+        while !is_ready(self.display.screen()) {
+            let bytes = self
+                .output
+                .recv_timeout(PATIENCE)
+                .unwrap_or_else(|_| panic!("the screen stayed at:\n{}", self.display.screen().contents()));
+            self.display.process(&bytes);
+        }
+        self.display.screen().contents()
+    }
+
+    #[track_caller]
+    fn wait_for(&mut self, text: &str) -> &mut Terminal {
+        self.wait_until(|screen| screen.contents().contains(text));
+        self
+    }
+
+    #[track_caller]
+    fn expect_restored(&mut self) {
+        self.wait_until(|screen| {
+            !screen.alternate_screen()
+                && !screen.hide_cursor()
+                && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+        });
+        assert!(self.child.wait().expect("the command ends").success());
+    }
+}
+
+#[test]
+fn the_samples_open_and_ctrl_c_restores_the_terminal() {
+    Terminal::run(&[MIRSTEP])
+        .wait_for("Samples")
+        .press("\r")
+        .wait_for("the input")
+        .press("d")
+        .wait_for("phi:%10")
+        .press("\x03")
+        .expect_restored();
+}
+
+#[test]
+fn a_resize_changes_the_layout() {
+    let mut terminal = Terminal::run(&[MIRSTEP, "samples/matmul.mir", "--step", "phi:%12"]);
+    terminal.wait_for("decision 7 of 12").display.screen_mut().set_size(cells(60), cells(200));
+    terminal.pty.resize(PtySize { rows: 60, cols: 200, ..PtySize::default() }).unwrap();
+    terminal.wait_for("PHIs and classes").press("q").expect_restored();
+}
+
+#[cfg(unix)]
+#[test]
+fn standard_input_and_the_keyboard_work_together() {
+    let mut terminal = Terminal::run(&["/bin/sh", "-c", "cat samples/short-chain.mir | \"$0\" -", MIRSTEP]);
+    terminal.wait_for("short_chain").press("lll").wait_for("score:%2").press("q").expect_restored();
+}
+
+#[test]
+fn the_whole_tour_can_be_walked() {
+    let mut terminal = Terminal::run(&[MIRSTEP, "tour"]);
+    let (mut lesson, mut page, mut questions) = (1, 1, 0);
+    loop {
+        // The list of lessons is drawn over a finished page, so it shows when the page has arrived.
+        terminal.press("c").wait_for("Esc close").press("q");
+        let screen = terminal
+            .wait_until(|screen| !screen.contents().contains("Esc close") && screen.contents().contains("q quit"));
+        assert!(screen.contains(&format!("Lesson {lesson} of")), "{screen}");
+        let screen = if screen.contains("Predict") {
+            questions += 1;
+            terminal.press("1").wait_until(|screen| screen.contents().contains("→ next"))
+        } else {
+            screen
+        };
+        assert!(!screen.contains("neither") && !screen.contains("did not work"), "{screen}");
+        if screen.contains("the end of the tour") {
+            break;
+        }
+        (lesson, page) =
+            if screen.contains(&format!("Page {page} of {page}")) { (lesson + 1, 1) } else { (lesson, page + 1) };
+        terminal.press("l");
+    }
+    assert!(lesson >= 10 && questions >= 10, "{lesson} lessons, {questions} questions");
+    terminal.press("q").expect_restored();
+}
+
+#[cfg(feature = "llc-tests")]
+#[test]
+fn one_key_asks_llc_and_another_shows_the_final_loops() {
+    let mut terminal = Terminal::run(&[MIRSTEP, "samples/matmul.mir"]);
+    terminal
+        .wait_for("the input")
+        .press("V")
+        .wait_for("✓ llc agrees")
+        .press("A")
+        .wait_for("v_mfma")
+        .press("\x03")
+        .expect_restored();
+}
