@@ -73,7 +73,9 @@ fn own_doubt(trace: &Trace, id: DecisionId) -> Option<String> {
             SgprFacts::Phi { .. } => trace.children(Some(id)).find_map(|step| own_doubt(trace, step)),
             SgprFacts::AgprUses { verdict: AgprTest::AlreadyAgpr, .. } => None,
             SgprFacts::AgprUses { refused_by: Some(user), .. } => {
-                return unclear_user(Some(user)).or_else(|| guessed(result?.as_virtual()?));
+                // One use that is shown is enough to refuse, whatever else is cut from its line.
+                let is_unknown = function[user].is_unknown();
+                return unclear_user(is_unknown.then_some(user)).or_else(|| guessed(result?.as_virtual()?));
             }
             SgprFacts::AgprUses { result, .. } => unseen_users(function, result.into()),
             SgprFacts::M0Write { .. } | SgprFacts::Accumulator { .. } => cut(),

@@ -1,15 +1,28 @@
-use super::{FileArguments, Outcome};
-use anyhow::{Result, bail};
+use super::{FileArguments, Outcome, output};
+use crate::driver::{Input, triage};
+use anyhow::Result;
+use std::path::PathBuf;
 
+/// Write a triage note in Markdown, from an issue, a dump, a lit log or a file
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  gh issue view 1234 | mirstep report -\n  mirstep report lit.log --test accumulate.ll"
+)]
 pub struct Report {
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
     #[command(flatten)]
     input: FileArguments,
 }
 
 impl Report {
     pub fn execute(self) -> Result<Outcome> {
-        self.input.open()?;
-        bail!("`report` is not available yet")
+        let options = &self.input.options;
+        let input = Input::open_for_report(&self.input.file, options)?;
+        input.warnings.iter().for_each(|warning| output::to_stderr(warning));
+        let note = triage::report(&input, None, options.llc_if_any()?.as_ref())?;
+        output::deliver(self.output.as_deref(), &note)?;
+        Ok(Outcome::Fine)
     }
 }

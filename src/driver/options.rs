@@ -49,6 +49,11 @@ impl Default for Options {
 }
 
 impl Options {
+    /// For a command that works without llc. It is still an error to name one that is not there.
+    pub fn llc_if_any(&self) -> Result<Option<Llc>> {
+        if self.llc.is_some() { self.find_llc().map(Some) } else { Ok(self.find_llc().ok()) }
+    }
+
     pub fn find_llc(&self) -> Result<Llc> {
         Llc::find(self.llc.as_deref(), Duration::from_secs(self.llc_timeout))
     }

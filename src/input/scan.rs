@@ -178,14 +178,17 @@ impl<'a> Scanner<'a> {
                 self.introduction.clear();
             }
         }
+        if line.kind == Kind::Fence {
+            self.continuing = None;
+        }
         match line.kind {
-            Kind::Fence => self.continuing = None,
+            Kind::Fence if !line.text.contains("<summary>") => {}
             Kind::Ir => self.note_ir(&line.text),
             Kind::Complaint => {
                 let message = line.text[COMPLAINT.len()..].trim_matches(['*', ' ']).to_owned();
                 self.found.complaints.push(Complaint { line: line.number, message, function: None, instruction: None });
             }
-            Kind::Prose | Kind::Comment | Kind::Banner if !line.text.contains("RUN:") => {
+            Kind::Prose | Kind::Comment | Kind::Banner | Kind::Fence if !line.text.contains("RUN:") => {
                 self.note_detail(&line);
                 if self.introduction.len() == LONGEST_INTRODUCTION {
                     self.introduction.remove(0);

@@ -48,6 +48,10 @@ impl Input {
             Wishes { target: &target, is_triple_binding: options.mtriple.is_some(), pass: options.pass.as_deref() };
         let paste = paste::read(&source.text, &found, &wishes).map_err(|error| source.error(&error))?;
         let mut pieces = std::mem::take(&mut found.other_pieces);
+        // What follows a FileCheck error is part of it.
+        pieces.retain(|piece| {
+            piece.form != Form::Assembly || failures.first().is_none_or(|first| piece.line < first.line)
+        });
         pieces.extend(found.passages.iter().map(|passage| passage.piece.clone()));
         pieces.extend(failures.iter().map(|failure| Piece::new(failure.line, Form::CheckFailure)));
         pieces.sort_by_key(|piece| piece.line);

@@ -1,0 +1,59 @@
+//! Turns a function into one that llc loads, and that reads as a test does.
+
+use crate::analysis::check::check_after_only;
+use crate::input::standalone;
+use crate::mir::target::{Arch, Opcode};
+use crate::mir::{Function, Inst, InstId, Position, RegName, RegOperand, VReg};
+
+const KEPT_PROPERTIES: [&str; 5] = ["legalized", "regBankSelected", "selected", "failedISel", "tracksRegLiveness"];
+
+/// Defines a register as having no particular value.
+pub fn insert_undefined(function: &mut Function, reg: VReg, at: Position) {
+    let is_generic = function.class(reg).is_none() && !function[reg].value_type.is_empty();
+    let generic = Opcode::named(function.subtarget.arch, "G_IMPLICIT_DEF").filter(|_| is_generic);
+    let inst =
+        function.add_inst(Inst::new(generic.unwrap_or(Opcode::IMPLICIT_DEF), vec![RegOperand::write(reg).into()]));
+    function.link(inst, at);
+}
+
+pub fn is_phi(function: &Function, inst: InstId) -> bool {
+    matches!(function.opcode_name(inst), "PHI" | "G_PHI")
+}
+
+/// Gives a fragment a definition for each register that lacks one.
+pub fn define_missing(function: &mut Function) {
+    let Some(&block) = function.layout.first() else { return };
+    let before = function.insts_of(block).find(|&inst| !is_phi(function, inst));
+    let mut undefined: Vec<_> = function.gaps.undefined.drain().collect();
+    undefined.sort();
+    undefined.into_iter().for_each(|reg| insert_undefined(function, reg, Position { block, before }));
+}
+
+/// Numbers blocks and registers as llc will. On request, drops the ties to the IR and the keys that no pass reads.
+pub fn tidy(function: &mut Function, detaches: bool) {
+    (0..).zip(function.layout.clone()).for_each(|(number, block)| function[block].number = number);
+    let numbers =
+        function.vregs.iter().map(|info| if let RegName::Number(number) = info.name { number + 1 } else { 0 });
+    let mut free = numbers.max().unwrap_or(0)..;
+    for info in &mut function.vregs {
+        info.is_listed &= !detaches;
+        if let RegName::Word(_) = info.name {
+            info.name = RegName::Number(free.next().unwrap_or_default());
+        }
+    }
+    if !detaches {
+        return;
+    }
+    let mut properties: Vec<_> =
+        KEPT_PROPERTIES.into_iter().filter(|key| function.property(key) == Some("true")).collect();
+    let is_invalid = || check_after_only(function).0.iter().any(|finding| finding.code == "invalid-operand");
+    let needs_exemption = function.subtarget.arch == Arch::Amdgpu && (function.gaps.lacks_lines || is_invalid());
+    properties.retain(|&key| key != "failedISel" || !needs_exemption);
+    standalone::detach(function, false);
+    function.header = standalone::header(function, &properties, function.header[1].clone().lines());
+    if needs_exemption {
+        function.header[0]
+            .push_str("# The verifier would refuse this input. The next key turns it off, and the pass ignores it.\n");
+        function.header[0].push_str("failedISel: true\n");
+    }
+}

@@ -1,0 +1,90 @@
+//! Writes Markdown in which a reporter's text cannot become markup, a link or a mention.
+
+use crate::input::printable;
+
+const LONGEST_SPAN: usize = 240;
+
+#[derive(Default)]
+pub struct Note(pub String);
+
+impl Note {
+    /// The argument is Markdown already.
+    pub fn paragraph(&mut self, markdown: &str) {
+        self.0.extend([markdown, "\n\n"]);
+    }
+
+    /// Nothing at all if there are no items. Past `most`, they are only counted.
+    pub fn list(&mut self, heading: &str, items: impl IntoIterator<Item = String>, most: usize) {
+        let mut items = items.into_iter();
+        let shown: String = items.by_ref().take(most).map(|item| format!("- {item}\n")).collect();
+        let rest = match items.count() {
+            0 => String::new(),
+            count => format!("- and {count} more\n"),
+        };
+        if !shown.is_empty() {
+            self.0.push_str(&format!("**{heading}**\n\n{shown}{rest}\n"));
+        }
+    }
+}
+
+pub fn code(text: &str) -> String {
+    let mut line: String = printable(text).replace(['\n', '\t'], " ").trim().to_owned();
+    if let Some((end, _)) = line.char_indices().nth(LONGEST_SPAN) {
+        line.replace_range(end.., "…");
+    }
+    whole_code(&line)
+}
+
+/// For a command, which is no use cut short.
+pub fn whole_code(line: &str) -> String {
+    let longest_run = line.split(|next| next != '`').map(str::len).max().unwrap_or(0);
+    let (ticks, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 || line.is_empty() { " " } else { "" });
+    format!("{ticks}{pad}{line}{pad}{ticks}")
+}
+
+/// A sentence of mirstep's own that may name things from the input. Whatever is not a plain word becomes code.
+pub fn prose(sentence: &str) -> String {
+    let word = |word: &str| {
+        let start = word.len() - word.trim_start_matches('(').len();
+        let core = word[start..].trim_end_matches([',', '.', ';', ':', ')', '?']);
+        let is_version = core.chars().all(|next| next.is_ascii_digit() || next == '.');
+        let is_plain = is_version
+            || core.chars().all(|next| next.is_alphanumeric() || "-'→−·=+".contains(next)) && !core.starts_with("--");
+        if is_plain {
+            word.to_owned()
+        } else {
+            format!("{}{}{}", &word[..start], code(core), &word[start + core.len()..])
+        }
+    };
+    sentence.split_whitespace().map(word).collect::<Vec<_>>().join(" ")
+}
+
+/// Such as "`%2`, `%3` and 6 more".
+pub fn names(all: &[String], most: usize) -> String {
+    let shown = all.iter().take(most).map(|name| code(name)).collect::<Vec<_>>().join(", ");
+    if all.len() > most { format!("{shown} and {} more", all.len() - most) } else { shown }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(500))]
+
+        #[test]
+        fn text_from_a_report_never_becomes_markup(text in "[a`@<>*_\\[\\]()#|&!\\\\~/:. \n]{0,24}") {
+            for markdown in [code(&text), prose(&text)] {
+                for event in Parser::new_ext(&format!("See {markdown} here"), Options::ENABLE_STRIKETHROUGH) {
+                    match event {
+                        Event::Text(plain) => prop_assert!(!plain.contains(['@', '<', '`', '#', '/']), "{markdown}"),
+                        Event::Code(_) | Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) => {}
+                        other => prop_assert!(false, "{markdown} gives {other:?}"),
+                    }
+                }
+            }
+        }
+    }
+}
