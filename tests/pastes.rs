@@ -165,3 +165,36 @@ fn what_cannot_be_run_is_refused_with_the_reason() {
         assert!(finished.status == 2 && finished.stderr.contains(reason), "{text}\n{}", finished.stderr);
     }
 }
+
+#[test]
+fn calls_inline_assembly_and_debug_locations_read_as_in_the_file() {
+    let outline = |name| -> Vec<_> {
+        let finished = mirstep(&["trace", "-", "--mcpu", "gfx900"], fixture(name));
+        assert_eq!(finished.stderr, "");
+        finished.stdout.lines().skip(1).map(|line| line.split_whitespace().take(2).collect::<String>()).collect()
+    };
+    assert!(outline("calls.mir").iter().any(|line| line.contains("waterfall")));
+    assert_eq!(outline("calls.dump"), outline("calls.mir"));
+
+    let assembly = |text: &str| {
+        text.lines()
+            .find(|line| line.contains("INLINEASM"))
+            .map(|line| line.split(", !").next().unwrap_or(line).replace(":vgpr_32", "").replace(":sreg_32", ""))
+    };
+    assert_eq!(assembly(&mirstep(&["run", "-"], fixture("calls.dump")).stdout), assembly(&fixture("calls.mir")));
+}
+
+#[test]
+fn aarch64_is_recognised_and_gets_the_pass_that_comes_next() {
+    let generic = "bb.1:\n%0:_(p0) = COPY $x0\n%1:_(s32) = G_LOAD %0:_(p0) :: (load (s32))\n$s0 = COPY %1:_(s32)\nRET_ReallyLR implicit $s0\n";
+    let selected =
+        "bb.1:\n%0:gpr32 = COPY $w0\n%1:gpr32 = ADDSWrr %0:gpr32, %0:gpr32, implicit-def $nzcv\nRET_ReallyLR\n";
+    let dump = |properties: &str, body: &str| format!("# Machine code for function f: IsSSA, {properties}\n{body}");
+    assert!(header(&[], generic).contains("regbankselect"));
+    assert!(header(&[], selected).contains("aarch64-post-select-optimize"));
+    assert!(
+        header(&[], &dump("Legalized, RegBankSelected, Selected", selected)).contains("aarch64-post-select-optimize")
+    );
+    let after = mirstep(&["run", "-"], dump("Legalized", generic)).stdout;
+    assert!(after.contains("legalized: true") && after.contains("%1:fpr(s32) = G_LOAD"), "{after}");
+}

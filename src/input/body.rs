@@ -96,6 +96,12 @@ fn respelt(line: &str, arch: Arch) -> String {
     if line.starts_with("INLINEASM") {
         line = inline_asm::with_numbered_flags(&line, arch).unwrap_or(line);
     }
+    // No pass needs a memory operand badly enough to lose the line over one that is cut short.
+    if let Some(start) =
+        line.find(" :: ").filter(|&start| line[start..].matches('(').count() > line[start..].matches(')').count())
+    {
+        line.truncate(start);
+    }
     // Dots that touch a name would be read as part of it.
     if line.contains(CUT) && !line.contains('"') {
         while line.contains("....") {

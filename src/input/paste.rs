@@ -39,11 +39,15 @@ pub fn read(text: &str, scan: &Scan, wishes: &Wishes) -> Result<Paste, Diagnosti
     let mut target = wishes.target.clone();
     let module_triple = scan.module_lines.split("target triple = \"").nth(1).and_then(|rest| rest.split('"').next());
     let stated = target.triple.as_deref().or(module_triple);
-    let arch = match stated.and_then(Arch::of_triple).filter(|_| wishes.is_triple_binding) {
-        Some(arch) => arch,
-        None => guess::arch(scan.passages.iter().flat_map(|passage| &passage.body).map(|line| &*line.text))?,
+    let mut lines = scan.passages.iter().flat_map(|passage| &passage.body).chain(&scan.late_body).peekable();
+    // A clang command names the host as well, so a CPU beside a foreign triple is the better guide.
+    let is_binding = wishes.is_triple_binding || lines.peek().is_none() && target.cpu.is_none();
+    let arch = match stated.map(|triple| (triple, Arch::of_triple(triple))) {
+        Some((_, Some(arch))) if is_binding || lines.peek().is_none() => arch,
+        Some((triple, None)) if is_binding => return Err(Diagnostic::foreign_triple(triple)),
+        _ => guess::arch(lines.map(|line| &*line.text))?,
     };
-    let fitting = stated.filter(|triple| wishes.is_triple_binding || Arch::of_triple(triple) == Some(arch));
+    let fitting = stated.filter(|triple| Arch::of_triple(triple) == Some(arch));
     target.triple =
         Some(fitting.unwrap_or(if arch == Arch::Amdgpu { "amdgcn-amd-amdhsa" } else { "aarch64" }).to_owned());
 

@@ -17,7 +17,7 @@ pub enum Form {
     CheckLines,
     #[strum(to_string = "verifier report")]
     VerifierReport,
-    #[strum(to_string = "FileCheck failure")]
+    #[strum(to_string = "test failure")]
     CheckFailure,
     #[strum(to_string = "LLVM IR")]
     Ir,
@@ -95,12 +95,17 @@ impl<'a> Passage<'a> {
         let (checks, plain): (Vec<_>, Vec<_>) =
             std::mem::take(&mut self.body).into_iter().partition(|line| line.directive.is_some());
         let mut parts = vec![self.with_body(plain)];
+        if let Some(first) =
+            parts[0].body.first().map(|line| line.number).filter(|_| self.piece.form == Form::CheckLines)
+        {
+            (parts[0].piece.form, parts[0].piece.line) = (Form::Fragment, first);
+        }
         let has_input = parts[0].body.iter().any(|line| line.kind == Kind::Instruction);
         for group in checks.chunk_by(|_, next| next.kind != Kind::Name) {
             let mut part = self.with_body(group.iter().filter(|line| line.kind != Kind::Name).cloned().collect());
             (part.piece.form, part.piece.line, part.is_closed) = (Form::CheckLines, group[0].number, false);
             if checks_show_output && has_input {
-                part.piece.stage = Stage::After;
+                (parts[0].piece.stage, part.piece.stage) = (Stage::Before, Stage::After);
             }
             parts.push(part);
         }

@@ -19,6 +19,8 @@ pub struct Complaint {
 pub struct Scan<'a> {
     /// The MIR that may be worth parsing.
     pub passages: Vec<Passage<'a>>,
+    /// The last dump that has left SSA form. It is of use only to tell the target.
+    pub late_body: Vec<Line<'a>>,
     pub other_pieces: Vec<Piece>,
     pub complaints: Vec<Complaint>,
     /// The first `define` line for each name, as IR spells it.
@@ -154,6 +156,7 @@ impl<'a> Scanner<'a> {
                 .is_some_and(|all| !all.contains("IsSSA") && (all.contains("NoPHIs") || all.contains("NoVRegs")));
         if has_left_ssa && passage.beside.is_none() {
             passage.piece.stage = Stage::Elsewhere;
+            self.found.late_body = passage.body;
             return self.found.other_pieces.push(passage.piece);
         }
         // Of the other passes' dumps, the first is nearest to the pass, and is used if there is nothing better.

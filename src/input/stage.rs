@@ -61,13 +61,13 @@ pub fn of_banner(banner: &str) -> (Stage, Option<&'static Neighbourhood>) {
 }
 
 const BEFORE_WORDS: [&str; 6] = ["before", "input", "original", "originally", "entering", "prior"];
-const AFTER_WORDS: [&str; 12] =
-    ["after", "afterwards", "output", "becomes", "became", "result", "results", "produces", "=>", "->", "-->", "→"];
+const AFTER_WORDS: [&str; 9] =
+    ["after", "afterwards", "output", "becomes", "became", "result", "results", "produces", "→"];
 
 /// A word that stands next to the pass's name wins. Otherwise the last one does, being nearest to the code.
 pub fn of_words(sentence: &str) -> Option<Stage> {
-    let sentence = sentence.to_lowercase();
-    let words = sentence.split(|next: char| !next.is_alphanumeric() && !"-=>→".contains(next));
+    let sentence = sentence.to_lowercase().replace("=>", " → ").replace("->", " → ");
+    let words = sentence.split(|next: char| !next.is_alphanumeric() && !"-→".contains(next));
     let words: Vec<_> =
         words.filter(|word| !matches!(*word, "" | "the" | "this" | "that" | "running" | "to")).collect();
     let stage_at = |at: usize| {
@@ -82,7 +82,10 @@ pub fn of_words(sentence: &str) -> Option<Stage> {
             _ => None,
         }
     };
-    (0..words.len()).filter_map(stage_at).max_by_key(|&(_, names_pass)| names_pass).map(|(stage, _)| stage)
+    // A long sentence that is finished introduces nothing, and may use such a word in passing.
+    let introduces = words.len() <= 4 || !sentence.trim_end().ends_with(['.', '?', '!']);
+    let found = (0..words.len()).filter_map(stage_at).max_by_key(|&(_, names_pass)| names_pass);
+    found.filter(|&(_, names_pass)| names_pass || introduces).map(|(stage, _)| stage)
 }
 
 #[cfg(test)]
@@ -95,6 +98,7 @@ mod tests {
         assert_eq!(of_words("Right after instruction selection we have"), Some(Stage::Before));
         assert_eq!(of_words("the input then becomes"), Some(Stage::After));
         assert_eq!(of_words("The loop is:"), None);
+        assert_eq!(of_words("# The new V_OR_B32 is placed after its first use."), None);
     }
 
     #[test]

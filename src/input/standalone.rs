@@ -1,7 +1,9 @@
 //! Makes a function that llc can load without the IR module that it was compiled from.
 
+use crate::mir::target::{Arch, PhysReg};
 use crate::mir::{Function, InstId, Operand, Text};
 use regex_lite::Regex;
+use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
@@ -81,6 +83,7 @@ pub fn header<'a>(function: &Function, properties: &[&str], frame: impl Iterator
     let lists = [
         ("fixedStack:\n", entries("%fixed-stack.", &|_| "size: 4".to_owned())),
         ("stack:\n", entries("%stack.", &|id| format!("size: {}", sizes.get(&id).copied().unwrap_or(4).max(1)))),
+        ("machineFunctionInfo:\n", reserved_registers(function)),
         ("constants:\n", entries("%const.", &|id| format!("value: i32 {id}"))),
         ("jumpTable:\n  kind: block-address\n  entries:\n", entries("%jump-table.", &|_| "blocks: [ ]".to_owned())),
     ];
@@ -88,6 +91,29 @@ pub fn header<'a>(function: &Function, properties: &[&str], frame: impl Iterator
         first,
         lists.iter().filter(|(_, entries)| !entries.is_empty()).flat_map(|(key, entries)| [*key, entries]).collect(),
     ]
+}
+
+/// AMDGPU's stack registers hold values that no instruction gave them, which llc allows only if it is told.
+fn reserved_registers(function: &Function) -> String {
+    let mut keys = BTreeMap::new();
+    for &block in function.layout.iter().filter(|_| function.subtarget.arch == Arch::Amdgpu) {
+        let mut provided: FxHashSet<_> = function[block].live_ins.iter().flat_map(|(reg, _)| reg.units()).collect();
+        for inst in function.insts_of(block).map(|inst| &function[inst]) {
+            let read = inst.inputs().filter_map(|(_, input)| input.reg.as_physical());
+            for reg in
+                read.filter(|reg| reg.name().starts_with("sgpr") && !reg.units().all(|unit| provided.contains(&unit)))
+            {
+                match reg.name() {
+                    "sgpr32" => keys.insert("stackPtrOffsetReg", reg.name()),
+                    "sgpr33" => keys.insert("frameOffsetReg", reg.name()),
+                    name if name.matches("sgpr").count() == 4 => keys.insert("scratchRSrcReg", name),
+                    _ => None,
+                };
+            }
+            provided.extend(inst.outputs().filter_map(|(_, output)| output.reg.as_physical()).flat_map(PhysReg::units));
+        }
+    }
+    keys.iter().map(|(key, reg)| format!("  {key}: '${reg}'\n")).collect()
 }
 
 /// From `fi#0: size=16` or `{ id: 0, name: a, size: 16`.

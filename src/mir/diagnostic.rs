@@ -14,6 +14,10 @@ impl Diagnostic {
         Diagnostic { message: message.into(), span: Some(start..start + piece.len()) }
     }
 
+    pub fn foreign_triple(triple: &str) -> Diagnostic {
+        Diagnostic::general(format!("mirstep models AMDGPU (amdgcn) and AArch64, but this is MIR for `{triple}`"))
+    }
+
     pub fn general(message: impl Into<String>) -> Diagnostic {
         Diagnostic { message: message.into(), span: None }
     }

@@ -23,7 +23,7 @@ pub struct Contents {
 }
 
 const LOOKED_FOR: &str = "a .mir function (`name:` and `body:`), a dump (`# Machine code for function`), lines such \
-    as `%1:vgpr_32 = COPY %0`, LLVM IR, `*** Bad machine code`, or a FileCheck failure";
+    as `%1:vgpr_32 = COPY %0`, LLVM IR, `*** Bad machine code`, or a lit or FileCheck failure";
 
 impl Input {
     pub(super) fn from_paste(source: Source, options: &Options) -> Result<Input> {
@@ -59,6 +59,10 @@ impl Input {
             Contents { pieces, origins: paste.origins, complaints: found.complaints, failures, compile_error: None };
 
         if let Some(ir) = paste.module.functions.is_empty().then(|| form::fenced_ir(&source.text)).flatten() {
+            // Left to itself, llc would compile for the machine that it runs on.
+            if !ir.contains("target triple") {
+                command.target.triple.get_or_insert_with(|| "amdgcn".to_owned());
+            }
             match Input::from_ir(Source::new(&source.name, ir.as_bytes()), None, command, options) {
                 Ok(input) => return Ok(Input { contents, ..input }),
                 Err(error) => contents.compile_error = Some(format!("{error:#}")),

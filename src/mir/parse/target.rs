@@ -20,9 +20,7 @@ impl TargetRequest {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Subtarget, Diagnostic> {
         let triple = self.triple.as_deref().or(module_triple).unwrap_or("amdgcn");
-        let arch = Arch::of_triple(triple).ok_or_else(|| {
-            Diagnostic::general(format!("mirstep models AMDGPU (amdgcn) and AArch64, but this is MIR for `{triple}`"))
-        })?;
+        let arch = Arch::of_triple(triple).ok_or_else(|| Diagnostic::foreign_triple(triple))?;
         let attribute = |name| attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str());
         let features = [attribute("target-features"), self.features.as_deref()];
         let features = features.into_iter().flatten().collect::<Vec<_>>().join(",");

@@ -2,7 +2,7 @@
 
 use crate::analysis::check::check_after_only;
 use crate::input::standalone;
-use crate::mir::target::{Arch, Opcode};
+use crate::mir::target::{Arch, Opcode, PhysReg};
 use crate::mir::{Function, Inst, InstId, Position, RegName, RegOperand, VReg};
 
 const KEPT_PROPERTIES: [&str; 5] = ["legalized", "regBankSelected", "selected", "failedISel", "tracksRegLiveness"];
@@ -47,7 +47,16 @@ pub fn tidy(function: &mut Function, detaches: bool) {
     let mut properties: Vec<_> =
         KEPT_PROPERTIES.into_iter().filter(|key| function.property(key) == Some("true")).collect();
     let is_invalid = || check_after_only(function).0.iter().any(|finding| finding.code == "invalid-operand");
-    let needs_exemption = function.subtarget.arch == Arch::Amdgpu && (function.gaps.lacks_lines || is_invalid());
+    // Instruction selection leaves these for a later step to replace.
+    let is_placeholder = |reg: PhysReg| matches!(reg.name(), "private_rsrc_reg" | "sp_reg" | "fp_reg");
+    let has_placeholder = || {
+        function
+            .insts()
+            .flat_map(|inst| function[inst].inputs())
+            .any(|(_, input)| input.reg.as_physical().is_some_and(is_placeholder))
+    };
+    let needs_exemption =
+        function.subtarget.arch == Arch::Amdgpu && (function.gaps.lacks_lines || has_placeholder() || is_invalid());
     properties.retain(|&key| key != "failedISel" || !needs_exemption);
     standalone::detach(function, false);
     function.header = standalone::header(function, &properties, function.header[1].clone().lines());

@@ -12,7 +12,7 @@ use crate::analysis::count;
 use crate::driver::verify::{Agreement, Verifier};
 use crate::driver::{Input, Options};
 use crate::input::standalone;
-use crate::llc::Llc;
+use crate::llc::{Failure, Llc};
 use crate::mir::{Function, Module, print_module};
 use crate::passes::{Pass, Trace};
 use anyhow::{Result, ensure};
@@ -153,6 +153,10 @@ impl LitTest {
     /// Where llc does not give what LLVM's own rule does on the test's functions.
     pub fn disagreements(&self, llc: Llc) -> Result<Vec<String>> {
         let functions = &self.reopened.module.functions;
+        // The comparison below turns llc's verifier off, and the test's RUN line does not.
+        if let Err(refusal @ Failure::Refused(_)) = llc.run_pass("none", &self.reopened.llc_flags(), &self.text) {
+            return Ok(vec![format!("llc cannot load the test: {refusal}")]);
+        }
         let answers = functions.iter().zip(Verifier::new(&self.reopened, functions, llc)?.run());
         let described = answers.filter_map(|(function, answer)| match answer {
             Agreement::Same | Agreement::BothCrash => None,

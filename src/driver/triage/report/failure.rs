@@ -2,6 +2,7 @@
 
 use super::markdown::{Note, code, names};
 use crate::input::lit_log::CheckFailure;
+use crate::mir::target::Arch;
 use std::collections::BTreeSet;
 
 /// What `si-fix-sgpr-copies` leaves in assembly or MIR, in lower case, and what each may mean.
@@ -16,14 +17,19 @@ const FINGERPRINTS: [(&[&str], &str); 4] = [
 ];
 
 pub fn write(note: &mut Note, failure: &CheckFailure) {
-    note.paragraph(&format!("#### {} fails at line {}", code(&failure.test), failure.test_line));
+    let place = failure.test_line.map(|line| format!(" at line {line}")).unwrap_or_default();
+    note.paragraph(&format!("#### {} fails{place}", code(&failure.test)));
     let target = &failure.flags.target;
     let stated = |value: Option<&String>| value.map_or("none named".to_owned(), |value| code(value));
     let mut facts = vec![format!("Error: {}", code(&failure.message))];
     facts.push(match &failure.command {
         Some(command) => {
             let line = failure.run_line_number.map(|number| format!(" {number}")).unwrap_or_default();
-            format!("RUN line{line}: {}", code(command))
+            // The folders of someone else's build say nothing, and would crowd out the options.
+            let words = command
+                .split(' ')
+                .map(|word| if word.starts_with('-') { word } else { word.rsplit(['/', '\\']).next().unwrap_or(word) });
+            format!("RUN line{line}: {}", code(&words.collect::<Vec<_>>().join(" ")))
         }
         None => "The log does not show the RUN line".to_owned(),
     });
@@ -33,13 +39,12 @@ pub fn write(note: &mut Note, failure: &CheckFailure) {
     }
     let wish = if failure.message.contains("excluded string") { "Excluded" } else { "Expected" };
     facts.extend(failure.expected.as_ref().map(|pattern| format!("{wish}: {}", code(pattern))));
-    facts.push(
-        failure
-            .found
-            .as_ref()
-            .map_or("FileCheck names no near match".to_owned(), |line| format!("Found: {}", code(line))),
-    );
+    let no_match = || failure.expected.as_ref().map(|_| "FileCheck names no near match".to_owned());
+    facts.extend(failure.found.as_ref().map(|line| format!("Found: {}", code(line))).or_else(no_match));
     note.list("Failure", facts, usize::MAX);
+    if failure.expected.is_none() || target.triple.as_deref().and_then(Arch::of_triple) == Some(Arch::AArch64) {
+        return;
+    }
 
     let prints = fingerprints(failure);
     if prints.is_empty() {
@@ -65,6 +70,9 @@ fn fingerprints(failure: &CheckFailure) -> Vec<String> {
             "a chain may have stayed scalar"
         };
         prints.push(format!("{} where {} was expected: {meaning}", code(found), code(expected)));
+    }
+    if failure.nearby.iter().any(|line| line.contains("= COPY ") && line.contains(", implicit $exec")) {
+        prints.push("a `COPY` that reads `$exec`: the pass makes these for the inputs of a PHI".to_owned());
     }
     let words: BTreeSet<_> = failure.nearby.iter().flat_map(|line| line.split_whitespace()).collect();
     for (signs, meaning) in FINGERPRINTS {

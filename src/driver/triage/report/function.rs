@@ -3,12 +3,13 @@
 use super::markdown::{Note, code, names, prose};
 use super::phi_copies;
 use super::study::{Study, supported};
-use crate::analysis::check::{Finding, Severity, check_after_only, check_run};
-use crate::analysis::{Narrator, assumptions, count, crossings_in_loops, doubt};
+use crate::analysis::check::{Finding, Severity, check_after_only};
+use crate::analysis::{Narrator, assumptions, count, doubt};
+use crate::driver::compare::Score;
 use crate::driver::verify::{Agreement, Verifier};
 use crate::input::Stage;
 use crate::llc::Llc;
-use crate::mir::{Function, Loops};
+use crate::mir::Function;
 use crate::passes::Trace;
 use anyhow::Result;
 
@@ -48,12 +49,11 @@ impl Study<'_> {
         }
         if gaps.lacks_lines {
             let blocks: Vec<_> = gaps.missing_blocks.iter().map(|&block| self.function.block_name(block)).collect();
-            let blocks = if blocks.is_empty() {
-                String::new()
-            } else {
-                format!(", and that {} lie where its PHIs and branches suggest", names(&blocks, 4))
-            };
-            items.push(format!("That the lines not shown change nothing{blocks}"));
+            items.push("That the lines not shown change nothing".to_owned());
+            items.extend(
+                (!blocks.is_empty())
+                    .then(|| format!("The edges of {}, from the PHIs and branches shown", names(&blocks, 4))),
+            );
         }
         let mut doubts = trace.ids().filter(|_| self.has_input).filter_map(|id| doubt(trace, id));
         if let Some(first) = doubts.next() {
@@ -68,14 +68,10 @@ impl Study<'_> {
         let trace = self.trace();
         let scores: Vec<_> = trace.ids().filter(|&id| trace[id].facts.kind() == "score").collect();
         let changes = || trace.children(None).filter(|&id| !trace[id].edits().is_empty());
-        let mut items = vec![format!(
-            "{}, of which {} the MIR",
-            count(trace.decisions.len(), "decision"),
-            match changes().count() {
-                1 => "1 changes".to_owned(),
-                number => format!("{number} change"),
-            }
-        )];
+        let mut items = vec![match (trace.decisions.len(), trace.edits.len()) {
+            (0, _) => "The pass has nothing to decide here".to_owned(),
+            (decisions, edits) => format!("{} and {}", count(decisions, "decision"), count(edits, "edit")),
+        }];
         if self.after.is_none() {
             items.extend(phi_copies::describe(
                 &trace.function,
@@ -132,21 +128,19 @@ impl Study<'_> {
 
     fn write_rules(&self, note: &mut Note) {
         let row = |(trace, _): &(Trace, _)| {
-            let function = &trace.function;
-            let moves: u32 =
-                crossings_in_loops(function, &Loops::of(function)).iter().map(|crossing| crossing.moves).sum();
+            let Score { copies, crossings, findings, .. } = Score::of(trace);
             let errors =
-                supported(function, check_run(trace)).into_iter().filter(|finding| finding.severity == Severity::Error);
+                supported(&trace.function, findings).into_iter().filter(|finding| finding.severity == Severity::Error);
             let mut errors: Vec<_> = errors.map(|finding| finding.code.to_owned()).collect();
             errors.dedup();
             let errors = if errors.is_empty() { "none".to_owned() } else { names(&errors, errors.len()) };
-            format!("\n| {} | {} | {moves} | {errors} |", code(trace.rule.name), function.insts().count())
+            format!("\n| {} | {copies} | {crossings} | {errors} |", code(trace.rule.name))
         };
         if self.runs.len() > 1 {
             let extent = if self.function.gaps.lacks_lines { ", on the lines shown" } else { "" };
             note.paragraph(&format!("**Rules compared{extent}**"));
             let rows: String = self.runs.iter().map(row).collect();
-            note.paragraph(&format!("| Rule | Instructions | Bank moves in loops | Errors |\n|---|--:|--:|---|{rows}"));
+            note.paragraph(&format!("| Rule | Copies added | Bank moves in loops | Errors |\n|---|--:|--:|---|{rows}"));
         }
     }
 

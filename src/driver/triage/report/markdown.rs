@@ -49,7 +49,7 @@ pub fn prose(sentence: &str) -> String {
         let core = word[start..].trim_end_matches([',', '.', ';', ':', ')', '?']);
         let is_version = core.chars().all(|next| next.is_ascii_digit() || next == '.');
         let is_plain = is_version
-            || core.chars().all(|next| next.is_alphanumeric() || "-'→−·=+".contains(next)) && !core.starts_with("--");
+            || core.chars().all(|next| next.is_alphanumeric() || "-'\"→−·=+".contains(next)) && !core.starts_with("--");
         if is_plain {
             word.to_owned()
         } else {

@@ -1,7 +1,7 @@
 //! Which rule gives the MIR that the reporter got, going by as much of it as they showed.
 
 use crate::analysis::first_mismatch;
-use crate::mir::target::Opcode;
+use crate::mir::target::{Opcode, Trait};
 use crate::mir::{Function, InstId, Reg};
 use crate::passes::Trace;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -39,20 +39,35 @@ pub fn judge(before: &Function, trace: &Trace, after: &Function, depth: Depth) -
                 ours: ours.insts().nth(mismatch.place),
             })
         }),
-        Depth::ShownLines if !before.gaps.lacks_lines => in_order(ours, after),
+        Depth::ShownLines if !before.gaps.lacks_lines || is_renumbered(before, after) => in_order(ours, after),
         _ => by_name(before, ours, after, depth),
     }
 }
 
-/// Our function is whole, so each of their lines must be in it.
+/// llc numbers registers afresh when it loads MIR. The pass itself gives a rewritten instruction a new result.
+fn is_renumbered(before: &Function, after: &Function) -> bool {
+    let old: FxHashMap<_, _> =
+        before.insts().filter_map(|inst| Some((result_name(before, inst)?, before[inst].opcode))).collect();
+    let differs = |inst: InstId| {
+        let was = result_name(after, inst).and_then(|name| old.get(&name).copied());
+        was.is_some_and(|was| was != after[inst].opcode && was != Opcode::COPY && !after[inst].is(Trait::MAI))
+    };
+    after.insts().any(differs)
+}
+
+fn result_name(function: &Function, inst: InstId) -> Option<String> {
+    Some(function.reg_name(function[inst].result()?.as_virtual()?))
+}
+
+/// With no names to go by, each of their lines must be among ours, in the same order.
 fn in_order(ours: &Function, theirs: &Function) -> Verdict {
     let mut candidates = ours.insts();
     let mut last = None;
     for (place, inst) in theirs.insts().enumerate() {
         let Some(found) = candidates.find(|&own| look_alike(ours, own, theirs, inst)) else {
-            let expected =
+            let mut expected =
                 ours.insts().skip_while(|&own| last.is_some_and(|last| own != last)).skip(usize::from(last.is_some()));
-            let ours = expected.into_iter().find(|&own| ours.opcode_name(own) == theirs.opcode_name(inst));
+            let ours = expected.find(|&own| ours.opcode_name(own) == theirs.opcode_name(inst));
             return Verdict::Departs(Departure { place, theirs: Some(theirs.inst_text(inst)), ours });
         };
         last = Some(found);
@@ -62,9 +77,8 @@ fn in_order(ours: &Function, theirs: &Function) -> Verdict {
 
 /// Both are fragments. Only the registers that the input defines have the same names in the two runs.
 fn by_name(before: &Function, ours: &Function, theirs: &Function, depth: Depth) -> Verdict {
-    let name = |function: &Function, inst: InstId| Some(function.reg_name(function[inst].result()?.as_virtual()?));
-    let known: FxHashSet<_> = before.insts().filter_map(|inst| name(before, inst)).collect();
-    let own: FxHashMap<_, _> = ours.insts().filter_map(|inst| Some((name(ours, inst)?, inst))).collect();
+    let known: FxHashSet<_> = before.insts().filter_map(|inst| result_name(before, inst)).collect();
+    let own: FxHashMap<_, _> = ours.insts().filter_map(|inst| Some((result_name(ours, inst)?, inst))).collect();
     let is_telling = |&inst: &InstId| {
         let is_vector =
             theirs[inst].result().and_then(|result| theirs.class(result)).is_some_and(|class| class.has_vectors());
@@ -73,7 +87,7 @@ fn by_name(before: &Function, ours: &Function, theirs: &Function, depth: Depth) 
     let shared = theirs
         .insts()
         .filter(is_telling)
-        .filter_map(|inst| Some((inst, name(theirs, inst).filter(|name| known.contains(name))?)));
+        .filter_map(|inst| Some((inst, result_name(theirs, inst).filter(|name| known.contains(name))?)));
     let mut verdict = Verdict::NothingInCommon;
     for (place, (inst, name)) in shared.enumerate() {
         let counterpart = own.get(&name).copied();
