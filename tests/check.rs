@@ -1,5 +1,7 @@
 //! `mirstep check`, through the command line.
 
+#![cfg(test)]
+
 mod common;
 
 use common::mirstep;

@@ -1,5 +1,7 @@
 //! `mirstep compare`, through the command line.
 
+#![cfg(test)]
+
 mod common;
 
 use common::mirstep;

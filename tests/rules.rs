@@ -1,5 +1,7 @@
 //! The choices of `preserve-agpr`, through the command line.
 
+#![cfg(test)]
+
 mod common;
 
 use common::mirstep;
@@ -122,4 +124,27 @@ fn an_sgpr_input_of_an_accumulator_keeps_its_copy() {
     let output = stdout("run", &[], &MATMUL.replace("%5, %bb.0, %24, %bb.1", "%5, %bb.0, %33, %bb.1"));
     let (body, _) = output.split_once("  bb.2:").unwrap();
     assert!(body.contains(":agpr_32 = COPY %33, implicit $exec"), "{output}");
+}
+
+#[test]
+fn outside_loops_the_cheaper_bank_wins() {
+    let once = MATMUL.replace("    S_CBRANCH_SCC1 %bb.1, implicit $scc\n", "");
+    let once: String = once.split_inclusive('\n').map(without_back_edge).collect();
+    assert_eq!(banks(&once), ["%21 agpr no-dearer", "%23 agpr no-dearer"]);
+    let read_by_valu = once.replace("    SI_RETURN", "    %40:vgpr_32 = COPY %23.sub0\n    SI_RETURN implicit %40");
+    assert_eq!(banks(&read_by_valu), ["%21 agpr no-dearer", "%23 vgpr cheaper"]);
+}
+
+fn without_back_edge(line: &str) -> String {
+    line.split_once(", %bb.0,").map_or(line.to_owned(), |(entry, _)| format!("{entry}, %bb.0\n"))
+}
+
+#[test]
+fn the_banks_are_not_split_where_that_costs_a_wave() {
+    let input = include_str!("rules/two-loops.mir");
+    assert_eq!(banks(input), ["%11 vgpr occupancy", "%13 vgpr occupancy", "%21 vgpr cheaper", "%25 vgpr cheaper"]);
+    // A start in AGPRs would make a later pass move the PHIs back there.
+    assert!(stdout("run", &[], input).contains("%2:av_1024_align2 = IMPLICIT_DEF"));
+    let one_wave = input.replace("\"1,8\"", "\"1,1\"");
+    assert_eq!(banks(&one_wave)[0], "%11 agpr no-loop-moves");
 }

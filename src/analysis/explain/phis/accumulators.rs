@@ -49,7 +49,11 @@ pub fn verdict(trace: &Trace, id: DecisionId) -> Option<String> {
     let why = match reason {
         BankReason::NoLoopMoves => "no loop has to move it to the other bank".to_owned(),
         BankReason::OnlyForm => format!("on this CPU its MFMAs cannot keep a sum in {}", theirs.name),
+        BankReason::NoDearer if ours.loop_moves == 0 => format!("{} would cost no less", theirs.name),
         BankReason::NoDearer => format!("{} would save nothing on its {moves} in loops", theirs.name),
+        BankReason::Cheaper if theirs.loop_moves == 0 => {
+            format!("that costs {} instead of {}, and it fits", ours.cost, theirs.cost)
+        }
         BankReason::Cheaper => format!("that leaves {moves} in loops instead of {}, and it fits", theirs.loop_moves),
         BankReason::OverBudget if theirs.need > theirs.budget => {
             format!("it would take {} {} where the budget is {}", theirs.need, theirs.name, theirs.budget)

@@ -45,15 +45,18 @@ impl Choice {
         let is_vgpr = vgprs.placement.is_native && (is_selected_vgpr || budget.agprs == 0);
         let (bank, here, there) = if is_vgpr { (Bank::Vgpr, &vgprs, &agprs) } else { (Bank::Agpr, &agprs, &vgprs) };
         let (here, there) = (&here.placement, &there.placement);
+        let repeats =
+            accumulator.mfmas.iter().any(|&mfma| editor.block_of(mfma).is_some_and(|block| loops.depth(block) > 0));
         let reason = if is_vgpr && !is_selected_vgpr {
             BankReason::OverBudget
-        } else if here.loop_moves == 0 {
+        } else if repeats && here.loop_moves == 0 {
             BankReason::NoLoopMoves
         } else if !there.is_native {
             BankReason::OnlyForm
-        } else if here.cost <= there.cost || here.loop_moves <= there.loop_moves {
+        } else if here.cost <= there.cost || (repeats && here.loop_moves <= there.loop_moves) {
             BankReason::NoDearer
         } else {
+            // It stays here only if `switch_where_cheaper` finds no room.
             BankReason::OverBudget
         };
         Choice { accumulator, width, bank, reason, agprs, vgprs }
@@ -109,7 +112,7 @@ fn switch_where_cheaper(choices: &mut [Choice], pressure: &mut Pressure, budget:
     waiting.sort_by_key(|(_, choice)| std::cmp::Reverse(choice.saving_per_register()));
     for (index, choice) in waiting {
         let wanted = other(choice.bank);
-        if budget.allows(wanted, pressure.need(index, choice.bank, wanted)) {
+        if budget.allows(wanted, pressure.need(index, choice.bank, wanted).max(choice.width)) {
             pressure.transfer(index, choice.bank, wanted);
             (choice.bank, choice.reason) = (wanted, BankReason::Cheaper);
         }

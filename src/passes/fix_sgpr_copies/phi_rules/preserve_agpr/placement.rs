@@ -4,7 +4,7 @@ use super::accumulators::{
     Accumulator, carried_inputs, channels, is_bank_move, is_bankless, sum_operand, takes_any_bank,
 };
 use crate::mir::target::{Bank, Class, Opcode, Relation};
-use crate::mir::{BlockId, InstId, Loops, Mention, Reg, RegOperand, VReg};
+use crate::mir::{BlockId, Inst, InstId, Loops, Mention, Reg, RegOperand, VReg};
 use crate::passes::min_cut::{FORBIDDEN, Network, Node};
 use crate::passes::record::Editor;
 use rustc_hash::FxHashMap;
@@ -79,12 +79,18 @@ pub fn place(editor: &Editor, loops: &Loops, accumulator: &Accumulator, home: Ba
     let moves = accumulator.members.iter().map(|&(_, def)| def).filter(|&def| is_bank_move(&editor[def]));
     let outdated = moves.filter(|&def| editor[def].regs().any(|(_, end)| is_rebanked(end.reg)));
     opcodes.extend(outdated.map(|def| (def, Opcode::COPY)));
+    let banks = accumulator.members.iter().map(|&(reg, _)| (reg, bank(web.nodes[&reg])));
+    // SIFoldOperands moves a VGPR PHI back to AGPRs if any of its inputs is a copy from them.
+    let vgpr_phis = accumulator.phis(editor).filter(|(reg, _)| bank(web.nodes[reg]) == Bank::Vgpr);
+    let feeds =
+        vgpr_phis.flat_map(|(_, phi)| editor[phi].phi_inputs()).filter_map(|(_, input, _)| input.reg.as_virtual());
+    let loosened = feeds.filter(|feed| !web.nodes.contains_key(feed) && is_needlessly_agpr(editor, *feed));
     Placement {
         cost: cut.cost / MOVE,
         loop_moves: crossings().filter(|link| loops.depth(link.block) > 0).map(|link| link.channels).sum(),
         is_native,
         opcodes,
-        banks: accumulator.members.iter().map(|&(reg, _)| (reg, bank(web.nodes[&reg]))).collect(),
+        banks: banks.chain(loosened.map(|feed| (feed, Bank::Either))).collect(),
         copies: crossings().filter_map(|link| Some((link.operand?, bank(link.ends[1])))).collect(),
     }
 }
@@ -95,6 +101,12 @@ fn form_for(editor: &Editor, opcode: Opcode, home: Bank) -> (Opcode, Bank) {
     let exists = |form: &Opcode| editor.subtarget.cpu.is_some_and(|cpu| form.exists_on(cpu));
     let form = opcode.related(relation).filter(exists).unwrap_or(opcode);
     (form, editor.subtarget.operand_class(form, 0).and_then(only_bank).unwrap_or(home))
+}
+
+fn is_needlessly_agpr(editor: &Editor, reg: VReg) -> bool {
+    let is_indifferent = |inst: &Inst| takes_any_bank(inst) || inst.opcode == Opcode::IMPLICIT_DEF;
+    editor.is_in(reg, Bank::Agpr)
+        && editor.lists().mentions(reg).all(|at| is_indifferent(&editor[at.inst]) || editor[at.inst].opcode.is_debug())
 }
 
 /// The one vector bank that a class allows, if it does not allow both.
