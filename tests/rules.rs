@@ -148,3 +148,10 @@ fn the_banks_are_not_split_where_that_costs_a_wave() {
     let one_wave = input.replace("\"1,8\"", "\"1,1\"");
     assert_eq!(banks(&one_wave)[0], "%11 agpr no-loop-moves");
 }
+
+#[test]
+fn a_fragment_need_not_define_the_sum_that_it_adds_to() {
+    let fragment = "# RUN: llc -mtriple=amdgcn -mcpu=gfx942\n\
+                    %2:areg_128_align2 = V_MFMA_F32_4X4X1F32_e64 %0, %0, %1, 0, 0, 0, implicit $mode, implicit $exec\n";
+    assert_eq!(banks(fragment), ["%2 agpr no-dearer"]);
+}

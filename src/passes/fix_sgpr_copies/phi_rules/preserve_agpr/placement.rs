@@ -134,7 +134,9 @@ impl Web<'_> {
 
     /// An operand that takes only this bank.
     fn demand(&mut self, at: Mention, bank: Bank) {
-        let Some(RegOperand { reg, .. }) = self.editor[at.inst].reg(at.index()) else { return };
+        // A fragment may not say what class a register has.
+        let read = self.editor[at.inst].reg(at.index()).filter(|read| self.editor.class_read(*read).is_ok());
+        let Some(RegOperand { reg, .. }) = read else { return };
         let fixed = || self.terminal(if self.editor.is_in(reg, bank) { bank } else { other(bank) });
         self.link([self.member(reg).unwrap_or_else(fixed), self.terminal(bank)], at, true);
     }
