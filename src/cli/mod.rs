@@ -15,6 +15,7 @@ mod why;
 use crate::driver::{Input, Options};
 use crate::input::printable;
 use crate::mir::target::LLVM_VERSION;
+use crate::passes::Trace;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches};
 use std::ffi::OsString;
@@ -79,6 +80,17 @@ impl FileArguments {
         let input = Input::open(&self.file, &self.options)?;
         input.warnings.iter().for_each(|warning| output::to_stderr(warning));
         Ok(input)
+    }
+
+    /// Runs one rule on every function, and warns of any flip that is unsafe.
+    fn run(&self, rule: &RuleArgument) -> Result<(Input, Vec<Trace>)> {
+        let (mut input, rule) = (self.open()?, rule.rule.as_deref());
+        input
+            .flip_dangers(rule)?
+            .iter()
+            .for_each(|danger| output::to_stderr(&format!("warning: unsafe flip: {danger}")));
+        let traces = input.drain_and_run(rule)?;
+        Ok((input, traces))
     }
 }
 

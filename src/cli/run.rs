@@ -19,8 +19,7 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<Outcome> {
-        let mut input = self.input.open()?;
-        let traces = input.drain_and_run(self.rule.rule.as_deref())?;
+        let (input, traces) = self.input.run(&self.rule)?;
         let crashes: Vec<_> = traces.iter().filter_map(describe_crash).collect();
         if !crashes.is_empty() {
             crashes.iter().for_each(|crash| output::to_stderr(&format!("error: {crash}")));

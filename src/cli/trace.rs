@@ -23,7 +23,7 @@ pub struct Trace {
 
 impl Trace {
     pub fn execute(self) -> Result<Outcome> {
-        let traces = self.input.open()?.drain_and_run(self.rule.rule.as_deref())?;
+        let (_, traces) = self.input.run(&self.rule)?;
         let mut out = output::stdout();
         for trace in &traces {
             if !self.json {

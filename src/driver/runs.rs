@@ -1,8 +1,10 @@
 //! Chooses a pass and a rule for each function, and runs them.
 
 use super::Input;
+use crate::analysis::check::check_run;
+use crate::analysis::flip_dangers;
 use crate::mir::Function;
-use crate::passes::{Pass, Rule, Trace};
+use crate::passes::{Pass, Rule, Settings, Trace};
 use anyhow::{Context, Result, bail, ensure};
 
 impl Input {
@@ -63,5 +65,17 @@ impl Input {
         let has_it =
             |function: &Function| self.run(function.clone(), rule).is_ok_and(|trace| trace.find(label).is_some());
         self.module.functions.iter().position(has_it)
+    }
+
+    /// Why the flips may give wrong code, if they may.
+    pub fn flip_dangers(&self, rule: Option<&str>) -> Result<Vec<String>> {
+        let unflipped = Settings { flips: Vec::new(), ..self.settings.clone() };
+        let mut dangers = Vec::new();
+        for function in self.module.functions.iter().filter(|_| !self.settings.flips.is_empty()) {
+            let flipped = self.run(function.clone(), rule)?;
+            let original = flipped.pass.run(flipped.rule, function.clone(), &unflipped);
+            dangers.extend(flip_dangers(function, &flipped, [&check_run(&original), &check_run(&flipped)]));
+        }
+        Ok(dangers)
     }
 }

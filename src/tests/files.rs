@@ -3,6 +3,8 @@
 use super::all_inputs;
 use crate::analysis::first_mismatch;
 use crate::mir::{parse, print_module};
+use crate::passes::fix_sgpr_copies::{Lowering, M0Fate, OperandFix, SccFix};
+use strum::VariantNames;
 
 #[test]
 fn the_native_pass_makes_what_llc_made() {
@@ -19,6 +21,23 @@ fn the_native_pass_makes_what_llc_made() {
             }
         }
     }
+}
+
+#[test]
+fn the_files_reach_every_lowering_and_operand_fix() {
+    let traces = all_inputs().into_iter().flat_map(|(mut input, _)| input.drain_and_run(None).unwrap());
+    let reached: Vec<_> = traces
+        .flat_map(|trace| trace.decisions)
+        .map(|decision| (decision.facts.kind(), decision.facts.verdict()))
+        .collect();
+    let kinds = [
+        ("move", Lowering::VARIANTS),
+        ("legalize", OperandFix::VARIANTS),
+        ("scc-link", SccFix::VARIANTS),
+        ("m0", M0Fate::VARIANTS),
+    ];
+    let all = kinds.into_iter().flat_map(|(kind, verdicts)| verdicts.iter().map(move |&verdict| (kind, verdict)));
+    assert_eq!(all.filter(|verdict| !reached.contains(verdict)).collect::<Vec<_>>(), []);
 }
 
 #[test]

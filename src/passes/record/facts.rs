@@ -99,7 +99,7 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 /// Declares verdict enums. A variant may name its own LLVM function with `#[strum(props(llvm = ".."))]`.
 macro_rules! verdicts {
     ($($(#[$attribute:meta])* $name:ident $variants:tt)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::EnumProperty)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::EnumProperty, strum::VariantNames)]
         #[strum(serialize_all = "kebab-case")]
         $(#[$attribute])*
         pub enum $name $variants

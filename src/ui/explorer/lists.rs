@@ -47,16 +47,28 @@ impl Explorer {
     pub(super) fn pick_function(&mut self) {
         let ranked = self.input.functions_by_change();
         let mut items = vec![Item::heading(format!("{:>7}  function", "edits"))];
-        items.extend(ranked.into_iter().map(|(place, edits)| {
-            let origin = "";
-            Item::verbatim(format!("{edits:>7}  {}{origin}", self.input.module.functions[place].name))
+        let entry = |&(place, edits): &(usize, usize)| {
+            let function = &self.input.module.functions[place];
+            let origin = self.input.origin(function).map(|_| format!("  ({})", self.input.describe_origin(place)));
+            Item::verbatim(format!("{edits:>7}  {}{}", function.name, origin.unwrap_or_default()))
                 .choosing(Choice::Function(place))
-        }));
-        let title = format!("{}, by how much the pass changes", count(items.len() - 1, "function"));
+        };
+        items.extend(ranked.iter().map(entry));
+        items.extend(self.list_of_pieces());
+        let title = format!("{}, by how much the pass changes", count(ranked.len(), "function"));
         self.menu = Some(
             Menu::new(title, items)
                 .starting_on(|choice| matches!(choice, Choice::Function(place) if *place == self.function)),
         );
+    }
+
+    fn list_of_pieces(&self) -> Vec<Item<Choice>> {
+        let pieces = self.input.pieces();
+        let heading = [Item::gap(), Item::heading(format!("{} found in the text", count(pieces.len(), "piece")))];
+        let entries = pieces.iter().map(|piece| {
+            Item::verbatim(format!("{}  {}", piece.describe(), piece.function.as_deref().unwrap_or_default()))
+        });
+        heading.into_iter().filter(|_| !pieces.is_empty()).chain(entries).collect()
     }
 
     pub(super) fn pick_rule(&mut self, side: usize) {
@@ -99,6 +111,7 @@ impl Explorer {
             items.push(Item::prose("Nothing stands out."));
         }
         items.extend([Item::gap(), Item::prose(format!("Assumed: {}.", assumptions(&run.trace.function.subtarget)))]);
+        items.extend(self.list_of_pieces());
         items.extend(self.input.warnings.iter().flat_map(|warning| [Item::gap(), Item::verbatim(warning)]));
         self.show(format!("{} under {}", run.trace.function.name, run.recipe.title()), items);
     }

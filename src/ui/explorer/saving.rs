@@ -2,21 +2,30 @@
 
 use super::prompt::Purpose;
 use super::{Choice, Explorer};
-use crate::driver::write_whole;
+use crate::driver::{Options, triage, write_whole};
 use crate::mir::print_module;
 use crate::ui::menu::Item;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy)]
 pub enum Document {
+    Report,
+    Test,
     Mir,
 }
+
+/// A report is saved while the user waits, so a slow llc is left out of it.
+const LLC_SECONDS: u64 = 10;
 
 impl Explorer {
     pub(super) fn pick_document(&mut self) {
         let rule = self.session.runs[self.side].recipe.title();
-        let entries = [(Document::Mir, format!("The MIR after the pass, under {rule}"))];
+        let entries = [
+            (Document::Report, "A triage report, in Markdown".to_owned()),
+            (Document::Test, format!("A lit test of what {rule} does")),
+            (Document::Mir, format!("The MIR after the pass, under {rule}")),
+        ];
         self.show(
             "Save",
             entries
@@ -29,6 +38,8 @@ impl Explorer {
     pub(super) fn ask_where_to_save(&mut self, document: Document) {
         let stem = self.input_function().name.replace(|c: char| !c.is_alphanumeric(), "_");
         let ending = match document {
+            Document::Report => "report.md",
+            Document::Test => "test.mir",
             Document::Mir => "after.mir",
         };
         self.ask(Purpose::Save(document), &format!("{stem}-{ending}"));
@@ -50,17 +61,30 @@ impl Explorer {
 
     pub(super) fn write(&mut self, document: Document, path: &Path) -> Result<()> {
         let trace = self.session.trace(self.side);
+        let mut cautions = Vec::new();
         let text = match document {
+            Document::Report => {
+                let options =
+                    Options { llc_timeout: self.options.llc_timeout.min(LLC_SECONDS), ..self.options.clone() };
+                triage::report(&self.input, Some(self.function), options.llc_if_any()?.as_ref())?
+            }
+            Document::Test => {
+                let test = triage::export(&self.input, Some(self.function), Some(trace.rule.name), None)?;
+                cautions.extend(test.cautions.into_iter().map(Item::prose));
+                test.text
+            }
             Document::Mir => {
-                anyhow::ensure!(
-                    trace.crash().is_none(),
-                    "llc crashes on this function, so there is no MIR after the pass"
-                );
+                ensure!(trace.crash().is_none(), "llc crashes on this function, so there is no MIR after the pass");
                 print_module(&self.input.module, [&trace.function])
             }
         };
         write_whole(path, &text)?;
-        self.say(format!("Saved {}", path.display()));
+        let saved = format!("Saved {}", path.display());
+        if cautions.is_empty() {
+            self.say(saved)
+        } else {
+            self.show(saved, cautions)
+        }
         Ok(())
     }
 }
