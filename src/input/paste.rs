@@ -31,6 +31,7 @@ pub struct Wishes<'a> {
     /// Whether the triple is the user's own, and not from a command that may be about something else.
     pub is_triple_binding: bool,
     pub pass: Option<&'a str>,
+    pub function: Option<&'a str>,
 }
 
 type Pair<'s, 'a> = (&'s Passage<'a>, Option<&'s Passage<'a>>);
@@ -51,7 +52,12 @@ pub fn read(text: &str, scan: &Scan, wishes: &Wishes) -> Result<Paste, Diagnosti
     target.triple =
         Some(fitting.unwrap_or(if arch == Arch::Amdgpu { "amdgcn-amd-amdhsa" } else { "aarch64" }).to_owned());
 
-    let pairs = pair_up(&relevant(scan, arch, wishes.pass));
+    let mut pairs = pair_up(&relevant(scan, arch, wishes.pass));
+    // If none has the name, all are parsed, so that the error can suggest others.
+    let is_wanted = |(input, _): &Pair| wishes.function.is_some() && input.piece.function.as_deref() == wishes.function;
+    if pairs.iter().any(is_wanted) {
+        pairs.retain(is_wanted);
+    }
     let mut paste = parse_all(text, scan, &pairs, target.clone())?;
     if arch == Arch::Amdgpu && !paste.module.functions.is_empty() {
         let afters = paste.origins.values().filter_map(|origin| Some(&origin.after.as_ref()?.1));
@@ -149,7 +155,7 @@ fn parse_all(text: &str, scan: &Scan, pairs: &[Pair], target: TargetRequest) -> 
         let after =
             result.map(|result| Ok(parse(result)?.map(|after| (result.piece.clone(), after)))).transpose()?.flatten();
         if paste.origins.contains_key(name) {
-            function.name = format!("{name}.line{}.{}", input.piece.line, paste.origins.len() + 1);
+            function.name = format!("{name}.{}", paste.origins.len() + 1);
         }
         let frame = input.header.iter().map(|line| &*line.text);
         function.header = standalone::header(&function, &properties(input, &function), frame);

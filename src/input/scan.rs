@@ -226,6 +226,8 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// In bytes: several times the longest instruction that llc prints.
+const LONGEST_WRAPPED: usize = 8 << 10;
 /// In lines. Words further up are about something else.
 const LONGEST_INTRODUCTION: usize = 2;
 
@@ -238,8 +240,9 @@ fn is_caption(line: &Line) -> bool {
 fn continues(last: &Line, line: &Line) -> bool {
     let openers = ["%", "$", "::", "(", "implicit", "killed ", "undef ", "debug-location", "target-flags", "0, "];
     let is_unfinished =
-        last.text.ends_with([',', ':', '=']) || last.text.matches('(').count() > last.text.matches(')').count();
+        || last.text.ends_with([',', ':', '=']) || last.text.matches('(').count() > last.text.matches(')').count();
     matches!(last.kind, Kind::Instruction | Kind::BlockList)
         && line.number == last.number + 1
-        && (is_unfinished || openers.iter().any(|opener| line.text.starts_with(opener)))
+        && last.text.len() < LONGEST_WRAPPED
+        && (is_unfinished() || openers.iter().any(|opener| line.text.starts_with(opener)))
 }

@@ -44,8 +44,12 @@ impl Input {
         let (target, settings) = settle_target(command.clone(), options);
 
         let mut found = scan(&source.text);
-        let wishes =
-            Wishes { target: &target, is_triple_binding: options.mtriple.is_some(), pass: options.pass.as_deref() };
+        let wishes = Wishes {
+            target: &target,
+            is_triple_binding: options.mtriple.is_some(),
+            pass: options.pass.as_deref(),
+            function: options.function.as_deref(),
+        };
         let paste = paste::read(&source.text, &found, &wishes).map_err(|error| source.error(&error))?;
         let mut pieces = std::mem::take(&mut found.other_pieces);
         // What follows a FileCheck error is part of it.

@@ -2,8 +2,10 @@
 
 mod export;
 mod report;
+#[cfg(test)]
+mod tests;
 
-pub use export::{LitTest, Reduction, export};
+pub use export::{Reduction, export};
 pub use report::report;
 
 use crate::llc::Flags;

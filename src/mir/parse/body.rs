@@ -123,12 +123,13 @@ impl<'a, 'w> Reader<'a, 'w> {
             return Err(Fault(mention, format!("there is already a block {mention}")));
         }
         let label = cursor.accept(opaque(b':')).unwrap_or_default();
-        if !cursor.eat(":") || !cursor.at_end() {
+        if !(cursor.eat(":") && cursor.at_end() || self.is_lenient) {
             return Err(cursor.expected("`:` at the end of the block's label"));
         }
         // llc prints names that it cannot read, such as those with spaces. The block works without one.
         let (name, attributes) = label.split_at(label.find(" (").unwrap_or(label.len()));
-        let is_readable = all_consuming(opt(identifier)).parse(name).is_ok();
+        let is_readable =
+            all_consuming(opt(identifier)).parse(name).is_ok() && (name.is_empty() || name.starts_with('.'));
         self.function[block].label = self.function.keep(if is_readable { label } else { attributes });
         self.function.layout.push(block);
         Ok(())

@@ -20,8 +20,13 @@ pub fn is_phi(function: &Function, inst: InstId) -> bool {
     matches!(function.opcode_name(inst), "PHI" | "G_PHI")
 }
 
-/// Gives a fragment a definition for each register that lacks one.
+/// Gives a fragment a definition for each register that lacks one, or whose own is cut beyond repair.
 pub fn define_missing(function: &mut Function) {
+    let is_wrecked = |&inst: &InstId| function.gaps.cut.contains(&inst) && function[inst].is_unknown();
+    let wrecked: Vec<_> = function.insts().filter(is_wrecked).collect();
+    if !wrecked.is_empty() {
+        *function = super::shrink::without(function, &wrecked);
+    }
     let Some(&block) = function.layout.first() else { return };
     let before = function.insts_of(block).find(|&inst| !is_phi(function, inst));
     let mut undefined: Vec<_> = function.gaps.undefined.drain().collect();

@@ -15,7 +15,7 @@ use crate::input::standalone;
 use crate::llc::{Failure, Llc};
 use crate::mir::{Function, Module, print_module};
 use crate::passes::{Pass, Trace};
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 
 pub struct LitTest {
     pub text: String,
@@ -77,7 +77,8 @@ pub fn export(input: &Input, only: Option<usize>, rule: Option<&str>, reduction:
         let (command, module) = draft(input, &functions, pass, context);
         let options = Options { pass: Some(pass.name.to_owned()), ..Options::default() };
         let text = format!("# RUN: {command}\n{}", print_module(&module, &module.functions));
-        let mut reopened = Input::from_bytes("test.mir", text.into_bytes(), &options)?;
+        let mut reopened = Input::from_bytes("test.mir", text.into_bytes(), &options)
+            .context("the function is too damaged to make a test of")?;
         reopened.settings.flips.clone_from(&input.settings.flips);
         let again = reopened.module.functions.iter().map(|function| reopened.run(function.clone(), Some(rule.name)));
         let again = again.collect::<Result<Vec<_>>>()?;

@@ -54,11 +54,11 @@ pub fn describe(function: &Function, copies: &[PhiCopy]) -> Vec<String> {
         phis.dedup();
         copies.push(copy);
     }
-    let line = |((phi_class, copy_class), (phis, copies)): (&(&str, &str), &(Vec<String>, Vec<String>))| {
+    let lines = groups.iter().map(|((phi_class, copy_class), (phis, copies))| {
         let (subject, verb) = if phis.len() == 1 { ("PHI", "gets") } else { ("PHIs", "get") };
         let bank = if copy_class.starts_with('v') { "VGPR " } else { "" };
         let [phi_class, copy_class] = [phi_class, copy_class].map(|class| code(class));
         format!("{phi_class} {subject} {} {verb} {bank}copies in {copy_class}: {}", names(phis, 8), names(copies, 8))
-    };
-    groups.iter().map(line).collect()
+    });
+    lines.collect()
 }
