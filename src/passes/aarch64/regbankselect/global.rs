@@ -8,6 +8,7 @@ use super::facts::{BankFacts, Side, Solved};
 use super::guess::LoadRule;
 use super::mapping::Need;
 use super::tally::Tally;
+use super::value_type::ValueType;
 use super::{PASS, Selector, Visit};
 use crate::mir::target::{Bank, Opcode};
 use crate::mir::{Function, InstId, Loops, Reg, VReg};
@@ -90,6 +91,8 @@ struct Graph {
     uses: Vec<(Site, Site, u64)>,
     /// The input's own copies, such as those to argument registers. They need no repair, so they only break ties.
     copies: Vec<(Site, Site)>,
+    /// llc can miscompile a PHI of under 32 bits with an input in the other bank, so the cut may not add one.
+    inseparable: Vec<(Site, Site)>,
 }
 
 impl Graph {
@@ -126,13 +129,26 @@ impl Graph {
         for inst in function.insts().map(|inst| &function[inst]) {
             let ends = |input: Reg| home(&homes, input).zip(home(&homes, inst.result()?));
             if inst.opcode.is_phi() {
-                let inputs = inst.phi_inputs().filter_map(|(_, input, block)| Some((ends(input.reg)?, block)));
-                graph.uses.extend(inputs.map(|((input, result), block)| (input, result, loops.weight(block))));
+                let is_narrow =
+                    inst.result().and_then(|phi| ValueType::of(function, phi)).is_some_and(|phi| phi.bits() < 32);
+                for ((input, phi), block) in
+                    inst.phi_inputs().filter_map(|(_, input, block)| Some((ends(input.reg)?, block)))
+                {
+                    graph.uses.push((input, phi, loops.weight(block)));
+                    if is_narrow && graph.under_llvm22(input) == graph.under_llvm22(phi) {
+                        graph.inseparable.push((input, phi));
+                    }
+                }
             } else if inst.opcode == Opcode::COPY {
                 graph.copies.extend(inst.reg(1).and_then(|input| ends(input.reg)));
             }
         }
         graph
+    }
+
+    /// The fixed site that stands for the bank which `llvm22` gives to this one.
+    fn under_llvm22(&self, site: Site) -> Site {
+        site.checked_sub(2).map_or(site, |choice| fixed(self.choices[choice].2.bank()))
     }
 
     fn add_choice(&mut self, inst: InstId, llvm_side: Side) -> Site {
@@ -153,6 +169,7 @@ impl Graph {
         self.uses.iter().for_each(|&(left, right, weight)| join(left, right, weight.saturating_mul(per_use)));
         self.copies.iter().for_each(|&(left, right)| join(left, right, per_copy));
         self.choices.iter().for_each(|&(_, site, side)| join(site, fixed(side.bank()), 1));
+        self.inseparable.iter().for_each(|&(left, right)| join(left, right, FORBIDDEN));
         held.iter().for_each(|&(site, side)| join(site, fixed(side.bank()), FORBIDDEN));
         let cut = network.cut();
         nodes.iter().map(|&node| Side::fpr_if(cut.is_in_first(node))).collect()

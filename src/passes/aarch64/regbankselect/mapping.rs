@@ -83,7 +83,7 @@ impl Mapping {
             // These too read from any bank, so a PHI's inputs are never repaired.
             op::G_PHI | op::PHI | op::REG_SEQUENCE if (0..=last).any(has_bank) => {
                 mapping.needs.retain(|need| need.0 == 0 && !has_bank(0));
-                mapping.offer(editor, ChoiceKind::Phi, |_| true, |value| is_plain(value, 16));
+                mapping.offer(editor, ChoiceKind::Phi, |_| true, Some(16));
             }
             op::G_TRUNC if type_at(1).is_some_and(is_quad) => mapping.set_all(Need::Fixed(Bank::Fpr)),
             op::G_EXTRACT if bits_at(1) == Some(128) => {
@@ -109,49 +109,44 @@ impl Mapping {
     fn offer_scalars(&mut self, editor: &Editor, inst: InstId) {
         let bits_at = |index| Some(ValueType::of(editor, editor[inst].reg(index)?.reg)?.bits());
         let keeps_size = bits_at(0) == bits_at(editor[inst].explicit_count().saturating_sub(1));
-        let is_word = |value| is_plain(value, 32);
-        let is_ordinary_access = |value| is_plain(value, 8) && !is_atomic(editor, inst);
-        let (kind, covers, is_free): (_, fn(usize) -> bool, &dyn Fn(ValueType) -> bool) = match editor[inst].opcode {
-            op::G_LOAD => (ChoiceKind::Load, |index| index == 0, &is_ordinary_access),
-            op::G_INDEXED_LOAD => (ChoiceKind::IndexedLoad, |index| index == 0, &is_word),
-            op::G_STORE => (ChoiceKind::Store, |index| index == 0, &is_ordinary_access),
-            op::G_INDEXED_STORE => (ChoiceKind::Store, |index| index == 1, &is_word),
-            op::G_SELECT => (ChoiceKind::Select, |index| index != 1, &is_word),
-            op::G_SITOFP | op::G_UITOFP if keeps_size => (ChoiceKind::ToFloat, |index| index == 1, &is_word),
-            op::G_DUP => (ChoiceKind::Splat, |index| index == 1, &is_word),
-            op::G_INSERT_VECTOR_ELT => (ChoiceKind::InsertedLane, |index| index == 2, &|value| is_plain(value, 8)),
-            op::G_BUILD_VECTOR => (ChoiceKind::Lanes, |index| index > 0, &is_word),
-            op::G_UNMERGE_VALUES => (ChoiceKind::Pieces, |_| true, &|_| false),
+        let (word, access) = (Some(32), (!is_atomic(editor, inst)).then_some(8));
+        let (kind, covers, free_from): (_, fn(usize) -> bool, _) = match editor[inst].opcode {
+            op::G_LOAD => (ChoiceKind::Load, |index| index == 0, access),
+            op::G_INDEXED_LOAD => (ChoiceKind::IndexedLoad, |index| index == 0, word),
+            op::G_STORE => (ChoiceKind::Store, |index| index == 0, access),
+            op::G_INDEXED_STORE => (ChoiceKind::Store, |index| index == 1, word),
+            op::G_SELECT => (ChoiceKind::Select, |index| index != 1, word),
+            op::G_SITOFP | op::G_UITOFP if keeps_size => (ChoiceKind::ToFloat, |index| index == 1, word),
+            op::G_DUP => (ChoiceKind::Splat, |index| index == 1, word),
+            op::G_INSERT_VECTOR_ELT => (ChoiceKind::InsertedLane, |index| index == 2, Some(8)),
+            op::G_BUILD_VECTOR => (ChoiceKind::Lanes, |index| index > 0, word),
+            op::G_UNMERGE_VALUES => (ChoiceKind::Pieces, |_| true, None),
             // No input of this PHI has a bank, so they all get theirs here.
-            op::G_PHI | op::PHI => (ChoiceKind::Phi, |_| true, &|_| false),
-            op::G_IMPLICIT_DEF | op::G_FREEZE => (ChoiceKind::Placeholder, |_| true, &is_word),
+            op::G_PHI | op::PHI => (ChoiceKind::Phi, |_| true, None),
+            op::G_IMPLICIT_DEF | op::G_FREEZE => (ChoiceKind::Placeholder, |_| true, word),
             _ if usual_banks(editor, inst).has(Leaning::FOLLOWS_USERS) => {
                 if bits_at(0) == Some(16) && editor[inst].opcode != op::G_INTRINSIC {
                     return self.set_all(Need::Fixed(Bank::Fpr));
                 } else if !keeps_size && !editor.subtarget.has(feature::FPRCVT) {
                     return;
                 }
-                (ChoiceKind::FromFloat, |index| index == 0, &is_word)
+                (ChoiceKind::FromFloat, |index| index == 0, word)
             }
             _ => return,
         };
         // What is usually in an FPR, such as a vector, has no alternative.
         if self.needs.iter().find(|need| covers(need.0)).is_some_and(|need| need.2 == Need::Fixed(Bank::Gpr)) {
-            self.offer(editor, kind, covers, is_free);
+            self.offer(editor, kind, covers, free_from);
         }
     }
 
-    fn offer(
-        &mut self,
-        function: &Function,
-        kind: ChoiceKind,
-        covers: fn(usize) -> bool,
-        is_free: impl Fn(ValueType) -> bool,
-    ) {
+    /// `free_from` is the fewest bits at which instruction selection copes with both banks, if it ever does.
+    fn offer(&mut self, function: &Function, kind: ChoiceKind, covers: fn(usize) -> bool, free_from: Option<u32>) {
         for (_, value, need) in self.needs.iter_mut().filter(|need| covers(need.0)) {
             *need = Need::Chosen;
             if let (None, Some(value_type)) = (self.choice, ValueType::of(function, *value)) {
-                self.choice = Some(Choice { kind, value: *value, value_type, is_free: is_free(value_type) });
+                let is_free = free_from.is_some_and(|least_bits| is_plain(value_type, least_bits));
+                self.choice = Some(Choice { kind, value: *value, value_type, is_free });
             }
         }
     }

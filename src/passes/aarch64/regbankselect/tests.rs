@@ -53,6 +53,19 @@ fn global_plans_around_a_flip() {
     assert!(matches!(facts(&trace, "bank:%3"), BankFacts::Choose { verdict: Side::Fpr, .. }));
 }
 
+#[test]
+fn global_parts_no_narrow_phi_from_its_input() {
+    let phi_bank = |bits: u32| {
+        let text = format!(
+            "# RUN: llc -mtriple=aarch64\n---\nname: f\nbody: |\n  bb.0:\n    %0:_(s{bits}) = G_IMPLICIT_DEF\n    \
+             %1:_(s{bits}) = G_FNEG %0\n  bb.1:\n    %2:_(s{bits}) = G_PHI %1, %bb.0\n    %3:_(s{bits}) = G_ADD %2, %2\n"
+        );
+        let trace = trace(&text, "global");
+        trace[trace.find("bank:%2").unwrap()].facts.verdict()
+    };
+    assert_eq!([16, 32].map(phi_bank), ["fpr", "gpr"]);
+}
+
 /// A preheader, a loop with two PHIs and an exit. Each step is a kind, a block, and the values that it reads.
 fn random_function(steps: &[(usize, usize, usize, usize)], carried: [usize; 4]) -> String {
     let mut blocks =
