@@ -85,7 +85,7 @@ fn with_only_the_output_it_recognises_the_copies_and_compares_no_rules() {
 #[test]
 fn a_word_in_passing_does_not_make_a_test_the_output() {
     let text = format!(
-        "```\n# The copy is wrongly placed after its first use here.\n{}```\n",
+        "```\n# The last copy is lost and becomes an IMPLICIT_DEF\n# The new one is placed after its use.\n{}```\n",
         include_str!("pastes/clean.mir")
     );
     assert_says(&report(&text), &["Rules compared"]);

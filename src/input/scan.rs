@@ -116,7 +116,10 @@ impl<'a> Scanner<'a> {
         match introduction.last().filter(is_banner) {
             Some(banner) => (passage.piece.stage, passage.beside) = stage::of_banner(&banner.text),
             None => {
-                let said = introduction.iter().rev().find_map(|line| stage::of_words(&line.text));
+                // A long comment is about the code's meaning, not about where it is from.
+                let mut captions =
+                    introduction.iter().rev().filter(|line| line.kind != Kind::Comment || is_caption(line));
+                let said = captions.find_map(|line| stage::of_words(&line.text));
                 passage.piece.stage = said.unwrap_or(Stage::Unstated);
             }
         }
