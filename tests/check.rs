@@ -145,3 +145,14 @@ fn given_only_the_output_it_lists_what_it_could_not_check() {
     );
     assert!(!finished.stdout.contains("already in the input"));
 }
+
+#[test]
+fn a_dump_from_after_the_pass_is_checked_as_it_is() {
+    let log = include_str!("pastes/before-and-after.log");
+    let second_dump = &log[log.find("# *** IR Dump After SI Fix").unwrap()..];
+    for (arguments, input) in [(&["-", "--after"][..], log), (&["-"], second_dump)] {
+        let (status, findings) = check(arguments, input);
+        assert_eq!((status, summary(&findings)), (0, vec!["bank-copy-in-loop input".to_owned()]));
+        assert_eq!(findings[0]["rule"], Value::Null);
+    }
+}

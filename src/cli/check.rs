@@ -1,7 +1,7 @@
 use super::{FileArguments, Outcome, RuleArgument, output};
 use crate::analysis::check::{self, Finding, Severity};
 use crate::analysis::{assumptions, count};
-use crate::input::printable;
+use crate::input::{Stage, printable};
 use crate::mir::Function;
 use crate::passes::Trace;
 use anyhow::Result;
@@ -36,12 +36,17 @@ impl Check {
                 false => write!(out, "{}", printable(&describe(function, trace, &findings))),
             }
         };
-        if self.after {
+        let is_output = |function| input.origin(function).is_some_and(|origin| origin.piece.stage == Stage::After);
+        let wants_run = self.rule.rule.is_some() || !input.settings.flips.is_empty();
+        if self.after || (!wants_run && input.module.functions.iter().all(is_output)) {
             anyhow::ensure!(
                 input.ir.is_none(),
                 "--after needs MIR that the pass has been through, but this is LLVM IR"
             );
             for function in &input.module.functions {
+                // A log may hold the function both before and after the pass.
+                let logged = input.origin(function).and_then(|origin| origin.after.as_ref());
+                let function = logged.map_or(function, |(_, after)| after);
                 let findings;
                 (findings, skipped) = check::check_after_only(function);
                 report(function, None, findings)?;
