@@ -5,7 +5,7 @@ use super::session::Session;
 use crate::analysis::crossings_in_loops;
 use crate::analysis::pairing::merge;
 use crate::mir::{BlockId, Function, InstId, Reg};
-use crate::passes::{DecisionId, Edit};
+use crate::passes::{DecisionId, Edit, Value};
 use crate::ui::scroll::Scroll;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -44,7 +44,7 @@ pub struct Annotations {
     /// The direction of each bank crossing in a loop, by instruction.
     pub crossings: FxHashMap<InstId, String>,
     pub crossing_count: usize,
-    /// The role of each instruction in the decision, once the user has asked.
+    /// The role of each instruction that the decision names, and of those that it counted once the user has asked.
     pub evidence: FxHashMap<InstId, &'static str>,
 }
 
@@ -68,6 +68,10 @@ impl Listing {
             let edits = &run.trace.edits[edits[side].clone()];
             let notes = &mut listing.sides[side];
             notes.marks = marks(function, edits, ids[side].and_then(|id| run.trace[id].subject));
+            let facts = ids[side].into_iter().flat_map(|id| run.trace[id].facts.values());
+            notes.evidence = facts
+                .filter_map(|(role, value)| if let Value::Inst(inst) = value { Some((inst, role)) } else { None })
+                .collect();
             let crossings = crossings_in_loops(function, &run.whereabouts.loops);
             notes.crossing_count = crossings.len();
             notes.crossings = crossings.into_iter().map(|crossing| (crossing.inst, crossing.direction())).collect();

@@ -128,7 +128,7 @@ impl Explorer {
         let run = &self.session.runs[side];
         let settings = Settings { evidence_for: Some(id), ..run.settings.clone() };
         let again = run.trace.pass.run(run.trace.rule, self.input_function().clone(), &settings);
-        self.listing.sides[side].evidence = again.evidence.iter().map(|&(role, inst)| (inst, role)).collect();
+        self.listing.sides[side].evidence.extend(again.evidence.iter().map(|&(role, inst)| (inst, role)));
         self.listing.refit();
     }
 

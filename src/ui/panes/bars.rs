@@ -60,7 +60,7 @@ pub fn draw_phases(frame: &mut Frame, area: Rect, explorer: &Explorer) {
     }
     let room = usize::from(area.width).saturating_sub(position.chars().count().max(40) + 3);
     let names_all = phases.iter().map(|phase| phase.0.len() + 4).sum::<usize>() <= room;
-    let is_named = |&(_, first, last): &(&str, usize, usize)| names_all || (first..=last).contains(&number);
+    let is_named = |&(_, first, last): &(&str, usize, usize)| names_all || (first..=last).contains(&number.max(1));
     let fixed: usize = phases.iter().map(|phase| 2 + if is_named(phase) { phase.0.len() + 1 } else { 0 }).sum();
     let mut spans = Vec::new();
     for phase @ &(name, first, last) in &phases {

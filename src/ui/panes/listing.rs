@@ -83,7 +83,7 @@ fn line(explorer: &mut Explorer, side: usize, row: usize, width: usize) -> Line<
         .is_some_and(|block| run.whereabouts.loops.depth(block) > 0);
     let mut spans = vec![Span::styled(glyph, glyph_style), Span::styled(if is_looped { "┊" } else { " " }, FAINT)];
     let tag = match (notes.evidence.get(&inst), notes.crossings.get(&inst)) {
-        (Some(role), _) => Span::styled(format!(" ◂ {role}"), ACCENT),
+        (Some(role), _) => Span::styled(format!(" ◂ {}", role.replace('_', " ")), ACCENT),
         (None, Some(direction)) => Span::styled(format!(" {direction}"), ALARM),
         (None, None) => Span::raw(""),
     };

@@ -23,7 +23,7 @@ pub fn draw(frame: &mut Frame, explorer: &mut Explorer) {
     let whole = frame.area();
     explorer.drawn.panes.clear();
     explorer.drawn.width = whole.width;
-    let lower_height = (whole.height / 5 * 2 + 1).clamp(4, 15) + u16::from(whole.height >= 24);
+    let lower_height = (whole.height.saturating_mul(5) / 12).clamp(4, 16);
     let [title, phases, upper, lower, footer] =
         Layout::vertical([Length(1), Length(1), Fill(1), Length(lower_height), Length(1)]).areas(whole);
     bars::draw_title(frame, title, explorer);

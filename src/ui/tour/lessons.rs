@@ -118,9 +118,10 @@ pub static LESSONS: &[Lesson] = &[
             is LLVM 22's rule for PHIs, and on the right mirstep's own, preserve-agpr."),
         ask("agpr-uses:%10", "%10 is read only by a REG_SEQUENCE, which packs four values into AGPRs for the MFMA. LLVM's test wants each use to \
             be an AGPR already, or a COPY to one. Does %10 pass?", &[("Yes", "made-agpr"), ("No", "refused")]),
-        tell(At("phi:%10"), "So LLVM 22 copies the PHI's inputs to VGPRs. The accumulator now leaves the AGPRs and returns on every trip. With 256 \
-            such PHIs, a real kernel ran out of registers and became 18 times slower. preserve-agpr gives the whole accumulator one bank."),
-        tell(End, "After the last PHI, compare the counts of bank copies under the two sides."),
+        tell(At("phi:%10"), "So LLVM 22 copies the PHI's inputs to VGPRs. The accumulator now leaves the AGPRs and returns on every trip. With hundreds \
+            of such PHIs, a real kernel ran out of registers and became 18 times slower. preserve-agpr gives the whole accumulator one bank."),
+        tell(End, "This is the end of the loop after the pass. Under each side is its count of bank copies in loops. Each of those is a move on \
+            every trip, and LLVM 22 has two for each PHI: one out of the AGPRs, and one back in at the REG_SEQUENCE."),
     ]) },
     Lesson { beside: Some("skip-av"), ..lesson("Why not just skip the copies?", "divergent-loop", &[
         tell(Input, "Before LLVM 22 the pass skipped av_32 PHIs, as skip-av does on the right, and matmuls were fast. But look at this loop. The \

@@ -94,6 +94,9 @@ impl Tour {
                     stage.go_to_step(step)
                 }
                 stage.decision().into_iter().for_each(|(side, id)| stage.mark_evidence(side, id));
+                // A role such as "refused by" would give the answer away.
+                let roles = stage.listing.sides.iter_mut().flat_map(|notes| notes.evidence.values_mut());
+                roles.filter(|_| is_asking && !id.starts_with("score")).for_each(|role| *role = "look here");
             }
         }
         Ok(())
