@@ -29,7 +29,7 @@ fn are_rivals(from: Bank, to: Bank) -> bool {
 
 pub(super) fn forwards(function: &Function, inst: InstId) -> bool {
     let opcode = function[inst].opcode;
-    matches!(opcode, Opcode::PHI | Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG) || opcode.is(Trait::PLAIN_MOVE)
+    opcode.is_phi() || matches!(opcode, Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG) || opcode.is(Trait::PLAIN_MOVE)
 }
 
 /// The inputs of an instruction that only passes values on, each with the block in which it is read.

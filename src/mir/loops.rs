@@ -8,12 +8,6 @@ pub struct Loop {
     pub blocks: Vec<BlockId>,
 }
 
-impl Loop {
-    pub fn contains(&self, block: BlockId) -> bool {
-        self.blocks.binary_search(&block).is_ok()
-    }
-}
-
 pub struct Loops {
     /// Outer loops come before the loops inside them.
     pub all: Vec<Loop>,
@@ -45,11 +39,6 @@ impl Loops {
 
     pub fn depth(&self, block: BlockId) -> u32 {
         self.depths.get(block.index()).copied().unwrap_or(0)
-    }
-
-    /// The loops around a block, outermost first.
-    pub fn around(&self, block: BlockId) -> impl DoubleEndedIterator<Item = &Loop> {
-        self.all.iter().filter(move |candidate| candidate.contains(block))
     }
 
     /// How often a block is taken to run: ten times for each loop around it.

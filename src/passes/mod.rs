@@ -5,7 +5,7 @@ pub mod fix_sgpr_copies;
 mod min_cut;
 mod record;
 
-pub use record::{Crash, Decision, DecisionId, Edit, Facts, Replay, Settings, Trace, Value};
+pub use record::{Crash, DecisionId, Edit, Facts, Replay, Settings, Trace, Value};
 
 use crate::mir::Function;
 use crate::mir::target::Arch;

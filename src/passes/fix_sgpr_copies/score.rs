@@ -134,7 +134,7 @@ impl Fixer<'_, '_> {
                 },
             },
         );
-        self.editor.set_flipped(decision, candidate.forced.is_some());
+        self.editor.offer_flip(decision, candidate.forced.is_some());
         self.editor.set_cause(decision, departed.or(candidate.chain.collected_by));
         self.editor.give_evidence(decision, "chain", candidate.chain.members.iter().copied());
         self.editor.give_evidence(decision, "copy back", candidate.chain.copies_back.iter().copied());

@@ -96,6 +96,7 @@ impl<'a> Editor<'a> {
             parent,
             cause: None,
             is_flipped: false,
+            can_flip: false,
             occurrence,
             edits,
             end: id,
@@ -137,8 +138,10 @@ impl<'a> Editor<'a> {
         !self.settings.flips.is_empty() && self.settings.flips.contains(&self.trace.label_of(key()))
     }
 
-    pub fn set_flipped(&mut self, decision: DecisionId, is_flipped: bool) {
-        self.trace.decisions[decision.index()].is_flipped = is_flipped;
+    /// Marks a decision as a free choice, which the user may flip or has flipped.
+    pub fn offer_flip(&mut self, decision: DecisionId, is_flipped: bool) {
+        let decision = &mut self.trace.decisions[decision.index()];
+        (decision.can_flip, decision.is_flipped) = (true, is_flipped);
     }
 
     /// `insts` is walked only if someone asked about this decision.

@@ -20,6 +20,7 @@ pub struct Decision {
     /// The earlier decision that made this one necessary.
     pub cause: Option<DecisionId>,
     pub is_flipped: bool,
+    pub(super) can_flip: bool,
     pub(super) occurrence: u32,
     pub(super) edits: Range<u32>,
     pub(super) end: DecisionId,
@@ -104,7 +105,7 @@ impl Trace {
     }
 
     pub fn can_flip(&self, id: DecisionId) -> bool {
-        matches!(self[id].facts.kind(), "score" | "rescore" | "accumulator")
+        self[id].can_flip
     }
 
     pub fn is_inserted(&self, inst: InstId) -> bool {

@@ -46,7 +46,6 @@ impl Explorer {
     fn choose(&mut self, choice: Choice) -> Result<Next> {
         match choice {
             Choice::Jump(place) => self.jump(place),
-            Choice::Act(action) => return self.act(action),
             Choice::Function(function) => self.show_function(function)?,
             Choice::Rule(side, rule) => self.set_rule(side, rule),
             Choice::Define(text) => self.explain_words(None, &text),

@@ -22,7 +22,6 @@ pub use outline::Outline;
 pub use prompt::Prompt;
 
 use super::highlight::Highlighter;
-use super::keys::Action;
 use super::menu::{Item, Menu};
 use super::scroll::Scroll;
 use crate::driver::{Input, Options, SourceFiles};
@@ -67,7 +66,6 @@ pub struct Place {
 #[derive(Clone)]
 pub enum Choice {
     Jump(Place),
-    Act(Action),
     Function(usize),
     Rule(usize, &'static Rule),
     Define(String),

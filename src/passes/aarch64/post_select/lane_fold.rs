@@ -56,7 +56,9 @@ pub fn consider(editor: &mut Editor, copy: InstId, rule: FoldRule) -> Step<bool>
 
     let facts = SelectedFacts::LaneFold { verdict, vector, lane, source, result, user, destination };
     let decision = editor.open(Some(copy), facts);
-    editor.set_flipped(decision, is_flipped);
+    if obstacle.is_none() {
+        editor.offer_flip(decision, is_flipped);
+    }
     editor.give_evidence(decision, "reads the lane", [dup]);
     editor.give_evidence(decision, "copies it on", user);
     editor.give_evidence(decision, "user", users.into_iter().filter(|&other| Some(other) != user));

@@ -171,7 +171,9 @@ impl<'e, 'a> Selector<'e, 'a> {
         };
         let followed = guess.decider.and_then(|decider| self.giver(self.editor[decider].result()?));
         let decision = self.editor.open(Some(inst), facts);
-        self.editor.set_flipped(decision, is_flipped);
+        if choice.is_free {
+            self.editor.offer_flip(decision, is_flipped);
+        }
         self.editor.set_cause(decision, planned.map(|(plan, _)| plan).or(followed));
         for inst in search.seen {
             let role = match Some(inst) {

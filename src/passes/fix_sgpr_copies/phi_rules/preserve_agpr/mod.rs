@@ -118,7 +118,7 @@ fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
         fits: taken.fits,
     };
     let decision = editor.open(Some(subject), facts);
-    editor.set_flipped(decision, is_flipped);
+    editor.offer_flip(decision, is_flipped);
     editor.give_evidence(decision, "member", accumulator.members.iter().map(|&(_, def)| def));
     apply(editor, &taken.placement)?;
     editor.close();

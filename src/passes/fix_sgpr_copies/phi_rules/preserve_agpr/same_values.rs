@@ -158,7 +158,7 @@ proptest! {
 
 #[cfg(feature = "llc-tests")]
 #[test]
-fn no_value_changes_in_the_kernel_corpora() {
+fn no_value_changes_in_what_llc_makes_of_the_kernel_corpora() {
     let (corpora, folder) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/corpus"), tempfile::tempdir().unwrap());
     for archive in ["mfma", "triton"].map(|name| format!("{corpora}/{name}.tar.xz")) {
         let unpacked = std::process::Command::new("tar").args(["-xf", &archive]).current_dir(&folder).status();
