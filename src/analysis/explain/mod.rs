@@ -9,10 +9,11 @@ mod sgpr_copies;
 
 pub use crash::describe_crash;
 
+use super::whereabouts::inserted;
 use super::{Crossing, crossings_in_loops, doubt};
 use crate::mir::{BlockId, Function, InstId, Loops, Reg};
 use crate::passes::aarch64::REGBANKSELECT;
-use crate::passes::{Crash, DecisionId, Edit, Facts, Replay, Trace};
+use crate::passes::{Crash, DecisionId, Facts, Replay, Trace};
 
 /// A few words for a list of decisions.
 pub fn headline(trace: &Trace, id: DecisionId) -> String {
@@ -108,11 +109,6 @@ impl Scene<'_> {
     fn inserted(&self) -> impl Iterator<Item = InstId> {
         inserted(self.trace, self.id)
     }
-}
-
-fn inserted(trace: &Trace, id: DecisionId) -> impl Iterator<Item = InstId> {
-    let edits = trace.edits[trace[id].edits()].iter();
-    edits.filter(|edit| matches!(edit, Edit::Insert { .. })).filter_map(|edit| edit.inst())
 }
 
 /// Such as "1 copy" or "2 copies".
