@@ -1,6 +1,6 @@
 use super::{FileArguments, Outcome, RuleArgument, output};
 use crate::analysis::describe_crash;
-use crate::mir::print_module;
+use crate::mir::write_module;
 use anyhow::Result;
 use std::path::PathBuf;
 
@@ -25,7 +25,10 @@ impl Run {
             crashes.iter().for_each(|crash| output::to_stderr(&format!("error: {crash}")));
             return Ok(Outcome::FoundFault);
         }
-        let text = print_module(&input.module, traces.iter().map(|trace| &trace.function));
+        // The output is about as long as the input, whose memory is cheaper to reuse than new pages are to get.
+        let mut text = input.source.text;
+        text.clear();
+        write_module(&mut text, &input.module, traces.iter().map(|trace| &trace.function));
         output::deliver(self.output.as_deref(), &text)?;
         // The process is about to end, and freeing a large function piece by piece is a tenth of its time.
         std::mem::forget(traces);

@@ -52,11 +52,9 @@ impl Input {
     fn read(name: &str, bytes: Vec<u8>, options: &Options) -> Result<Input> {
         let is_bitcode = bytes.starts_with(BITCODE_MAGIC) || name.ends_with(".bc");
         let mut input = if is_bitcode {
-            Input::from_ir(Source::new(name, &[]), Some(bytes), RunLine::default(), options)?
+            Input::from_ir(Source::new(name, ""), Some(bytes), RunLine::default(), options)?
         } else {
-            let source = Source::new(name, &bytes);
-            drop(bytes);
-            Input::from_text(source, options)?
+            Input::from_text(Source::new(name, bytes), options)?
         };
         ensure!(
             options.test.is_none() || !input.contents.failures.is_empty(),
@@ -99,7 +97,7 @@ impl Input {
         let ir = bitcode.unwrap_or_else(|| source.text.clone().into_bytes());
         let mir = llc.compile_up_to(pass.name, &flags.0, &ir).with_context(context)?;
 
-        let source = Source::new(&format!("{name} (as MIR)"), mir.as_bytes());
+        let source = Source::new(&format!("{name} (as MIR)"), mir);
         let parsed = mir::parse(&source.text, &target).map_err(|error| source.error(&error))?;
         let diagnostics = llc.version_caution().map(Diagnostic::general).into_iter().chain(parsed.warnings).collect();
         Ok(Input { ir: Some(ir), ..Input::new(source, parsed.module, diagnostics, (target, settings), options)? })

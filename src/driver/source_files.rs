@@ -25,7 +25,7 @@ impl SourceFiles {
             path.metadata()
                 .ok()
                 .filter(|metadata| metadata.is_file() && (1..=LARGEST_SOURCE).contains(&metadata.len()))?;
-            Some(Source::new("", &std::fs::read(path).ok()?).text)
+            Some(Source::new("", std::fs::read(path).ok()?).text)
         });
         let line = text.as_deref().and_then(|text| text.lines().nth(place.line - 1)).unwrap_or_default();
         Some(format!("{}:{}  {}", place.file, place.line, line.trim()))

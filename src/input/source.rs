@@ -16,13 +16,15 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn new(name: &str, bytes: &[u8]) -> Source {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Source {
+        let bytes = bytes.into();
         let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\n');
         // Checking whole chunks lets the compiler use vector instructions.
-        let is_clean =
-            text.as_bytes().chunks(256).all(|chunk| chunk.iter().fold(true, |all, &byte| all & is_plain(byte)));
-        let mut text = if is_clean { text.into_owned() } else { cleaned(&text) };
+        let is_clean = bytes.chunks(256).all(|chunk| chunk.iter().fold(true, |all, &byte| all & is_plain(byte)));
+        let mut text = match is_clean {
+            true => String::from_utf8(bytes).expect("it is ASCII"),
+            false => cleaned(&encoding_rs::UTF_8.decode(&bytes).0),
+        };
         if !text.ends_with('\n') {
             text.push('\n');
         }

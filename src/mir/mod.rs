@@ -23,7 +23,7 @@ pub use inst::{Inst, InstId, implicit_operands};
 pub use loops::Loops;
 pub use operand::{Operand, Reg, RegFlags, RegOperand, VReg};
 pub use parse::{CUT, Excerpt, Parsed, TargetRequest, parse, parse_excerpt};
-pub use print::print_module;
+pub use print::{print_module, write_module};
 
 /// Declares a typed index into one of a function's arenas.
 macro_rules! arena_id {

@@ -3,9 +3,12 @@
 use super::{BlockId, Constraint, Function, InstId, Module, Operand, Reg, RegFlags, RegName, RegOperand};
 
 pub fn print_module<'a>(module: &Module, functions: impl IntoIterator<Item = &'a Function>) -> String {
-    let mut out = module.preamble.clone();
-    functions.into_iter().for_each(|function| function.write_document(&mut out));
-    out
+    written(|out| write_module(out, module, functions))
+}
+
+pub fn write_module<'a>(out: &mut String, module: &Module, functions: impl IntoIterator<Item = &'a Function>) {
+    out.push_str(&module.preamble);
+    functions.into_iter().for_each(|function| function.write_document(out));
 }
 
 fn write_number(out: &mut String, number: impl itoa::Integer) {

@@ -94,7 +94,7 @@ impl Input {
         let Some(failure) = failures.first() else {
             bail!("--test: {} shows no FileCheck failure in {}", log.name, path.display());
         };
-        let test = Source::new(&path.to_string_lossy(), &read_whole(path)?);
+        let test = Source::new(&path.to_string_lossy(), read_whole(path)?);
         let text = test.text.clone();
         let flags = if failure.command.is_some() { failure.flags.clone() } else { RunLine::find(&text) };
         let mut input = match form::may_be_mir_file(&test.name, &text) {
