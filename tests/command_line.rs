@@ -230,7 +230,7 @@ mod with_llc {
     #[test]
     fn llc_agrees_on_the_samples_and_on_its_own_bugs() {
         let finished = mirstep(&["verify", "samples", "tests/files/llc-bugs", "--llc", &llc()], "");
-        assert_eq!((finished.status, finished.stdout.as_str()), (0, "26/26 functions match llc\n"));
+        assert_eq!((finished.status, finished.stdout.as_str()), (0, "27/27 functions match llc\n"));
     }
 
     #[test]

@@ -32,6 +32,8 @@ impl Fixer<'_, '_> {
     pub(super) fn lower_xnor(&mut self, scalar: Scalar) -> Step {
         if self.editor.subtarget.has(feature::DL_INSTS) {
             for index in [1, 2] {
+                // LLVM takes both inputs for registers here. For a constant it reads garbage, and mostly dies.
+                self.editor.reg_operand(scalar.id, index)?;
                 self.copy_input(scalar.id, index, InputClass::OfWholeRegister(class::VGPR_32), RegFlags::empty())?;
             }
             let (_, result) =
