@@ -49,6 +49,17 @@ fn output_that_no_rule_gives_is_located() {
 }
 
 #[test]
+fn fragments_whose_output_numbers_its_registers_afresh_still_fit_a_rule() {
+    let before =
+        "bb.0:\n%1:sreg_32 = S_MOV_B32 %stack.0\n%2:vgpr_32 = COPY $vgpr0\nbb.1:\n%3:av_32 = PHI %1, %bb.0\n...\n";
+    let after = "bb.0:\n%2:sreg_32 = S_MOV_B32 %stack.0\n%3:vgpr_32 = COPY $vgpr0\n\
+                 %4:vgpr_32 = COPY %2, implicit $exec\nbb.1:\n%1:av_32 = PHI %4, %bb.0\n...\n";
+    let note = report(&format!("Input:\n{before}\nOutput:\n{after}"));
+    assert_says(&note, &["`llvm22`", "`av_32` PHI `%1` gets"]);
+    assert!(!note.contains("departs from every rule"), "{note}");
+}
+
+#[test]
 fn copies_to_the_class_of_the_phi_point_to_the_later_rule() {
     let phi = "bb.0:\n%0:sreg_32 = S_MOV_B32 %stack.0\nCOPY_HERE\nbb.1:\n%1:av_32 = PHI %0, %bb.0\n...\n";
     let before = phi.replace("COPY_HERE", "");
