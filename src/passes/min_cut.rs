@@ -61,18 +61,11 @@ impl Network {
             if levels[Node::SECOND.0].is_none() {
                 return Cut { cost, is_first: levels.iter().map(Option::is_some).collect() };
             }
-            let mut tried = vec![0; self.leaving.len()];
-            while let Some(path) = self.shortest_path(&levels, &mut tried) {
-                let flow = path.iter().map(|&arc| self.arcs[arc].1).min().unwrap_or(0);
-                for arc in path {
-                    self.arcs[arc].1 -= flow;
-                    self.arcs[arc ^ 1].1 += flow;
-                }
-                cost = cost.saturating_add(flow);
-            }
+            cost = cost.saturating_add(self.push_flow(&levels));
         }
     }
 
+    /// How far each node is from the first bank, by arcs with spare capacity.
     fn levels(&self) -> Vec<Option<u32>> {
         let mut levels = vec![None; self.leaving.len()];
         let mut queue = VecDeque::from([(Node::FIRST.0, 0)]);
@@ -80,29 +73,50 @@ impl Network {
             if levels[node].is_none() {
                 levels[node] = Some(level);
                 let open = self.leaving[node].iter().map(|&arc| self.arcs[arc]).filter(|&(_, spare)| spare > 0);
-                queue.extend(open.map(|(head, _)| (head, level + 1)));
+                queue.extend(open.filter(|_| node != Node::SECOND.0).map(|(head, _)| (head, level + 1)));
             }
         }
         levels
     }
 
-    /// `tried` counts each node's arcs that are known to lead nowhere at these levels.
-    fn shortest_path(&self, levels: &[Option<u32>], tried: &mut [usize]) -> Option<Vec<usize>> {
-        let (mut path, mut node) = (Vec::new(), Node::FIRST.0);
-        while node != Node::SECOND.0 {
-            match self.leaving[node].get(tried[node]).map(|&arc| (arc, self.arcs[arc])) {
-                Some((arc, (head, spare))) if spare > 0 && levels[head] == levels[node].map(|level| level + 1) => {
-                    path.push(arc);
-                    node = head;
+    /// Sends all that it can outwards through the levels. The second bank takes flow at any level, or else a
+    /// chain that is tied to it at every link would need a round for each link.
+    fn push_flow(&mut self, levels: &[Option<u32>]) -> u64 {
+        // How many of each node's arcs are known to lead nowhere.
+        let mut tried = vec![0; self.leaving.len()];
+        let (mut path, mut here) = (Vec::new(), Offer::to(Node::FIRST.0, u64::MAX));
+        loop {
+            if let Some(&arc) = self.leaving[here.node].get(tried[here.node]).filter(|_| here.unsent > 0) {
+                let (head, spare) = self.arcs[arc];
+                if spare > 0 && (head == Node::SECOND.0 || levels[head] == levels[here.node].map(|level| level + 1)) {
+                    path.push((here, arc));
+                    here = Offer::to(head, spare.min(here.unsent));
+                } else {
+                    tried[here.node] += 1;
                 }
-                Some(_) => tried[node] += 1,
-                None => {
-                    node = self.arcs[path.pop()? ^ 1].0;
-                    tried[node] += 1;
-                }
+                continue;
             }
+            let sent = here.amount - here.unsent;
+            let Some((giver, arc)) = path.pop() else { return sent };
+            self.arcs[arc].1 -= sent;
+            self.arcs[arc ^ 1].1 += sent;
+            tried[giver.node] += usize::from(here.unsent > 0);
+            here = Offer { unsent: giver.unsent - sent, ..giver };
         }
-        Some(path)
+    }
+}
+
+/// Flow that a node is trying to pass on.
+#[derive(Clone, Copy)]
+struct Offer {
+    node: usize,
+    amount: u64,
+    unsent: u64,
+}
+
+impl Offer {
+    fn to(node: usize, amount: u64) -> Offer {
+        Offer { node, amount, unsent: if node == Node::SECOND.0 { 0 } else { amount } }
     }
 }
 
