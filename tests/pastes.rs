@@ -54,6 +54,7 @@ fn what_is_put_around_the_lines_changes_nothing() {
         ("slot indexes", each_line(DUMP, |number, line| format!("{}B\t{line}", number * 16))),
         ("an added file", each_line(DUMP, |_, line| format!("+{line}"))),
         ("a CI log", each_line(DUMP, |_, line| format!("2026-01-02T03:04:05.678Z \u{1b}[32m{line}\u{1b}[0m"))),
+        ("bare time stamps", each_line(DUMP, |_, line| format!("2026-01-02T03:04:05.678Z {line}"))),
         ("HTML", format!("<pre>{}</pre>", DUMP.replace('\n', "<br>\n"))),
         ("notes", DUMP.replace("%bb.1\n  %3", "%bb.1  <<< here\n  %3").replace("%25:av_32\n", "%25:av_32 // bad\n")),
         ("wrapped mail", each_line(DUMP, wrapped)),

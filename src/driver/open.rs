@@ -54,7 +54,9 @@ impl Input {
         let mut input = if is_bitcode {
             Input::from_ir(Source::new(name, ""), Some(bytes), RunLine::default(), options)?
         } else {
-            Input::from_text(Source::new(name, bytes), options)?
+            let source = Source::new(name, bytes);
+            ensure!(u32::try_from(source.text.len()).is_ok(), "{name} is over 4 GiB once its tabs are expanded");
+            Input::from_text(source, options)?
         };
         ensure!(
             options.test.is_none() || !input.contents.failures.is_empty(),
@@ -110,6 +112,7 @@ impl Input {
         (target, settings): (TargetRequest, Settings),
         options: &Options,
     ) -> Result<Input> {
+        diagnostics.splice(..0, source.lost_character());
         if diagnostics.len() > MOST_WARNINGS {
             let rest = diagnostics.split_off(MOST_WARNINGS).len();
             diagnostics.push(Diagnostic::general(format!("{rest} more warnings are not shown")));

@@ -81,13 +81,13 @@ fn undress<'a>(source: &'a str, number: usize, raw: &'a str) -> Line<'a> {
     Line { text, kind, offset: source.offset(rest), number, mark, directive: directive.map(|(name, _)| name) }
 }
 
-/// What follows one quote mark, line number, slot index, time stamp or colour code.
+/// What follows one quote mark, line number, slot index or time stamp.
 pub fn past_margin(line: &str) -> Option<&str> {
     match line.as_bytes().first()? {
         b'>' | b'|' => Some(&line[1..]),
         b'<' => ["< ", "<pre>", "<code>", "<p>"].iter().find_map(|tag| line.strip_prefix(tag)),
         b'#' => line.strip_prefix("# |"),
-        b'\\' => past_colour(line),
+
         b'[' if !line.starts_with("[[") => {
             let (inside, rest) = line.split_once(']')?;
             inside
@@ -98,7 +98,7 @@ pub fn past_margin(line: &str) -> Option<&str> {
         b'0'..=b'9' => {
             let rest = line.trim_start_matches(|next: char| next.is_ascii_digit());
             if line.len() - rest.len() == 4 && rest.starts_with('-') && line.get(10..11) == Some("T") {
-                return Some(line.split_once(' ').map_or("", |(_, rest)| rest));
+                return Some(&line[line.find(' ').unwrap_or(line.len())..]);
             }
             let rest = rest.strip_prefix('B').unwrap_or(rest);
             let is_apart = |rest: &str| rest.is_empty() || rest.starts_with([' ', '\t']);
@@ -108,12 +108,6 @@ pub fn past_margin(line: &str) -> Option<&str> {
         }
         _ => None,
     }
-}
-
-/// By now the escape character is spelt `\1B`.
-fn past_colour(text: &str) -> Option<&str> {
-    let code = text.strip_prefix("\\1B[")?;
-    code.trim_start_matches(|next: char| next.is_ascii_digit() || next == ';').strip_prefix(['m', 'K'])
 }
 
 fn directive(line: &str) -> Option<(&str, &str)> {
@@ -147,7 +141,7 @@ pub fn without_markup(line: &str) -> Cow<'_, str> {
     let is_code_span = line.len() > 2 && line.starts_with('`') && line.ends_with('`');
     let inside = line.trim_matches('`');
     let mut text = Cow::from(if is_code_span && !inside.is_empty() && !inside.contains('`') { inside } else { line });
-    if line.is_ascii() && !line.bytes().any(|byte| matches!(byte, b'&' | b'<' | b'*' | b'\\')) {
+    if line.is_ascii() && !line.bytes().any(|byte| matches!(byte, b'&' | b'<' | b'*')) {
         return text;
     }
     for (markup, plain) in MARKUP {
@@ -157,15 +151,6 @@ pub fn without_markup(line: &str) -> Cow<'_, str> {
     }
     if text.contains("**") && !text.contains("***") {
         text = text.replace("**", "").into();
-    }
-    if text.contains("\\1B[") {
-        let mut plain = String::new();
-        let mut rest = &*text;
-        while let Some(start) = rest.find("\\1B[") {
-            plain.push_str(&rest[..start]);
-            rest = past_colour(&rest[start..]).unwrap_or(&rest[start + "\\1B".len()..]);
-        }
-        text = (plain + rest).into();
     }
     text
 }

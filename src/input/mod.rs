@@ -24,3 +24,7 @@ pub use run_line::RunLine;
 pub use scan::{Complaint, scan};
 pub use source::{LARGEST_INPUT, Source, printable};
 pub use stage::Stage;
+
+fn pattern(text: &str) -> regex_lite::Regex {
+    regex_lite::Regex::new(text).expect("the pattern is valid")
+}

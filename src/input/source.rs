@@ -1,34 +1,35 @@
 //! An input as clean text, and diagnostics drawn on it.
 
+use super::pattern;
 use crate::mir::Diagnostic;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use regex_lite::Regex;
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
-/// In bytes. Offsets into an input are 32 bits wide, and escaping can triple its length.
+/// In bytes. Offsets into an input are 32 bits wide, and cleaning can make it several times longer.
 pub const LARGEST_INPUT: u64 = 1 << 30;
 
 #[derive(Clone, Debug)]
 pub struct Source {
     /// What to call it in messages.
     pub name: String,
-    /// With `\n` line ends, spaces for indentation, and nothing that a terminal would act on.
+    /// With `\n` line ends, spaces for indentation, no colours, and nothing that a terminal would act on.
     pub text: String,
 }
 
 impl Source {
-    pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Source {
-        let bytes = bytes.into();
-        let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\n');
-        // Checking whole chunks lets the compiler use vector instructions.
-        let is_clean = bytes.chunks(256).all(|chunk| chunk.iter().fold(true, |all, &byte| all & is_plain(byte)));
-        let mut text = match is_clean {
-            true => String::from_utf8(bytes).expect("it is ASCII"),
-            false => cleaned(&encoding_rs::UTF_8.decode(&bytes).0),
-        };
-        if !text.ends_with('\n') {
-            text.push('\n');
-        }
-        Source { name: printable(name).into_owned(), text }
+    pub fn new(name: &str, bytes: impl AsRef<[u8]>) -> Source {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes.as_ref());
+        Source { name: printable(name).into_owned(), text: cleaned(&text) }
+    }
+
+    /// A warning at the first character that the decoder had to replace.
+    pub fn lost_character(&self) -> Option<Diagnostic> {
+        const REPLACEMENT: &str = "\u{fffd}";
+        let at = memchr::memmem::find(self.text.as_bytes(), REPLACEMENT.as_bytes())?;
+        let message = "this character is not valid UTF-8, and is lost; save the file as UTF-8 to keep it";
+        Some(Diagnostic::at(&self.text, &self.text[at..at + REPLACEMENT.len()], message))
     }
 
     pub fn line_number(&self, offset: usize) -> usize {
@@ -57,14 +58,23 @@ impl Source {
     }
 }
 
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern("\x1b\\[[0-9;]*[mK]"));
+
 fn cleaned(text: &str) -> String {
-    let mut clean = String::with_capacity(text.len());
-    for line in text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r')) {
-        let line = line.replace('\u{a0}', " ");
-        let content = line.trim_start_matches([' ', '\t']);
-        // YAML forbids tabs in indentation.
-        clean.push_str(&line[..line.len() - content.len()].replace('\t', "        "));
-        clean.extend([&printable(content), "\n"]);
+    let mut clean = String::with_capacity(text.len() + 1);
+    for line in text.lines() {
+        // Unlike `all`, a fold lets the compiler use vector instructions.
+        if line.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+            clean.extend([line, "\n"]);
+            continue;
+        }
+        let line = if line.contains('\x1b') { COLOUR.replace_all(line, "") } else { line.into() };
+        for line in line.replace('\u{a0}', " ").trim_end_matches('\r').split('\r') {
+            let content = line.trim_start_matches([' ', '\t']);
+            // YAML forbids tabs in indentation.
+            clean.push_str(&line[..line.len() - content.len()].replace('\t', "        "));
+            clean.extend([&printable(content), "\n"]);
+        }
     }
     clean
 }

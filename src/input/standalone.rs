@@ -1,15 +1,12 @@
 //! Makes a function that llc can load without the IR module that it was compiled from.
 
+use super::pattern;
 use crate::mir::target::{Arch, PhysReg};
 use crate::mir::{Function, InstId, Operand, Text};
 use regex_lite::Regex;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 static METADATA: LazyLock<Regex> = LazyLock::new(|| pattern(r", ![\w.]+ (![0-9]+|<0x[0-9a-f]+>|!\{[^}]*\})"));
 static UNNAMED_ADDRESS: LazyLock<Regex> =
