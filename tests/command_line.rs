@@ -151,6 +151,27 @@ fn a_file_past_the_size_limit_is_refused_unread() {
 }
 
 #[test]
+fn loops_nest_up_to_the_limit_and_no_further() {
+    let nest = |depth: usize| {
+        let headers = (1..=depth).map(|block| format!("  bb.{block}:\n    S_NOP 0\n"));
+        let latch = |out| format!("  bb.{}:\n    S_CBRANCH_SCC1 %bb.{}, implicit $scc\n", depth + 1 + out, depth - out);
+        format!("  bb.0:\n{}", headers.chain((0..depth).map(latch)).collect::<String>())
+    };
+    let file = |depth| format!("name: f\nbody: |\n{}", nest(depth));
+    assert_eq!(mirstep(&["check", "-"], file(256)).status, 0);
+    refuses(&["check", "-"], &file(257), &["bb.257 is nested past the limit of 256", ":517:5"]);
+    refuses(&["report", "-"], &format!("```\n{}```\n", nest(300)), &["bb.257 is nested past", ":516:5"]);
+}
+
+#[test]
+fn a_character_in_another_encoding_gets_a_warning() {
+    let latin1 = SHORT_CHAIN.replace("short_chain", "chaîne").chars().map(|letter| letter as u8).collect::<Vec<_>>();
+    let finished = mirstep(&["trace", "-"], latin1);
+    assert!(finished.status == 0 && finished.stderr.contains("not valid UTF-8"), "{}", finished.stderr);
+    assert!(finished.stderr.contains("<stdin>:5:"), "{}", finished.stderr);
+}
+
+#[test]
 fn a_file_gives_the_same_decisions_however_it_was_saved() {
     let utf16: Vec<u8> = format!("\u{feff}{SHORT_CHAIN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let texts = [
@@ -158,6 +179,7 @@ fn a_file_gives_the_same_decisions_however_it_was_saved() {
         format!("\u{feff}{SHORT_CHAIN}"),
         SHORT_CHAIN.replace("  ", "\t"),
         SHORT_CHAIN.trim_end().to_owned(),
+        SHORT_CHAIN.replace("COPY", "\x1b[1;34mCOPY\x1b[0m").replace("name:", "\x1b[32mname\x1b[m\x1b[K:"),
     ];
     let clean = mirstep(&["trace", "-v", "-"], SHORT_CHAIN).stdout;
     for saved in texts.into_iter().map(String::into_bytes).chain([utf16]) {
@@ -170,7 +192,7 @@ fn a_file_gives_the_same_decisions_however_it_was_saved() {
 fn escape_sequences_never_reach_the_terminal() {
     let hostile = SHORT_CHAIN.replace("short_chain", "a\x1b[2Jb").replace("# One", "# \x1b]0;title\x07\u{9b}");
     for (command, input) in
-        [("run", &hostile), ("trace", &hostile), ("run", &hostile.replace("COPY %3", "COPY \x1b[31m"))]
+        [("run", &hostile), ("trace", &hostile), ("run", &hostile.replace("COPY %3", "COPY \x1b[2J"))]
     {
         let finished = mirstep(&[command, "-"], input);
         let printed = finished.stdout + &finished.stderr;

@@ -41,7 +41,7 @@ pub fn accumulator_shapes(function: &Function, loops: &Loops) -> Vec<Shape> {
     crossings_in_loops(function, loops)
         .into_iter()
         .for_each(|crossing| crossings.entry(crossing.inst).or_default().push(crossing));
-    let is_looped = |inst: &InstId| function.block_of(*inst).is_some_and(|block| loops.depth(block) > 0);
+    let is_looped = |inst: &InstId| loops.holds(function, *inst);
     let users = |inst: InstId| {
         let uses = function[inst].result().and_then(Reg::as_virtual).into_iter().flat_map(|result| lists.uses(result));
         uses.filter(|&at| carries_accumulator(function, at)).map(|at| at.inst).filter(is_looped)
@@ -51,8 +51,7 @@ pub fn accumulator_shapes(function: &Function, loops: &Loops) -> Vec<Shape> {
             function[inst].inputs().filter(move |&(index, _)| carries_accumulator(function, Mention::new(inst, index)));
         inputs.filter_map(|(_, input)| lists.def(input.reg.as_virtual()?))
     };
-    let mut order = vec![0; function.inst_capacity()];
-    function.insts().enumerate().for_each(|(place, inst)| order[inst.index()] = place);
+    let order = function.listing_order();
 
     let (mut shapes, mut covered) = (Vec::<Shape>::new(), FxHashSet::default());
     for multiply in function.insts().filter(|&inst| is_looped(&inst) && is_multiply(function, inst)) {

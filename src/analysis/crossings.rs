@@ -82,7 +82,7 @@ pub fn crossings_in_loops(function: &Function, loops: &Loops) -> Vec<Crossing> {
         let Some(to) = function[inst].result().and_then(|result| homes.bank(function, result)) else { continue };
         for (input, block) in forwarded_inputs(function, inst).filter(|&(_, block)| loops.depth(block) > 0) {
             // A PHI outside the loop reads its input once, on the way out.
-            let repeats = function.block_of(inst).is_some_and(|own| loops.depth(own) > 0);
+            let repeats = loops.holds(function, inst);
             if let Some(from) = homes.bank(function, input.reg).filter(|&from| repeats && are_rivals(from, to)) {
                 found.push(Crossing { inst, input: input.reg, from, to, block, moves: moves(function, input) });
             }

@@ -79,7 +79,7 @@ fn loop_copies(trace: &Trace, whereabouts: &Whereabouts) -> Vec<Highlight> {
         );
         found.push(at(first.inst, text));
     }
-    let is_looped = |inst: &InstId| function.block_of(*inst).is_some_and(|block| whereabouts.loops.depth(block) > 0);
+    let is_looped = |inst: &InstId| whereabouts.loops.holds(function, *inst);
     let copies: Vec<_> = function
         .insts()
         .filter(|&inst| trace.is_inserted(inst) && function[inst].opcode == Opcode::COPY)

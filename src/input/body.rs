@@ -33,11 +33,11 @@ impl Body {
                 body.push(line, CUT);
             }
             if line.kind != Kind::Cut {
-                let mut text = respelt(without_note(&line.text), arch);
-                while text.contains(ANY_REGISTER) {
-                    text = text.replacen(ANY_REGISTER, &format!("%any{}", unnamed.next().unwrap_or(0)), 1);
-                }
-                body.push(line, &text);
+                let text = respelt(without_note(&line.text), arch);
+                let mut pieces = text.split(ANY_REGISTER);
+                let first = pieces.next().unwrap_or_default().to_owned();
+                let named = pieces.zip(&mut unnamed).map(|(rest, number)| format!("%any{number}{rest}"));
+                body.push(line, &named.fold(first, |text, piece| text + &piece));
             }
         }
         body

@@ -9,6 +9,7 @@ use super::standalone;
 use crate::mir::target::{Arch, Provenance};
 use crate::mir::{self, Constraint, Diagnostic, Excerpt, Function, Module, TargetRequest};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 
 /// Where a function came from, and what the reporter's compiler made of it.
 #[derive(Clone, Debug)]
@@ -113,20 +114,20 @@ fn pair_up<'s, 'a>(passages: &[&'s Passage<'a>]) -> Vec<Pair<'s, 'a>> {
     let (results, inputs): (Vec<&Passage>, Vec<_>) =
         passages.iter().filter(is_new).partition(|passage| passage.piece.stage == Stage::After);
     pairs.extend(inputs.into_iter().map(|passage| (passage, None)));
-    let input_count = pairs.len();
+    let mut unpaired: BTreeSet<_> = pairs.iter().enumerate().map(|(place, pair)| (pair.0.piece.line, place)).collect();
     for result in results {
-        let could_match = |(input, taken): &&mut Pair| {
-            taken.is_none()
-                && match (&input.piece.function, &result.piece.function) {
-                    (Some(ours), Some(theirs)) => ours == theirs,
-                    _ => share_a_name(input, result),
-                }
+        let could_match = |&(_, place): &(usize, usize)| match (&pairs[place].0.piece.function, &result.piece.function)
+        {
+            (Some(ours), Some(theirs)) => ours == theirs,
+            _ => share_a_name(pairs[place].0, result),
         };
-        let distance = |(input, _): &&mut Pair| {
-            (input.piece.line > result.piece.line, input.piece.line.abs_diff(result.piece.line))
-        };
-        match pairs[..input_count].iter_mut().filter(could_match).min_by_key(distance) {
-            Some(pair) => pair.1 = Some(result),
+        // The nearest above it, or else the nearest below.
+        let here = (result.piece.line, usize::MAX);
+        match unpaired.range(..here).rev().chain(unpaired.range(here..)).copied().find(could_match) {
+            Some(input) => {
+                unpaired.remove(&input);
+                pairs[input.1].1 = Some(result);
+            }
             None => pairs.push((result, None)),
         }
     }
@@ -175,17 +176,15 @@ fn parse_one(
     let body = Body::of(passage, target.triple.as_deref().and_then(Arch::of_triple).unwrap_or(Arch::Amdgpu));
     let ir = format!("{}{}", scan.module_lines, scan.definitions.get(name).map_or("", String::as_str));
     let excerpt = Excerpt { name, ir: &ir, text: &body.text, body_start: body.start, is_closed: passage.is_closed };
-    let (mut function, mut warnings) = mir::parse_excerpt(&excerpt, target)?;
-    for warning in &mut warnings {
-        warning.span = warning.span.take().map(|span| body.locate(span, text));
-    }
+    let in_input = |found: Diagnostic| Diagnostic { span: found.span.map(|span| body.locate(span, text)), ..found };
+    let (mut function, warnings) = mir::parse_excerpt(&excerpt, target).map_err(in_input)?;
     for inst in function.insts().collect::<Vec<_>>() {
         function[inst].source_offset = body.origin(function[inst].source_offset as usize).1 as u32;
     }
     // Only the `define` line was read, and that says nothing of the types that are loaded.
     function.gaps.lacks_ir |= function.subtarget.arch == Arch::AArch64;
     standalone::detach(&mut function, true);
-    Ok((function, warnings))
+    Ok((function, warnings.into_iter().map(in_input).collect()))
 }
 
 /// The keys that are true of the function. A fragment states none, but its opcodes show how far GlobalISel has got.

@@ -1,6 +1,7 @@
 //! The dominator tree, by the iterative method of Cooper, Harvey and Kennedy.
 
-use super::{BlockId, Cfg, Function, InstId};
+use super::{BlockId, Cfg, Function};
+use std::ops::Range;
 
 pub struct Dominators {
     /// The entry is its own parent. Unreachable blocks have none.
@@ -27,8 +28,11 @@ impl Dominators {
                     }
                     left
                 };
-                let known = cfg.predecessors(block).iter().copied().filter(|other| parents[other.index()].is_some());
-                let parent = known.reduce(meet);
+                let mut known = cfg.predecessors(block).to_vec();
+                known.retain(|other| parents[other.index()].is_some());
+                // Deepest first, so that many exits to one block climb the tree once between them.
+                known.sort_by_key(|other| std::cmp::Reverse(ranks[other.index()]));
+                let parent = known.into_iter().reduce(meet);
                 is_settled &= std::mem::replace(&mut parents[block.index()], parent) == parent;
             }
         }
@@ -50,11 +54,20 @@ impl Dominators {
         !self.is_reachable(lower) || self.chain(lower).any(|block| block == upper)
     }
 
-    pub fn inst_dominates(&self, function: &Function, upper: InstId, lower: InstId) -> bool {
-        match (function.block_of(upper), function.block_of(lower)) {
-            (Some(above), Some(below)) if above != below => self.dominates(above, below),
-            _ => upper == lower || function.following(upper).any(|inst| inst == lower),
+    /// For asking many times: one block dominates another if its span holds the start of the other's.
+    /// The span of an unreachable block is empty, and outside all others.
+    pub(super) fn spans(&self, cfg: &Cfg) -> Vec<Range<usize>> {
+        let below_entry = cfg.reverse_postorder.iter().skip(1);
+        let edges = below_entry.filter_map(|block| Some((block.index(), self.parents[block.index()]?.index())));
+        let mut sizes = vec![1; self.parents.len()];
+        edges.clone().rev().for_each(|(block, parent)| sizes[parent] += sizes[block]);
+        let mut spans = vec![0..0; self.parents.len()];
+        cfg.reverse_postorder.iter().take(1).for_each(|entry| spans[entry.index()] = 1..2);
+        for (block, parent) in edges {
+            let start = spans[parent].end;
+            (spans[block], spans[parent].end) = (start..start + 1, start + sizes[block]);
         }
+        spans
     }
 
     pub fn nearest_common(&self, left: BlockId, right: BlockId) -> Option<BlockId> {
@@ -66,5 +79,35 @@ impl Dominators {
         let parent = Some(parent).filter(|&parent| self.is_reachable(parent));
         self.parents.resize(self.parents.len().max(block.index() + 1), None);
         self.parents[block.index()] = parent;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    const BLOCKS: usize = 8;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(200))]
+
+        #[test]
+        fn a_dominator_is_on_every_path(edges in prop::collection::vec(prop::collection::btree_set(0..BLOCKS, 0..4), BLOCKS)) {
+            let block = |(number, targets): (usize, &std::collections::BTreeSet<usize>)| {
+                let targets: Vec<_> = targets.iter().map(|target| format!("%bb.{target}")).collect();
+                format!("  bb.{number}:\n    successors: {}\n", targets.join(", "))
+            };
+            let body: String = edges.iter().enumerate().map(block).collect();
+            let function = crate::testing::input(&format!("name: f\nbody: |\n{body}")).module.functions.remove(0);
+            let cfg = Cfg::of(&function);
+            let dominators = Dominators::of(&function, &cfg);
+            let (spans, reachable) = (dominators.spans(&cfg), &cfg.reverse_postorder);
+            for (&upper, &lower) in reachable.iter().flat_map(|upper| reachable.iter().map(move |lower| (upper, lower))) {
+                let is_unavoidable = !cfg.ancestors(&[lower], upper).contains(&reachable[0]);
+                prop_assert_eq!(dominators.dominates(upper, lower), is_unavoidable);
+                prop_assert_eq!(spans[upper.index()].contains(&spans[lower.index()].start), is_unavoidable);
+            }
+        }
     }
 }

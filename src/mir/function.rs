@@ -279,6 +279,13 @@ impl Function {
         self.layout.iter().flat_map(|&block| self.insts_of(block))
     }
 
+    /// For each instruction, its place in the listing.
+    pub fn listing_order(&self) -> Vec<usize> {
+        let mut order = vec![0; self.inst_capacity()];
+        self.insts().enumerate().for_each(|(place, inst)| order[inst.index()] = place);
+        order
+    }
+
     pub fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
         self[block].successors.edges.iter().map(|edge| edge.0)
     }

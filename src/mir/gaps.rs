@@ -34,7 +34,11 @@ impl Function {
     pub(super) fn trace_unclear_instructions(&mut self) {
         let mut pending: Vec<_> = self.insts().filter(|&inst| self.is_unclear(inst)).map(|inst| (inst, inst)).collect();
         self.gaps.has_unclear = !pending.is_empty();
+        if pending.is_empty() {
+            return;
+        }
         let (lists, mut leads, mut seen) = (DefUse::of(self), FxHashMap::default(), FxHashSet::default());
+        let scc_writers = self.scc_writers();
         while let Some((inst, unclear)) = pending.pop() {
             if !seen.insert(inst) {
                 continue;
@@ -46,11 +50,21 @@ impl Function {
                 };
                 pending.extend(lists.def(input).filter(passes_on).map(|def| (def, unclear)));
             }
-            if self[inst].reads(reg::SCC) {
-                let writer = self.preceding(inst).find(|&earlier| self[earlier].writes(reg::SCC));
-                pending.extend(writer.map(|writer| (writer, unclear)));
-            }
+            pending.extend(scc_writers.get(&inst).map(|&writer| (writer, unclear)));
         }
         self.gaps.leads_to_unclear = leads;
+    }
+
+    /// For each instruction that reads SCC, the one above it that set it.
+    fn scc_writers(&self) -> FxHashMap<InstId, InstId> {
+        let mut writers = FxHashMap::default();
+        for &block in &self.layout {
+            let mut last = None;
+            for inst in self.insts_of(block) {
+                writers.extend(last.filter(|_| self[inst].reads(reg::SCC)).map(|writer| (inst, writer)));
+                last = self[inst].writes(reg::SCC).then_some(inst).or(last);
+            }
+        }
+        writers
     }
 }

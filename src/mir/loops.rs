@@ -1,6 +1,6 @@
 //! Natural loops, and how deeply each block is nested in them.
 
-use super::{BlockId, Cfg, Dominators, Function};
+use super::{BlockId, Cfg, Dominators, Function, InstId};
 
 pub struct Loop {
     pub header: BlockId,
@@ -14,27 +14,34 @@ pub struct Loops {
     depths: Vec<u32>,
 }
 
+/// Finding loops takes time and memory in proportion to their depth.
+pub const DEEPEST_NESTING: u32 = 256;
+
 impl Loops {
     pub fn of(function: &Function) -> Loops {
-        let cfg = Cfg::of(function);
-        let dominators = Dominators::of(function, &cfg);
         let mut loops = Loops { all: Vec::new(), depths: vec![0; function.block_capacity()] };
-        let mut is_earlier = vec![false; function.block_capacity()];
-        for &header in &cfg.reverse_postorder {
-            let is_latch = |&block: &BlockId| {
-                !is_earlier[block.index()] && dominators.is_reachable(block) && dominators.dominates(header, block)
-            };
-            let latches: Vec<_> = cfg.predecessors(header).iter().copied().filter(is_latch).collect();
-            if !latches.is_empty() {
-                let mut blocks = cfg.ancestors(&latches, header);
-                blocks.push(header);
-                blocks.sort();
-                blocks.iter().for_each(|block| loops.depths[block.index()] += 1);
-                loops.all.push(Loop { header, blocks });
-            }
-            is_earlier[header.index()] = true;
+        for found in outermost_first(function) {
+            found.blocks.iter().for_each(|block| loops.depths[block.index()] += 1);
+            loops.all.push(found);
         }
         loops
+    }
+
+    /// The header of the first loop past `DEEPEST_NESTING`. It looks no further in.
+    pub(super) fn first_too_deep(function: &Function) -> Option<BlockId> {
+        if function.layout.len() <= DEEPEST_NESTING as usize {
+            return None;
+        }
+        let mut depths = vec![0; function.block_capacity()];
+        outermost_first(function).find_map(|Loop { header, blocks }| {
+            blocks.iter().for_each(|block| depths[block.index()] += 1);
+            (depths[header.index()] > DEEPEST_NESTING).then_some(header)
+        })
+    }
+
+    /// Whether the instruction is in the function, and inside a loop.
+    pub fn holds(&self, function: &Function, inst: InstId) -> bool {
+        function.block_of(inst).is_some_and(|block| self.depth(block) > 0)
     }
 
     pub fn depth(&self, block: BlockId) -> u32 {
@@ -45,4 +52,19 @@ impl Loops {
     pub fn weight(&self, block: BlockId) -> u64 {
         10_u64.pow(self.depth(block).min(6))
     }
+}
+
+fn outermost_first(function: &Function) -> impl Iterator<Item = Loop> + use<> {
+    let cfg = Cfg::of(function);
+    let spans = Dominators::of(function, &cfg).spans(&cfg);
+    cfg.reverse_postorder.clone().into_iter().filter_map(move |header| {
+        let is_latch = |block: &BlockId| spans[header.index()].contains(&spans[block.index()].start);
+        let latches: Vec<_> = cfg.predecessors(header).iter().copied().filter(is_latch).collect();
+        (!latches.is_empty()).then(|| {
+            let mut blocks = cfg.ancestors(&latches, header);
+            blocks.push(header);
+            blocks.sort();
+            Loop { header, blocks }
+        })
+    })
 }

@@ -76,7 +76,7 @@ struct Webs(Vec<VReg>);
 impl Webs {
     fn of(after: &View) -> Webs {
         let mut webs = Webs((0..after.vregs.len()).map(VReg::at).collect());
-        let is_in_loop = |inst: InstId| after.block_of(inst).is_some_and(|block| after.loops.depth(block) > 0);
+        let is_in_loop = |inst: InstId| after.loops.holds(after, inst);
         // Starting values and constants are often shared, and would join every accumulator into one.
         let varies = |&reg: &VReg| {
             let is_constant = |def: InstId| {

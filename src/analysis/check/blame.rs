@@ -9,13 +9,20 @@ pub struct Blame<'a> {
     inst_edits: Vec<Option<[usize; 2]>>,
     /// For each register, the last change of its class.
     class_edits: Vec<Option<usize>>,
+    /// For each instruction, the last decision about it that is not a sub-step of another about it.
+    judges: Vec<Option<DecisionId>>,
 }
 
 impl<'a> Blame<'a> {
     pub fn of(trace: &'a Trace) -> Blame<'a> {
         let (inst_edits, class_edits) =
             (vec![None; trace.function.inst_capacity()], vec![None; trace.function.vregs.len()]);
-        let mut blame = Blame { trace, inst_edits, class_edits };
+        let mut blame = Blame { trace, judges: vec![None; inst_edits.len()], inst_edits, class_edits };
+        for (id, subject) in trace.ids().filter_map(|id| Some((id, trace[id].subject?))) {
+            if trace[id].parent.is_none_or(|parent| trace[parent].subject != Some(subject)) {
+                blame.judges[subject.index()] = Some(id);
+            }
+        }
         for (place, edit) in trace.edits.iter().enumerate() {
             match (edit, edit.inst()) {
                 (Edit::Constrain { reg, .. }, _) => blame.class_edits[reg.index()] = Some(place),
@@ -44,10 +51,6 @@ impl<'a> Blame<'a> {
 
     /// For a fault that the pass is there to fix: the last decision that looked at the instruction and left it.
     pub fn last_judge(&self, inst: InstId) -> Option<DecisionId> {
-        let is_judge = |&id: &DecisionId| {
-            let is_about = |id: DecisionId| self.trace[id].subject == Some(inst);
-            is_about(id) && !self.trace[id].parent.is_some_and(is_about)
-        };
-        self.trace.ids().rfind(is_judge).or_else(|| self.last_editor(inst))
+        self.judges[inst.index()].or_else(|| self.last_editor(inst))
     }
 }

@@ -20,7 +20,7 @@ pub struct Excerpt<'a> {
     pub is_closed: bool,
 }
 
-/// Fails only for the target. A line that cannot be read gets a warning, and counts as cut.
+/// Fails only for the target, or past a limit. A line that cannot be read gets a warning, and counts as cut.
 pub fn parse_excerpt(excerpt: &Excerpt, request: &TargetRequest) -> Result<(Function, Vec<Diagnostic>), Diagnostic> {
     let mut warnings = Vec::new();
     let ir = ir::IrModule::read(excerpt.ir);
@@ -54,6 +54,7 @@ pub fn parse_excerpt(excerpt: &Excerpt, request: &TargetRequest) -> Result<(Func
     let last = function.layout.last().and_then(|&block| function.insts_backwards(block).next());
     let ends_properly = excerpt.is_closed || last.is_some_and(|last| function[last].is(Trait::TERMINATOR));
     missing_blocks::supply(&mut function, awaited, unlabelled);
+    super::shape::check_nesting(excerpt.text, &function)?;
     stand_ins::guess_classes(&mut function);
     stand_ins::supply_operands(&mut function);
     drop_implied_ties(&mut function);

@@ -1,6 +1,7 @@
 //! Gives a fragment the blocks and edges that its PHIs and branches speak of, so that its loops can be found.
 
 use crate::mir::{BlockId, DefUse, Function, InstId, Position, RegOperand};
+use rustc_hash::FxHashSet;
 
 /// A PHI's claim that control passes from one block to another.
 #[derive(Clone, Copy)]
@@ -21,47 +22,40 @@ pub fn supply(function: &mut Function, mut missing: Vec<BlockId>, unlabelled: Op
     let Some((&first, &last)) = function.layout.first().zip(function.layout.last()) else { return };
 
     let arrivals = arrivals(function);
-    let is_target = |block| function.layout.iter().any(|&shown| function.successors(shown).any(|next| next == block));
+    let edges = |&from: &BlockId| function.successors(from).map(move |to| (from, to));
+    let mut edges: FxHashSet<_> = function.layout.iter().flat_map(edges).collect();
+    let targets: FxHashSet<_> = edges.iter().map(|&(_, to)| to).collect();
     // A missing block closes a loop if it brings a value from inside, or is numbered after the PHI's own.
-    let is_latch = |block| {
-        arrivals.iter().filter(|arrival| arrival.from == block).any(|arrival| {
-            arrival.defined_in == Some(arrival.to) || function[block].number > function[arrival.to].number
-        })
+    let closes_loop = |&&Arrival { from, to, defined_in }: &&Arrival| {
+        defined_in == Some(to) || function[from].number > function[to].number
     };
-    let (later, earlier): (Vec<_>, Vec<_>) = missing.iter().partition(|&&block| is_target(block) || is_latch(block));
-    let unreached: Vec<_> = later.iter().copied().filter(|&block| !is_target(block)).collect();
+    let latches: FxHashSet<_> = arrivals.iter().filter(closes_loop).map(|arrival| arrival.from).collect();
+    let (later, earlier): (Vec<_>, Vec<_>) =
+        missing.iter().partition(|&block| targets.contains(block) || latches.contains(block));
 
-    unreached.into_iter().for_each(|latch| connect(function, last, latch));
+    let mut made_up: Vec<_> =
+        later.iter().filter(|&block| !targets.contains(block)).map(|&latch| (last, latch)).collect();
     if let Some((&entry, others)) = earlier.split_first() {
-        others.iter().for_each(|&other| connect(function, entry, other));
-        if !arrivals.iter().any(|arrival| arrival.to == first && earlier.contains(&arrival.from)) {
-            connect(function, entry, first);
-        }
+        made_up.extend(others.iter().map(|&other| (entry, other)));
+        let into_first: FxHashSet<_> =
+            arrivals.iter().filter(|arrival| arrival.to == first).map(|arrival| arrival.from).collect();
+        made_up.extend((!earlier.iter().any(|block| into_first.contains(block))).then_some((entry, first)));
     }
-    for arrival in &arrivals {
-        if !function[arrival.from].successors.are_stated || missing.contains(&arrival.from) {
-            add_edge(function, arrival.from, arrival.to);
-        }
+    made_up.iter().for_each(|&(from, _)| function[from].successors.are_stated = true);
+    let is_missing: FxHashSet<_> = missing.iter().copied().collect();
+    let is_open = |&(from, _): &(BlockId, BlockId)| !function[from].successors.are_stated || is_missing.contains(&from);
+    made_up.extend(arrivals.iter().map(|arrival| (arrival.from, arrival.to)).filter(is_open));
+    for (from, to) in made_up.into_iter().filter(|&edge| edges.insert(edge)) {
+        function[from].successors.edges.push((to, None));
     }
     missing.iter().for_each(|&block| function[block].successors.are_stated = true);
     function.layout = [earlier, std::mem::take(&mut function.layout), later].concat();
     function.gaps.missing_blocks = missing;
 }
 
-fn connect(function: &mut Function, from: BlockId, to: BlockId) {
-    add_edge(function, from, to);
-    function[from].successors.are_stated = true;
-}
-
-fn add_edge(function: &mut Function, from: BlockId, to: BlockId) {
-    if !function.successors(from).any(|known| known == to) {
-        function[from].successors.edges.push((to, None));
-    }
-}
-
 fn arrivals(function: &Function) -> Vec<Arrival> {
     let lists = DefUse::of(function);
-    let is_phi = |&inst: &InstId| function.opcode_name(inst).ends_with("PHI");
+    let is_phi = |&inst: &InstId| function[inst].opcode.is_phi();
     let inputs =
         function.insts().filter(is_phi).flat_map(|phi| function[phi].phi_inputs().map(move |input| (phi, input)));
     let arrival = |(phi, (_, input, from)): (InstId, (usize, RegOperand, BlockId))| {
@@ -74,7 +68,8 @@ fn arrivals(function: &Function) -> Vec<Arrival> {
 /// Works out which block the unlabelled instructions are in, or else gives them a number that is free.
 fn identify(function: &mut Function, unlabelled: BlockId, missing: &mut Vec<BlockId>) {
     let arrivals = arrivals(function);
-    let from_missing = || arrivals.iter().filter(|arrival| missing.contains(&arrival.from));
+    let is_missing: FxHashSet<_> = missing.iter().copied().collect();
+    let from_missing = || arrivals.iter().filter(|arrival| is_missing.contains(&arrival.from));
     let by_value = from_missing().find(|arrival| arrival.defined_in == Some(unlabelled));
     let next = function.layout.get(1).copied();
     let by_place = from_missing()

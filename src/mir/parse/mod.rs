@@ -40,6 +40,7 @@ pub fn parse(source: &str, request: &TargetRequest) -> Result<Parsed, Diagnostic
         if function.subtarget.arch == Arch::AArch64 {
             function.float_accesses = ir_types.float_accesses(&function);
         }
+        shape::check_nesting(source, &function)?;
         shape::check_values(source, &function, &mut warnings)?;
         functions.push(function);
     }

@@ -1,7 +1,8 @@
 //! Catches MIR that parses but is broken, while there is still a line to point at.
 
+use crate::mir::loops::DEEPEST_NESTING;
 use crate::mir::target::{Opcode, Trait};
-use crate::mir::{DefUse, Diagnostic, Function, Inst, InstId, Operand, RegFlags, VReg};
+use crate::mir::{DefUse, Diagnostic, Function, Inst, InstId, Loops, Operand, RegFlags, VReg};
 
 pub fn check_operands(inst: &Inst) -> Result<(), String> {
     let explicit = &inst.operands[..inst.explicit_count()];
@@ -32,11 +33,24 @@ pub fn check_operands(inst: &Inst) -> Result<(), String> {
     }
 }
 
+fn at_line_of(source: &str, inst: &Inst, message: String) -> Diagnostic {
+    Diagnostic::at(source, source[inst.source_offset as usize..].lines().next().unwrap_or_default(), message)
+}
+
+pub fn check_nesting(source: &str, function: &Function) -> Result<(), Diagnostic> {
+    let Some(header) = Loops::first_too_deep(function) else { return Ok(()) };
+    let message = format!("the loop at {} is nested past the limit of {DEEPEST_NESTING}", function.block_name(header));
+    let onwards = function.layout.iter().skip_while(|&&block| block != header);
+    Err(match onwards.flat_map(|&block| function.insts_of(block)).next() {
+        Some(first) => at_line_of(source, &function[first], message),
+        None => Diagnostic::general(message),
+    })
+}
+
 /// Looks for registers that have two definitions, none, or no value behind them.
 pub fn check_values(source: &str, function: &Function, warnings: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
     let diagnose = |inst: InstId, reg: VReg, complaint: &str| {
-        let line = source[function[inst].source_offset as usize..].lines().next().unwrap_or_default();
-        Diagnostic::at(source, line, format!("{} {complaint}", function.reg_name(reg)))
+        at_line_of(source, &function[inst], format!("{} {complaint}", function.reg_name(reg)))
     };
     let mut is_defined = vec![false; function.vregs.len()];
     for inst in function.insts() {

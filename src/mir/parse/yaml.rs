@@ -62,17 +62,17 @@ fn first_instruction(text: &str) -> Option<&str> {
 
 fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diagnostic> {
     let mut document = Document { name: String::new(), header: Default::default(), registers: "", body: "" };
-    let (mut keys, mut half) = (Vec::new(), 0);
+    let (mut keys, mut half) = (rustc_hash::FxHashSet::default(), 0);
     for &section in sections {
         let mut value = Cursor(section);
         let Some(key) = value.accept(terminated(word, char(':'))) else {
             let line = section.lines().next().unwrap_or(section);
             return Err(Diagnostic::at(source, line, "expected a key such as `name:` or `body:`, or an indented line"));
         };
-        if keys.contains(&key) {
+        if !keys.insert(key) {
             return Err(Diagnostic::at(source, key, format!("a second `{key}:`; put `---` between functions")));
         }
-        keys.push(key);
+
         match key {
             "registers" => (document.registers, half) = (value.0, 1),
             "body" => document.body = value.0.split_once('\n').map_or("", |(_, body)| body),
@@ -84,7 +84,8 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
         }
     }
     if document.name.is_empty() {
-        return Err(Diagnostic::at(source, &sections[0][..keys[0].len()], "this function has no `name:`"));
+        let first_key = sections[0].split(':').next().unwrap_or(sections[0]);
+        return Err(Diagnostic::at(source, first_key, "this function has no `name:`"));
     }
     Ok(document)
 }

@@ -73,7 +73,7 @@ impl Figure {
 fn stored_counters(run: &Trace, last_trips: [u32; LANES]) -> [u32; LANES] {
     let (function, loops) = (&run.function, Loops::of(&run.function));
     let mut copies = function.insts().filter(|&inst| run.is_inserted(inst) && function[inst].opcode == Opcode::COPY);
-    let copies_in_loop = copies.any(|inst| function.block_of(inst).is_some_and(|block| loops.depth(block) > 0));
+    let copies_in_loop = copies.any(|inst| loops.holds(function, inst));
     let (mut counter, mut vector) = (0, [0; LANES]);
     while last_trips.iter().any(|&last| last > counter) {
         counter += 1;

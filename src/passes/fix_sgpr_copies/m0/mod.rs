@@ -1,10 +1,13 @@
 //! Phase 8: instruction selection sets M0 before every instruction that reads it. Equal writes are merged.
 
+mod paths;
+
 use super::{Fixer, M0Fate, SgprFacts, Skipped};
 use crate::mir::target::Trait;
 use crate::mir::target::amdgpu::{op, reg};
-use crate::mir::{BlockId, Cfg, Dominators, Function, Inst, InstId, Operand, Reg};
+use crate::mir::{BlockId, Cfg, Function, Inst, InstId, Operand, Reg};
 use crate::passes::record::Step;
+use paths::Paths;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -36,10 +39,10 @@ impl Fixer<'_, '_> {
 
         let cfg = Cfg::of(editor);
         let mut merged = Merged::default();
-        for (&value, equal) in &by_value {
-            let others: Vec<_> =
+        for (&value, equal) in by_value.iter().filter(|(_, equal)| equal.len() > 1) {
+            let mut others: Vec<_> =
                 writes.iter().copied().filter(|&write| constant_written(&self.editor[write]) != Some(value)).collect();
-            self.pair_off(value, equal, &others, &cfg, &mut merged)?;
+            self.pair_off(value, equal, &mut others, &cfg, &mut merged)?;
         }
 
         let all = || {
@@ -63,16 +66,23 @@ impl Fixer<'_, '_> {
     }
 
     /// Compares writes of one value in pairs. `others` are the writes of anything else.
-    fn pair_off(&mut self, value: u32, equal: &[InstId], others: &[InstId], cfg: &Cfg, merged: &mut Merged) -> Step {
-        let mut place = 0;
+    fn pair_off(
+        &mut self,
+        value: u32,
+        equal: &[InstId],
+        others: &mut [InstId],
+        cfg: &Cfg,
+        merged: &mut Merged,
+    ) -> Step {
+        let (mut place, mut order) = (0, self.editor.listing_order());
         while let Some(&first) = equal.get(place) {
             place += 1;
             for &second in &equal[place..] {
-                let paths = Paths { function: self.editor, cfg, dominators: &self.dominators };
-                let is_clear = |upper, lower| !others.iter().any(|&other| paths.interferes(other, upper, lower));
+                let paths = Paths { function: self.editor, cfg, dominators: &self.dominators, order: &order };
+                let mut is_clear = |upper, lower| paths.is_clear(upper, lower, others);
                 if paths.dominates(first, second) {
-                    if is_clear(first, second) {
-                        merged.entry(second).or_insert(first);
+                    if !merged.contains_key(&second) && is_clear(first, second) {
+                        merged.insert(second, first);
                     }
                     continue;
                 } else if paths.dominates(second, first) {
@@ -94,6 +104,7 @@ impl Fixer<'_, '_> {
                         fixer.editor.move_inst(second, fixer.editor.before(top)?);
                         Ok(())
                     })?;
+                    order = self.editor.listing_order();
                 }
                 merged.entry(first).or_insert(second);
                 // LLVM advances twice here, so the next write never gets its turn to be first.
@@ -147,38 +158,4 @@ fn first_ordinary(function: &Function, block: BlockId) -> Option<InstId> {
         inst.is(Trait::SPILL) || (inst.clobbers(reg::EXEC) && !inst.is(Trait::TERMINATOR) && inst.opcode != op::COPY)
     };
     function.insts_of(block).find(|&inst| function[inst].opcode != op::PHI && !sets_up(&function[inst]))
-}
-
-struct Paths<'a> {
-    function: &'a Function,
-    cfg: &'a Cfg,
-    dominators: &'a Dominators,
-}
-
-impl Paths<'_> {
-    fn dominates(&self, upper: InstId, lower: InstId) -> bool {
-        self.dominators.inst_dominates(self.function, upper, lower)
-    }
-
-    fn common_top(&self, left: InstId, right: InstId) -> Option<InstId> {
-        let block = self.dominators.nearest_common(self.function.block_of(left)?, self.function.block_of(right)?)?;
-        first_ordinary(self.function, block)
-    }
-
-    /// Whether `write` may run between `upper` and `lower`, which `upper` dominates.
-    fn interferes(&self, write: InstId, upper: InstId, lower: InstId) -> bool {
-        let [Some(source), Some(top), Some(bottom)] = [write, upper, lower].map(|inst| self.function.block_of(inst))
-        else {
-            return true;
-        };
-        let has_path_below_top =
-            || bottom != top && self.cfg.ancestors(self.cfg.predecessors(bottom), top).contains(&source);
-        let (reaches_upper, precedes_lower) = (self.dominates(write, upper), self.dominates(write, lower));
-        match (reaches_upper, precedes_lower || has_path_below_top()) {
-            (true, true) => {
-                !((top == bottom && precedes_lower) || (source != top && self.dominators.dominates(source, top)))
-            }
-            (reaches_upper, reaches_lower) => reaches_upper != reaches_lower,
-        }
-    }
 }

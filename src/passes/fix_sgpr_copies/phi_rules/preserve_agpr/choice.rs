@@ -45,8 +45,7 @@ impl Choice {
         let is_vgpr = vgprs.placement.is_native && (is_selected_vgpr || budget.agprs == 0);
         let (bank, here, there) = if is_vgpr { (Bank::Vgpr, &vgprs, &agprs) } else { (Bank::Agpr, &agprs, &vgprs) };
         let (here, there) = (&here.placement, &there.placement);
-        let repeats =
-            accumulator.mfmas.iter().any(|&mfma| editor.block_of(mfma).is_some_and(|block| loops.depth(block) > 0));
+        let repeats = accumulator.mfmas.iter().any(|&mfma| loops.holds(editor, mfma));
         let reason = if is_vgpr && !is_selected_vgpr {
             BankReason::OverBudget
         } else if repeats && here.loop_moves == 0 {
