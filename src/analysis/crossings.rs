@@ -1,7 +1,7 @@
 //! Where a value passes between two banks that could both have held it. Each such place costs a move.
 
 use crate::mir::target::{Arch, Bank, Opcode, Trait};
-use crate::mir::{BlockId, Cfg, Function, InstId, Loops, Reg, RegOperand, VReg};
+use crate::mir::{BlockId, Cfg, Function, InstId, Loops, Mention, Reg, RegOperand};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Crossing {
@@ -34,11 +34,9 @@ pub(super) fn forwards(function: &Function, inst: InstId) -> bool {
 
 /// The inputs of an instruction that only passes values on, each with the block in which it is read.
 fn forwarded_inputs(function: &Function, inst: InstId) -> impl Iterator<Item = (RegOperand, BlockId)> {
-    let explicit = &function[inst].operands[..function[inst].explicit_count()];
-    let block_at =
-        move |index: usize| explicit.get(index + 1).and_then(|next| next.as_block()).or(function.block_of(inst));
-    let inputs = function[inst].inputs().filter(move |&(index, _)| index < explicit.len());
-    inputs.filter_map(move |(index, input)| Some((input, block_at(index)?)))
+    let explicit = function[inst].explicit_count();
+    let inputs = function[inst].inputs().filter(move |&(index, _)| index < explicit);
+    inputs.filter_map(move |(index, input)| Some((input, function.block_reading(Mention::new(inst, index))?)))
 }
 
 /// The bank in which each register will sit. One that may be in either is taken to stay where its value was.
@@ -46,7 +44,7 @@ pub struct Homes(Vec<Option<Bank>>);
 
 impl Homes {
     pub fn of(function: &Function, loops: &Loops) -> Homes {
-        let mut homes = Homes((0..function.vregs.len()).map(|place| function.bank(VReg::at(place))).collect());
+        let mut homes = Homes(function.all_regs().map(|reg| function.bank(reg)).collect());
         let is_open = |&inst: &InstId| {
             function[inst].result().is_some_and(|result| function.is_in(result, Bank::Either))
                 && forwards(function, inst)
@@ -92,6 +90,9 @@ pub fn crossings_in_loops(function: &Function, loops: &Loops) -> Vec<Crossing> {
 }
 
 fn moves(function: &Function, input: RegOperand) -> u32 {
-    let bits = input.part.map(|part| part.bits().len() as u32).or_else(|| Some(function.class(input.reg)?.bits()));
-    bits.filter(|_| function.subtarget.arch == Arch::Amdgpu).map_or(1, |bits| bits.div_ceil(32))
+    if function.subtarget.arch == Arch::Amdgpu {
+        function.named_bits(input).len().div_ceil(32).max(1) as u32
+    } else {
+        1
+    }
 }

@@ -12,7 +12,7 @@ pub fn doubt(trace: &Trace, id: DecisionId) -> Option<String> {
         return need_of_ir(trace, id);
     }
     // What a decision does follows from its parents, and from whatever made the outermost one necessary.
-    let causes = std::iter::successors(Some(trace.outermost(id)), |&id| trace[id].cause.or(trace[id].parent));
+    let causes = trace.causes(trace.outermost(id));
     let mut earlier = trace.ancestry(id).chain(causes).filter(|&earlier| earlier != id);
     own_doubt(trace, id).or_else(|| {
         let (earlier, reason) = earlier.find_map(|earlier| Some((earlier, passed_on_doubt(trace, earlier)?)))?;

@@ -35,4 +35,4 @@ pub use provenance::{Link, lane_read_behind, links_from, why};
 pub use query::{QUERY_HINT, Query, register_named};
 pub use source_lines::Metadata;
 pub use what_if::{costs, flip_dangers};
-pub use whereabouts::{Whereabouts, inserted};
+pub use whereabouts::Whereabouts;

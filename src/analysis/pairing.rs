@@ -24,15 +24,15 @@ impl Pairing {
         let mut pairing = Pairing {
             decisions: runs.map(|run| vec![None; run.decisions.len()]),
             insts: runs.map(input_insts),
-            regs: (0..left.function.vregs.len()).map(|place| Some(VReg::at(place))).collect(),
+            regs: left.function.all_regs().map(Some).collect(),
         };
         let by_key: FxHashMap<_, _> = right.ids().map(|id| (right.key(id), id)).collect();
         for id in left.ids() {
             let twin = by_key.get(&left.key(id)).copied();
             pairing.decisions[0][id.index()] = twin;
             twin.into_iter().for_each(|twin| pairing.decisions[1][twin.index()] = Some(id));
-            let mut their_insts = twin.into_iter().flat_map(|twin| own_edits(right, twin)).filter_map(inserted);
-            for (ours, theirs) in own_edits(left, id).filter_map(inserted).zip(&mut their_insts) {
+            let mut their_insts = twin.into_iter().flat_map(|twin| own_edits(right, twin)).filter_map(Edit::inserted);
+            for (ours, theirs) in own_edits(left, id).filter_map(Edit::inserted).zip(&mut their_insts) {
                 (pairing.insts[0][ours.index()], pairing.insts[1][theirs.index()]) = (Some(theirs), Some(ours));
             }
             let mut their_regs = twin.into_iter().flat_map(|twin| own_edits(right, twin)).filter_map(added);
@@ -144,10 +144,6 @@ pub fn own_edits(trace: &Trace, id: DecisionId) -> impl Iterator<Item = &Edit> {
     let gaps = trace.children(Some(id)).map(|child| trace[child].edits()).chain(std::iter::once(all.end..all.end));
     gaps.scan(all.start, |start, child| Some(std::mem::replace(start, child.end)..child.start))
         .flat_map(|gap| &trace.edits[gap])
-}
-
-fn inserted(edit: &Edit) -> Option<InstId> {
-    edit.inst().filter(|_| matches!(edit, Edit::Insert { .. }))
 }
 
 fn added(edit: &Edit) -> Option<VReg> {

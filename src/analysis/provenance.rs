@@ -1,8 +1,8 @@
 //! Why a register is in its bank: the decisions behind it, back to the value that started them.
 
 use super::check::divergence::Divergence;
-use super::{Narrator, headline, inserted};
-use crate::mir::target::{Arch, Bank, Opcode};
+use super::{Narrator, headline};
+use crate::mir::target::{Arch, Bank};
 use crate::mir::{Constraint, DefUse, Function, InstId, Loops, Reg, VReg};
 use crate::passes::{DecisionId, Edit, Trace, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,7 +45,7 @@ pub fn why(input: &Function, trace: &Trace, narrator: &mut Narrator, reg: VReg) 
 /// A decision, the decisions that led to it, and the value behind the first of them.
 pub fn links_from(input: &Function, trace: &Trace, narrator: &mut Narrator, start: DecisionId) -> Vec<Link> {
     // A sub-step is explained by what caused its parent, as well as by the parent.
-    let mut chain: Vec<_> = std::iter::successors(Some(start), |&id| trace[id].cause.or(trace[id].parent)).collect();
+    let mut chain: Vec<_> = trace.causes(start).collect();
     let sub_steps = trace.children(Some(start)).filter(|&step| !trace[step].edits().is_empty()).last();
     let value = chain.iter().rev().copied().chain(sub_steps).find_map(|id| value_read(trace, id));
     // The score says all that the collecting of its chain does.
@@ -114,7 +114,7 @@ fn placing_edit(trace: &Trace, reg: VReg) -> Option<usize> {
 pub fn lane_read_behind(trace: &Trace, reg: VReg) -> Option<DecisionId> {
     let function = &trace.function;
     let reads = trace.ids().filter(|&id| trace[id].facts.kind() == "readfirstlane");
-    let read_by: FxHashMap<_, _> = reads.flat_map(|id| inserted(trace, id).map(move |inst| (inst, id))).collect();
+    let read_by: FxHashMap<_, _> = reads.flat_map(|id| trace.inserted_by(id).map(move |inst| (inst, id))).collect();
     if read_by.is_empty() {
         return None;
     }
@@ -153,8 +153,7 @@ fn as_in_input(input: &Function, trace: &Trace, reg: VReg) -> Option<VReg> {
 fn origin_of_value(input: &Function, reg: VReg) -> Vec<Link> {
     let (lists, loops) = (DefUse::of(input), Loops::of(input));
     let forwarded = |&def: &InstId| {
-        let only_forwards =
-            matches!(input[def].opcode, Opcode::COPY | Opcode::PHI | Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG);
+        let only_forwards = input[def].opcode.takes_any_bank();
         let sources =
             input[def].inputs().filter(|_| only_forwards).filter_map(|(_, read)| lists.def(read.reg.as_virtual()?));
         sources

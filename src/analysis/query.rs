@@ -1,7 +1,7 @@
 //! The one small language of filters, breakpoints and searches among decisions. Every word must hold.
 
 use super::headline;
-use super::whereabouts::{Whereabouts, inserted};
+use super::whereabouts::Whereabouts;
 use crate::mir::target::{Opcode, PhysReg};
 use crate::mir::{BlockId, Function, Reg, RegName, VReg};
 use crate::passes::{DecisionId, Edit, Trace, Value};
@@ -54,7 +54,7 @@ impl<'a> Query<'a> {
 
     pub fn matches(&self, id: DecisionId) -> bool {
         let (trace, decision) = (self.trace, &self.trace[id]);
-        let lines = || decision.subject.into_iter().chain(inserted(trace, id));
+        let lines = || decision.subject.into_iter().chain(trace.inserted_by(id));
         self.terms.iter().all(|term| match term {
             Term::Register(reg) => reg.is_some_and(|reg| self.mentions(id, reg)),
             Term::Block(block) => self.whereabouts.blocks_of(trace, id).any(|own| Some(own) == *block),

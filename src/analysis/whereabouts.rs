@@ -29,15 +29,10 @@ impl Whereabouts {
 
     /// The block of the subject, and those in which the decision inserts something.
     pub fn blocks_of(&self, trace: &Trace, id: DecisionId) -> impl Iterator<Item = BlockId> {
-        trace[id].subject.into_iter().chain(inserted(trace, id)).filter_map(|inst| self.block(inst))
+        trace[id].subject.into_iter().chain(trace.inserted_by(id)).filter_map(|inst| self.block(inst))
     }
 
     pub fn is_in_loop(&self, trace: &Trace, id: DecisionId) -> bool {
         self.blocks_of(trace, id).any(|block| self.loops.depth(block) > 0)
     }
-}
-
-/// What a decision and its sub-steps insert.
-pub fn inserted(trace: &Trace, id: DecisionId) -> impl Iterator<Item = InstId> {
-    trace.edits[trace[id].edits()].iter().filter(|edit| matches!(edit, Edit::Insert { .. })).filter_map(Edit::inst)
 }

@@ -47,9 +47,8 @@ impl Check {
                 // A log may hold the function both before and after the pass.
                 let logged = input.origin(function).and_then(|origin| origin.after.as_ref());
                 let function = logged.map_or(function, |(_, after)| after);
-                let findings;
-                (findings, skipped) = check::check_after_only(function);
-                report(function, None, findings)?;
+                skipped = check::needing_input(function.subtarget.arch);
+                report(function, None, check::check_after_only(function))?;
             }
         } else {
             for trace in &input.drain_and_run(self.rule.rule.as_deref())? {
@@ -73,7 +72,7 @@ fn describe(function: &Function, trace: Option<&Trace>, findings: &[Finding]) ->
     let run = trace.map_or("after the pass", |trace| trace.rule.name);
     let mut text = format!("{} · {run} · {}\n", function.name, assumptions(&function.subtarget));
     for Finding { code, severity, message, inst, decision } in findings {
-        let wrapping = prose().subsequent_indent("    ");
+        let wrapping = output::prose().subsequent_indent("    ");
         text += &format!("\n{}\n", textwrap::fill(&format!("{}[{code}]: {message}", severity.name()), wrapping));
         if let Some(inst) = *inst {
             let place = function.block_of(inst).map_or("erased".to_owned(), |block| function.block_name(block));
@@ -86,12 +85,6 @@ fn describe(function: &Function, trace: Option<&Trace>, findings: &[Finding]) ->
         }
     }
     text + if findings.is_empty() { "" } else { "\n" }
-}
-
-/// Breaks lines only at spaces, so that a code or the name of a pass stays whole.
-pub(super) fn prose() -> textwrap::Options<'static> {
-    let options = textwrap::Options::new(110).word_separator(textwrap::WordSeparator::AsciiSpace);
-    options.word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
 
 fn tally(severities: &[Severity]) -> String {

@@ -1,4 +1,3 @@
-use super::check::prose;
 use super::{FileArguments, Outcome, output};
 use crate::analysis::check::Severity;
 use crate::analysis::{assumptions, count};
@@ -60,7 +59,7 @@ fn describe(comparison: &Comparison) -> String {
     if rows.len() > 1 {
         parts.push(rows[1..].iter().map(|row| difference_line(rows[0].trace.rule.name, row)).collect());
     }
-    parts.push(textwrap::fill(&comparison.answer(), prose()) + "\n");
+    parts.push(textwrap::fill(&comparison.answer(), output::prose()) + "\n");
     parts.join("\n")
 }
 

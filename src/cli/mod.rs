@@ -13,7 +13,7 @@ mod verify;
 mod why;
 
 use crate::driver::{Input, Options};
-use crate::input::printable;
+
 use crate::mir::target::LLVM_VERSION;
 use crate::passes::Trace;
 use anyhow::Result;
@@ -125,7 +125,7 @@ pub fn main() -> ExitCode {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            output::to_stderr(&printable(&format!("error: {error:#}")));
+            output::to_stderr(&format!("error: {error:#}"));
             ExitCode::from(BAD_INPUT)
         }
     }

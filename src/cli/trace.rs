@@ -65,7 +65,7 @@ impl Trace {
         writeln!(out, "{:<13}{label:<28} {}", trace[id].phase, analysis::headline(trace, id))?;
         if self.verbose {
             let margin = format!("{:13}{indent}  ", "");
-            let wrapping = textwrap::Options::new(110).initial_indent(&margin).subsequent_indent(&margin);
+            let wrapping = output::prose().initial_indent(&margin).subsequent_indent(&margin);
             writeln!(out, "{}", textwrap::fill(&narrator.explain(trace, id), wrapping))?;
             changes.iter().try_for_each(|change| writeln!(out, "{margin}{change}"))?;
         }

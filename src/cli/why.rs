@@ -35,11 +35,7 @@ impl Why {
             writeln!(out, "{gap}{}", printable(&format!("In {}, under {}:", function.name, trace.rule.name)))?;
             for link in analysis::why(function, trace, &mut Narrator::new(trace), reg) {
                 for paragraph in link.text.lines() {
-                    writeln!(
-                        out,
-                        "{}",
-                        textwrap::fill(paragraph, textwrap::Options::new(100).subsequent_indent("    "))
-                    )?;
+                    writeln!(out, "{}", textwrap::fill(paragraph, output::prose().subsequent_indent("    ")))?;
                 }
             }
         }

@@ -92,8 +92,7 @@ impl Input {
         let context = || format!("{name} is LLVM IR, which llc must first compile to MIR");
         let llc = options.find_llc().with_context(context)?;
         let flags = Flags::new(&target, settings.is_unoptimised);
-        let triple =
-            target.triple.as_deref().or_else(|| source.text.split("target triple = \"").nth(1)?.split('"').next());
+        let triple = target.triple.as_deref().or_else(|| form::triple_in(&source.text));
         let asked_pass = options.pass.as_deref().map(pass_named).transpose()?;
         let pass = asked_pass.or_else(|| Pass::for_ir(Arch::of_triple(triple?)?)).unwrap_or(PASSES[0]);
         let ir = bitcode.unwrap_or_else(|| source.text.clone().into_bytes());

@@ -92,7 +92,8 @@ impl Verifier {
     ) -> Result<Vec<Function>> {
         let mut functions: Vec<_> = functions.cloned().collect();
         if pass.is_none_or(|pass| pass.arch == Arch::Amdgpu) {
-            functions.iter_mut().for_each(exempt_from_verifier);
+            // llc's verifier rejects some MIR that llc itself makes. It skips a function with this mark.
+            functions.iter_mut().for_each(|function| function.header = function.header_with("failedISel"));
         }
         let text = self.llc.run_pass(
             pass.map_or("none", |pass| pass.name),
@@ -109,14 +110,6 @@ impl Verifier {
             .map(|function| take(&function.name).ok_or_else(|| anyhow!("llc's output lacks {}", function.name)))
             .collect()
     }
-}
-
-/// llc's verifier rejects some MIR that llc itself makes. It skips a function marked `failedISel`.
-fn exempt_from_verifier(function: &mut Function) {
-    for part in &mut function.header {
-        *part = part.split_inclusive('\n').filter(|line| !line.starts_with("failedISel:")).collect();
-    }
-    function.header[0].push_str("failedISel: true\n");
 }
 
 fn describe(trace: &Trace, mismatch: Mismatch) -> String {

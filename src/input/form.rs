@@ -57,3 +57,8 @@ pub fn fenced_ir(text: &str) -> Option<String> {
     }
     None
 }
+
+/// The triple that LLVM IR states.
+pub fn triple_in(ir: &str) -> Option<&str> {
+    ir.split_once("target triple = \"")?.1.split('"').next()
+}

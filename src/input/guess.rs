@@ -87,7 +87,7 @@ impl Evidence {
         let mut seen = Evidence::default();
         for function in functions {
             let shown_class = |reg: VReg| function.class(reg).filter(|_| !function.gaps.guessed_classes.contains(&reg));
-            for class in (0..function.vregs.len()).map(VReg::at).filter_map(shown_class) {
+            for class in function.all_regs().filter_map(shown_class) {
                 seen.has_agprs |= class.is(Bank::Agpr) || class.is(Bank::Either);
                 if class.has_vectors() && class.bits() > 32 {
                     seen.is_aligned = seen.is_aligned.max(Some(class.name().contains("align2")));

@@ -1,6 +1,7 @@
 //! Chooses the passages of a paste that matter, settles their target, and parses them.
 
 use super::body::Body;
+use super::form::triple_in;
 use super::guess::{self, Evidence};
 use super::piece::{Form, Passage, Piece, introduced_name};
 use super::scan::Scan;
@@ -39,8 +40,8 @@ type Pair<'s, 'a> = (&'s Passage<'a>, Option<&'s Passage<'a>>);
 
 pub fn read(text: &str, scan: &Scan, wishes: &Wishes) -> Result<Paste, Diagnostic> {
     let mut target = wishes.target.clone();
-    let module_triple = scan.module_lines.split("target triple = \"").nth(1).and_then(|rest| rest.split('"').next());
-    let stated = target.triple.as_deref().or(module_triple);
+
+    let stated = target.triple.as_deref().or(triple_in(&scan.module_lines));
     let mut lines = scan.passages.iter().flat_map(|passage| &passage.body).chain(&scan.late_body).peekable();
     // A clang command names the host as well, so a CPU beside a foreign triple is the better guide.
     let is_binding = wishes.is_triple_binding || lines.peek().is_none() && target.cpu.is_none();
@@ -74,7 +75,7 @@ pub fn read(text: &str, scan: &Scan, wishes: &Wishes) -> Result<Paste, Diagnosti
         let agrees = |function| Evidence::of(std::iter::once(function)).wave_size != Some(32);
         if !features.is_empty() && paste.module.functions.iter().all(agrees) {
             let features = features.join(",");
-            target.features = Some(target.features.into_iter().chain([features.clone()]).collect::<Vec<_>>().join(","));
+            target.add_features(&features);
             paste = parse_all(text, scan, &pairs, target)?;
             paste.warnings.push(Diagnostic::general(format!("{features} is assumed, because the code needs it")));
         }

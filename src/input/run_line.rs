@@ -57,10 +57,6 @@ impl RunLine {
             let (name, attached) = option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
             let mut value =
                 || attached.or_else(|| words.next()).unwrap_or_default().trim_end_matches([',', '.', ')']).to_owned();
-            let mut add_feature = |feature: String| {
-                let all: Vec<_> = found.target.features.take().into_iter().chain([feature]).collect();
-                found.target.features = Some(all.join(","));
-            };
             match name {
                 "mtriple" | "triple" | "target" => found.target.triple = Some(value()),
                 "march" => found.target.triple = found.target.triple.take().or(Some(value())),
@@ -68,8 +64,8 @@ impl RunLine {
                     // clang takes a list, and features after a colon.
                     found.target.cpu = value().split([':', ',']).next().map(|cpu| (cpu.to_owned(), provenance));
                 }
-                "mattr" | "target-feature" => add_feature(value()),
-                "mwavefrontsize64" => add_feature("+wavefrontsize64".to_owned()),
+                "mattr" | "target-feature" => found.target.add_features(&value()),
+                "mwavefrontsize64" => found.target.add_features("+wavefrontsize64"),
                 "O0" => found.is_unoptimised = true,
                 _ => {}
             }

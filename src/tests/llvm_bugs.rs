@@ -59,3 +59,15 @@ fn a_readfirstlane_result_never_gets_a_class_that_holds_m0() {
     let holds_m0: Vec<_> = results.map(|result| reg::M0.is_in(trace.function.class(result).unwrap())).collect();
     assert_eq!(holds_m0, [false, false]);
 }
+
+#[test]
+fn a_register_that_no_bank_holds_stops_every_rule() {
+    for line in ["%0:_(<vscale x 16 x s1>) = COPY $p0", "%0:_(<32 x s32>) = G_IMPLICIT_DEF"] {
+        let text =
+            format!("# RUN: llc -mtriple=aarch64\n---\nname: f\nlegalized: true\nbody: |\n  bb.0:\n    {line}\n");
+        for rule in crate::passes::aarch64::REGBANKSELECT.rules {
+            let message = crate::analysis::describe_crash(&crate::testing::trace(&text, rule.name)).unwrap();
+            assert!(message.contains("none holds it"), "{message}");
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use super::{Fault, History, View};
 use crate::analysis::crossings::forwards;
 use crate::analysis::{Crossing, count, crossings_in_loops};
-use crate::mir::target::{Opcode, OperandName, Trait};
+use crate::mir::target::Opcode;
 use crate::mir::{Function, InstId, Reg, VReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -26,7 +26,7 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
     let mut first_mfmas = FxHashMap::default();
     for sum in after
         .insts()
-        .filter(|&inst| sum_index(after, inst).is_some())
+        .filter(|&inst| after[inst].opcode.sum_operand().is_some())
         .filter_map(|mfma| after[mfma].result()?.as_virtual())
     {
         first_mfmas.entry(webs.root(sum)).or_insert(sum);
@@ -66,16 +66,12 @@ fn directions(group: &[Crossing]) -> String {
     moves.iter().map(|(direction, moves)| format!("{moves} {direction}")).collect::<Vec<_>>().join(", ")
 }
 
-fn sum_index(function: &Function, inst: InstId) -> Option<usize> {
-    function[inst].is(Trait::MAI).then(|| function[inst].opcode.position(OperandName::SRC2))?
-}
-
 /// The sets of registers that pass one value round a loop, as a union-find forest.
 struct Webs(Vec<VReg>);
 
 impl Webs {
     fn of(after: &View) -> Webs {
-        let mut webs = Webs((0..after.vregs.len()).map(VReg::at).collect());
+        let mut webs = Webs(after.all_regs().collect());
         let is_in_loop = |inst: InstId| after.loops.holds(after, inst);
         // Starting values and constants are often shared, and would join every accumulator into one.
         let varies = |&reg: &VReg| {
@@ -87,7 +83,7 @@ impl Webs {
         };
         for inst in after.insts().filter(|&inst| is_in_loop(inst)) {
             let Some(Reg::Virtual(result)) = after[inst].result() else { continue };
-            let (sum, is_move) = (sum_index(after, inst), forwards(after, inst));
+            let (sum, is_move) = (after[inst].opcode.sum_operand(), forwards(after, inst));
             let carried = after[inst].inputs().filter(|&(index, _)| is_move || sum == Some(index));
             for input in carried.filter_map(|(_, input)| input.reg.as_virtual()).filter(varies) {
                 let [left, right] = [result, input].map(|reg| webs.root(reg));

@@ -2,18 +2,13 @@
 
 use super::View;
 use crate::mir::target::amdgpu::op;
-use crate::mir::{Function, Reg, RegOperand};
+use crate::mir::{Reg, RegOperand};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bit {
     pub reg: Reg,
     pub offset: u32,
-}
-
-/// The bits of its register that an operand names.
-pub fn named_bits(function: &Function, operand: RegOperand) -> Range<u32> {
-    operand.part.map_or_else(|| 0..function.class(operand.reg).map_or(0, |class| class.bits()), |part| part.bits())
 }
 
 impl View<'_> {
@@ -34,7 +29,7 @@ impl View<'_> {
             op::INSERT_SUBREG => holding(placed(2)?).or(Some((def.reg(1)?, offset)))?,
             _ => return None,
         };
-        let bits = named_bits(self, input);
+        let bits = self.named_bits(input);
         Some(Bit { reg: input.reg, offset: bits.start + within }).filter(|bit| bits.contains(&bit.offset))
     }
 }

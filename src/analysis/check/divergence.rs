@@ -201,7 +201,7 @@ body: |
     /// The register that the source defines, and the cause.
     fn source(text: &str, name: &str) -> Option<(String, Cause)> {
         let function = &crate::testing::input(text).module.functions[0];
-        let reg = (0..function.vregs.len()).map(VReg::at).find(|&reg| function.reg_name(reg) == name).unwrap();
+        let reg = function.all_regs().find(|&reg| function.reg_name(reg) == name).unwrap();
         let Source { inst, cause } = Divergence::of(function).source(reg)?;
         Some((function.reg_name(function[inst].result().unwrap()), cause))
     }

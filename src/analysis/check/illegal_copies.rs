@@ -1,8 +1,8 @@
 //! `illegal-copy`: a vector value is passed to an SGPR with no instruction that picks a lane.
 
 use super::{Fault, History, View};
+use crate::mir::target::Bank;
 use crate::mir::target::amdgpu::class;
-use crate::mir::target::{Bank, Opcode};
 use crate::mir::{Function, InstId, Reg};
 
 /// `vreg_1` holds booleans, which a later pass turns into lane masks.
@@ -11,7 +11,6 @@ pub fn is_vector(function: &Function, reg: Reg) -> bool {
 }
 
 pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
-    let forwards = |opcode| matches!(opcode, Opcode::COPY | Opcode::PHI | Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG);
     let fault = |inst: InstId| {
         let copy = &after[inst];
         let result = copy.result().filter(|&result| after.is_in(result, Bank::Sgpr))?;
@@ -25,5 +24,5 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
         );
         Some(Fault { inst, message, decision: history.and_then(|history| history.blame.last_judge(inst)) })
     };
-    after.insts().filter(|&inst| forwards(after[inst].opcode)).filter_map(fault).collect()
+    after.insts().filter(|&inst| after[inst].opcode.takes_any_bank()).filter_map(fault).collect()
 }

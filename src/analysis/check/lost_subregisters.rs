@@ -1,6 +1,6 @@
 //! `lost-subregister`: a rewritten instruction reads a value that the original read, but other bits of it.
 
-use super::bits::{Bit, named_bits};
+use super::bits::Bit;
 use super::{Fault, History, View};
 use crate::mir::InstId;
 use crate::mir::target::Opcode;
@@ -48,6 +48,6 @@ pub fn check(after: &View, History { before, trace, blame }: &History) -> Vec<Fa
 fn first_bits<'a>(view: &'a View, inst: InstId, piece: usize) -> impl Iterator<Item = Bit> + 'a {
     let inputs = view[inst].inputs().filter(|(_, input)| input.reg.is_virtual());
     inputs.flat_map(move |(_, input)| {
-        named_bits(view, input).step_by(piece).map(move |offset| Bit { reg: input.reg, offset })
+        view.named_bits(input).step_by(piece).map(move |offset| Bit { reg: input.reg, offset })
     })
 }

@@ -109,31 +109,35 @@ pub fn check_run(trace: &Trace) -> Vec<Finding> {
     }
     let mut replay = Replay::at_end(trace);
     let history = History { before: View::of(replay.seek(trace, 0)), trace, blame: Blame::of(trace) };
-    check(&trace.function, Some(&history)).0
+    check(&trace.function, Some(&history))
 }
 
-/// The findings in MIR that the pass has been through, and the codes that need the MIR before it as well.
-pub fn check_after_only(function: &Function) -> (Vec<Finding>, Vec<&'static str>) {
+/// The findings in MIR that the pass has been through.
+pub fn check_after_only(function: &Function) -> Vec<Finding> {
     check(function, None)
 }
 
-fn check(function: &Function, history: Option<&History>) -> (Vec<Finding>, Vec<&'static str>) {
-    let (after, mut findings, mut skipped) = (View::of(function), Vec::new(), Vec::new());
-    let applies = |code| function.subtarget.arch == Arch::Amdgpu || code == BANK_COPY_IN_LOOP;
-    for (code, severity, method) in CHECKS.into_iter().filter(|(code, ..)| applies(*code)) {
-        let faults = match (method, history) {
-            (Method::Inspect(inspect), _) => inspect(&after, history),
-            (Method::Compare(compare), Some(history)) => compare(&after, history),
-            (Method::Compare(_), None) => {
-                skipped.push(code);
-                continue;
-            }
+/// The codes that `check_after_only` cannot look for, because they need the MIR before the pass as well.
+pub fn needing_input(arch: Arch) -> Vec<&'static str> {
+    checks_for(arch).filter(|(.., method)| matches!(method, Method::Compare(_))).map(|(code, ..)| code).collect()
+}
+
+fn checks_for(arch: Arch) -> impl Iterator<Item = (&'static str, Severity, Method)> {
+    CHECKS.into_iter().filter(move |&(code, ..)| arch == Arch::Amdgpu || code == BANK_COPY_IN_LOOP)
+}
+
+fn check(function: &Function, history: Option<&History>) -> Vec<Finding> {
+    let (after, mut findings) = (View::of(function), Vec::new());
+    for (code, severity, method) in checks_for(function.subtarget.arch) {
+        let faults = match method {
+            Method::Inspect(inspect) => inspect(&after, history),
+            Method::Compare(compare) => history.map(|history| compare(&after, history)).unwrap_or_default(),
         };
         let finding =
             |Fault { inst, message, decision }| Finding { code, severity, message, inst: Some(inst), decision };
         findings.extend(faults.into_iter().map(finding));
     }
-    (findings, skipped)
+    findings
 }
 
 /// `docs/findings.md` lists the fields, and programs rely on them.

@@ -1,10 +1,9 @@
 //! `invalid-operand`: a register of the wrong class or size, or more than the constant bus carries.
 
-use super::bits::named_bits;
 use super::illegal_copies::is_vector;
 use super::{Fault, History, View, constant_bus};
 use crate::mir::target::amdgpu::reg;
-use crate::mir::target::{Class, Opcode, OperandName, PhysReg};
+use crate::mir::target::{Class, Opcode, PhysReg};
 use crate::mir::{Function, InstId, Reg, RegOperand};
 
 pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
@@ -42,10 +41,7 @@ fn wrong_class(function: &Function, inst: InstId, index: usize, operand: RegOper
     if fits(function, operand, class, wanted) {
         return None;
     }
-    let slot = match opcode.slot(index)?.name() {
-        OperandName::UNNAMED => format!("operand {index}"),
-        name => name.name().to_owned(),
-    };
+    let slot = opcode.operand_label(index);
     let (name, held) = (function.reg_name(operand.reg), class.name());
     let part = operand.part.map(|part| format!("{} of ", part.name())).unwrap_or_default();
     Some(format!("{} takes {} as {slot}, but is given {part}{name}, which is {held}.", opcode.name(), wanted.name()))
@@ -67,7 +63,7 @@ fn fits(function: &Function, operand: RegOperand, class: Class, wanted: Class) -
 fn unequal_copy(function: &Function, inst: InstId) -> Option<String> {
     let copy = Some(&function[inst]).filter(|copy| copy.opcode == Opcode::COPY)?;
     let ends = [copy.reg(1)?, copy.reg(0)?];
-    let [from, to] = ends.map(|end| named_bits(function, end).len());
+    let [from, to] = ends.map(|end| function.named_bits(end).len());
     let is_wrong = from != to && from.min(to) >= 32 && ends.iter().any(|end| is_vector(function, end.reg));
     is_wrong.then(|| format!("This copies {from} bits into a register of {to}."))
 }

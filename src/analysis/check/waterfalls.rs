@@ -1,8 +1,8 @@
 //! `waterfall`: a loop that runs an instruction once for each value that the lanes hold for a scalar operand.
 
-use super::bits::{Bit, named_bits};
+use super::bits::Bit;
 use super::{Fault, History, View};
-use crate::mir::target::OperandName;
+
 use crate::mir::target::amdgpu::op;
 use crate::mir::{BlockId, InstId, Reg};
 
@@ -13,9 +13,7 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
             after.preceding(back_edge).filter(|&inst| !matches!(after[inst].opcode, op::COPY | op::REG_SEQUENCE));
         let wrapped = body.find_map(|inst| Some((inst, forcing_operand(after, inst, header)?)));
         let reason = wrapped.map_or("This".to_owned(), |(inst, (index, vector))| {
-            let name =
-                after[inst].opcode.slot(index).map(|slot| slot.name()).filter(|&name| name != OperandName::UNNAMED);
-            let operand = name.map_or(format!("operand {index}"), |name| name.name().to_owned());
+            let operand = after[inst].opcode.operand_label(index);
             format!(
                 "{} needs {operand} in SGPRs, but {} is in VGPRs. So it",
                 after.opcode_name(inst),
@@ -41,7 +39,7 @@ fn forcing_operand(after: &View, inst: InstId, header: BlockId) -> Option<(usize
         Some(after[def].reg(1).filter(|_| after[def].opcode == op::V_READFIRSTLANE_B32)?.reg)
     };
     after[inst].inputs().find_map(|(index, input)| {
-        let first = Bit { reg: input.reg, offset: named_bits(after, input).start };
+        let first = Bit { reg: input.reg, offset: after.named_bits(input).start };
         Some((index, after.lineage(first).find_map(lane_read)?))
     })
 }

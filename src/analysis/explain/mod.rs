@@ -9,7 +9,6 @@ mod sgpr_copies;
 
 pub use crash::describe_crash;
 
-use super::whereabouts::inserted;
 use super::{Crossing, crossings_in_loops, doubt};
 use crate::mir::{BlockId, Function, InstId, Loops, Reg};
 use crate::passes::aarch64::REGBANKSELECT;
@@ -107,7 +106,7 @@ impl Scene<'_> {
 
     /// Every instruction that the decision and its sub-steps inserted.
     fn inserted(&self) -> impl Iterator<Item = InstId> {
-        inserted(self.trace, self.id)
+        self.trace.inserted_by(self.id)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The words for `si-fix-sgpr-copies`, apart from its lowerings and PHIs.
 
-use super::{Scene, capitalised, count, inserted, lowerings, phis};
+use super::{Scene, capitalised, count, lowerings, phis};
 use crate::mir::Reg;
 use crate::passes::fix_sgpr_copies::*;
 use crate::passes::{DecisionId, Trace};
@@ -55,7 +55,9 @@ pub fn headline(trace: &Trace, id: DecisionId, facts: SgprFacts) -> String {
         SgprFacts::Phi { verdict, result, .. } => match verdict {
             PhiFate::Scalar => format!("PHI {} is scalar", reg(result.into())),
             PhiFate::LeftAlone => format!("PHI {} left alone", reg(result.into())),
-            PhiFate::Legalized => format!("PHI {}  {}", reg(result.into()), count(inserted(trace, id).count(), "copy")),
+            PhiFate::Legalized => {
+                format!("PHI {}  {}", reg(result.into()), count(trace.inserted_by(id).count(), "copy"))
+            }
         },
         SgprFacts::AgprUses { verdict, .. } => {
             format!(

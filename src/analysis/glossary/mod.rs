@@ -1,7 +1,7 @@
 //! Says what a word means: a term from `terms.txt`, or an opcode, class or register from the tables.
 
 use super::count;
-use crate::mir::target::{Bank, Class, Opcode, OperandName, PhysReg, SubReg, Subtarget, Trait};
+use crate::mir::target::{Bank, Class, Opcode, PhysReg, SubReg, Subtarget, Trait};
 
 const TERMS: &str = include_str!("terms.txt");
 
@@ -102,13 +102,13 @@ fn instruction(opcode: Opcode, subtarget: &Subtarget) -> String {
     ];
     let mut sentences =
         vec![format!("{}.", units.iter().find(|(unit, _)| opcode.is(*unit)).map_or("An instruction", |found| found.1))];
-    let operand = |(index, name): (usize, OperandName)| {
-        let name = if name == OperandName::UNNAMED { format!("operand {index}") } else { name.name().to_owned() };
+    let operand = |index: usize| {
+        let name = opcode.operand_label(index);
         subtarget
             .operand_class(opcode, index)
             .map_or(name.clone(), |class| format!("{name} ({}, {})", count(class.bits(), "bit"), bank_words(class)))
     };
-    let mut inputs: Vec<_> = opcode.slots().map(|slot| slot.name()).enumerate().map(operand).collect();
+    let mut inputs: Vec<_> = (0..opcode.slots().len()).map(operand).collect();
     let mut results: Vec<_> = inputs.drain(..opcode.result_count().min(inputs.len())).collect();
     results.extend(opcode.implicit_results().map(|reg| format!("${}", reg.name())));
     inputs.extend(opcode.implicit_inputs().map(|reg| format!("${}", reg.name())));

@@ -1,7 +1,7 @@
 //! A function's body: blocks, their lists of successors and live-ins, and their instructions.
 
 use super::tokens::{Cursor, Fault, Read, identifier, opaque};
-use crate::mir::target::{LLVM_VERSION, Trait};
+use crate::mir::target::LLVM_VERSION;
 use crate::mir::{BlockId, Constraint, Diagnostic, Function, Operand, Position, VReg};
 use nom::Parser;
 use nom::branch::alt;
@@ -185,9 +185,7 @@ pub fn infer_successors(function: &mut Function) {
         }
         let insts = function.insts_of(block).map(|inst| &function[inst]).filter(|inst| !inst.opcode.is_phi());
         let targets = insts.flat_map(|inst| &inst.operands).filter_map(|operand| operand.as_block());
-        let last = function.insts_backwards(block).find(|&inst| !function[inst].opcode.is_debug());
-        let next =
-            function.layout.get(place + 1).filter(|_| last.is_none_or(|last| !function[last].is(Trait::BARRIER)));
+        let next = function.layout.get(place + 1).filter(|_| function.falls_through(block));
         let mut seen = FxHashSet::default();
         let edges =
             targets.chain(next.copied()).filter(|&target| seen.insert(target)).map(|target| (target, None)).collect();

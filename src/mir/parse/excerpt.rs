@@ -9,6 +9,10 @@ use crate::mir::{Diagnostic, Function, InstId, Operand, RegFlags, VReg};
 /// What stands for lines or operands that are left out.
 pub const CUT: &str = "...";
 
+pub(super) fn is_cut(function: &Function, operand: Operand) -> bool {
+    matches!(operand, Operand::Other(text) if function.text(text) == CUT)
+}
+
 pub struct Excerpt<'a> {
     pub name: &'a str,
     /// Any lines of the IR module.

@@ -1,7 +1,7 @@
 //! One instruction: results, flags, opcode, operands and whatever trails them.
 
-use super::CUT;
 use super::body::Reader;
+use super::excerpt::{CUT, is_cut};
 use super::tokens::{Cursor, Fault, Read, opaque, word};
 use crate::mir::target::{Opcode, amdgpu::reg};
 use crate::mir::{Diagnostic, Inst, InstId, Operand, Reg, RegFlags};
@@ -80,20 +80,16 @@ impl<'a> Reader<'a, '_> {
         Ok(inst)
     }
 
-    fn is_cut(&self, operand: &Operand) -> bool {
-        matches!(*operand, Operand::Other(text) if self.function.text(text) == CUT)
-    }
-
     /// People leave out the commas around a cut.
     fn is_beside_cut(&self, cursor: &mut Cursor<'a>, inst: &Inst) -> bool {
         self.is_lenient
             && !cursor.at_end()
             && !cursor.0.starts_with(['{', '}', ':'])
-            && (cursor.0.starts_with(CUT) || inst.operands.last().is_some_and(|last| self.is_cut(last)))
+            && (cursor.0.starts_with(CUT) || inst.operands.last().is_some_and(|&last| is_cut(&self.function, last)))
     }
 
     fn check_shape(&mut self, inst: &Inst, name: &'a str) -> Read<'a, ()> {
-        if !self.is_lenient || !inst.operands.iter().any(|operand| self.is_cut(operand)) {
+        if !self.is_lenient || !inst.operands.iter().any(|&operand| is_cut(&self.function, operand)) {
             match super::shape::check_operands(inst) {
                 Ok(()) => return Ok(()),
                 Err(message) if !self.is_lenient => return Err(Fault(name, message)),

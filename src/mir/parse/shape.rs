@@ -58,7 +58,7 @@ pub fn check_values(source: &str, function: &Function, warnings: &mut Vec<Diagno
             if std::mem::replace(&mut is_defined[reg.index()], true) {
                 let redefinition = diagnose(inst, reg, "is defined a second time, but the pass expects SSA form");
                 // llc accepts such a function unless it claims to be in SSA form.
-                if function.property("isSSA") == Some("true") {
+                if function.has_property("isSSA") {
                     return Err(redefinition);
                 }
                 warnings.push(redefinition);

@@ -1,6 +1,6 @@
 //! Classes and operands that a fragment does not show. A pass needs something in their place.
 
-use super::excerpt::CUT;
+use super::excerpt::is_cut;
 use crate::mir::target::amdgpu::class;
 use crate::mir::target::{Arch, Bank, Class, Opcode, Trait};
 use crate::mir::{Constraint, Function, Inst, InstId, Operand, RegName, VReg, VRegInfo, implicit_operands};
@@ -8,8 +8,8 @@ use crate::mir::{Constraint, Function, Inst, InstId, Operand, RegName, VReg, VRe
 /// A register with no class gets the one that an instruction demands, or else that of a register that it is copied with.
 pub fn guess_classes(function: &mut Function) {
     let is_generic = function.subtarget.arch != Arch::Amdgpu;
-    let unstated = (0..function.vregs.len()).map(VReg::at);
-    let unstated: Vec<_> = unstated.filter(|&reg| function[reg].constraint == Constraint::Unstated).collect();
+    let unstated: Vec<_> =
+        function.all_regs().filter(|&reg| function[reg].constraint == Constraint::Unstated).collect();
     for reg in unstated {
         if is_generic || !function[reg].value_type.is_empty() {
             function[reg].constraint = Constraint::Generic;
@@ -64,10 +64,6 @@ fn partner_class(function: &Function, id: InstId, index: usize) -> Option<Class>
     }
 }
 
-fn is_cut(function: &Function, operand: Operand) -> bool {
-    matches!(operand, Operand::Other(text) if function.text(text) == CUT)
-}
-
 /// Gives each cut instruction operands of the number and kinds that its opcode takes.
 pub fn supply_operands(function: &mut Function) {
     let mut cut: Vec<_> = function.gaps.cut.iter().copied().collect();
@@ -80,7 +76,7 @@ pub fn supply_operands(function: &mut Function) {
         explicit.retain(|&operand| !is_cut(function, operand));
         if inst.is_unknown() {
             // It takes whatever it is given.
-        } else if inst.opcode == Opcode::REG_SEQUENCE || inst.opcode.name().ends_with("PHI") {
+        } else if inst.opcode == Opcode::REG_SEQUENCE || inst.opcode.is_phi() {
             explicit = whole_pairs(&inst, &explicit);
         } else if !inst.is(Trait::VARIADIC) {
             let wanted = inst.opcode.slots().len();

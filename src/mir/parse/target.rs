@@ -12,6 +12,11 @@ pub struct TargetRequest {
 }
 
 impl TargetRequest {
+    /// Adds features, to be applied after those that it has.
+    pub fn add_features(&mut self, more: &str) {
+        self.features = Some(self.features.take().map_or(more.to_owned(), |earlier| format!("{earlier},{more}")));
+    }
+
     /// As in llc, a function's own CPU wins, and requested features are applied after its own.
     pub(super) fn resolve(
         &self,

@@ -54,6 +54,11 @@ impl Class {
         CLASS_NAMES.name(self.0)
     }
 
+    /// LLVM's own number for it, which the flags of inline assembly hold.
+    pub fn number(self, arch: Arch) -> u16 {
+        self.0 - CLASS_NAMES.ids(arch).min().unwrap_or(0)
+    }
+
     pub fn bits(self) -> u32 {
         CLASSES.row(self.0).at(0).into()
     }

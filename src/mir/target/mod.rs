@@ -2,6 +2,7 @@
 
 mod class;
 mod constants;
+mod cpu;
 mod hash;
 mod mapping;
 mod opcode;
@@ -17,10 +18,11 @@ mod tables {
 }
 
 pub use class::{Bank, Class};
+pub use cpu::{Cpu, Provenance};
 pub use mapping::UsualBanks;
 pub use opcode::Opcode;
 pub use register::{PhysReg, SubReg};
-pub use subtarget::{Cpu, Feature, Generation, Provenance, Subtarget};
+pub use subtarget::{Feature, Generation, Subtarget};
 pub use tables::{FreeConstants, Leaning, OperandName, Relation, Trait, aarch64, amdgpu};
 
 /// The LLVM release whose behaviour and tables mirstep follows.

@@ -54,6 +54,16 @@ impl Opcode {
         matches!(self, op::PHI | op::G_PHI)
     }
 
+    /// Whether it only passes values on, and so takes registers of any bank.
+    pub fn takes_any_bank(self) -> bool {
+        matches!(self, op::COPY | op::PHI | op::REG_SEQUENCE | op::INSERT_SUBREG)
+    }
+
+    /// The index of the operand that an MFMA adds its product to.
+    pub fn sum_operand(self) -> Option<usize> {
+        self.is(Trait::MAI).then(|| self.position(OperandName::SRC2))?
+    }
+
     pub fn result_count(self) -> usize {
         SIGNATURES.row(self.signature()).at(0).into()
     }
@@ -69,6 +79,12 @@ impl Opcode {
 
     pub fn position(self, name: OperandName) -> Option<usize> {
         self.slots().position(|slot| slot.name() == name)
+    }
+
+    /// Such as `src0`, or `operand 2` where the opcode gives it no name.
+    pub fn operand_label(self, index: usize) -> String {
+        let name = self.slot(index).map(OperandSlot::name).filter(|&name| name != OperandName::UNNAMED);
+        name.map_or_else(|| format!("operand {index}"), |name| name.name().to_owned())
     }
 
     pub fn implicit_results(self) -> impl Iterator<Item = PhysReg> {

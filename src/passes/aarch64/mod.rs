@@ -22,13 +22,13 @@ verdicts! {
 pub(super) fn is_selected(function: &Function) -> bool {
     match function.property("selected") {
         Some(stated) => stated == "true",
-        None if function.property("legalized") == Some("true") => false,
+        None if function.has_property("legalized") => false,
         None => !function.insts().any(|inst| function[inst].is(Trait::PRE_ISEL)),
     }
 }
 
 fn is_abandoned(function: &Function) -> bool {
-    function.property("failedISel") == Some("true")
+    function.has_property("failedISel")
 }
 
 #[cfg(test)]

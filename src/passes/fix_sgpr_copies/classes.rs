@@ -49,7 +49,7 @@ const WAVE64: LaneMasks = LaneMasks {
 /// Whether the opcode only passes values on, so that its result may be in any bank.
 pub fn only_forwards(opcode: Opcode) -> bool {
     let whole_wave_marks = [op::WQM, op::SOFT_WQM, op::STRICT_WQM, op::STRICT_WWM];
-    matches!(opcode, op::COPY | op::PHI | op::REG_SEQUENCE | op::INSERT_SUBREG) || whole_wave_marks.contains(&opcode)
+    opcode.takes_any_bank() || whole_wave_marks.contains(&opcode)
 }
 
 pub fn channels(first: u32, count: u32) -> Step<SubReg> {

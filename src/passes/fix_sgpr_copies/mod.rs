@@ -56,7 +56,7 @@ struct Fixer<'e, 'a> {
 }
 
 fn run(editor: &mut Editor, rule: &dyn PhiRule) -> Step {
-    if editor.property("selected") == Some("true") {
+    if editor.has_property("selected") {
         editor.note(None, SgprFacts::Skip { verdict: Skipped::GlobalIsel });
         return Ok(());
     }

@@ -121,6 +121,10 @@ impl Edit {
         }
     }
 
+    pub fn inserted(&self) -> Option<InstId> {
+        if let Edit::Insert { inst, .. } = *self { Some(inst) } else { None }
+    }
+
     /// The instruction that the edit writes, if it writes one.
     pub fn inst(&self) -> Option<InstId> {
         match *self {

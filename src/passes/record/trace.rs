@@ -89,6 +89,16 @@ impl Trace {
         std::iter::successors(Some(id), |&id| self[id].parent)
     }
 
+    /// The decision, then whatever made it necessary or else its parent, and so on back.
+    pub fn causes(&self, id: DecisionId) -> impl Iterator<Item = DecisionId> {
+        std::iter::successors(Some(id), |&id| self[id].cause.or(self[id].parent))
+    }
+
+    /// What a decision and its sub-steps insert.
+    pub fn inserted_by(&self, id: DecisionId) -> impl Iterator<Item = InstId> {
+        self.edits[self[id].edits()].iter().filter_map(Edit::inserted)
+    }
+
     pub fn outermost(&self, id: DecisionId) -> DecisionId {
         self.ancestry(id).last().unwrap_or(id)
     }

@@ -3,7 +3,7 @@
 use super::listing::Cell;
 use super::{Choice, Explorer, Place};
 use crate::analysis::glossary::{define, define_all};
-use crate::analysis::{Link, headline, inserted, lane_read_behind, last_writer, links_from, revisions, tally, why};
+use crate::analysis::{Link, headline, lane_read_behind, last_writer, links_from, revisions, tally, why};
 use crate::mir::Reg;
 use crate::passes::{DecisionId, Settings};
 use crate::ui::highlight::Token;
@@ -91,7 +91,7 @@ impl Explorer {
         of_line.chain(of_step).find_map(|(side, id)| {
             let trace = self.session.trace(side);
             let inside = (id.index()..trace[id].end().index()).map(DecisionId::at);
-            let behind = std::iter::successors(Some(id), |&id| trace[id].cause.or(trace[id].parent));
+            let behind = trace.causes(id);
             let same_subject = trace.ids().filter(|&other| trace[other].subject == trace[id].subject);
             inside.chain(behind).chain(same_subject).find(|&id| is_wanted(side, id)).map(|id| (side, id))
         })
@@ -143,7 +143,7 @@ impl Explorer {
         });
         let line = self.inst().map(|(_, inst)| inst);
         let wrote_line =
-            |&&id: &&DecisionId| trace[id].subject == line || inserted(trace, id).any(|inst| Some(inst) == line);
+            |&&id: &&DecisionId| trace[id].subject == line || trace.inserted_by(id).any(|inst| Some(inst) == line);
         let made_block = |&&id: &&DecisionId| run.whereabouts.blocks_of(trace, id).any(|own| Some(own) == block);
         let Some(&id) =
             waterfalls.iter().find(wrote_line).or_else(|| waterfalls.iter().find(made_block)).or(waterfalls.first())

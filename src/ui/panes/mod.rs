@@ -2,8 +2,10 @@
 
 mod bars;
 mod decisions;
+mod findings;
 pub mod listing;
-mod lower;
+mod table;
+mod why;
 
 use super::explorer::{Explorer, Pane};
 use super::theme::clipped;
@@ -51,9 +53,9 @@ pub fn draw(frame: &mut Frame, explorer: &mut Explorer) {
     listing::draw(frame, sides, explorer, explorer.is_zoomed.unwrap_or(has_nothing_to_compare));
     for (pane, area) in tabs {
         match pane {
-            Pane::Table => lower::draw_table(frame, area, explorer),
-            Pane::Findings => lower::draw_findings(frame, area, explorer),
-            _ => lower::draw_why(frame, area, explorer),
+            Pane::Table => table::draw(frame, area, explorer),
+            Pane::Findings => findings::draw(frame, area, explorer),
+            _ => why::draw(frame, area, explorer),
         }
     }
     bars::draw_footer(frame, footer, explorer);

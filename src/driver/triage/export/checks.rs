@@ -1,7 +1,7 @@
 //! CHECK lines in the style of LLVM's `update_mir_test_checks.py`. What llc respells when it loads MIR is left open.
 
+use crate::mir::target::Opcode;
 use crate::mir::target::amdgpu::reg;
-use crate::mir::target::{Opcode, Trait};
 use crate::mir::{BlockId, DefUse, Function, InstId, Operand, RegFlags, VReg};
 use crate::passes::Trace;
 use rustc_hash::FxHashMap;
@@ -53,9 +53,8 @@ impl<'a> Writer<'a> {
         let share = if function.successors(block).count() == 1 { "" } else { "({{0x[0-9a-f]+}})" };
         let successors: Vec<_> =
             function.successors(block).map(|next| format!(" %{}{share}", function.block_name(next))).collect();
-        let last = function.insts_backwards(block).find(|&inst| !function[inst].opcode.is_debug());
         // llc says that a block has no successors where it would otherwise guess some.
-        if !successors.is_empty() || has_next && last.is_none_or(|last| !function[last].is(Trait::BARRIER)) {
+        if !successors.is_empty() || has_next && function.falls_through(block) {
             patterns.push(format!("  successors:{}", successors.join(",")));
         }
         if !function[block].live_ins.is_empty() {

@@ -16,10 +16,6 @@ pub fn insert_undefined(function: &mut Function, reg: VReg, at: Position) {
     function.link(inst, at);
 }
 
-pub fn is_phi(function: &Function, inst: InstId) -> bool {
-    matches!(function.opcode_name(inst), "PHI" | "G_PHI")
-}
-
 /// Gives a fragment a definition for each register that lacks one, or whose own is cut beyond repair.
 pub fn define_missing(function: &mut Function) {
     let is_wrecked = |&inst: &InstId| function.gaps.cut.contains(&inst) && function[inst].is_unknown();
@@ -28,7 +24,7 @@ pub fn define_missing(function: &mut Function) {
         *function = super::shrink::without(function, &wrecked);
     }
     let Some(&block) = function.layout.first() else { return };
-    let before = function.insts_of(block).find(|&inst| !is_phi(function, inst));
+    let before = function.insts_of(block).find(|&inst| !function[inst].opcode.is_phi());
     let mut undefined: Vec<_> = function.gaps.undefined.drain().collect();
     undefined.sort();
     undefined.into_iter().for_each(|reg| insert_undefined(function, reg, Position { block, before }));
@@ -37,9 +33,7 @@ pub fn define_missing(function: &mut Function) {
 /// Numbers blocks and registers as llc will. On request, drops the ties to the IR and the keys that no pass reads.
 pub fn tidy(function: &mut Function, detaches: bool) {
     (0..).zip(function.layout.clone()).for_each(|(number, block)| function[block].number = number);
-    let numbers =
-        function.vregs.iter().map(|info| if let RegName::Number(number) = info.name { number + 1 } else { 0 });
-    let mut free = numbers.max().unwrap_or(0)..;
+    let mut free = function.first_free_number()..;
     for info in &mut function.vregs {
         info.is_listed &= !detaches;
         if let RegName::Word(_) = info.name {
@@ -49,9 +43,8 @@ pub fn tidy(function: &mut Function, detaches: bool) {
     if !detaches {
         return;
     }
-    let mut properties: Vec<_> =
-        KEPT_PROPERTIES.into_iter().filter(|key| function.property(key) == Some("true")).collect();
-    let is_invalid = || check_after_only(function).0.iter().any(|finding| finding.code == "invalid-operand");
+    let mut properties: Vec<_> = KEPT_PROPERTIES.into_iter().filter(|key| function.has_property(key)).collect();
+    let is_invalid = || check_after_only(function).iter().any(|finding| finding.code == "invalid-operand");
     // Instruction selection leaves these for a later step to replace.
     let is_placeholder = |reg: PhysReg| matches!(reg.name(), "private_rsrc_reg" | "sp_reg" | "fp_reg");
     let has_placeholder = || {

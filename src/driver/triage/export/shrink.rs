@@ -1,10 +1,8 @@
 //! Ways to make a function smaller that leave it well formed.
 
-use super::loadable::{insert_undefined, is_phi};
+use super::loadable::insert_undefined;
 use crate::mir::target::{Arch, Opcode, PhysReg, Trait};
-use crate::mir::{
-    BlockId, Cfg, DefUse, Function, Inst, InstId, Operand, Position, Reg, RegFlags, RegName, Successors, VReg,
-};
+use crate::mir::{BlockId, Cfg, DefUse, Function, Inst, InstId, Operand, Position, Reg, RegFlags, RegName, Successors};
 use rustc_hash::FxHashSet;
 
 fn is_undefined_value(function: &Function, inst: InstId) -> bool {
@@ -41,7 +39,7 @@ pub fn without(function: &Function, doomed: &[InstId]) -> Function {
 /// Its virtual results become undefined values, and its physical ones are read as `undef`.
 fn remove(function: &mut Function, inst: InstId) {
     let Some(block) = function.block_of(inst) else { return };
-    let before = function.following(inst).find(|&later| !is_phi(function, later));
+    let before = function.following(inst).find(|&later| !function[later].opcode.is_phi());
     for (_, output) in function[inst].outputs().collect::<Vec<_>>() {
         match output.reg {
             Reg::Virtual(reg) => insert_undefined(function, reg, Position { block, before }),
@@ -91,7 +89,7 @@ fn remove_terminators(function: &mut Function, block: BlockId) {
 pub fn with_one_successor(function: &Function, block: BlockId, successor: BlockId) -> Option<Function> {
     let jump = match function.subtarget.arch {
         Arch::Amdgpu => "S_BRANCH",
-        Arch::AArch64 if function.property("selected") == Some("true") => "B",
+        Arch::AArch64 if function.has_property("selected") => "B",
         Arch::AArch64 => "G_BR",
     };
     let has_choice = function.layout.contains(&block) && function.successors(block).count() > 1;
@@ -105,7 +103,7 @@ pub fn with_one_successor(function: &Function, block: BlockId, successor: BlockI
     let reachable: FxHashSet<_> = Cfg::of(&smaller).reverse_postorder.into_iter().collect();
     smaller.layout.retain(|block| reachable.contains(block));
     let cfg = Cfg::of(&smaller);
-    for phi in smaller.insts().filter(|&inst| is_phi(&smaller, inst)).collect::<Vec<_>>() {
+    for phi in smaller.insts().filter(|&inst| smaller[inst].opcode.is_phi()).collect::<Vec<_>>() {
         let predecessors = cfg.predecessors(smaller.block_of(phi)?);
         let pairs = smaller[phi].operands[1..].chunks(2).filter(|pair| {
             pair.last().and_then(|from| from.as_block()).is_some_and(|from| predecessors.contains(&from))
@@ -120,7 +118,9 @@ pub fn with_one_successor(function: &Function, block: BlockId, successor: BlockI
 pub fn merged_with_next(function: &Function, block: BlockId) -> Option<Function> {
     let next = *function.layout.iter().skip_while(|&&other| other != block).nth(1)?;
     let is_straight = function.successors(block).eq([next]) && Cfg::of(function).predecessors(next) == [block];
-    if !is_straight || !function[next].live_ins.is_empty() || function.insts_of(next).any(|inst| is_phi(function, inst))
+    if !is_straight
+        || !function[next].live_ins.is_empty()
+        || function.insts_of(next).any(|inst| function[inst].opcode.is_phi())
     {
         return None;
     }
@@ -148,7 +148,7 @@ pub fn renumber(function: &mut Function) {
     let outputs = function.insts().flat_map(|inst| function[inst].outputs());
     let defined: Vec<_> = outputs.filter_map(|(_, output)| output.reg.as_virtual()).collect();
     let mut seen = FxHashSet::default();
-    let all = defined.into_iter().chain((0..function.vregs.len()).map(VReg::at)).filter(|&reg| seen.insert(reg));
+    let all = defined.into_iter().chain(function.all_regs()).filter(|&reg| seen.insert(reg));
     for (number, reg) in (0..).zip(all) {
         (function[reg].name, function[reg].is_listed) = (RegName::Number(number), false);
     }

@@ -3,7 +3,7 @@
 use super::markdown::{Note, code, names, prose};
 use super::phi_copies;
 use super::study::{Study, supported};
-use crate::analysis::check::{Finding, Severity, check_after_only};
+use crate::analysis::check::{Finding, Severity, check_after_only, needing_input};
 use crate::analysis::{Narrator, assumptions, count, doubt};
 use crate::driver::compare::Score;
 use crate::driver::verify::{Agreement, Verifier};
@@ -103,7 +103,7 @@ impl Study<'_> {
         note.list("Findings", items, MOST_FINDINGS);
         // The pass may rewrite the very instruction that the verifier refused.
         if self.has_input && !self.input.contents.complaints.is_empty() {
-            let as_given = supported(self.function, check_after_only(self.function).0);
+            let as_given = supported(self.function, check_after_only(self.function));
             let invalid = as_given.iter().filter(|finding| finding.code == "invalid-operand");
             note.list(
                 "Invalid as given, before the pass runs",
@@ -116,7 +116,7 @@ impl Study<'_> {
             note.paragraph(&format!("The checker finds nothing{extent}."));
         }
         if !self.has_input {
-            let skipped: Vec<_> = check_after_only(self.function).1.into_iter().map(str::to_owned).collect();
+            let skipped = needing_input(self.function.subtarget.arch);
             if !skipped.is_empty() {
                 note.paragraph(&format!(
                     "Not checked, for want of the MIR before the pass: {}.",

@@ -60,8 +60,8 @@ pub fn prose(sentence: &str) -> String {
 }
 
 /// Such as "`%2`, `%3` and 6 more".
-pub fn names(all: &[String], most: usize) -> String {
-    let shown = all.iter().take(most).map(|name| code(name)).collect::<Vec<_>>().join(", ");
+pub fn names(all: &[impl AsRef<str>], most: usize) -> String {
+    let shown = all.iter().take(most).map(|name| code(name.as_ref())).collect::<Vec<_>>().join(", ");
     if all.len() > most { format!("{shown} and {} more", all.len() - most) } else { shown }
 }
 

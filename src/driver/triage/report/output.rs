@@ -47,7 +47,7 @@ impl Study<'_> {
         };
         items.extend(phi_copies::describe(after, &phi_copies::find(after, is_new)));
         if self.has_input && fitting.is_empty() {
-            items.extend(supported(after, check_after_only(after).0).iter().map(|finding| state(after, finding)));
+            items.extend(supported(after, check_after_only(after)).iter().map(|finding| state(after, finding)));
         }
         note.list("The reporter's output", items, MOST_ITEMS);
     }

@@ -50,7 +50,7 @@ impl<'a> Study<'a> {
         let chosen = runs.iter().position(|(_, verdict)| matches!(verdict, Some(Verdict::Fits))).unwrap_or(0);
         let findings = match has_input {
             true => supported(&runs[chosen].0.function, check_run(&runs[chosen].0)),
-            false => supported(function, check_after_only(function).0),
+            false => supported(function, check_after_only(function)),
         };
         Ok(Study { input, function, after, has_input, runs, depth, chosen, findings })
     }

@@ -126,15 +126,3 @@ proptest! {
         prop_assert_eq!(copies, weighted_copies(&global));
     }
 }
-
-#[test]
-fn a_register_that_no_bank_holds_stops_every_rule() {
-    for line in ["%0:_(<vscale x 16 x s1>) = COPY $p0", "%0:_(<32 x s32>) = G_IMPLICIT_DEF"] {
-        let text =
-            format!("# RUN: llc -mtriple=aarch64\n---\nname: f\nlegalized: true\nbody: |\n  bb.0:\n    {line}\n");
-        for rule in PASS.rules {
-            let message = crate::analysis::describe_crash(&trace(&text, rule.name)).unwrap();
-            assert!(message.contains("none holds it"), "{message}");
-        }
-    }
-}

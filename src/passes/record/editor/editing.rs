@@ -173,14 +173,13 @@ impl Editor<'_> {
 
     /// Makes a top-level YAML key true, adding it if the input left it out.
     pub fn set_property(&mut self, name: &'static str) {
-        if self.property(name) == Some("true") {
-            return;
+        if !self.has_property(name) {
+            self.record(Edit::Property {
+                name,
+                old: Box::new(self.header.clone()),
+                new: Box::new(self.header_with(name)),
+            });
         }
-        let is_other = |line: &&str| line.split(':').next() != Some(name);
-        let mut new: [String; 2] =
-            self.header.each_ref().map(|part| part.split_inclusive('\n').filter(is_other).collect());
-        new[0].extend([name, ": true\n"]);
-        self.record(Edit::Property { name, old: Box::new(self.header.clone()), new: Box::new(new) });
     }
 
     /// Keeps the text of an operand that the pass makes up, such as `i32 7`.

@@ -5,7 +5,7 @@ mod editing;
 use super::trace::{Anchor, DecisionKey};
 use super::{Crash, Decision, DecisionId, Facts, Trace};
 use crate::mir::target::Class;
-use crate::mir::{DefUse, Function, InstId, Mention, Operand, Position, Reg, RegName, RegOperand};
+use crate::mir::{DefUse, Function, InstId, Mention, Operand, Position, Reg, RegOperand};
 use crate::passes::{Pass, Rule};
 use rustc_hash::FxHashMap;
 
@@ -48,8 +48,6 @@ impl<'a> Editor<'a> {
         let anchor =
             |inst: InstId| function[inst].result().and_then(Reg::as_virtual).map_or(Anchor::Inst(inst), Anchor::Result);
         let input_anchors = (0..function.inst_capacity()).map(InstId::at).map(anchor).collect();
-        let numbers =
-            function.vregs.iter().map(|info| if let RegName::Number(number) = info.name { number + 1 } else { 0 });
         let (edits, decisions, evidence, origins) = Default::default();
         Editor {
             settings,
@@ -58,7 +56,7 @@ impl<'a> Editor<'a> {
             open: None,
             focus: None,
             occurrences: FxHashMap::default(),
-            next_reg_number: numbers.max().unwrap_or(0),
+            next_reg_number: function.first_free_number(),
             lists_registers: function.vregs.iter().any(|info| info.is_listed),
             trace: Trace { pass, rule, function, edits, decisions, evidence, input_anchors, origins },
         }

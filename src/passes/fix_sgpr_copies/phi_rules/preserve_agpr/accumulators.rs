@@ -1,7 +1,7 @@
 //! Finds each accumulator as a whole: the registers through which MFMAs pass their running sums.
 
 use crate::mir::target::amdgpu::op;
-use crate::mir::target::{Bank, Opcode, OperandName, Trait};
+use crate::mir::target::{Bank, Opcode, Trait};
 use crate::mir::{Inst, InstId, Reg, RegOperand, VReg};
 use crate::passes::record::Editor;
 use rustc_hash::FxHashMap;
@@ -32,27 +32,18 @@ impl Accumulator {
     }
 }
 
-/// The index of the operand that an MFMA adds its product to.
-pub fn sum_operand(inst: &Inst) -> Option<usize> {
-    inst.is(Trait::MAI).then(|| inst.opcode.position(OperandName::SRC2))?
-}
-
 /// A copy whose opcode fixes the banks of its two ends. The fold phase writes these for constants.
 pub fn is_bank_move(inst: &Inst) -> bool {
     matches!(inst.opcode, op::V_ACCVGPR_WRITE_B32_e64 | op::V_ACCVGPR_READ_B32_e64) && inst.reg(1).is_some()
 }
 
-pub fn takes_any_bank(inst: &Inst) -> bool {
-    matches!(inst.opcode, Opcode::COPY | Opcode::PHI | Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG)
-}
-
 fn passes_values_on(inst: &Inst) -> bool {
-    takes_any_bank(inst) || is_bank_move(inst)
+    inst.opcode.takes_any_bank() || is_bank_move(inst)
 }
 
 /// The inputs whose bits the result carries on.
 pub fn carried_inputs(inst: &Inst) -> impl Iterator<Item = (usize, RegOperand)> {
-    let indices = match sum_operand(inst) {
+    let indices = match inst.opcode.sum_operand() {
         Some(index) => index..index + 1,
         None if passes_values_on(inst) => 0..inst.explicit_count(),
         None => 0..0,
@@ -61,8 +52,7 @@ pub fn carried_inputs(inst: &Inst) -> impl Iterator<Item = (usize, RegOperand)> 
 }
 
 pub fn channels(editor: &Editor, operand: RegOperand) -> u32 {
-    let whole = || editor.class(operand.reg).map_or(0, |class| class.bits());
-    operand.part.map_or_else(whole, |part| part.bits().len() as u32).div_ceil(32)
+    editor.named_bits(operand).len().div_ceil(32) as u32
 }
 
 /// A constant, an undefined value or a scalar costs the same to put in either bank.
@@ -89,7 +79,7 @@ fn movable_def(editor: &Editor, reg: VReg) -> Option<InstId> {
             operand.is_def() == (place == 0) && operand.part.is_none_or(|part| part.bits().len() % 32 == 0)
         })
     });
-    let is_free = passes_values_on(&editor[def]) || sum_operand(&editor[def]).is_some();
+    let is_free = passes_values_on(&editor[def]) || editor[def].opcode.sum_operand().is_some();
     (is_free && is_plain && is_defined_whole && is_in_order).then_some(def)
 }
 
@@ -112,7 +102,7 @@ struct Search<'a> {
 
 pub fn find(editor: &Editor) -> Vec<Accumulator> {
     let result = |inst: InstId| editor[inst].result()?.as_virtual();
-    let mfmas = editor.insts().filter(|&inst| sum_operand(&editor[inst]).is_some());
+    let mfmas = editor.insts().filter(|&inst| editor[inst].opcode.sum_operand().is_some());
     let sums: Vec<_> = mfmas.filter_map(result).filter(|&sum| movable_def(editor, sum).is_some()).collect();
     // No copy can go inside a bundle.
     if sums.is_empty() || editor.insts().any(|inst| editor[inst].opens_bundle) {
@@ -130,7 +120,7 @@ pub fn find(editor: &Editor) -> Vec<Accumulator> {
     for (inst, reg) in editor.insts().filter_map(|inst| Some((inst, result(inst)?))) {
         if let Role::SumOf(owner) | Role::FeedOf(owner) = search.roles[reg.index()] {
             accumulators[owner].members.push((reg, inst));
-            accumulators[owner].mfmas.extend(sum_operand(&editor[inst]).map(|_| inst));
+            accumulators[owner].mfmas.extend(editor[inst].opcode.sum_operand().map(|_| inst));
         }
     }
     accumulators
@@ -172,7 +162,7 @@ impl<'a> Search<'a> {
             let Some(def) = editor.lists().def(reg).map(|def| &editor[def]) else { continue };
             let inputs = carried_inputs(def).map(|(_, input)| input.reg);
             // A constant is made afresh for each PHI, but an MFMA reads it where it is.
-            let placed = inputs.filter(|&input| sum_operand(def).is_some() || !is_bankless(editor, input));
+            let placed = inputs.filter(|&input| def.opcode.sum_operand().is_some() || !is_bankless(editor, input));
             pending.extend(placed.filter_map(Reg::as_virtual));
         }
     }

@@ -1,8 +1,6 @@
 //! Given the bank of an accumulator's MFMAs, finds the cheapest bank for each of its registers.
 
-use super::accumulators::{
-    Accumulator, carried_inputs, channels, is_bank_move, is_bankless, sum_operand, takes_any_bank,
-};
+use super::accumulators::{Accumulator, carried_inputs, channels, is_bank_move, is_bankless};
 use crate::mir::target::{Bank, Class, Opcode, Relation};
 use crate::mir::{BlockId, Inst, InstId, Loops, Mention, Reg, RegOperand, VReg};
 use crate::passes::min_cut::{FORBIDDEN, Network, Node};
@@ -52,7 +50,7 @@ pub fn place(editor: &Editor, loops: &Loops, accumulator: &Accumulator, home: Ba
     let mut web = Web { editor, home, nodes, links: Vec::new() };
     let (mut opcodes, mut is_native) = (Vec::new(), true);
     for &(reg, def) in &accumulator.members {
-        if let Some(index) = sum_operand(&editor[def]) {
+        if let Some(index) = editor[def].opcode.sum_operand() {
             let (opcode, bank) = form_for(editor, editor[def].opcode, home);
             opcodes.push((def, opcode));
             is_native &= bank == home;
@@ -104,7 +102,7 @@ fn form_for(editor: &Editor, opcode: Opcode, home: Bank) -> (Opcode, Bank) {
 }
 
 fn is_needlessly_agpr(editor: &Editor, reg: VReg) -> bool {
-    let is_indifferent = |inst: &Inst| takes_any_bank(inst) || inst.opcode == Opcode::IMPLICIT_DEF;
+    let is_indifferent = |inst: &Inst| inst.opcode.takes_any_bank() || inst.opcode == Opcode::IMPLICIT_DEF;
     editor.is_in(reg, Bank::Agpr)
         && editor.lists().mentions(reg).all(|at| is_indifferent(&editor[at.inst]) || editor[at.inst].opcode.is_debug())
 }
@@ -126,8 +124,7 @@ impl Web<'_> {
 
     fn link(&mut self, ends: [Node; 2], at: Mention, needs_copy: bool) {
         let (editor, inst) = (self.editor, &self.editor[at.inst]);
-        let predecessor = inst.operands.get(at.index() + 1).and_then(|next| next.as_block());
-        if let (Some(read), Some(block)) = (inst.reg(at.index()), predecessor.or(editor.block_of(at.inst))) {
+        if let (Some(read), Some(block)) = (inst.reg(at.index()), editor.block_reading(at)) {
             self.links.push(Link { ends, channels: channels(editor, read), block, operand: needs_copy.then_some(at) });
         }
     }
@@ -160,7 +157,7 @@ impl Web<'_> {
                 continue;
             }
             let heir = user.result().and_then(|result| editor.class(result)).filter(|class| class.has_vectors());
-            match heir.filter(|_| is_carried && takes_any_bank(user)) {
+            match heir.filter(|_| is_carried && user.opcode.takes_any_bank()) {
                 // Outside an accumulator, the register allocator prefers VGPRs.
                 Some(heir) => {
                     self.link([self.nodes[&reg], self.terminal(only_bank(heir).unwrap_or(Bank::Vgpr))], at, false);

@@ -1,6 +1,6 @@
 //! Estimates how many registers of each bank are in use at each instruction, for any choice of banks.
 
-use super::accumulators::{Accumulator, carried_inputs, takes_any_bank};
+use super::accumulators::{Accumulator, carried_inputs};
 use super::budget::Budget;
 use super::liveness::{Numbering, Profile};
 use super::placement::other;
@@ -78,12 +78,11 @@ impl<'a> Lives<'a> {
 
 /// For each register outside the accumulators. One of either bank that is copied to or from a VGPR will join it.
 fn banks_of_others(editor: &Editor, accumulators: &[Accumulator]) -> Vec<Option<Bank>> {
-    let regs = || (0..editor.vregs.len()).map(VReg::at);
-    let mut banks: Vec<_> = regs().map(|reg| editor.bank(reg)).collect();
+    let mut banks: Vec<_> = editor.all_regs().map(|reg| editor.bank(reg)).collect();
     accumulators.iter().flat_map(|found| &found.members).for_each(|member| banks[member.0.index()] = None);
-    let mut pending: Vec<_> = regs().filter(|reg| banks[reg.index()] == Some(Bank::Vgpr)).collect();
+    let mut pending: Vec<_> = editor.all_regs().filter(|reg| banks[reg.index()] == Some(Bank::Vgpr)).collect();
     while let Some(reg) = pending.pop() {
-        for at in editor.lists().mentions(reg).filter(|at| takes_any_bank(&editor[at.inst])) {
+        for at in editor.lists().mentions(reg).filter(|at| editor[at.inst].opcode.takes_any_bank()) {
             let copy = &editor[at.inst];
             let inputs =
                 carried_inputs(copy).map(|(_, input)| input.reg).take(if at.index() == 0 { usize::MAX } else { 0 });

@@ -3,14 +3,14 @@
 //! A PHI counts as a definition, and its inputs are compared edge by edge. That is stricter than looking through it.
 
 use super::{PreserveAgpr, RULE};
-use crate::driver::Input;
+
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Relation, Trait};
 use crate::mir::{DefUse, Function, Inst, InstId, Operand, Reg, RegOperand};
 use crate::passes::fix_sgpr_copies::{self, PASS, SgprFacts, Skipped};
 use crate::passes::record::{Editor, Step};
 use crate::passes::{Rule, Settings};
-use crate::testing::{input, seeded};
+use crate::testing::{Input, input, seeded};
 use proptest::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -159,17 +159,9 @@ proptest! {
 #[cfg(feature = "llc-tests")]
 #[test]
 fn no_value_changes_in_what_llc_makes_of_the_kernel_corpora() {
-    let (corpora, folder) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/corpus"), tempfile::tempdir().unwrap());
-    for archive in ["mfma", "triton"].map(|name| format!("{corpora}/{name}.tar.xz")) {
-        let unpacked = std::process::Command::new("tar").args(["-xf", &archive]).current_dir(&folder).status();
-        assert!(unpacked.unwrap().success(), "cannot unpack {archive}");
-    }
     let (mut kernels, mut caught) = (0, 0);
-    for entry in
-        walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file())
-    {
-        let (input, name) =
-            (Input::open(entry.path(), &Default::default()).unwrap(), entry.file_name().to_string_lossy());
+    for input in crate::testing::kernel_corpora() {
+        let name = input.source.name.rsplit('/').next().unwrap();
         assert_eq!(first_change(&input, &RULE, Vec::new()), None, "{name}");
         assert_eq!(first_change(&input, &RULE, accumulators(&input)), None, "{name}, with every bank flipped");
         if name.contains("-split-") || name.contains("attention") && !accumulators(&input).is_empty() {

@@ -1,8 +1,13 @@
-//! A function: arenas of instructions, blocks and registers, and the order in which they stand.
+//! A function: its arenas of instructions, blocks and registers.
 
-use super::target::{Bank, Class, PhysReg, Subtarget, Trait};
-use super::{Gaps, Inst, InstId, Reg, VReg, arena_id};
-use std::ops::{Index, IndexMut};
+mod layout;
+
+pub use layout::Position;
+
+use super::target::{Bank, Class, PhysReg, SubReg, Subtarget};
+use super::{Gaps, Inst, InstId, Mention, Reg, RegOperand, VReg, arena_id};
+use layout::Link;
+use std::ops::{Index, IndexMut, Range};
 
 arena_id!(BlockId);
 
@@ -85,20 +90,6 @@ pub struct Block {
     last: Option<InstId>,
 }
 
-/// A gap between instructions: in front of `before`, or at the end of the block.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Position {
-    pub block: BlockId,
-    pub before: Option<InstId>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Link {
-    block: Option<BlockId>,
-    previous: Option<InstId>,
-    next: Option<InstId>,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     pub name: String,
@@ -158,6 +149,19 @@ impl Function {
         lines.find_map(|line| line.trim_start().strip_prefix(key)?.strip_prefix(':')?.split_whitespace().next())
     }
 
+    pub fn has_property(&self, key: &str) -> bool {
+        self.property(key) == Some("true")
+    }
+
+    /// The header with a top-level key made true, whether or not it had the key.
+    pub fn header_with(&self, key: &str) -> [String; 2] {
+        let is_other = |line: &&str| line.split(':').next() != Some(key);
+        let mut header: [String; 2] =
+            self.header.each_ref().map(|part| part.split_inclusive('\n').filter(is_other).collect());
+        header[0].extend([key, ": true\n"]);
+        header
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
@@ -193,6 +197,26 @@ impl Function {
         self.bank(reg) == Some(bank)
     }
 
+    /// The bits of its register that an operand names. Empty for a whole register that has no class.
+    pub fn named_bits(&self, operand: RegOperand) -> Range<u32> {
+        operand.part.map_or_else(|| 0..self.class(operand.reg).map_or(0, Class::bits), SubReg::bits)
+    }
+
+    /// Where an operand is read. For a PHI's input, that is the block that it comes from.
+    pub fn block_reading(&self, at: Mention) -> Option<BlockId> {
+        self[at.inst].operands.get(at.index() + 1).and_then(|next| next.as_block()).or(self.block_of(at.inst))
+    }
+
+    pub fn all_regs(&self) -> impl Iterator<Item = VReg> + use<> {
+        (0..self.vregs.len()).map(VReg::at)
+    }
+
+    pub fn first_free_number(&self) -> u32 {
+        let numbers =
+            self.vregs.iter().map(|info| if let RegName::Number(number) = info.name { number + 1 } else { 0 });
+        numbers.max().unwrap_or(0)
+    }
+
     /// The sizes of the arenas, for tables indexed by id.
     pub fn inst_capacity(&self) -> usize {
         self.insts.len()
@@ -214,87 +238,6 @@ impl Function {
         let (successors, live_ins) = Default::default();
         self.blocks.push(Block { number, label: Text::EMPTY, successors, live_ins, first: None, last: None });
         BlockId::at(self.blocks.len() - 1)
-    }
-
-    pub fn link(&mut self, inst: InstId, Position { block, before: next }: Position) {
-        let previous = self.backward_pointer(block, next).replace(inst);
-        *self.forward_pointer(block, previous) = Some(inst);
-        self.links[inst.index()] = Link { block: Some(block), previous, next };
-    }
-
-    pub fn unlink(&mut self, inst: InstId) {
-        if let Link { block: Some(block), previous, next } = std::mem::take(&mut self.links[inst.index()]) {
-            *self.forward_pointer(block, previous) = next;
-            *self.backward_pointer(block, next) = previous;
-        }
-    }
-
-    fn forward_pointer(&mut self, block: BlockId, from: Option<InstId>) -> &mut Option<InstId> {
-        match from {
-            Some(inst) => &mut self.links[inst.index()].next,
-            None => &mut self.blocks[block.index()].first,
-        }
-    }
-
-    fn backward_pointer(&mut self, block: BlockId, from: Option<InstId>) -> &mut Option<InstId> {
-        match from {
-            Some(inst) => &mut self.links[inst.index()].previous,
-            None => &mut self.blocks[block.index()].last,
-        }
-    }
-
-    /// `None` for an instruction that is erased, or not inserted yet.
-    pub fn block_of(&self, inst: InstId) -> Option<BlockId> {
-        self.links[inst.index()].block
-    }
-
-    pub fn next(&self, inst: InstId) -> Option<InstId> {
-        self.links[inst.index()].next
-    }
-
-    pub fn previous(&self, inst: InstId) -> Option<InstId> {
-        self.links[inst.index()].previous
-    }
-
-    /// The rest of the instruction's block.
-    pub fn following(&self, inst: InstId) -> impl Iterator<Item = InstId> {
-        std::iter::successors(self.next(inst), |&inst| self.next(inst))
-    }
-
-    /// The instructions above it in its block, nearest first.
-    pub fn preceding(&self, inst: InstId) -> impl Iterator<Item = InstId> {
-        std::iter::successors(self.previous(inst), |&inst| self.previous(inst))
-    }
-
-    pub fn insts_of(&self, block: BlockId) -> impl Iterator<Item = InstId> {
-        std::iter::successors(self[block].first, |&inst| self.next(inst))
-    }
-
-    pub fn insts_backwards(&self, block: BlockId) -> impl Iterator<Item = InstId> {
-        std::iter::successors(self[block].last, |&inst| self.previous(inst))
-    }
-
-    /// Every instruction, in the order of the listing.
-    pub fn insts(&self) -> impl Iterator<Item = InstId> {
-        self.layout.iter().flat_map(|&block| self.insts_of(block))
-    }
-
-    /// For each instruction, its place in the listing.
-    pub fn listing_order(&self) -> Vec<usize> {
-        let mut order = vec![0; self.inst_capacity()];
-        self.insts().enumerate().for_each(|(place, inst)| order[inst.index()] = place);
-        order
-    }
-
-    pub fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        self[block].successors.edges.iter().map(|edge| edge.0)
-    }
-
-    /// The last place in a block where an ordinary instruction may go.
-    pub fn before_terminators(&self, block: BlockId) -> Position {
-        let is_terminator = |inst: &InstId| self[*inst].is(Trait::TERMINATOR);
-        let tail = self.insts_backwards(block).take_while(|inst| is_terminator(inst) || self[*inst].opcode.is_debug());
-        Position { block, before: tail.filter(is_terminator).last() }
     }
 }
 
