@@ -215,13 +215,26 @@ mod with_a_stand_in_for_llc {
     use super::*;
     use std::os::unix::fs::PermissionsExt;
 
-    fn verify_with(script: &str) -> common::Finished {
+    fn run_with(command: &[&str], script: &str) -> common::Finished {
         let folder = tempfile::tempdir().expect("a folder is made");
         let llc = folder.path().join("llc");
         let version = "[ \"$1\" = --version ] && echo 'LLVM version 19.1.0' && exit";
         std::fs::write(&llc, format!("#!/bin/sh\n{version}\n{script}\n")).expect("the script is written");
         std::fs::set_permissions(&llc, std::fs::Permissions::from_mode(0o755)).expect("the script may run");
-        mirstep(&["verify", "samples/short-chain.mir", "--llc-timeout", "1", "--llc", &llc.to_string_lossy()], "")
+        let llc = llc.to_string_lossy();
+        mirstep(&[command, &["samples/short-chain.mir", "--llc-timeout", "1", "--llc", &llc]].concat(), "")
+    }
+
+    fn verify_with(script: &str) -> common::Finished {
+        run_with(&["verify"], script)
+    }
+
+    #[test]
+    fn every_command_that_asks_llc_names_another_version() {
+        for command in [&["compare", "--asm"][..], &["export"], &["report"]] {
+            let finished = run_with(command, "exec /bin/cat");
+            assert!((finished.stdout + &finished.stderr).contains("19.1.0"), "{command:?}");
+        }
     }
 
     #[test]

@@ -129,6 +129,28 @@ fn the_whole_tour_can_be_walked() {
     terminal.press("q").expect_restored();
 }
 
+#[cfg(unix)]
+#[test]
+fn an_llc_that_hangs_can_be_stopped_whatever_started_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let [llc, kernel, note] =
+        ["llc", "kernel.ll", "note.md"].map(|name| folder.path().join(name).display().to_string());
+    // It compiles the kernel once, and hangs from then on.
+    let script =
+        "[ \"$1\" = --version ] && exit\nmkdir \"$0.used\" && exec cat samples/short-chain.mir\nexec sleep 600";
+    std::fs::write(&llc, format!("#!/bin/sh\n{script}\n")).unwrap();
+    std::fs::set_permissions(&llc, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    std::fs::write(&kernel, "define void @short_chain() {\n  ret void\n}\n").unwrap();
+
+    let mut terminal = Terminal::run(&[MIRSTEP, &kernel, "--llc", &llc, "--llc-timeout", "600"]);
+    terminal.wait_for("the input");
+    for (keys, doing) in [("V", "asking llc"), ("A", "compiling"), ("\x12", "reloading")] {
+        terminal.press(keys).wait_for(doing).press("\x1b").wait_for("Stopped llc");
+    }
+    terminal.press(&format!("S\r\x15{note}\r")).wait_for("saving").press("q").expect_restored();
+    assert!(std::fs::read_to_string(note).unwrap().contains("llc was cancelled"));
+}
+
 #[cfg(feature = "llc-tests")]
 #[test]
 fn one_key_asks_llc_and_another_shows_the_final_loops() {

@@ -1,4 +1,4 @@
-use super::{FileArguments, Outcome, output};
+use super::{FileArguments, Outcome, output, warn_of_other_version};
 use crate::analysis::check::Severity;
 use crate::analysis::{assumptions, count};
 use crate::driver::compare::{self, Comparison, Difference, Finished, Finisher, Row};
@@ -27,7 +27,8 @@ impl Compare {
         let llc = self.asm.then(|| self.input.options.find_llc().context("--asm")).transpose()?;
         let mut comparisons = compare::compare(&input)?;
         if let Some(llc) = llc {
-            compare::finish(&mut comparisons, &Finisher::new(&input, llc));
+            warn_of_other_version(&llc, &input);
+            compare::finish(&mut comparisons, &Finisher { input: &input, llc: &llc });
         }
         let mut out = output::stdout();
         if self.json {

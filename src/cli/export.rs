@@ -1,4 +1,4 @@
-use super::{FileArguments, Outcome, RuleArgument, output};
+use super::{FileArguments, Outcome, RuleArgument, output, warn_of_other_version};
 use crate::driver::triage::{self, Reduction};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -33,11 +33,9 @@ impl Export {
         let test = triage::export(&input, None, self.rule.rule.as_deref(), reduction)?;
         drop(progress);
 
-        let disagreements = llc.map(|llc| test.disagreements(llc)).transpose()?.unwrap_or_default();
-        test.cautions
-            .iter()
-            .chain(&disagreements)
-            .for_each(|caution| output::to_stderr(&format!("warning: {caution}")));
+        llc.iter().for_each(|llc| warn_of_other_version(llc, &input));
+        let disagreements = llc.map(|llc| test.disagreements(&llc)).transpose()?.unwrap_or_default();
+        test.cautions.iter().chain(&disagreements).for_each(output::warn);
         output::deliver(self.output.as_deref(), &test.text)?;
         Ok(if disagreements.is_empty() { Outcome::Fine } else { Outcome::FoundFault })
     }

@@ -14,6 +14,7 @@ mod why;
 
 use crate::driver::{Input, Options};
 
+use crate::llc::Llc;
 use crate::mir::target::LLVM_VERSION;
 use crate::passes::Trace;
 use anyhow::Result;
@@ -85,13 +86,15 @@ impl FileArguments {
     /// Runs one rule on every function, and warns of any flip that is unsafe.
     fn run(&self, rule: &RuleArgument) -> Result<(Input, Vec<Trace>)> {
         let (mut input, rule) = (self.open()?, rule.rule.as_deref());
-        input
-            .flip_dangers(rule)?
-            .iter()
-            .for_each(|danger| output::to_stderr(&format!("warning: unsafe flip: {danger}")));
+        input.flip_dangers(rule)?.iter().for_each(|danger| output::warn(format!("unsafe flip: {danger}")));
         let traces = input.drain_and_run(rule)?;
         Ok((input, traces))
     }
+}
+
+/// An input that llc compiled has given this warning already.
+fn warn_of_other_version(llc: &Llc, input: &Input) {
+    input.ir.is_none().then(|| llc.version_caution()).flatten().into_iter().for_each(output::warn);
 }
 
 #[derive(clap::Args)]

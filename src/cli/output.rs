@@ -15,6 +15,10 @@ pub fn to_stderr(message: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(message));
 }
 
+pub fn warn(message: impl std::fmt::Display) {
+    to_stderr(&format!("warning: {message}"));
+}
+
 /// To the file, or to standard output when there is none or it is `-`.
 pub fn deliver(path: Option<&Path>, text: &str) -> Result<()> {
     match path.filter(|path| *path != Path::new("-")) {

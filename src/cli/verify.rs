@@ -34,7 +34,7 @@ impl Verify {
     pub fn execute(self) -> Result<Outcome> {
         ensure!(self.options.flips.is_empty(), "llc cannot flip a verdict, so `verify` takes no --flip");
         let llc = self.options.find_llc()?;
-        llc.version_caution().into_iter().for_each(|caution| output::to_stderr(&format!("warning: {caution}")));
+        llc.version_caution().into_iter().for_each(output::warn);
         let files = self.files()?;
         let style = ProgressStyle::with_template("{bar:40} {pos}/{len} files, {eta} left")?;
         let bar =
@@ -90,7 +90,7 @@ impl Verify {
     fn verify_file(&self, file: &Path, llc: &Llc) -> Result<Vec<(String, Agreement)>> {
         let input = Input::open(file, &self.options)?;
         let functions = &input.module.functions;
-        let answers = Verifier::new(&input, functions, llc.clone())?.run();
+        let answers = Verifier::new(&input, functions, llc)?.run();
         Ok(functions.iter().map(|function| function.name.clone()).zip(answers).collect())
     }
 }

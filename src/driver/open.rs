@@ -17,6 +17,7 @@ use std::path::Path;
 const MOST_WARNINGS: usize = 20;
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
+#[derive(Clone)]
 pub struct Input {
     /// The text that was read. For LLVM IR, this is llc's output.
     pub source: Source,
@@ -96,7 +97,7 @@ impl Input {
         let asked_pass = options.pass.as_deref().map(pass_named).transpose()?;
         let pass = asked_pass.or_else(|| Pass::for_ir(Arch::of_triple(triple?)?)).unwrap_or(PASSES[0]);
         let ir = bitcode.unwrap_or_else(|| source.text.clone().into_bytes());
-        let mir = llc.compile_up_to(pass.name, &flags.0, &ir).with_context(context)?;
+        let mir = llc.compile_up_to(pass.name, &flags, &ir).with_context(context)?;
 
         let source = Source::new(&format!("{name} (as MIR)"), mir);
         let parsed = mir::parse(&source.text, &target).map_err(|error| source.error(&error))?;

@@ -1,4 +1,4 @@
-use crate::llc::Llc;
+use crate::llc::{Cancel, Llc};
 use anyhow::Result;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -37,14 +37,29 @@ pub struct Options {
     /// Stop a run of llc that takes longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_LLC_TIMEOUT)]
     pub llc_timeout: u64,
+    /// Stops every llc that is found through these options.
+    #[arg(skip)]
+    pub cancel: Cancel,
 }
 
 const DEFAULT_LLC_TIMEOUT: u64 = 120;
 
 impl Default for Options {
     fn default() -> Options {
-        let (pass, function, flips, mtriple, mcpu, mattr, level, test, llc) = Default::default();
-        Options { pass, function, flips, mtriple, mcpu, mattr, level, test, llc, llc_timeout: DEFAULT_LLC_TIMEOUT }
+        let (pass, function, flips, mtriple, mcpu, mattr, level, test, llc, cancel) = Default::default();
+        Options {
+            pass,
+            function,
+            flips,
+            mtriple,
+            mcpu,
+            mattr,
+            level,
+            test,
+            llc,
+            cancel,
+            llc_timeout: DEFAULT_LLC_TIMEOUT,
+        }
     }
 }
 
@@ -55,6 +70,6 @@ impl Options {
     }
 
     pub fn find_llc(&self) -> Result<Llc> {
-        Llc::find(self.llc.as_deref(), Duration::from_secs(self.llc_timeout))
+        Llc::find(self.llc.as_deref(), Duration::from_secs(self.llc_timeout), self.cancel.clone())
     }
 }

@@ -2,9 +2,9 @@
 
 use super::Input;
 use crate::analysis::{Mismatch, first_mismatch, headline, last_writer};
-use crate::llc::{Failure, Flags, Llc};
+use crate::llc::{Failure, Llc};
 use crate::mir::target::Arch;
-use crate::mir::{self, Function, Module, print_module};
+use crate::mir::{self, Function, print_module};
 use crate::passes::{Pass, Settings, Trace};
 use anyhow::{Result, anyhow};
 
@@ -18,32 +18,22 @@ pub enum Agreement {
     NoAnswer(String),
 }
 
-/// Everything that a comparison needs, so that it can run on another thread.
-pub struct Verifier {
-    llc: Llc,
-    flags: Flags,
-    target: mir::TargetRequest,
-    /// The IR, and the functions to compare.
-    module: Module,
+pub struct Verifier<'a> {
+    input: &'a Input,
+    functions: &'a [Function],
+    llc: &'a Llc,
+    /// One for each function.
     traces: Vec<Trace>,
 }
 
-impl Verifier {
+impl<'a> Verifier<'a> {
     /// Always under LLVM's own rule, with no flips.
-    pub fn new(input: &Input, functions: &[Function], llc: Llc) -> Result<Verifier> {
+    pub fn new(input: &'a Input, functions: &'a [Function], llc: &'a Llc) -> Result<Verifier<'a>> {
         let settings = Settings { flips: Vec::new(), ..input.settings.clone() };
         let run = |function: &Function| {
             input.pass_for(function).map(|pass| pass.run(pass.llvm_rule(), function.clone(), &settings))
         };
-        let mut module = Module::default();
-        (module.preamble, module.functions) = (input.module.preamble.clone(), functions.to_vec());
-        Ok(Verifier {
-            llc,
-            flags: input.llc_flags(),
-            target: input.target.clone(),
-            module,
-            traces: functions.iter().map(run).collect::<Result<_>>()?,
-        })
+        Ok(Verifier { input, functions, llc, traces: functions.iter().map(run).collect::<Result<_>>()? })
     }
 
     /// One answer for each function.
@@ -71,7 +61,7 @@ impl Verifier {
     fn compare(&self, places: &[usize]) -> Result<Vec<Agreement>> {
         let Some(pass) = places.first().map(|&place| self.traces[place].pass) else { return Ok(Vec::new()) };
         let traces = || places.iter().map(|&place| &self.traces[place]);
-        let expected = self.through_llc(Some(pass), places.iter().map(|&place| &self.module.functions[place]))?;
+        let expected = self.through_llc(Some(pass), places.iter().map(|&place| &self.functions[place]))?;
         let mut mismatches: Vec<_> =
             traces().zip(&expected).map(|(trace, theirs)| first_mismatch(&trace.function, theirs)).collect();
         if mismatches.iter().any(Option::is_some) {
@@ -85,10 +75,10 @@ impl Verifier {
             .collect())
     }
 
-    fn through_llc<'a>(
+    fn through_llc<'f>(
         &self,
         pass: Option<&Pass>,
-        functions: impl Iterator<Item = &'a Function>,
+        functions: impl Iterator<Item = &'f Function>,
     ) -> Result<Vec<Function>> {
         let mut functions: Vec<_> = functions.cloned().collect();
         if pass.is_none_or(|pass| pass.arch == Arch::Amdgpu) {
@@ -97,10 +87,10 @@ impl Verifier {
         }
         let text = self.llc.run_pass(
             pass.map_or("none", |pass| pass.name),
-            &self.flags,
-            &print_module(&self.module, &functions),
+            &self.input.llc_flags(),
+            &print_module(&self.input.module, &functions),
         )?;
-        let parsed = mir::parse(&text, &self.target)
+        let parsed = mir::parse(&text, &self.input.target)
             .map_err(|error| anyhow!("llc's output cannot be read: {}", error.message))?;
         let mut printed = parsed.module.functions;
         let mut take =

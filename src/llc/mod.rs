@@ -13,9 +13,9 @@ use std::time::Duration;
 
 #[derive(Clone, Debug)]
 pub struct Llc {
-    pub path: PathBuf,
-    pub time_limit: Duration,
-    pub cancel: Cancel,
+    path: PathBuf,
+    time_limit: Duration,
+    cancel: Cancel,
 }
 
 /// How llc is to be told what to compile for.
@@ -42,7 +42,7 @@ impl Flags {
 }
 
 impl Llc {
-    pub fn find(asked: Option<&Path>, time_limit: Duration) -> Result<Llc> {
+    pub fn find(asked: Option<&Path>, time_limit: Duration, cancel: Cancel) -> Result<Llc> {
         let major = modelled_major();
         let path = match asked {
             Some(path) => {
@@ -55,7 +55,7 @@ impl Llc {
                 )
             })?,
         };
-        Ok(Llc { path, time_limit, cancel: Cancel::default() })
+        Ok(Llc { path, time_limit, cancel })
     }
 
     pub fn version(&self) -> Result<String, Failure> {
@@ -74,8 +74,8 @@ impl Llc {
     }
 
     /// Compiles LLVM IR, as text or bitcode, to the MIR that a pass would be given.
-    pub fn compile_up_to(&self, pass: &str, flags: &[String], ir: &[u8]) -> Result<String, Failure> {
-        self.run(&Flags(flags.to_vec()).for_pass(pass).with(&[&format!("-stop-before={pass}"), "-o", "-"]), ir)
+    pub fn compile_up_to(&self, pass: &str, flags: &Flags, ir: &[u8]) -> Result<String, Failure> {
+        self.run(&flags.for_pass(pass).with(&[&format!("-stop-before={pass}"), "-o", "-"]), ir)
     }
 
     /// Runs one pass on MIR. The pass `none` only prints the MIR again, in llc's own spelling.

@@ -52,7 +52,7 @@ impl From<io::Error> for Failure {
 
 impl Llc {
     /// Gives llc `input` as its standard input, and returns its standard output.
-    pub fn run(&self, arguments: &[String], input: &[u8]) -> Result<String, Failure> {
+    pub(super) fn run(&self, arguments: &[String], input: &[u8]) -> Result<String, Failure> {
         // Files never fill up as pipes do, so nothing has to read them while llc runs.
         let [mut stdin, stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
         stdin.write_all(input)?;

@@ -1,33 +1,18 @@
 //! Has llc finish the compile from where a run left it.
 
 use crate::driver::Input;
+use crate::llc::Llc;
 use crate::llc::assembly::Assembly;
-use crate::llc::{Flags, Llc};
-use crate::mir::{self, Function, Module, TargetRequest, print_module};
-use crate::passes::{Settings, Trace};
+use crate::mir::{self, Function, print_module};
+use crate::passes::Trace;
 use anyhow::{Context, Result, anyhow, bail};
 
-/// Everything that finishing needs, so that it can run on another thread. `Llc::cancel` stops it.
-#[derive(Clone)]
-pub struct Finisher {
-    llc: Llc,
-    flags: Flags,
-    /// Only the IR: the functions are read again from `text`, since the input may have dropped some.
-    module: Module,
-    text: String,
-    target: TargetRequest,
-    settings: Settings,
-    ir: Option<Vec<u8>>,
+pub struct Finisher<'a> {
+    pub input: &'a Input,
+    pub llc: &'a Llc,
 }
 
-impl Finisher {
-    pub fn new(input: &Input, llc: Llc) -> Finisher {
-        let mut module = Module::default();
-        module.preamble.clone_from(&input.module.preamble);
-        let (flags, text, target) = (input.llc_flags(), input.source.text.clone(), input.target.clone());
-        Finisher { llc, flags, module, text, target, settings: input.settings.clone(), ir: input.ir.clone() }
-    }
-
+impl Finisher<'_> {
     pub fn finish(&self, trace: &Trace) -> Result<Assembly> {
         read(&self.compile(&[trace])?, &trace.function.name)
     }
@@ -40,25 +25,26 @@ impl Finisher {
         if let Some(crashed) = all().find(|trace| trace.crash().is_some()) {
             bail!("llc would crash in {} on {}", crashed.pass.name, crashed.function.name);
         }
-        let mir = print_module(&self.module, all().map(|trace| &trace.function));
-        Ok(self.llc.finish_after(first.pass.name, first.pass.arch, &self.flags, &mir)?)
+        let mir = print_module(&self.input.module, all().map(|trace| &trace.function));
+        Ok(self.llc.finish_after(first.pass.name, first.pass.arch, &self.input.llc_flags(), &mir)?)
     }
 
     /// llc crashes on a function that the IR defines and the MIR leaves out.
     fn run_the_others(&self, model: &Trace, traces: &[&Trace]) -> Result<Vec<Trace>> {
-        let defined = self.module.preamble.lines().filter(|line| line.trim_start().starts_with("define "));
+        let defined = self.input.module.preamble.lines().filter(|line| line.trim_start().starts_with("define "));
         if defined.count() <= traces.len() {
             return Ok(Vec::new());
         }
-        let parsed = mir::parse(&self.text, &self.target).map_err(|error| anyhow!(error.message))?;
+        // The input may have dropped some functions, so they are read again.
+        let parsed = mir::parse(&self.input.source.text, &self.input.target).map_err(|error| anyhow!(error.message))?;
         let is_other = |function: &Function| traces.iter().all(|trace| trace.function.name != function.name);
         let others = parsed.module.functions.into_iter().filter(is_other);
-        Ok(others.map(|function| model.pass.run(model.rule, function, &self.settings)).collect())
+        Ok(others.map(|function| model.pass.run(model.rule, function, &self.input.settings)).collect())
     }
 
     /// What stock llc makes of the IR with every MFMA in VGPR form. `None` if the input was MIR.
     pub(super) fn compile_in_vgpr_form(&self) -> Option<Result<String>> {
-        Some(self.llc.compile_in_vgpr_form(&self.flags, self.ir.as_ref()?).map_err(Into::into))
+        Some(self.llc.compile_in_vgpr_form(&self.input.llc_flags(), self.input.ir.as_ref()?).map_err(Into::into))
     }
 }
 

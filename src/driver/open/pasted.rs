@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use std::path::Path;
 
 /// What a paste holds besides the functions to run. For a file, it is empty.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Contents {
     pieces: Vec<Piece>,
     /// By the function's name.

@@ -19,7 +19,7 @@ impl Explorer {
             self.notice = None;
         }
         self.route(event).unwrap_or_else(|error| {
-            self.show("That did not work", vec![Item::prose(format!("{error:#}"))]);
+            self.show_error(&error);
             Next::Stay
         })
     }
@@ -127,12 +127,12 @@ impl Explorer {
             Action::PickFunction => self.pick_function(),
             Action::PickLeftRule => self.pick_rule(0),
             Action::PickRightRule => self.pick_rule(1),
-            Action::Verify => self.start_verifying()?,
-            Action::Assembly => self.start_assembling()?,
+            Action::Verify => self.start_verifying(),
+            Action::Assembly => self.start_assembling(),
             Action::Save => self.pick_document(),
             Action::Reload => self.reload()?,
             Action::Help => self.show_help(),
-            Action::Cancel if self.jobs.stop() => self.say("Stopped llc"),
+            Action::Cancel if self.jobs.is_running() => self.stop_job(),
             Action::Cancel if !self.outline.filter.is_empty() => self.set_filter(String::new()),
             Action::Cancel if !matches!(self.focus, Pane::Left | Pane::Right) => self.put_cursor_on_side(self.side),
             Action::Cancel => return Ok(Next::Back),

@@ -1,27 +1,37 @@
-//! Work that needs llc. It runs on another thread, so that the explorer stays live.
+//! Work that may need llc. It runs on another thread, so that the explorer stays live and can stop it.
 
 use super::Explorer;
 use crate::driver::compare::Finisher;
 use crate::driver::verify::{Agreement, Verifier};
+use crate::driver::{Input, Options};
+use crate::llc::Cancel;
 use crate::llc::assembly::Assembly;
-use crate::llc::{Cancel, Llc};
 use crate::passes::Trace;
 use crate::ui::menu::Item;
 use crate::ui::theme::{self, clipped};
 use anyhow::Result;
+use std::path::PathBuf;
 use std::thread::JoinHandle;
 
-enum Finished {
-    /// With a caution if llc is another version.
+/// The results from llc come with a caution if it is another version.
+pub enum Finished {
     Verified(Agreement, Option<String>),
     /// Each side with its title.
-    Assembled([(String, Result<Assembly>); 2]),
+    Assembled([(String, Result<Assembly>); 2], Option<String>),
+    Reloaded(Box<Input>),
+    Saved(PathBuf),
 }
 
 struct Job {
     doing: &'static str,
     cancel: Cancel,
-    thread: JoinHandle<Finished>,
+    thread: JoinHandle<Result<Finished>>,
+}
+
+impl Job {
+    fn wait(self) -> Result<Finished> {
+        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
 }
 
 #[derive(Default)]
@@ -37,17 +47,13 @@ impl Jobs {
         self.running.as_ref().map(|job| (job.doing, false)).or(self.verdict)
     }
 
-    /// False if nothing was running. It waits, so that no llc outlives the explorer.
-    pub fn stop(&mut self) -> bool {
-        let Some(job) = self.running.take() else { return false };
-        job.cancel.cancel();
-        drop(job.thread.join());
-        true
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
     }
 
-    fn start(&mut self, doing: &'static str, llc: &Llc, work: impl FnOnce() -> Finished + Send + 'static) {
-        self.stop();
-        self.running = Some(Job { doing, cancel: llc.cancel.clone(), thread: std::thread::spawn(work) });
+    /// It waits, so that no llc outlives the explorer and no save is cut short.
+    fn stop(&mut self) -> Option<Result<Finished>> {
+        self.running.take().inspect(|job| job.cancel.cancel()).map(Job::wait)
     }
 }
 
@@ -58,36 +64,61 @@ impl Drop for Jobs {
 }
 
 impl Explorer {
-    pub(super) fn start_verifying(&mut self) -> Result<()> {
-        let llc = self.options.find_llc()?;
-        let verifier = Verifier::new(&self.input, std::slice::from_ref(self.input_function()), llc.clone())?;
-        let same_llc = llc.clone();
-        self.jobs.start("asking llc… Esc stops", &llc, move || {
-            Finished::Verified(verifier.run().remove(0), same_llc.version_caution())
-        });
-        Ok(())
+    /// Takes the place of any job that is running.
+    pub(super) fn start_job(
+        &mut self,
+        doing: &'static str,
+        work: impl FnOnce(&Input, &Options) -> Result<Finished> + Send + 'static,
+    ) {
+        self.jobs.stop();
+        let (input, options) = (self.input.clone(), Options { cancel: Cancel::default(), ..self.options.clone() });
+        let cancel = options.cancel.clone();
+        self.jobs.running = Some(Job { doing, cancel, thread: std::thread::spawn(move || work(&input, &options)) });
     }
 
-    pub(super) fn start_assembling(&mut self) -> Result<()> {
-        let llc = self.options.find_llc()?;
-        let finisher = Finisher::new(&self.input, llc.clone());
-        let sides = self.session.runs.each_ref().map(|run| (run.recipe.title(), run.trace.clone()));
-        self.jobs.start("compiling… Esc stops", &llc, move || {
-            let finish = |(title, trace): &(String, Trace)| (title.clone(), finisher.finish(trace));
-            Finished::Assembled(rayon::join(|| finish(&sides[0]), || finish(&sides[1])).into())
+    pub(super) fn stop_job(&mut self) {
+        match self.jobs.stop() {
+            Some(Ok(Finished::Saved(path))) => self.say(format!("Stopped llc, and saved {}", path.display())),
+            _ => self.say("Stopped llc"),
+        }
+    }
+
+    pub(super) fn start_verifying(&mut self) {
+        let function = self.function;
+        self.start_job("asking llc… Esc stops", move |input, options| {
+            let llc = options.find_llc()?;
+            let verifier = Verifier::new(input, &input.module.functions[function..=function], &llc)?;
+            Ok(Finished::Verified(verifier.run().remove(0), llc.version_caution()))
         });
-        Ok(())
+    }
+
+    pub(super) fn start_assembling(&mut self) {
+        let sides = self.session.runs.each_ref().map(|run| (run.recipe.title(), run.trace.clone()));
+        self.start_job("compiling… Esc stops", move |input, options| {
+            let llc = &options.find_llc()?;
+            let finish = |(title, trace): &(String, Trace)| (title.clone(), Finisher { input, llc }.finish(trace));
+            let finished = rayon::join(|| finish(&sides[0]), || finish(&sides[1]));
+            Ok(Finished::Assembled(finished.into(), llc.version_caution()))
+        });
     }
 
     /// True if there is something new to draw.
     pub fn collect_finished_work(&mut self) -> bool {
         let Some(job) = self.jobs.running.take_if(|job| job.thread.is_finished()) else { return false };
-        match job.thread.join() {
-            Ok(Finished::Verified(agreement, caution)) => self.show_agreement(agreement, caution),
-            Ok(Finished::Assembled(sides)) => self.show_assembly(&sides),
-            Err(panic) => std::panic::resume_unwind(panic),
+        if let Err(error) = job.wait().and_then(|finished| self.show_finished(finished)) {
+            self.show_error(&error);
         }
         true
+    }
+
+    fn show_finished(&mut self, finished: Finished) -> Result<()> {
+        match finished {
+            Finished::Verified(agreement, caution) => self.show_agreement(agreement, caution),
+            Finished::Assembled(sides, caution) => self.show_assembly(&sides, caution),
+            Finished::Reloaded(input) => self.replace_input(*input)?,
+            Finished::Saved(path) => self.say(format!("Saved {}", path.display())),
+        }
+        Ok(())
     }
 
     fn show_agreement(&mut self, agreement: Agreement, caution: Option<String>) {
@@ -104,7 +135,7 @@ impl Explorer {
         }
     }
 
-    fn show_assembly(&mut self, sides: &[(String, Result<Assembly>); 2]) {
+    fn show_assembly(&mut self, sides: &[(String, Result<Assembly>); 2], caution: Option<String>) {
         let column = |(title, assembly): &(String, Result<Assembly>)| {
             let mut lines = vec![title.clone()];
             match assembly {
@@ -118,7 +149,7 @@ impl Explorer {
         let cell = |lines: &[String], row: usize| clipped(lines.get(row).map_or("", String::as_str), width);
         let rows = (0..left.len().max(right.len()))
             .map(|row| Item::verbatim(format!("{:width$} │ {}", cell(&left, row), cell(&right, row))));
-        self.show("The inner loops, as llc finishes them", rows.collect());
+        self.show("The inner loops, as llc finishes them", caution.map(Item::prose).into_iter().chain(rows).collect());
     }
 }
 

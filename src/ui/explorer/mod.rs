@@ -28,11 +28,12 @@ use crate::driver::{Input, Options, SourceFiles};
 use crate::mir::Function;
 use crate::passes::{DecisionId, Rule};
 use anyhow::{Context, Result};
-use jobs::Jobs;
+use jobs::{Finished, Jobs};
 use listing::{Cell, Listing};
 use session::{Recipe, Run, Session};
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Where the explorer starts.
 #[derive(Clone, Default)]
@@ -81,7 +82,7 @@ pub struct ListState {
 }
 
 pub struct Explorer {
-    pub input: Input,
+    pub input: Arc<Input>,
     options: Options,
     path: Option<PathBuf>,
     pub function: usize,
@@ -130,7 +131,7 @@ impl Explorer {
         let mut explorer = Explorer {
             source_files: SourceFiles::default(),
             outline: Outline::new(&session),
-            input,
+            input: Arc::new(input),
             options: options.clone(),
             path: opening.path,
             function,
@@ -210,8 +211,14 @@ impl Explorer {
     }
 
     fn reload(&mut self) -> Result<()> {
-        let path = self.path.as_ref().context("This input did not come from a file, so there is nothing to reload")?;
-        let input = Input::open(path, &self.options)?;
+        let path = self.path.clone().context("This input did not come from a file, so there is nothing to reload")?;
+        self.start_job("reloading… Esc stops", move |_, options| {
+            Ok(Finished::Reloaded(Input::open(&path, options)?.into()))
+        });
+        Ok(())
+    }
+
+    fn replace_input(&mut self, input: Input) -> Result<()> {
         let function =
             input.module.functions.iter().position(|function| function.name == self.input_function().name).unwrap_or(0);
         let mut session = open_session(&input, function, &self.rule_names())?;
@@ -225,7 +232,7 @@ impl Explorer {
         }
         let cursor = self.listing.cursor;
         (self.input, self.function, self.jobs, self.source_files) =
-            (input, function, Jobs::default(), SourceFiles::default());
+            (Arc::new(input), function, Jobs::default(), SourceFiles::default());
         self.switch_to(session);
         self.listing.cursor = cursor.min(self.listing.rows.len().saturating_sub(1));
         self.say(format!("Reloaded {}", self.input.source.name));
@@ -234,6 +241,10 @@ impl Explorer {
 
     fn say(&mut self, notice: impl Into<String>) {
         self.notice = Some(notice.into());
+    }
+
+    pub fn show_error(&mut self, error: &anyhow::Error) {
+        self.show("That did not work", vec![Item::prose(format!("{error:#}"))]);
     }
 
     fn show(&mut self, title: impl Into<String>, items: Vec<Item<Choice>>) {

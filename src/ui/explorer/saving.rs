@@ -1,8 +1,9 @@
 //! Saving to a file. An existing file is replaced only when the user says so.
 
+use super::jobs::Finished;
 use super::prompt::Purpose;
 use super::{Choice, Explorer};
-use crate::driver::{Options, triage, write_whole};
+use crate::driver::{Input, triage, write_whole};
 use crate::mir::print_module;
 use crate::ui::menu::Item;
 use anyhow::{Result, ensure};
@@ -14,9 +15,6 @@ pub enum Document {
     Test,
     Mir,
 }
-
-/// A report is saved while the user waits, so a slow llc is left out of it.
-const LLC_SECONDS: u64 = 10;
 
 impl Explorer {
     pub(super) fn pick_document(&mut self) {
@@ -60,16 +58,22 @@ impl Explorer {
     }
 
     pub(super) fn write(&mut self, document: Document, path: &Path) -> Result<()> {
-        let trace = self.session.trace(self.side);
-        let mut cautions = Vec::new();
+        let (run, function) = (&self.session.runs[self.side], self.function);
+        let (trace, mut cautions) = (&run.trace, Vec::new());
         let text = match document {
             Document::Report => {
-                let options =
-                    Options { llc_timeout: self.options.llc_timeout.min(LLC_SECONDS), ..self.options.clone() };
-                triage::report(&self.input, Some(self.function), options.llc_if_any()?.as_ref())?
+                let path = path.to_owned();
+                self.start_job("saving… Esc leaves llc out", move |input, options| {
+                    write_whole(&path, &triage::report(input, Some(function), options.llc_if_any()?.as_ref())?)?;
+                    Ok(Finished::Saved(path))
+                });
+                return Ok(());
             }
             Document::Test => {
-                let test = triage::export(&self.input, Some(self.function), Some(trace.rule.name), None)?;
+                // The flips are this side's, and not those of the command line.
+                let mut input = Input::clone(&self.input);
+                input.settings.clone_from(&run.settings);
+                let test = triage::export(&input, Some(function), Some(trace.rule.name), None)?;
                 cautions.extend(test.cautions.into_iter().map(Item::prose));
                 test.text
             }

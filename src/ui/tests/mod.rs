@@ -35,6 +35,15 @@ impl Screen {
         self
     }
 
+    /// Waits for the job that a key started.
+    fn once_done(&mut self) -> &mut Screen {
+        while !self.app.collect_finished_work() {
+            std::thread::yield_now();
+        }
+        self.send(&crossterm::event::Event::FocusGained);
+        self
+    }
+
     #[track_caller]
     fn shows(&mut self, wanted: &str) -> &mut Screen {
         assert!(self.text().contains(wanted), "`{wanted}` is not on the screen:\n{}", self.text());

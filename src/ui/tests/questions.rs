@@ -110,11 +110,25 @@ fn saving_asks_before_it_overwrites_and_reloading_keeps_the_place() {
     let mut screen = Screen::of(App::exploring(explorer, &options), LARGE);
 
     std::fs::write(&path, text.replace("S_ADD_I32", "S_SUB_I32")).unwrap();
-    screen.after("F5").shows("S_SUB_I32").shows("score:%2 ");
+    screen.after("F5").once_done().shows("S_SUB_I32").shows("score:%2 ");
     screen.enter("S ↓ ↓ Enter Ctrl-u", path.to_str().unwrap()).shows("exists already");
     assert!(std::fs::read_to_string(&path).unwrap().contains("S_SUB_I32"));
     screen.after("↓ Enter").shows("Saved");
     assert!(std::fs::read_to_string(&path).unwrap().contains("V_SUB_U32_e64"));
+}
+
+#[test]
+fn a_saved_test_expects_the_flips_of_the_cursors_side() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut screen = open("short-chain", LARGE);
+    screen.after("G f Esc");
+    let mut saved = |name: &str, keys: &str| {
+        let path = folder.path().join(name);
+        screen.enter(&format!("{keys} S ↓ Enter Ctrl-u"), path.to_str().unwrap()).shows("Saved");
+        std::fs::read_to_string(path).unwrap()
+    };
+    assert!(saved("flipped.mir", "").contains("V_READFIRSTLANE_B32"));
+    assert!(saved("plain.mir", "Esc Shift-Tab").contains("V_ADD_U32_e64"));
 }
 
 /// Jargon is whatever has two capitals or an underscore.

@@ -112,7 +112,7 @@ impl Tour {
 
     pub fn handle(&mut self, event: &Event) -> Next {
         self.route(event).unwrap_or_else(|error| {
-            self.stage.menu = Some(Menu::new("That did not work", vec![Item::prose(format!("{error:#}"))]));
+            self.stage.show_error(&error);
             Next::Stay
         })
     }

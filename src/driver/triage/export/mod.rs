@@ -152,7 +152,7 @@ fn assemble(notes: &[String], command: &str, module: &Module, traces: &[Trace]) 
 
 impl LitTest {
     /// Where llc does not give what LLVM's own rule does on the test's functions.
-    pub fn disagreements(&self, llc: Llc) -> Result<Vec<String>> {
+    pub fn disagreements(&self, llc: &Llc) -> Result<Vec<String>> {
         let functions = &self.reopened.module.functions;
         // The comparison below turns llc's verifier off, and the test's RUN line does not.
         if let Err(refusal @ Failure::Refused(_)) = llc.run_pass("none", &self.reopened.llc_flags(), &self.text) {

@@ -151,7 +151,7 @@ impl Study<'_> {
         };
         let name = format!("llc {}", llc.version().map_or("of unknown version".to_owned(), |version| prose(&version)));
         let rule = code(self.trace().pass.llvm_rule().name);
-        Ok(match Verifier::new(self.input, std::slice::from_ref(self.function), llc.clone())?.run().remove(0) {
+        Ok(match Verifier::new(self.input, std::slice::from_ref(self.function), llc)?.run().remove(0) {
             Agreement::Same => format!("{name} gives the same MIR as {rule}."),
             Agreement::BothCrash => format!("{name} crashes, as predicted."),
             Agreement::Differs(how) => {
