@@ -1,4 +1,7 @@
-//! Splits values between two banks so that the copies between them cost the least. Uses Dinic's algorithm.
+//! Splits values between two banks so that the copies between them cost the least.
+//!
+//! The cheapest split is a minimum cut, found by push-relabel: flow pours from the second bank towards the first,
+//! always downhill, and the nodes from which more could still arrive make up the first bank.
 
 use std::collections::VecDeque;
 
@@ -55,68 +58,75 @@ impl Network {
 
     /// Of the cheapest splits, the one that puts the fewest nodes in the first bank.
     pub fn cut(mut self) -> Cut {
-        let mut cost = 0_u64;
+        let mut excess = vec![0; self.leaving.len()];
+        for arc in self.leaving[Node::SECOND.0].clone() {
+            excess[self.arcs[arc].0] += u128::from(self.send(arc, u128::MAX));
+        }
         loop {
-            let levels = self.levels();
-            if levels[Node::SECOND.0].is_none() {
-                return Cut { cost, is_first: levels.iter().map(Option::is_some).collect() };
+            let (mut heights, nearest_first) = self.distances();
+            let mut active: VecDeque<_> =
+                nearest_first[1..].iter().rev().copied().filter(|&node| excess[node] > 0).collect();
+            if active.is_empty() {
+                let cost = excess[Node::FIRST.0].try_into().unwrap_or(u64::MAX);
+                return Cut { cost, is_first: heights.iter().map(Option::is_some).collect() };
             }
-            cost = cost.saturating_add(self.push_flow(&levels));
+            // Trapped flow would slosh about for ever, so the heights are measured afresh once that has cost as much.
+            let mut allowance = self.arcs.len();
+            while let Some(node) = active.pop_front().filter(|_| allowance > 0) {
+                allowance = allowance.saturating_sub(self.leaving[node].len());
+                self.discharge(node, &mut heights, &mut excess, &mut active);
+            }
         }
     }
 
-    /// How far each node is from the first bank, by arcs with spare capacity.
-    fn levels(&self) -> Vec<Option<u32>> {
-        let mut levels = vec![None; self.leaving.len()];
-        let mut queue = VecDeque::from([(Node::FIRST.0, 0)]);
-        while let Some((node, level)) = queue.pop_front() {
-            if levels[node].is_none() {
-                levels[node] = Some(level);
-                let open = self.leaving[node].iter().map(|&arc| self.arcs[arc]).filter(|&(_, spare)| spare > 0);
-                queue.extend(open.filter(|_| node != Node::SECOND.0).map(|(head, _)| (head, level + 1)));
+    /// Passes a node's excess downhill. If some is left, the node rises to just above its lowest outlet.
+    fn discharge(
+        &mut self,
+        node: usize,
+        heights: &mut [Option<usize>],
+        excess: &mut [u128],
+        active: &mut VecDeque<usize>,
+    ) {
+        for place in 0..self.leaving[node].len() {
+            let arc = self.leaving[node][place];
+            let head = self.arcs[arc].0;
+            if heights[head].is_some() && heights[head] < heights[node] {
+                let sent = u128::from(self.send(arc, excess[node]));
+                active.extend((sent > 0 && excess[head] == 0 && head != Node::FIRST.0).then_some(head));
+                excess[node] -= sent;
+                excess[head] += sent;
             }
         }
-        levels
+        if excess[node] > 0 {
+            let outlets = self.leaving[node].iter().map(|&arc| self.arcs[arc]).filter(|&(_, spare)| spare > 0);
+            heights[node] = outlets.filter_map(|(head, _)| heights[head]).min().map(|lowest| lowest + 1);
+            active.extend(heights[node].map(|_| node));
+        }
     }
 
-    /// Sends all that it can outwards through the levels. The second bank takes flow at any level, or else a
-    /// chain that is tied to it at every link would need a round for each link.
-    fn push_flow(&mut self, levels: &[Option<u32>]) -> u64 {
-        // How many of each node's arcs are known to lead nowhere.
-        let mut tried = vec![0; self.leaving.len()];
-        let (mut path, mut here) = (Vec::new(), Offer::to(Node::FIRST.0, u64::MAX));
-        loop {
-            if let Some(&arc) = self.leaving[here.node].get(tried[here.node]).filter(|_| here.unsent > 0) {
-                let (head, spare) = self.arcs[arc];
-                if spare > 0 && (head == Node::SECOND.0 || levels[head] == levels[here.node].map(|level| level + 1)) {
-                    path.push((here, arc));
-                    here = Offer::to(head, spare.min(here.unsent));
-                } else {
-                    tried[here.node] += 1;
+    /// How much of `wanted` the arc had room for.
+    fn send(&mut self, arc: usize, wanted: u128) -> u64 {
+        let sent = wanted.min(self.arcs[arc].1.into()) as u64;
+        self.arcs[arc].1 -= sent;
+        self.arcs[arc ^ 1].1 += sent;
+        sent
+    }
+
+    /// How far each node is from the first bank, by arcs with room, and those that reach it, starting with itself.
+    fn distances(&self) -> (Vec<Option<usize>>, Vec<usize>) {
+        let (mut distances, mut found, mut next) = (vec![None; self.leaving.len()], vec![Node::FIRST.0], 0);
+        distances[Node::FIRST.0] = Some(0);
+        while let Some(&node) = found.get(next) {
+            for &arc in &self.leaving[node] {
+                let neighbour = self.arcs[arc].0;
+                if self.arcs[arc ^ 1].1 > 0 && distances[neighbour].is_none() {
+                    distances[neighbour] = distances[node].map(|distance| distance + 1);
+                    found.push(neighbour);
                 }
-                continue;
             }
-            let sent = here.amount - here.unsent;
-            let Some((giver, arc)) = path.pop() else { return sent };
-            self.arcs[arc].1 -= sent;
-            self.arcs[arc ^ 1].1 += sent;
-            tried[giver.node] += usize::from(here.unsent > 0);
-            here = Offer { unsent: giver.unsent - sent, ..giver };
+            next += 1;
         }
-    }
-}
-
-/// Flow that a node is trying to pass on.
-#[derive(Clone, Copy)]
-struct Offer {
-    node: usize,
-    amount: u64,
-    unsent: u64,
-}
-
-impl Offer {
-    fn to(node: usize, amount: u64) -> Offer {
-        Offer { node, amount, unsent: if node == Node::SECOND.0 { 0 } else { amount } }
+        (distances, found)
     }
 }
 
@@ -131,16 +141,18 @@ mod tests {
         #![proptest_config(crate::testing::seeded(200))]
 
         #[test]
-        fn no_split_is_cheaper(joins in prop::collection::vec((0..NODES, 0..NODES, 1..20_u64), 0..24)) {
+        fn no_split_is_cheaper_or_as_cheap_with_fewer_in_the_first_bank(joins in prop::collection::vec((0..NODES, 0..NODES, 1..20_u64), 0..24)) {
             let mut network = Network::default();
             (2..NODES).for_each(|_| _ = network.add_node());
             joins.iter().for_each(|&(left, right, cost)| network.join(Node(left), Node(right), cost));
             let price = |is_first: &dyn Fn(usize) -> bool| -> u64 {
                 joins.iter().filter(|(left, right, _)| is_first(*left) != is_first(*right)).map(|join| join.2).sum()
             };
-            let cheapest = (0..1 << NODES).filter(|split| split & 3 == 1).map(|split| price(&|node| split >> node & 1 == 1)).min();
+            let splits = (0..1_u32 << NODES).filter(|split| split & 3 == 1);
+            let cheapest = splits.map(|split| (price(&|node| split >> node & 1 == 1), split.count_ones() as usize)).min();
             let cut = network.cut();
-            prop_assert_eq!(Some(cut.cost), cheapest);
+            let in_first = (0..NODES).filter(|&node| cut.is_in_first(Node(node))).count();
+            prop_assert_eq!(Some((cut.cost, in_first)), cheapest);
             prop_assert_eq!(price(&|node| cut.is_in_first(Node(node))), cut.cost);
         }
     }
