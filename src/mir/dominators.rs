@@ -81,33 +81,3 @@ impl Dominators {
         self.parents[block.index()] = parent;
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use proptest::prelude::*;
-
-    const BLOCKS: usize = 8;
-
-    proptest! {
-        #![proptest_config(crate::testing::seeded(200))]
-
-        #[test]
-        fn a_dominator_is_on_every_path(edges in prop::collection::vec(prop::collection::btree_set(0..BLOCKS, 0..4), BLOCKS)) {
-            let block = |(number, targets): (usize, &std::collections::BTreeSet<usize>)| {
-                let targets: Vec<_> = targets.iter().map(|target| format!("%bb.{target}")).collect();
-                format!("  bb.{number}:\n    successors: {}\n", targets.join(", "))
-            };
-            let body: String = edges.iter().enumerate().map(block).collect();
-            let function = crate::testing::input(&format!("name: f\nbody: |\n{body}")).module.functions.remove(0);
-            let cfg = Cfg::of(&function);
-            let dominators = Dominators::of(&function, &cfg);
-            let (spans, reachable) = (dominators.spans(&cfg), &cfg.reverse_postorder);
-            for (&upper, &lower) in reachable.iter().flat_map(|upper| reachable.iter().map(move |lower| (upper, lower))) {
-                let is_unavoidable = !cfg.ancestors(&[lower], upper).contains(&reachable[0]);
-                prop_assert_eq!(dominators.dominates(upper, lower), is_unavoidable);
-                prop_assert_eq!(spans[upper.index()].contains(&spans[lower.index()].start), is_unavoidable);
-            }
-        }
-    }
-}

@@ -1,42 +1,60 @@
-//! Natural loops, and how deeply each block is nested in them.
+//! Natural loops, and how deeply each block is nested in them. A loop goes by its header.
 
 use super::{BlockId, Cfg, Dominators, Function, InstId};
 
-pub struct Loop {
-    pub header: BlockId,
-    /// Sorted, with the header among them.
-    pub blocks: Vec<BlockId>,
-}
-
 pub struct Loops {
-    /// Outer loops come before the loops inside them.
-    pub all: Vec<Loop>,
-    depths: Vec<u32>,
+    places: Vec<Place>,
 }
 
-/// Finding loops takes time and memory in proportion to their depth.
-pub const DEEPEST_NESTING: u32 = 256;
+#[derive(Clone, Copy, Default)]
+struct Place {
+    is_header: bool,
+    /// The innermost loop around the block, other than one that it heads.
+    enclosing: Option<BlockId>,
+    depth: u32,
+}
 
 impl Loops {
     pub fn of(function: &Function) -> Loops {
-        let mut loops = Loops { all: Vec::new(), depths: vec![0; function.block_capacity()] };
-        for found in outermost_first(function) {
-            found.blocks.iter().for_each(|block| loops.depths[block.index()] += 1);
-            loops.all.push(found);
+        let cfg = Cfg::of(function);
+        let dominators = Dominators::of(function, &cfg);
+        let (spans, mut places) = (dominators.spans(&cfg), vec![Place::default(); function.block_capacity()]);
+        // Inner loops are found first. Each then counts as one block, so no block is walked twice.
+        let mut merged: Vec<_> = (0..places.len()).map(BlockId::at).collect();
+        for &header in cfg.reverse_postorder.iter().rev() {
+            let is_latch = |block: &BlockId| spans[header.index()].contains(&spans[block.index()].start);
+            let mut pending: Vec<_> = cfg.predecessors(header).iter().copied().filter(is_latch).collect();
+            places[header.index()].is_header = !pending.is_empty();
+            while let Some(mut block) = pending.pop() {
+                while merged[block.index()] != block && block != header {
+                    block = std::mem::replace(&mut merged[block.index()], header);
+                }
+                if block != header {
+                    (merged[block.index()], places[block.index()].enclosing) = (header, Some(header));
+                    pending.extend(cfg.predecessors(block).iter().filter(|&&earlier| dominators.is_reachable(earlier)));
+                }
+            }
         }
-        loops
+        for block in &cfg.reverse_postorder {
+            let Place { is_header, enclosing, .. } = places[block.index()];
+            places[block.index()].depth =
+                enclosing.map_or(0, |outer| places[outer.index()].depth) + u32::from(is_header);
+        }
+        Loops { places }
     }
 
-    /// The header of the first loop past `DEEPEST_NESTING`. It looks no further in.
-    pub(super) fn first_too_deep(function: &Function) -> Option<BlockId> {
-        if function.layout.len() <= DEEPEST_NESTING as usize {
-            return None;
-        }
-        let mut depths = vec![0; function.block_capacity()];
-        outermost_first(function).find_map(|Loop { header, blocks }| {
-            blocks.iter().for_each(|block| depths[block.index()] += 1);
-            (depths[header.index()] > DEEPEST_NESTING).then_some(header)
-        })
+    fn place(&self, block: BlockId) -> Place {
+        self.places.get(block.index()).copied().unwrap_or_default()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.places.iter().any(|place| place.is_header)
+    }
+
+    /// The loops that a block is in, from the innermost out.
+    pub fn around(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        let innermost = if self.place(block).is_header { Some(block) } else { self.place(block).enclosing };
+        std::iter::successors(innermost, |&header| self.place(header).enclosing)
     }
 
     /// Whether the instruction is in the function, and inside a loop.
@@ -45,26 +63,11 @@ impl Loops {
     }
 
     pub fn depth(&self, block: BlockId) -> u32 {
-        self.depths.get(block.index()).copied().unwrap_or(0)
+        self.place(block).depth
     }
 
     /// How often a block is taken to run: ten times for each loop around it.
     pub fn weight(&self, block: BlockId) -> u64 {
         10_u64.pow(self.depth(block).min(6))
     }
-}
-
-fn outermost_first(function: &Function) -> impl Iterator<Item = Loop> + use<> {
-    let cfg = Cfg::of(function);
-    let spans = Dominators::of(function, &cfg).spans(&cfg);
-    cfg.reverse_postorder.clone().into_iter().filter_map(move |header| {
-        let is_latch = |block: &BlockId| spans[header.index()].contains(&spans[block.index()].start);
-        let latches: Vec<_> = cfg.predecessors(header).iter().copied().filter(is_latch).collect();
-        (!latches.is_empty()).then(|| {
-            let mut blocks = cfg.ancestors(&latches, header);
-            blocks.push(header);
-            blocks.sort();
-            Loop { header, blocks }
-        })
-    })
 }

@@ -2,6 +2,7 @@
 
 mod files;
 mod generated;
+mod graphs;
 mod llvm_bugs;
 mod stepping;
 

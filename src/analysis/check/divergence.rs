@@ -86,8 +86,9 @@ pub(super) struct Control<'a> {
     function: &'a Function,
     lists: &'a DefUse,
     joins: FxHashSet<BlockId>,
-    /// The header and the sorted blocks of each loop that lanes leave on different trips.
-    loops: Vec<(BlockId, &'a [BlockId])>,
+    loops: &'a Loops,
+    /// The headers of the loops that lanes leave on different trips.
+    divergent: FxHashSet<BlockId>,
 }
 
 impl<'a> Control<'a> {
@@ -99,21 +100,23 @@ impl<'a> Control<'a> {
             let marked = ends.map(|inst| &function[inst]).filter(|branch| opcodes.contains(&branch.opcode));
             marked.flat_map(|branch| &branch.operands).filter_map(|operand| operand.as_block()).collect()
         };
-        let headers = targets(&[op::SI_LOOP, op::SI_WATERFALL_LOOP, op::S_CBRANCH_EXECNZ]);
-        let divergent = loops.all.iter().filter(|found| headers.contains(&found.header));
-        let loops = divergent.map(|found| (found.header, &found.blocks[..])).collect();
-        Control { function, lists, joins: targets(&[op::SI_IF, op::SI_ELSE]), loops }
+        let divergent = targets(&[op::SI_LOOP, op::SI_WATERFALL_LOOP, op::S_CBRANCH_EXECNZ]);
+        Control { function, lists, joins: targets(&[op::SI_IF, op::SI_ELSE]), loops, divergent }
     }
 
-    /// The header of a divergent loop in which the register changes, and which `reader` is outside of.
+    /// The header of the outermost divergent loop in which the register changes, and which `reader` is outside of.
     pub fn loop_left_behind(&self, reg: VReg, reader: BlockId) -> Option<BlockId> {
-        let mut left = self.loops.iter().filter(|(_, blocks)| blocks.binary_search(&reader).is_err());
-        left.find(|(_, blocks)| self.changes_in(reg, blocks)).map(|&(header, _)| header)
+        let around = self.loops.around(self.function.block_of(self.lists.def(reg)?)?);
+        let left = around.filter(|&header| self.divergent.contains(&header) && !self.is_in(reader, header));
+        left.filter(|&header| self.changes_in(reg, header)).last()
     }
 
-    fn changes_in(&self, reg: VReg, blocks: &[BlockId]) -> bool {
-        let is_inside =
-            |&def: &InstId| self.function.block_of(def).is_some_and(|block| blocks.binary_search(&block).is_ok());
+    fn is_in(&self, block: BlockId, header: BlockId) -> bool {
+        self.loops.around(block).any(|own| own == header)
+    }
+
+    fn changes_in(&self, reg: VReg, header: BlockId) -> bool {
+        let is_inside = |&def: &InstId| self.function.block_of(def).is_some_and(|block| self.is_in(block, header));
         let (mut pending, mut seen) = (vec![reg], FxHashSet::default());
         while let Some(reg) = pending.pop() {
             let Some(def) = self.lists.def(reg).filter(|def| is_inside(def) && seen.insert(*def)) else { continue };

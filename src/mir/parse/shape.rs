@@ -1,8 +1,10 @@
 //! Catches MIR that parses but is broken, while there is still a line to point at.
 
-use crate::mir::loops::DEEPEST_NESTING;
 use crate::mir::target::{Opcode, Trait};
 use crate::mir::{DefUse, Diagnostic, Function, Inst, InstId, Loops, Operand, RegFlags, VReg};
+
+/// For loops. The checker asks about each one around a value, so its work grows with their depth.
+const DEEPEST_NESTING: u32 = 256;
 
 pub fn check_operands(inst: &Inst) -> Result<(), String> {
     let explicit = &inst.operands[..inst.explicit_count()];
@@ -38,9 +40,12 @@ fn at_line_of(source: &str, inst: &Inst, message: String) -> Diagnostic {
 }
 
 pub fn check_nesting(source: &str, function: &Function) -> Result<(), Diagnostic> {
-    let Some(header) = Loops::first_too_deep(function) else { return Ok(()) };
-    let message = format!("the loop at {} is nested past the limit of {DEEPEST_NESTING}", function.block_name(header));
-    let onwards = function.layout.iter().skip_while(|&&block| block != header);
+    let loops = Loops::of(function);
+    let Some(&deep) = function.layout.iter().find(|&&block| loops.depth(block) > DEEPEST_NESTING) else {
+        return Ok(());
+    };
+    let message = format!("{} is nested past the limit of {DEEPEST_NESTING} loops", function.block_name(deep));
+    let onwards = function.layout.iter().skip_while(|&&block| block != deep);
     Err(match onwards.flat_map(|&block| function.insts_of(block)).next() {
         Some(first) => at_line_of(source, &function[first], message),
         None => Diagnostic::general(message),

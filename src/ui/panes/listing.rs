@@ -48,7 +48,7 @@ pub fn draw(frame: &mut Frame, area: Rect, explorer: &mut Explorer, is_zoomed: b
             if crossings > 0 { ALARM } else { FAINT },
         );
         let border = theme::pane(&clipped(&title, width), explorer.focus == pane);
-        let has_loops = !explorer.session.runs[side].whereabouts.loops.all.is_empty();
+        let has_loops = !explorer.session.runs[side].whereabouts.loops.is_empty();
         render(frame, area, if has_loops { border.title_bottom(tally) } else { border }, lines);
     }
 }

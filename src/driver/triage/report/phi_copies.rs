@@ -50,8 +50,9 @@ pub fn describe(function: &Function, copies: &[PhiCopy]) -> Vec<String> {
         copies.iter().filter_map(|found| named(found.phi).zip(named(found.copy)))
     {
         let (phis, copies) = groups.entry((phi_class, copy_class)).or_default();
-        phis.push(phi);
-        phis.dedup();
+        if phis.last() != Some(&phi) {
+            phis.push(phi);
+        }
         copies.push(copy);
     }
     let lines = groups.iter().map(|((phi_class, copy_class), (phis, copies))| {

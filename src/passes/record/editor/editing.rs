@@ -165,7 +165,7 @@ impl Editor<'_> {
 
     pub fn clear_kills(&mut self, reg: Reg) {
         for mention in self.mentions(reg) {
-            if let Some(operand) = self[mention.inst].reg(mention.index()) {
+            if let Some(operand) = self[mention.inst].reg(mention.index()).filter(|read| read.has(RegFlags::KILLED)) {
                 self.set_operand(mention.inst, mention.index(), operand.without(RegFlags::KILLED));
             }
         }
