@@ -1,7 +1,7 @@
 //! The way in for this package's own benchmarks and fuzz targets. It is no part of mirstep's interface.
 
 use crate::analysis::{self, Narrator, check::check_run};
-use crate::driver::{Input, Options};
+use crate::driver::{Input, Options, triage};
 use crate::mir::print_module;
 use crate::ui::{App, Explorer, Opening, key_named};
 use anyhow::Result;
@@ -30,7 +30,7 @@ pub fn run(bytes: &[u8], rule: &str) -> Result<String> {
     Ok(print_module(&input.module, traces.iter().map(|trace| &trace.function)))
 }
 
-/// Runs every rule, checks each result, and explains every decision.
+/// Runs every rule, checks each result, explains every decision, and writes the report and the test.
 pub fn exercise(bytes: &[u8]) -> Result<()> {
     let input = read(bytes)?;
     for function in &input.module.functions {
@@ -42,6 +42,9 @@ pub fn exercise(bytes: &[u8]) -> Result<()> {
             print_module(&input.module, [&trace.function]);
         }
     }
+    triage::report(&input, None, None)?;
+    // A damaged function may be refused.
+    drop(triage::export(&input, Some(0), None, None));
     Ok(())
 }
 

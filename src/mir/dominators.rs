@@ -13,13 +13,12 @@ impl Dominators {
         let order = &cfg.reverse_postorder;
         let mut ranks = vec![0; function.block_capacity()];
         order.iter().enumerate().for_each(|(rank, block)| ranks[block.index()] = rank);
-        let mut parents = vec![None; function.block_capacity()];
-        if let Some(&entry) = order.first() {
-            parents[entry.index()] = Some(entry);
-        }
+        let mut tree = Dominators { parents: vec![None; function.block_capacity()] };
+        order.iter().take(1).for_each(|&entry| tree.parents[entry.index()] = Some(entry));
 
         let mut is_settled = false;
         while !std::mem::replace(&mut is_settled, true) {
+            let (spans, parents) = (tree.spans(cfg), &mut tree.parents);
             for &block in order.iter().skip(1) {
                 let meet = |mut left: BlockId, mut right: BlockId| {
                     while left != right {
@@ -28,15 +27,19 @@ impl Dominators {
                     }
                     left
                 };
-                let mut known = cfg.predecessors(block).to_vec();
-                known.retain(|other| parents[other.index()].is_some());
+                // A latch changes nothing, and climbing from it would take the length of its loop.
+                let has_say = |other: &&BlockId| {
+                    parents[other.index()].is_some() && !spans[block.index()].contains(&spans[other.index()].start)
+                };
+                let mut known: Vec<_> = cfg.predecessors(block).iter().filter(has_say).copied().collect();
+                known.extend(parents[block.index()]);
                 // Deepest first, so that many exits to one block climb the tree once between them.
                 known.sort_by_key(|other| std::cmp::Reverse(ranks[other.index()]));
                 let parent = known.into_iter().reduce(meet);
                 is_settled &= std::mem::replace(&mut parents[block.index()], parent) == parent;
             }
         }
-        Dominators { parents }
+        tree
     }
 
     pub fn is_reachable(&self, block: BlockId) -> bool {
