@@ -133,10 +133,19 @@ fn mir_that_llc_accepts_but_that_is_not_ssa_gets_a_diagnostic() {
 }
 
 #[test]
+fn an_unknown_feature_and_a_repeated_name_get_warnings() {
+    let warnings = mirstep(&["run", "-", "-mattr=-xnack,+wavefrontsize46"], SHORT_CHAIN.repeat(2)).stderr;
+    assert!(warnings.contains("no feature `+wavefrontsize46`") && !warnings.contains("xnack"), "{warnings}");
+    assert_eq!(warnings.matches("an earlier function has this name").count(), 1, "{warnings}");
+}
+
+#[test]
 fn bad_usage_says_what_would_work() {
     refuses(&["run", "-", "--mcpu", "gfx924"], SHORT_CHAIN, &["unknown CPU", "gfx942"]);
     refuses(&["run", "-", "--rule", "best"], SHORT_CHAIN, &["preserve-agpr"]);
     refuses(&["run", "-", "--function", "short"], SHORT_CHAIN, &["short_chain"]);
+    refuses(&["trcae", "kernel.mir"], "", &["no file or command `trcae`", "trace"]);
+    refuses(&["report", "-"], "\n", &["<stdin> is empty"]);
     refuses(&["run", "missing.mir"], "", &["cannot read missing.mir"]);
     refuses(&["samples/matmul.mir"], "", &["needs a terminal", "mirstep trace"]);
     refuses(&["verify", "samples"], "", &["Install LLVM 22"]);
@@ -205,6 +214,7 @@ fn every_command_has_an_example_and_the_version_names_llvm() {
     for command in ["run", "trace", "why", "compare", "check", "verify", "report", "export", "tour", "completions"] {
         assert!(mirstep(&[command, "--help"], "").stdout.contains(&format!("mirstep {command}")), "{command}");
         assert!(mirstep(&[command, "--help"], "").stdout.contains("Example"), "{command}");
+        assert_eq!(mirstep(&[command, "--help"], "").stdout.matches("Options:").count(), 1, "{command}");
     }
     assert!(mirstep(&["--version"], "").stdout.contains("LLVM 22.1.8"));
     assert!(mirstep(&["completions", "bash"], "").stdout.contains("--flip"));

@@ -17,10 +17,10 @@ use crate::driver::{Input, Options};
 use crate::llc::Llc;
 use crate::mir::target::LLVM_VERSION;
 use crate::passes::Trace;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{CommandFactory, FromArgMatches};
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// Step through the decisions that an LLVM machine pass makes on your MIR
@@ -70,7 +70,7 @@ impl Command {
 /// The input of a command.
 #[derive(clap::Args)]
 struct FileArguments {
-    /// A .mir, .ll or .bc file, or - for standard input
+    /// MIR, LLVM IR, bitcode, or a text that holds some, such as an issue or a log; - is standard input
     file: PathBuf,
     #[command(flatten)]
     options: Options,
@@ -100,7 +100,7 @@ fn warn_of_other_version(llc: &Llc, input: &Input) {
 #[derive(clap::Args)]
 struct RuleArgument {
     /// The rule to follow, such as llvm22, skip-av, result-class or preserve-agpr [default: llvm22]
-    #[arg(long, value_name = "NAME", help_heading = "Options")]
+    #[arg(long, value_name = "NAME", help_heading = None)]
     rule: Option<String>,
 }
 
@@ -116,21 +116,33 @@ const BAD_INPUT: u8 = 2;
 
 /// Runs the `mirstep` command with the process's arguments.
 pub fn main() -> ExitCode {
-    let version = format!("{} (follows LLVM {LLVM_VERSION})", env!("CARGO_PKG_VERSION"));
-    let matches =
-        Arguments::command().version(&*version.leak()).get_matches_from(std::env::args_os().map(with_two_dashes));
-    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let outcome = match arguments.command {
-        Some(command) => command.execute(),
-        None => arguments.explore.execute(),
-    };
-    match outcome {
+    match execute(std::env::args_os().map(with_two_dashes).collect()) {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             output::to_stderr(&format!("error: {error:#}"));
             ExitCode::from(BAD_INPUT)
         }
+    }
+}
+
+fn execute(words: Vec<OsString>) -> Result<Outcome> {
+    let version = format!("{} (follows LLVM {LLVM_VERSION})", env!("CARGO_PKG_VERSION"));
+    let parser = Arguments::command().version(&*version.leak());
+    // clap takes any unknown word for a file, and so suggests nothing.
+    let is_stray = |word: &&str| word.chars().all(char::is_alphabetic) && *word != "help" && !Path::new(word).exists();
+    if let Some(word) = words.get(1).and_then(|word| word.to_str()).filter(is_stray) {
+        let commands: Vec<_> = parser.get_subcommands().map(clap::Command::get_name).collect();
+        ensure!(
+            commands.contains(&word),
+            "there is no file or command `{word}`; the commands are {}",
+            commands.join(", ")
+        );
+    }
+    let arguments = Arguments::from_arg_matches(&parser.get_matches_from(words)).unwrap_or_else(|error| error.exit());
+    match arguments.command {
+        Some(command) => command.execute(),
+        None => arguments.explore.execute(),
     }
 }
 

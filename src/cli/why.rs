@@ -13,7 +13,7 @@ pub struct Why {
     #[command(flatten)]
     input: FileArguments,
     /// A virtual register of the input, or one that the pass makes, such as %3
-    #[arg(help_heading = "Arguments")]
+    #[arg(help_heading = None)]
     register: String,
 }
 

@@ -6,7 +6,7 @@ use super::Options;
 use super::files::read_whole;
 use crate::input::{RunLine, Source, form, guess};
 use crate::llc::Flags;
-use crate::mir::target::{Arch, Cpu, Provenance};
+use crate::mir::target::{Arch, Cpu, Feature, Provenance};
 use crate::mir::{self, Diagnostic, Module, Parsed, TargetRequest};
 use crate::passes::{PASSES, Pass, Settings};
 use annotate_snippets::Level;
@@ -112,7 +112,7 @@ impl Input {
         (target, settings): (TargetRequest, Settings),
         options: &Options,
     ) -> Result<Input> {
-        diagnostics.splice(..0, source.lost_character());
+        diagnostics.splice(..0, source.lost_character().into_iter().chain(unknown_features(&module, options)));
         if diagnostics.len() > MOST_WARNINGS {
             let rest = diagnostics.split_off(MOST_WARNINGS).len();
             diagnostics.push(Diagnostic::general(format!("{rest} more warnings are not shown")));
@@ -157,6 +157,15 @@ fn parse_file(text: &str, mut target: TargetRequest) -> Result<(Parsed, TargetRe
         }
     }
     Ok((parsed?, target))
+}
+
+fn unknown_features(module: &Module, options: &Options) -> Vec<Diagnostic> {
+    let Some(arch) = module.functions.first().map(|function| function.subtarget.arch) else { return Vec::new() };
+    let requests = options.mattr.iter().flat_map(|list| list.split(','));
+    let unknown = requests.filter(|request| !request.is_empty() && Feature::requested_by(arch, request).is_none());
+    unknown
+        .map(|request| Diagnostic::general(format!("--mattr: the target has no feature `{request}`, so it is ignored")))
+        .collect()
 }
 
 fn pass_named(name: &str) -> Result<&'static Pass> {

@@ -122,6 +122,7 @@ impl Input {
         match compile_error {
             _ if has_mir || !complaints.is_empty() || !failures.is_empty() => Ok(()),
             Some(error) => bail!("{error}"),
+            None if self.ir.is_none() && self.source.text.trim().is_empty() => bail!("{} is empty", self.source.name),
             None => bail!(
                 "{} holds no machine function, nor anything else to read. mirstep looked for {LOOKED_FOR}",
                 self.source.name

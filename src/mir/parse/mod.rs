@@ -30,7 +30,12 @@ pub fn parse(source: &str, request: &TargetRequest) -> Result<Parsed, Diagnostic
     let mut warnings = Vec::new();
     let mut functions = Vec::new();
     let ir_types = std::cell::LazyCell::new(|| float_accesses::IrTypes::read(file.preamble));
+    let mut names = rustc_hash::FxHashSet::default();
     for document in file.functions {
+        if !names.insert(document.name.clone()) {
+            let message = "an earlier function has this name, and llc refuses a file with two";
+            warnings.push(Diagnostic::at(source, document.name_line, message));
+        }
         let mut function = declare(document.name, &ir, request, &mut warnings)?;
         function.header = document.header;
 

@@ -18,6 +18,8 @@ pub struct File<'a> {
 
 pub struct Document<'a> {
     pub name: String,
+    /// The name as it is written.
+    pub name_line: &'a str,
     pub header: [String; 2],
     pub registers: &'a str,
     pub body: &'a str,
@@ -61,7 +63,8 @@ fn first_instruction(text: &str) -> Option<&str> {
 }
 
 fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diagnostic> {
-    let mut document = Document { name: String::new(), header: Default::default(), registers: "", body: "" };
+    let mut document =
+        Document { name: String::new(), name_line: "", header: Default::default(), registers: "", body: "" };
     let (mut keys, mut half) = (rustc_hash::FxHashSet::default(), 0);
     for &section in sections {
         let mut value = Cursor(section);
@@ -80,7 +83,8 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
         }
         if key == "name" {
             value.skip_blanks();
-            document.name = scalar_name(value.0.lines().next().unwrap_or_default());
+            document.name_line = value.0.lines().next().unwrap_or_default();
+            document.name = scalar_name(document.name_line);
         }
     }
     if document.name.is_empty() {

@@ -7,6 +7,13 @@ use super::{Arch, Bank, Class, Cpu, Opcode, Provenance, Trait};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Feature(pub(super) u16);
 
+impl Feature {
+    /// The feature in one request of `-mattr`, such as `+xnack`.
+    pub fn requested_by(arch: Arch, request: &str) -> Option<Feature> {
+        FEATURE_NAMES.find(arch, request.trim_start_matches(['+', '-'])).map(Feature)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Generation {
     Gfx6,
@@ -50,9 +57,9 @@ impl Subtarget {
             subtarget.disable(feature::WAVEFRONTSIZE64.0);
         }
         for request in features.split(',') {
-            match (FEATURE_NAMES.find(arch, request.trim_start_matches(['+', '-'])), request.starts_with('-')) {
-                (Some(id), false) => subtarget.enable(id),
-                (Some(id), true) => subtarget.disable(id),
+            match (Feature::requested_by(arch, request), request.starts_with('-')) {
+                (Some(Feature(id)), false) => subtarget.enable(id),
+                (Some(Feature(id)), true) => subtarget.disable(id),
                 (None, _) => {}
             }
         }

@@ -70,7 +70,9 @@ impl Study<'_> {
         let changes = || trace.children(None).filter(|&id| !trace[id].edits().is_empty());
         let mut items = vec![match (trace.decisions.len(), trace.edits.len()) {
             (0, _) => "The pass has nothing to decide here".to_owned(),
-            (decisions, edits) => format!("{} and {}", count(decisions, "decision"), count(edits, "edit")),
+            (decisions, edits) => {
+                format!("{}, counting sub-steps, and {}", count(decisions, "decision"), count(edits, "edit"))
+            }
         }];
         if self.after.is_none() {
             items.extend(phi_copies::describe(
