@@ -139,7 +139,7 @@ pub fn merge<T: Copy>(left: &[T], right: &[T], place_on_right: impl Fn(T) -> Opt
 }
 
 /// A decision's edits, without those of its sub-steps.
-pub fn own_edits(trace: &Trace, id: DecisionId) -> impl Iterator<Item = &Edit> {
+fn own_edits(trace: &Trace, id: DecisionId) -> impl Iterator<Item = &Edit> {
     let all = trace[id].edits();
     let gaps = trace.children(Some(id)).map(|child| trace[child].edits()).chain(std::iter::once(all.end..all.end));
     gaps.scan(all.start, |start, child| Some(std::mem::replace(start, child.end)..child.start))

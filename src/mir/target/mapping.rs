@@ -8,7 +8,7 @@ pub struct UsualBanks(u16);
 
 impl UsualBanks {
     /// Those of an instruction that has nothing to do with floating point.
-    pub const ORDINARY: UsualBanks = UsualBanks(0);
+    const ORDINARY: UsualBanks = UsualBanks(0);
 
     fn named(name: &str) -> UsualBanks {
         MAPPING_NAMES.find(Arch::AArch64, name).map_or(UsualBanks::ORDINARY, UsualBanks)

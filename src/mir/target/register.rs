@@ -76,7 +76,7 @@ impl SubReg {
     }
 
     /// The AMDGPU index that selects exactly these bits.
-    pub fn covering(bits: Range<u32>) -> Option<SubReg> {
+    fn covering(bits: Range<u32>) -> Option<SubReg> {
         SUBREGISTER_NAMES.ids(Arch::Amdgpu).map(SubReg).find(|part| part.bits() == bits)
     }
 

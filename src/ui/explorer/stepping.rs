@@ -107,7 +107,7 @@ impl Explorer {
         self.ancestry(self.current).last().unwrap_or(INPUT)
     }
 
-    pub fn step_of(&self, side: usize, id: DecisionId) -> Option<usize> {
+    fn step_of(&self, side: usize, id: DecisionId) -> Option<usize> {
         self.session.steps.iter().position(|step| step.ids[side] == Some(id))
     }
 

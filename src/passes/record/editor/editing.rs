@@ -134,7 +134,7 @@ impl Editor<'_> {
         }
     }
 
-    pub fn insert_operand(&mut self, inst: InstId, index: usize, operand: Operand) {
+    fn insert_operand(&mut self, inst: InstId, index: usize, operand: Operand) {
         for (later, &moved) in self.trace.function[inst].operands.iter().enumerate().skip(index).rev() {
             self.lists.shift(Mention::new(inst, later), Mention::new(inst, later + 1), moved);
         }
