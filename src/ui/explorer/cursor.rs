@@ -4,7 +4,7 @@ use super::listing::Cell;
 use super::stepping::Way;
 use super::{Explorer, Pane, Place};
 use crate::analysis::register_named;
-use crate::mir::{InstId, Reg};
+use crate::mir::{BlockId, InstId, Reg};
 use crate::ui::highlight::Token;
 use std::ops::Range;
 
@@ -17,6 +17,14 @@ impl Explorer {
 
     pub fn inst(&self) -> Option<(usize, InstId)> {
         self.line().and_then(|(side, cell)| Some((side, cell.inst()?)))
+    }
+
+    /// The block that the cursor's line ends up in.
+    pub(super) fn block(&self) -> Option<BlockId> {
+        match self.line()? {
+            (_, Cell::Label(block)) => Some(block),
+            (side, Cell::Inst(inst)) => self.session.runs[side].whereabouts.block(inst),
+        }
     }
 
     pub(super) fn put_cursor_on_side(&mut self, side: usize) {

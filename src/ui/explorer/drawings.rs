@@ -50,9 +50,7 @@ impl Explorer {
                 line: Some(Cell::Label(block)),
             })));
         }
-        let here = self.line().and_then(|(_, cell)| {
-            cell.inst().and_then(|inst| run.whereabouts.block(inst)).map(Cell::Label).or(Some(cell))
-        });
+        let here = self.block().map(Cell::Label);
         self.menu = Some(
             Menu::new("Blocks after the pass", items)
                 .starting_on(|choice| matches!(choice, Choice::Jump(place) if place.line == here)),

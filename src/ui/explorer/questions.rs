@@ -137,10 +137,7 @@ impl Explorer {
         let run = &self.session.runs[side];
         let trace = &run.trace;
         let waterfalls: Vec<_> = trace.ids().filter(|&id| trace[id].facts.kind() == "waterfall").collect();
-        let block = self.line().and_then(|(_, cell)| match cell {
-            Cell::Label(block) => Some(block),
-            Cell::Inst(inst) => run.whereabouts.block(inst),
-        });
+        let block = self.block();
         let line = self.inst().map(|(_, inst)| inst);
         let wrote_line =
             |&&id: &&DecisionId| trace[id].subject == line || trace.inserted_by(id).any(|inst| Some(inst) == line);

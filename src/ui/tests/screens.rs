@@ -24,6 +24,11 @@ fn the_drawings() {
 }
 
 #[test]
+fn the_map_opens_from_a_line_that_only_the_other_side_has() {
+    open("matmul", SMALL).enter("G /", "%49").after("Tab m").shows("Blocks after the pass");
+}
+
+#[test]
 fn the_start_screen_leads_to_the_matmul_sample_and_back() {
     let mut screen = Screen::of(App::on_samples(&Options::default()), SMALL);
     screen.shows("tour").after("Enter d").shows("matmul · gfx950").shows("phi:%10").after("Esc").shows("Samples");
