@@ -15,7 +15,7 @@ fn without_llc() -> Options {
 }
 
 fn read(bytes: &[u8]) -> Result<Input> {
-    Input::from_bytes("input", bytes.to_vec(), &without_llc())
+    Input::from_bytes("input", bytes, &without_llc())
 }
 
 /// Whether the bytes hold anything to run.

@@ -12,7 +12,7 @@ pub fn seeded(cases: u32) -> Config {
 }
 
 pub fn input(text: &str) -> Input {
-    Input::from_bytes("test.mir", text.into(), &Options::default()).unwrap()
+    Input::from_bytes("test.mir", text.as_bytes(), &Options::default()).unwrap()
 }
 
 /// The run of the first function.

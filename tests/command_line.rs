@@ -285,6 +285,18 @@ mod with_llc {
     }
 
     #[test]
+    fn llc_compiles_bitcode_with_or_without_a_wrapper() {
+        for (triple, wanted) in [("amdgcn-amd-amdhsa", "SI_RETURN"), ("arm64-apple-macosx", "RET_ReallyLR")] {
+            let ir = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&ir, format!("target triple = \"{triple}\"\ndefine void @f() {{\n  ret void\n}}\n"))
+                .unwrap();
+            let bitcode = Command::new("llvm-as-22").arg(ir.path()).args(["-o", "-"]).output().unwrap().stdout;
+            let finished = mirstep(&["run", "-", "--mtriple", triple, "--llc", &llc()], bitcode);
+            assert!(finished.stdout.contains(wanted), "{}", finished.stderr);
+        }
+    }
+
+    #[test]
     fn llc_finishes_what_mirstep_prints() {
         let runs = [
             ("samples/matmul.mir", "--rule=preserve-agpr"),

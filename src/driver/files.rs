@@ -1,26 +1,63 @@
-use crate::input::LARGEST_INPUT;
+//! Reading an input and writing an output, each whole or not at all.
+
 use anyhow::{Context, Result, ensure};
-use std::io::{Read, Write};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 
-/// `-` is standard input.
-pub fn read_whole(path: &Path) -> Result<Vec<u8>> {
-    let too_large = || format!("it is larger than the limit of {} MiB", LARGEST_INPUT >> 20);
-    let read = || {
-        let mut bytes = Vec::new();
-        if path == Path::new("-") {
-            std::io::stdin().take(LARGEST_INPUT + 1).read_to_end(&mut bytes)?;
-        } else {
+/// In bytes. Offsets into an input are 32 bits wide, and cleaning can make it several times longer.
+const LARGEST_INPUT: u64 = 1 << 30;
+/// Of plain bitcode, and of the wrapper that Apple's targets put around it.
+const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
+
+pub enum Content {
+    Bitcode(Vec<u8>),
+    Text(String),
+}
+
+impl Content {
+    /// `-` is standard input.
+    pub fn at(path: &Path) -> Result<Content> {
+        let read = || {
+            if path == Path::new("-") {
+                return Content::of(std::io::stdin().lock(), 0);
+            }
             let file = std::fs::File::open(path)?;
-            let size = file.metadata()?.len();
-            ensure!(size <= LARGEST_INPUT, too_large());
-            bytes.reserve(size as usize + 1);
-            file.take(LARGEST_INPUT + 1).read_to_end(&mut bytes)?;
-        }
-        ensure!(bytes.len() as u64 <= LARGEST_INPUT, too_large());
-        Ok(bytes)
-    };
-    read().with_context(|| format!("cannot read {}", path.display()))
+            Content::of(BufReader::new(&file), file.metadata()?.len())
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// `size` is 0 where it is not known.
+    pub fn of(reader: impl BufRead, size: u64) -> Result<Content> {
+        let too_large = || format!("it is larger than the limit of {} MiB", LARGEST_INPUT >> 20);
+        ensure!(size <= LARGEST_INPUT, too_large());
+        let mut reader = reader.take(LARGEST_INPUT + 1);
+        let start = reader.fill_buf()?;
+        let content = if BITCODE_MAGICS.iter().any(|magic| start.starts_with(magic)) {
+            let mut bytes = Vec::new();
+            reader.read_to_end(&mut bytes)?;
+            Content::Bitcode(bytes)
+        } else {
+            let mut text = String::with_capacity(size as usize + 1);
+            let mut decoder = DecodeReaderBytesBuilder::new();
+            decoder
+                .encoding(Some(encoding_rs::UTF_8))
+                .bom_override(true)
+                .build(&mut reader)
+                .read_to_string(&mut text)?;
+            Content::Text(text)
+        };
+        ensure!(reader.limit() > 0, too_large());
+        Ok(content)
+    }
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    match Content::at(path)? {
+        Content::Text(text) => Ok(text),
+        Content::Bitcode(_) => anyhow::bail!("{} is bitcode, where text is needed", path.display()),
+    }
 }
 
 /// Leaves either the whole text in the file or the file as it was.

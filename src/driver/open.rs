@@ -3,7 +3,7 @@
 mod pasted;
 
 use super::Options;
-use super::files::read_whole;
+use super::files::Content;
 use crate::input::{RunLine, Source, form, guess};
 use crate::llc::Flags;
 use crate::mir::target::{Arch, Cpu, Feature, Provenance};
@@ -15,7 +15,6 @@ use pasted::Contents;
 use std::path::Path;
 
 const MOST_WARNINGS: usize = 20;
-const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
 #[derive(Clone)]
 pub struct Input {
@@ -36,28 +35,28 @@ pub struct Input {
 impl Input {
     /// Fails unless there is a function to run.
     pub fn open(path: &Path, options: &Options) -> Result<Input> {
-        Input::from_bytes(&name_of(path), read_whole(path)?, options)
+        Input::open_for_report(path, options)?.if_runnable()
     }
 
     /// Also accepts a text that has something to report on but no function, such as a lit log.
     pub fn open_for_report(path: &Path, options: &Options) -> Result<Input> {
-        Input::read(&name_of(path), read_whole(path)?, options)
+        Input::read(&name_of(path), Content::at(path)?, options)
     }
 
-    pub fn from_bytes(name: &str, bytes: Vec<u8>, options: &Options) -> Result<Input> {
-        let input = Input::read(name, bytes, options)?;
-        input.check_runnable()?;
-        Ok(input)
+    pub fn from_bytes(name: &str, bytes: &[u8], options: &Options) -> Result<Input> {
+        Input::read(name, Content::of(bytes, bytes.len() as u64)?, options)?.if_runnable()
     }
 
-    fn read(name: &str, bytes: Vec<u8>, options: &Options) -> Result<Input> {
-        let is_bitcode = bytes.starts_with(BITCODE_MAGIC) || name.ends_with(".bc");
-        let mut input = if is_bitcode {
-            Input::from_ir(Source::new(name, ""), Some(bytes), RunLine::default(), options)?
-        } else {
-            let source = Source::new(name, bytes);
-            ensure!(u32::try_from(source.text.len()).is_ok(), "{name} is over 4 GiB once its tabs are expanded");
-            Input::from_text(source, options)?
+    fn read(name: &str, content: Content, options: &Options) -> Result<Input> {
+        let mut input = match content {
+            Content::Bitcode(bytes) => {
+                Input::from_ir(Source::new(name, String::new()), Some(bytes), RunLine::default(), options)?
+            }
+            Content::Text(text) => {
+                let source = Source::new(name, text);
+                ensure!(u32::try_from(source.text.len()).is_ok(), "{name} is over 4 GiB once its tabs are expanded");
+                Input::from_text(source, options)?
+            }
         };
         ensure!(
             options.test.is_none() || !input.contents.failures.is_empty(),

@@ -45,6 +45,6 @@ impl Sample {
     /// A sample names its own target, so of the options only those about llc apply.
     pub fn open(&self, options: &Options) -> Result<Input> {
         let options = Options { llc: options.llc.clone(), llc_timeout: options.llc_timeout, ..Options::default() };
-        Input::from_bytes(&format!("{}.mir", self.name), self.text.into(), &options)
+        Input::from_bytes(&format!("{}.mir", self.name), self.text.as_bytes(), &options)
     }
 }

@@ -1,5 +1,6 @@
 //! The kernel's own source, for instructions that have a debug location.
 
+use super::files::read_text;
 use crate::analysis::Metadata;
 use crate::input::Source;
 use crate::mir::Module;
@@ -25,7 +26,7 @@ impl SourceFiles {
             path.metadata()
                 .ok()
                 .filter(|metadata| metadata.is_file() && (1..=LARGEST_SOURCE).contains(&metadata.len()))?;
-            Some(Source::new("", std::fs::read(path).ok()?).text)
+            Some(Source::new("", read_text(path).ok()?).text)
         });
         let line = text.as_deref().and_then(|text| text.lines().nth(place.line - 1)).unwrap_or_default();
         Some(format!("{}:{}  {}", place.file, place.line, line.trim()))

@@ -39,7 +39,7 @@ pub fn is_ir(name: &str, text: &str) -> bool {
     let has_function = || text.lines().any(|line| line.trim_ascii_start().starts_with("define ") && line.contains('@'));
     let has_mir = || text.lines().any(|line| opcode_of(line.trim()).is_some());
     let opens_module = keywords.iter().any(|keyword| first.starts_with(keyword)) || is_definition;
-    (name.ends_with(".ll") || opens_module && has_function() && !has_mir())
+    (name.ends_with(".ll") || name.ends_with(".bc") || opens_module && has_function() && !has_mir())
         && !["```", DUMP_START, "*** IR Dump"].iter().any(|sign| text.contains(sign))
 }
 

@@ -22,7 +22,7 @@ pub mod standalone;
 pub use piece::{Form, Piece};
 pub use run_line::RunLine;
 pub use scan::{Complaint, scan};
-pub use source::{LARGEST_INPUT, Source, printable};
+pub use source::{Source, printable};
 pub use stage::Stage;
 
 fn pattern(text: &str) -> regex_lite::Regex {

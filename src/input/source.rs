@@ -7,9 +7,6 @@ use regex_lite::Regex;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-/// In bytes. Offsets into an input are 32 bits wide, and cleaning can make it several times longer.
-pub const LARGEST_INPUT: u64 = 1 << 30;
-
 #[derive(Clone, Debug)]
 pub struct Source {
     /// What to call it in messages.
@@ -19,9 +16,8 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn new(name: &str, bytes: impl AsRef<[u8]>) -> Source {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes.as_ref());
-        Source { name: printable(name).into_owned(), text: cleaned(&text) }
+    pub fn new(name: &str, text: String) -> Source {
+        Source { name: printable(name).into_owned(), text: cleaned(text) }
     }
 
     /// A warning at the first character that the decoder had to replace.
@@ -60,11 +56,15 @@ impl Source {
 
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern("\x1b\\[[0-9;]*[mK]"));
 
-fn cleaned(text: &str) -> String {
+fn cleaned(text: String) -> String {
+    // Unlike `all`, a fold lets the compiler use vector instructions.
+    let is_plain = |text: &str| text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'));
+    if text.ends_with('\n') && is_plain(&text) {
+        return text;
+    }
     let mut clean = String::with_capacity(text.len() + 1);
     for line in text.lines() {
-        // Unlike `all`, a fold lets the compiler use vector instructions.
-        if line.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+        if is_plain(line) {
             clean.extend([line, "\n"]);
             continue;
         }

@@ -1,6 +1,7 @@
 //! Opens what is neither a `.mir` file nor LLVM IR: a dump, an issue, a mail or a log.
 
-use super::{Input, Options, read_whole, settle_target};
+use super::{Input, Options, settle_target};
+use crate::driver::files::read_text;
 use crate::input::lit_log::{self, CheckFailure};
 use crate::input::paste::{self, Origin, Wishes};
 use crate::input::{Complaint, Form, Piece, RunLine, Source, Stage, form, scan};
@@ -67,7 +68,7 @@ impl Input {
             if !ir.contains("target triple") {
                 command.target.triple.get_or_insert_with(|| "amdgcn".to_owned());
             }
-            match Input::from_ir(Source::new(&source.name, ir.as_bytes()), None, command, options) {
+            match Input::from_ir(Source::new(&source.name, ir), None, command, options) {
                 Ok(input) => return Ok(Input { contents, ..input }),
                 Err(error) => contents.compile_error = Some(format!("{error:#}")),
             }
@@ -94,7 +95,7 @@ impl Input {
         let Some(failure) = failures.first() else {
             bail!("--test: {} shows no FileCheck failure in {}", log.name, path.display());
         };
-        let test = Source::new(&path.to_string_lossy(), read_whole(path)?);
+        let test = Source::new(&path.to_string_lossy(), read_text(path)?);
         let text = test.text.clone();
         let flags = if failure.command.is_some() { failure.flags.clone() } else { RunLine::find(&text) };
         let mut input = match form::may_be_mir_file(&test.name, &text) {
@@ -130,10 +131,10 @@ impl Input {
         }
     }
 
-    pub(super) fn check_runnable(&self) -> Result<()> {
+    pub(super) fn if_runnable(self) -> Result<Input> {
         let (name, contents) = (&self.source.name, &self.contents);
         if !self.module.functions.is_empty() {
-            Ok(())
+            Ok(self)
         } else if let Some(failure) = contents.failures.first() {
             let test = &failure.test;
             bail!(

@@ -51,7 +51,7 @@ proptest! {
             let start = place.index(bytes.len() + 1);
             bytes.splice(start..bytes.len().min(start + length), debris.bytes());
         }
-        if let Ok(input) = Input::from_bytes("paste", bytes, &Options::default()) {
+        if let Ok(input) = Input::from_bytes("paste", &bytes, &Options::default()) {
             let note = report(&input, None, None);
             prop_assert!(note.as_ref().is_ok_and(|note| note.contains("**Assumed**")), "{note:?}");
             match export(&input, Some(0), None, None) {

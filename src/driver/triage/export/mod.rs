@@ -77,7 +77,7 @@ pub fn export(input: &Input, only: Option<usize>, rule: Option<&str>, reduction:
         let (command, module) = draft(input, &functions, pass, context);
         let options = Options { pass: Some(pass.name.to_owned()), ..Options::default() };
         let text = format!("# RUN: {command}\n{}", print_module(&module, &module.functions));
-        let mut reopened = Input::from_bytes("test.mir", text.into_bytes(), &options)
+        let mut reopened = Input::from_bytes("test.mir", text.as_bytes(), &options)
             .context("the function is too damaged to make a test of")?;
         reopened.settings.flips.clone_from(&input.settings.flips);
         let again = reopened.module.functions.iter().map(|function| reopened.run(function.clone(), Some(rule.name)));
