@@ -13,7 +13,6 @@ mod verify;
 mod why;
 
 use crate::driver::{Input, Options};
-
 use crate::llc::Llc;
 use crate::mir::target::LLVM_VERSION;
 use crate::passes::Trace;

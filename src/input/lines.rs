@@ -87,7 +87,6 @@ pub fn past_margin(line: &str) -> Option<&str> {
         b'>' | b'|' => Some(&line[1..]),
         b'<' => ["< ", "<pre>", "<code>", "<p>"].iter().find_map(|tag| line.strip_prefix(tag)),
         b'#' => line.strip_prefix("# |"),
-
         b'[' if !line.starts_with("[[") => {
             let (inside, rest) = line.split_once(']')?;
             inside

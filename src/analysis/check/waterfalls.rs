@@ -2,7 +2,6 @@
 
 use super::bits::Bit;
 use super::{Fault, History, View};
-
 use crate::mir::target::amdgpu::op;
 use crate::mir::{BlockId, InstId, Reg};
 

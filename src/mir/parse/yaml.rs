@@ -75,7 +75,6 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
         if !keys.insert(key) {
             return Err(Diagnostic::at(source, key, format!("a second `{key}:`; put `---` between functions")));
         }
-
         match key {
             "registers" => (document.registers, half) = (value.0, 1),
             "body" => document.body = value.0.split_once('\n').map_or("", |(_, body)| body),

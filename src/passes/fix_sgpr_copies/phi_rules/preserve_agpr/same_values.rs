@@ -3,7 +3,6 @@
 //! A PHI counts as a definition, and its inputs are compared edge by edge. That is stricter than looking through it.
 
 use super::{PreserveAgpr, RULE};
-
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Relation, Trait};
 use crate::mir::{DefUse, Function, Inst, InstId, Operand, Reg, RegOperand};
