@@ -40,7 +40,6 @@ type Pair<'s, 'a> = (&'s Passage<'a>, Option<&'s Passage<'a>>);
 
 pub fn read(text: &str, scan: &Scan, wishes: &Wishes) -> Result<Paste, Diagnostic> {
     let mut target = wishes.target.clone();
-
     let stated = target.triple.as_deref().or(triple_in(&scan.module_lines));
     let mut lines = scan.passages.iter().flat_map(|passage| &passage.body).chain(&scan.late_body).peekable();
     // A clang command names the host as well, so a CPU beside a foreign triple is the better guide.

@@ -40,6 +40,10 @@ fn at_line_of(source: &str, inst: &Inst, message: String) -> Diagnostic {
 }
 
 pub fn check_nesting(source: &str, function: &Function) -> Result<(), Diagnostic> {
+    // Each loop has a header of its own, so most functions are too small to need the search.
+    if function.layout.len() <= DEEPEST_NESTING as usize {
+        return Ok(());
+    }
     let loops = Loops::of(function);
     let Some(&deep) = function.layout.iter().find(|&&block| loops.depth(block) > DEEPEST_NESTING) else {
         return Ok(());
