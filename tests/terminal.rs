@@ -147,6 +147,8 @@ fn an_llc_that_hangs_can_be_stopped_whatever_started_it() {
     for (keys, doing) in [("V", "asking llc"), ("A", "compiling"), ("\x12", "reloading")] {
         terminal.press(keys).wait_for(doing).press("\x1b").wait_for("Stopped llc");
     }
+    terminal.press(&format!("S\r\x15{note}/in-no-folder.md\r")).wait_for("saving").press("\x1b");
+    terminal.wait_for("That did not work").press("q");
     terminal.press(&format!("S\r\x15{note}\r")).wait_for("saving").press("q").expect_restored();
     assert!(std::fs::read_to_string(note).unwrap().contains("llc was cancelled"));
 }

@@ -19,7 +19,8 @@ pub enum Finished {
     /// Each side with its title.
     Assembled([(String, Result<Assembly>); 2], Option<String>),
     Reloaded(Box<Input>),
-    Saved(PathBuf),
+    /// Holds its own failure, which is told even when the job is stopped.
+    Saved(Result<PathBuf>),
 }
 
 struct Job {
@@ -70,16 +71,22 @@ impl Explorer {
         doing: &'static str,
         work: impl FnOnce(&Input, &Options) -> Result<Finished> + Send + 'static,
     ) {
-        self.jobs.stop();
+        self.end_job();
         let (input, options) = (self.input.clone(), Options { cancel: Cancel::default(), ..self.options.clone() });
         let cancel = options.cancel.clone();
         self.jobs.running = Some(Job { doing, cancel, thread: std::thread::spawn(move || work(&input, &options)) });
     }
 
+    /// Drops what the job found, but a save goes on without llc. Gives the file that it wrote.
+    pub(super) fn end_job(&mut self) -> Option<PathBuf> {
+        let Ok(Finished::Saved(outcome)) = self.jobs.stop()? else { return None };
+        outcome.inspect_err(|error| self.show_error(error)).ok()
+    }
+
     pub(super) fn stop_job(&mut self) {
-        match self.jobs.stop() {
-            Some(Ok(Finished::Saved(path))) => self.say(format!("Stopped llc, and saved {}", path.display())),
-            _ => self.say("Stopped llc"),
+        match self.end_job() {
+            Some(path) => self.say(format!("Stopped llc, and saved {}", path.display())),
+            None => self.say("Stopped llc"),
         }
     }
 
@@ -116,7 +123,7 @@ impl Explorer {
             Finished::Verified(agreement, caution) => self.show_agreement(agreement, caution),
             Finished::Assembled(sides, caution) => self.show_assembly(&sides, caution),
             Finished::Reloaded(input) => self.replace_input(*input)?,
-            Finished::Saved(path) => self.say(format!("Saved {}", path.display())),
+            Finished::Saved(path) => self.say(format!("Saved {}", path?.display())),
         }
         Ok(())
     }

@@ -205,6 +205,7 @@ impl Explorer {
         // Another function may be at another pass, whose rules have other names.
         let session = open_session(&self.input, function, &self.rule_names())
             .or_else(|_| open_session(&self.input, function, &[None, None]))?;
+        self.end_job();
         (self.function, self.before_flip, self.jobs, self.current) = (function, None, Jobs::default(), timeline::INPUT);
         self.switch_to(session);
         Ok(())

@@ -64,8 +64,8 @@ impl Explorer {
             Document::Report => {
                 let path = path.to_owned();
                 self.start_job("saving… Esc leaves llc out", move |input, options| {
-                    write_whole(&path, &triage::report(input, Some(function), options.llc_if_any()?.as_ref())?)?;
-                    Ok(Finished::Saved(path))
+                    let note = options.llc_if_any().and_then(|llc| triage::report(input, Some(function), llc.as_ref()));
+                    Ok(Finished::Saved(note.and_then(|note| write_whole(&path, &note)).map(|()| path)))
                 });
                 return Ok(());
             }
