@@ -9,15 +9,21 @@ const SIZE: (u16, u16) = (200, 60);
 
 fn big_kernel() -> Vec<u8> {
     let root = env!("CARGO_MANIFEST_DIR");
-    let made = Command::new("python3").arg(format!("{root}/benches/inputs.py")).status().expect("python3 starts");
+    let made = Command::new("python3")
+        .arg(format!("{root}/benches/inputs.py"))
+        .status()
+        .expect("python3 starts");
     assert!(made.success(), "benches/inputs.py needs llc-22");
-    std::fs::read(format!("{root}/target/bench-inputs/big.mir")).expect("benches/inputs.py writes the big kernel")
+    std::fs::read(format!("{root}/target/bench-inputs/big.mir"))
+        .expect("benches/inputs.py writes the big kernel")
 }
 
 fn benchmarks(criterion: &mut Criterion) {
     let kernel = big_kernel();
     let open = || Screen::exploring(&kernel, SIZE).expect("the big kernel opens");
-    criterion.bench_function("parse, run and print", |bencher| bencher.iter(|| run(&kernel, "llvm22")));
+    criterion.bench_function("parse, run and print", |bencher| {
+        bencher.iter(|| run(&kernel, "llvm22"))
+    });
     criterion.bench_function("first frame", |bencher| bencher.iter_with_large_drop(open));
 
     // Each key is timed with its redraw, between the keys that lead up to it and those that undo it.
@@ -45,7 +51,9 @@ fn benchmarks(criterion: &mut Criterion) {
             screen.press(after);
             elapsed
         };
-        criterion.bench_function(name, |bencher| bencher.iter_custom(|runs| (0..runs).map(|_| timed()).sum()));
+        criterion.bench_function(name, |bencher| {
+            bencher.iter_custom(|runs| (0..runs).map(|_| timed()).sum())
+        });
     }
 }
 

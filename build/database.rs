@@ -34,9 +34,13 @@ impl Database {
     pub fn add_mappings(&mut self, target: &str) -> Result<()> {
         for row in read_table(target, "mappings")? {
             self.names("MAPPING").add(&row[0]);
-            let leanings: Vec<_> = words(&row[1]).map(|name| self.word("Leaning", name)).collect();
+            let leanings: Vec<_> = words(&row[1])
+                .map(|name| self.word("Leaning", name))
+                .collect();
             self.push("MAPPING_LEANINGS", bit_set(&leanings));
-            row[2..].iter().for_each(|banks| self.push("MAPPING_BANKS", words(banks).map(bank_bits).collect()));
+            row[2..].iter().for_each(|banks| {
+                self.push("MAPPING_BANKS", words(banks).map(bank_bits).collect())
+            });
         }
         Ok(())
     }
@@ -59,10 +63,13 @@ impl Database {
 
     fn word(&mut self, vocabulary: &'static str, word: &str) -> u16 {
         let known = self.vocabularies.entry(vocabulary).or_default();
-        let place = known.iter().position(|other| other == word).unwrap_or_else(|| {
-            known.push(word.to_owned());
-            known.len() - 1
-        });
+        let place = known
+            .iter()
+            .position(|other| other == word)
+            .unwrap_or_else(|| {
+                known.push(word.to_owned());
+                known.len() - 1
+            });
         place as u16
     }
 
@@ -70,21 +77,41 @@ impl Database {
         let index_base = self.names("SUBREGISTER").begin_target();
         for row in read_table(target, "subregisters")? {
             self.names("SUBREGISTER").add(&row[0]);
-            self.push("SUBREGISTER_BITS", vec![number(&row[1], 0)?, number(&row[2], 0)?]);
+            self.push(
+                "SUBREGISTER_BITS",
+                vec![number(&row[1], 0)?, number(&row[2], 0)?],
+            );
         }
 
         let base = self.names("CLASS").begin_target();
-        let (set_base, part_base) = (self.rows("CLASS_SETS").next_row(), self.rows("PARTS").next_row());
+        let (set_base, part_base) = (
+            self.rows("CLASS_SETS").next_row(),
+            self.rows("PARTS").next_row(),
+        );
         for row in read_table(target, "class_sets")? {
             self.push("CLASS_SETS", bit_set(&numbers(&row[0], base)?));
         }
         for row in read_table(target, "parts")? {
-            let having = if row[0] == "=" { ABSENT } else { number(&row[0], base)? };
-            self.push("PARTS", vec![having, number(&row[1], base)?, number(&row[2], set_base)?]);
+            let having = if row[0] == "=" {
+                ABSENT
+            } else {
+                number(&row[0], base)?
+            };
+            self.push(
+                "PARTS",
+                vec![having, number(&row[1], base)?, number(&row[2], set_base)?],
+            );
         }
         for row in read_table(target, "classes")? {
             self.names("CLASS").add(&row[0]);
-            self.push("CLASSES", vec![number(&row[1], 0)?, number(&row[3], set_base)?, bank_bits(&row[2])]);
+            self.push(
+                "CLASSES",
+                vec![
+                    number(&row[1], 0)?,
+                    number(&row[3], set_base)?,
+                    bank_bits(&row[2]),
+                ],
+            );
             self.push("CLASS_PARTS", lookup_row(&row[4..], part_base, index_base)?);
         }
 
@@ -95,7 +122,14 @@ impl Database {
                 continue;
             }
             self.names("REGISTER").add(&register_name(&row[0])?);
-            self.push("REGISTERS", vec![number(&row[1], base)?, number(&row[2], base)?, number(&row[3], set_base)?]);
+            self.push(
+                "REGISTERS",
+                vec![
+                    number(&row[1], base)?,
+                    number(&row[2], base)?,
+                    number(&row[3], set_base)?,
+                ],
+            );
             self.push("REGISTER_UNITS", numbers(&row[4], 0)?);
         }
         Ok(base)
@@ -104,7 +138,9 @@ impl Database {
     fn add_cpus(&mut self, target: &str, class_base: u16) -> Result<u16> {
         let features = read_table(target, "features")?;
         self.names("FEATURE").begin_target();
-        features.iter().for_each(|row| self.names("FEATURE").add(&row[0]));
+        features
+            .iter()
+            .for_each(|row| self.names("FEATURE").add(&row[0]));
         for row in features {
             let implied = self.ids("FEATURE", &row[1])?;
             self.push("IMPLIED_FEATURES", implied);
@@ -113,14 +149,23 @@ impl Database {
         let base = self.names("CPU").begin_target();
         for row in read_table(target, "cpus")? {
             self.names("CPU").add(&row[0]);
-            self.push("CPUS", row[1..4].iter().map(|cell| number(cell, 0)).collect::<Result<_>>()?);
+            self.push(
+                "CPUS",
+                row[1..4]
+                    .iter()
+                    .map(|cell| number(cell, 0))
+                    .collect::<Result<_>>()?,
+            );
             let features = self.ids("FEATURE", &row[4])?;
             self.push("CPU_FEATURES", features);
         }
         for row in read_table(target, "modes")? {
             self.word("ClassMap", &row[1]);
             let argument_base = if row[1] == "operand" { 0 } else { class_base };
-            self.push("CLASS_MAPS", lookup_row(&row[2..], class_base, argument_base)?);
+            self.push(
+                "CLASS_MAPS",
+                lookup_row(&row[2..], class_base, argument_base)?,
+            );
         }
         Ok(base)
     }
@@ -129,7 +174,14 @@ impl Database {
         let base = self.rows("OPERANDS").next_row();
         for row in read_table(target, "operands")? {
             let fields: Vec<_> = row[0].split(':').collect();
-            let name = self.word("OperandName", if fields[0] == "-" { "unnamed" } else { fields[0] });
+            let name = self.word(
+                "OperandName",
+                if fields[0] == "-" {
+                    "unnamed"
+                } else {
+                    fields[0]
+                },
+            );
             let class = match fields[1].strip_prefix('@') {
                 Some(column) => number(column, BY_MODE)?,
                 None => number(fields[1], class_base)?,
@@ -146,12 +198,26 @@ impl Database {
 
     fn add_opcodes(&mut self, target: &str, class_base: u16, cpu_base: u16) -> Result<()> {
         let operand_base = self.add_operands(target, class_base)?;
-        let (signature_base, set_base) = (self.rows("SIGNATURES").next_row(), self.rows("CPU_SETS").next_row());
+        let (signature_base, set_base) = (
+            self.rows("SIGNATURES").next_row(),
+            self.rows("CPU_SETS").next_row(),
+        );
         let signatures = read_table(target, "signatures")?;
         for row in &signatures {
-            let traits: Vec<_> = words(&row[1]).map(|name| self.word("Trait", name)).collect();
-            let (results, inputs) = (self.ids("REGISTER", &row[2])?, self.ids("REGISTER", &row[3])?);
-            self.push("SIGNATURES", [number(&row[0], 0)?].into_iter().chain(bit_set(&traits)).collect());
+            let traits: Vec<_> = words(&row[1])
+                .map(|name| self.word("Trait", name))
+                .collect();
+            let (results, inputs) = (
+                self.ids("REGISTER", &row[2])?,
+                self.ids("REGISTER", &row[3])?,
+            );
+            self.push(
+                "SIGNATURES",
+                [number(&row[0], 0)?]
+                    .into_iter()
+                    .chain(bit_set(&traits))
+                    .collect(),
+            );
             self.push("IMPLICIT_RESULTS", results);
             self.push("IMPLICIT_INPUTS", inputs);
             self.push("SIGNATURE_OPERANDS", numbers(&row[4], operand_base)?);
@@ -162,18 +228,28 @@ impl Database {
 
         let is_first_target = self.names("OPCODE").begin_target() == 0;
         for (place, row) in read_table(target, "opcodes")?.iter().enumerate() {
-            let is_generic = words(&signatures[usize::from(number(&row[1], 0)?)][1]).any(|name| name == "generic");
+            let is_generic = words(&signatures[usize::from(number(&row[1], 0)?)][1])
+                .any(|name| name == "generic");
             if is_generic && !is_first_target {
-                ensure!(self.names("OPCODE").all[place] == row[0], "the targets disagree on generic opcodes");
+                ensure!(
+                    self.names("OPCODE").all[place] == row[0],
+                    "the targets disagree on generic opcodes"
+                );
                 self.names("OPCODE").share(&row[0], place as u16);
             } else {
                 self.names("OPCODE").add(&row[0]);
-                self.push("OPCODES", vec![number(&row[1], signature_base)?, number(&row[2], set_base)?]);
+                self.push(
+                    "OPCODES",
+                    vec![number(&row[1], signature_base)?, number(&row[2], set_base)?],
+                );
                 self.push("RELATIONS", Vec::new());
             }
         }
         for row in read_table(target, "relations")? {
-            let (from, to) = (self.names("OPCODE").id(&row[1])?, self.names("OPCODE").id(&row[2])?);
+            let (from, to) = (
+                self.names("OPCODE").id(&row[1])?,
+                self.names("OPCODE").id(&row[2])?,
+            );
             let relation = self.word("Relation", &row[0]);
             self.rows("RELATIONS").0[usize::from(from)].extend([relation, to]);
         }
@@ -181,22 +257,44 @@ impl Database {
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let mut code =
-            format!("pub const BY_MODE: u16 = {BY_MODE};\npub const EARLY_CLOBBER: u16 = {EARLY_CLOBBER};\n");
-        writeln!(code, "pub const FEATURE_COUNT: usize = {};", self.names["FEATURE"].all.len())?;
+        let mut code = format!(
+            "pub const BY_MODE: u16 = {BY_MODE};\npub const EARLY_CLOBBER: u16 = {EARLY_CLOBBER};\n"
+        );
+        writeln!(
+            code,
+            "pub const FEATURE_COUNT: usize = {};",
+            self.names["FEATURE"].all.len()
+        )?;
         for (table, names) in &self.names {
-            writeln!(code, "pub static {table}_NAMES: Names = {};", names.write(folder, table)?)?;
+            writeln!(
+                code,
+                "pub static {table}_NAMES: Names = {};",
+                names.write(folder, table)?
+            )?;
         }
         for (table, rows) in &self.rows {
-            writeln!(code, "pub static {table}: Rows = {};", rows.write(folder, table)?)?;
+            writeln!(
+                code,
+                "pub static {table}: Rows = {};",
+                rows.write(folder, table)?
+            )?;
         }
         for (kind, known) in &self.vocabularies {
-            writeln!(code, "#[derive(Clone, Copy, Debug, PartialEq, Eq)] pub struct {kind}(pub(super) u16);")?;
-            writeln!(code, "impl {kind} {{ pub const NAMES: &[&str] = &{known:?};")?;
+            writeln!(
+                code,
+                "#[derive(Clone, Copy, Debug, PartialEq, Eq)] pub struct {kind}(pub(super) u16);"
+            )?;
+            writeln!(
+                code,
+                "impl {kind} {{ pub const NAMES: &[&str] = &{known:?};"
+            )?;
             for (id, word) in known.iter().enumerate() {
                 writeln!(code, "pub const {}: Self = Self({id});", identifier(word))?;
             }
-            writeln!(code, "pub fn name(self) -> &'static str {{ Self::NAMES[usize::from(self.0)] }} }}")?;
+            writeln!(
+                code,
+                "pub fn name(self) -> &'static str {{ Self::NAMES[usize::from(self.0)] }} }}"
+            )?;
         }
         for (place, target) in self.targets.iter().enumerate() {
             writeln!(code, "pub mod {target} {{")?;
@@ -215,10 +313,20 @@ impl Database {
             ("feature", "FEATURE", "Feature"),
         ];
         for (module, table, kind) in modules {
-            writeln!(code, "pub mod {module} {{ use crate::mir::target::{kind} as T;")?;
-            for (name, id) in self.names[table].by_target[target].iter().collect::<BTreeMap<_, _>>() {
+            writeln!(
+                code,
+                "pub mod {module} {{ use crate::mir::target::{kind} as T;"
+            )?;
+            for (name, id) in self.names[table].by_target[target]
+                .iter()
+                .collect::<BTreeMap<_, _>>()
+            {
                 if deserves_constant(table, name) {
-                    let name = if table == "OPCODE" { name.clone() } else { identifier(name) };
+                    let name = if table == "OPCODE" {
+                        name.clone()
+                    } else {
+                        identifier(name)
+                    };
                     writeln!(code, "pub const {name}: T = T({id});")?;
                 }
             }
@@ -231,14 +339,22 @@ impl Database {
 /// One bit for each bank that the cell names, as `class.rs` reads them.
 fn bank_bits(cell: &str) -> u16 {
     let banks = ["sgpr", "vgpr", "agpr", "gpr", "fpr", "cc"];
-    (0..).zip(banks).filter(|(_, bank)| words(cell).any(|word| word == *bank)).map(|(bit, _)| 1 << bit).sum()
+    (0..)
+        .zip(banks)
+        .filter(|(_, bank)| words(cell).any(|word| word == *bank))
+        .map(|(bit, _)| 1 << bit)
+        .sum()
 }
 
 /// Leaves out the huge families that code never names one by one, since each constant costs compile time.
 fn deserves_constant(table: &str, name: &str) -> bool {
     let families: &[&str] = match table {
-        "OPCODE" => &["IMAGE_", "BUFFER_", "_dpp", "_sdwa", "V_DUAL_", "V_CMPX_", "_gfx1", "_ZZ", "_ZP"],
-        "REGISTER" => &["gpr0_", "gpr1", "gpr2", "gpr3", "gpr4", "gpr5", "gpr6", "gpr7", "gpr8", "gpr9", "ttmp"],
+        "OPCODE" => &[
+            "IMAGE_", "BUFFER_", "_dpp", "_sdwa", "V_DUAL_", "V_CMPX_", "_gfx1", "_ZZ", "_ZP",
+        ],
+        "REGISTER" => &[
+            "gpr0_", "gpr1", "gpr2", "gpr3", "gpr4", "gpr5", "gpr6", "gpr7", "gpr8", "gpr9", "ttmp",
+        ],
         "CLASS" => &["_with_", "_and_"],
         "FEATURE" => &["DumpCode"],
         _ => &[],
@@ -247,6 +363,10 @@ fn deserves_constant(table: &str, name: &str) -> bool {
 }
 
 fn identifier(word: &str) -> String {
-    let prefix = if word.starts_with(|c: char| c.is_ascii_digit()) { "HAS_" } else { "" };
+    let prefix = if word.starts_with(|c: char| c.is_ascii_digit()) {
+        "HAS_"
+    } else {
+        ""
+    };
     format!("{prefix}{}", word.to_uppercase().replace(['-', '.'], "_"))
 }

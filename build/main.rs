@@ -16,8 +16,12 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=build");
     let mut database = database::Database::default();
     for target in ["amdgpu", "aarch64"] {
-        database.add_target(target).with_context(|| format!("reading tables/{target}"))?;
+        database
+            .add_target(target)
+            .with_context(|| format!("reading tables/{target}"))?;
     }
-    database.add_mappings("aarch64").context("reading tables/aarch64")?;
+    database
+        .add_mappings("aarch64")
+        .context("reading tables/aarch64")?;
     database.write(&PathBuf::from(std::env::var("OUT_DIR")?))
 }

@@ -18,7 +18,10 @@ impl Rows {
     pub fn write(&self, folder: &Path, file: &str) -> Result<String> {
         let cells = self.0.iter().flatten().flat_map(|cell| cell.to_le_bytes());
         let bounds = write_bounds(folder, file, self.0.iter().map(Vec::len))?;
-        Ok(format!("Rows {{ bounds: {bounds}, cells: {} }}", include(folder, file, "bytes", cells)?))
+        Ok(format!(
+            "Rows {{ bounds: {bounds}, cells: {} }}",
+            include(folder, file, "bytes", cells)?
+        ))
     }
 }
 
@@ -48,14 +51,25 @@ impl Names {
     }
 
     pub fn id(&self, name: &str) -> Result<u16> {
-        self.by_target.last().and_then(|ids| ids.get(name).copied()).context(format!("no row is named {name}"))
+        self.by_target
+            .last()
+            .and_then(|ids| ids.get(name).copied())
+            .context(format!("no row is named {name}"))
     }
 
     pub fn write(&self, folder: &Path, file: &str) -> Result<String> {
         let bounds = write_bounds(folder, file, self.all.iter().map(String::len))?;
-        let text = include(folder, file, "str", self.all.iter().flat_map(|name| name.bytes()))?;
-        let slots = Rows(self.by_target.iter().map(hash_slots).collect()).write(folder, &format!("{file}.slots"))?;
-        Ok(format!("Names {{ bounds: {bounds}, text: {text}, slots: {slots} }}"))
+        let text = include(
+            folder,
+            file,
+            "str",
+            self.all.iter().flat_map(|name| name.bytes()),
+        )?;
+        let slots = Rows(self.by_target.iter().map(hash_slots).collect())
+            .write(folder, &format!("{file}.slots"))?;
+        Ok(format!(
+            "Names {{ bounds: {bounds}, text: {text}, slots: {slots} }}"
+        ))
     }
 }
 
@@ -78,10 +92,20 @@ fn write_bounds(folder: &Path, file: &str, lengths: impl Iterator<Item = usize>)
         *end += length as u32;
         Some(*end)
     });
-    include(folder, &format!("{file}.bounds"), "bytes", [0].into_iter().chain(ends).flat_map(u32::to_le_bytes))
+    include(
+        folder,
+        &format!("{file}.bounds"),
+        "bytes",
+        [0].into_iter().chain(ends).flat_map(u32::to_le_bytes),
+    )
 }
 
-fn include(folder: &Path, file: &str, kind: &str, bytes: impl Iterator<Item = u8>) -> Result<String> {
+fn include(
+    folder: &Path,
+    file: &str,
+    kind: &str,
+    bytes: impl Iterator<Item = u8>,
+) -> Result<String> {
     std::fs::write(folder.join(file), bytes.collect::<Vec<_>>())?;
     Ok(format!("include_{kind}!({file:?})"))
 }

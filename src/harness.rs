@@ -11,7 +11,10 @@ use ratatui::backend::TestBackend;
 
 /// No llc is at this path, so an input that needs one is refused.
 fn without_llc() -> Options {
-    Options { llc: Some("".into()), ..Options::default() }
+    Options {
+        llc: Some("".into()),
+        ..Options::default()
+    }
 }
 
 fn read(bytes: &[u8]) -> Result<Input> {
@@ -27,7 +30,10 @@ pub fn parses(bytes: &[u8]) -> bool {
 pub fn run(bytes: &[u8], rule: &str) -> Result<String> {
     let mut input = read(bytes)?;
     let traces = input.drain_and_run(Some(rule))?;
-    Ok(print_module(&input.module, traces.iter().map(|trace| &trace.function)))
+    Ok(print_module(
+        &input.module,
+        traces.iter().map(|trace| &trace.function),
+    ))
 }
 
 /// Runs every rule, checks each result, explains every decision, and writes the report and the test.
@@ -36,8 +42,16 @@ pub fn exercise(bytes: &[u8]) -> Result<()> {
     for function in &input.module.functions {
         for rule in input.pass_for(function)?.rules {
             let trace = input.run(function.clone(), Some(rule.name))?;
-            let (mut narrator, changes) = (Narrator::new(&trace), analysis::changes_by_decision(&trace));
-            trace.ids().for_each(|id| drop(analysis::decision_json(&mut narrator, &trace, id, &changes[id.index()])));
+            let (mut narrator, changes) =
+                (Narrator::new(&trace), analysis::changes_by_decision(&trace));
+            trace.ids().for_each(|id| {
+                drop(analysis::decision_json(
+                    &mut narrator,
+                    &trace,
+                    id,
+                    &changes[id.index()],
+                ))
+            });
             check_run(&trace);
             print_module(&input.module, [&trace.function]);
         }
@@ -69,7 +83,9 @@ impl Screen {
 
     /// Keys are separated by spaces, and named as in the help.
     pub fn press(&mut self, keys: &str) {
-        keys.split_whitespace().filter_map(key_named).for_each(|key| self.send(&Event::Key(key)));
+        keys.split_whitespace()
+            .filter_map(key_named)
+            .for_each(|key| self.send(&Event::Key(key)));
     }
 
     pub(crate) fn send(&mut self, event: &Event) {

@@ -8,7 +8,12 @@ use proptest::test_runner::{Config, RngSeed};
 
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(22), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(22),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 pub fn input(text: &str) -> Input {
@@ -23,14 +28,24 @@ pub fn trace(text: &str, rule: &str) -> Trace {
 /// The matmul and Triton kernels, as llc compiles them.
 #[cfg(feature = "llc-tests")]
 pub fn kernel_corpora() -> impl Iterator<Item = Input> {
-    let (corpora, folder) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/corpus"), tempfile::tempdir().unwrap());
+    let (corpora, folder) = (
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/corpus"),
+        tempfile::tempdir().unwrap(),
+    );
     for archive in ["mfma", "triton"].map(|name| format!("{corpora}/{name}.tar.xz")) {
-        let unpacked = std::process::Command::new("tar").args(["-xf", &archive]).current_dir(&folder).status();
+        let unpacked = std::process::Command::new("tar")
+            .args(["-xf", &archive])
+            .current_dir(&folder)
+            .status();
         assert!(unpacked.unwrap().success(), "cannot unpack {archive}");
     }
-    let entries = walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap);
+    let entries = walkdir::WalkDir::new(&folder)
+        .into_iter()
+        .map(Result::unwrap);
     // The closure owns the folder, which therefore lasts as long as the iterator.
     entries
         .filter(|entry| entry.file_type().is_file())
-        .map(move |entry| Input::open(&folder.path().join(entry.path()), &Options::default()).unwrap())
+        .map(move |entry| {
+            Input::open(&folder.path().join(entry.path()), &Options::default()).unwrap()
+        })
 }

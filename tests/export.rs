@@ -15,10 +15,10 @@ fn export(arguments: &[&str], text: &str) -> String {
 #[test]
 fn a_dump_becomes_a_file_with_a_run_line_and_checks() {
     let test = export(&["--mcpu", "gfx950"], DUMP);
-    let run =
-        "# RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx950 -run-pass=si-fix-sgpr-copies -o - %s | FileCheck %s\n";
+    let run = "# RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx950 -run-pass=si-fix-sgpr-copies -o - %s | FileCheck %s\n";
     assert!(
-        test.contains(run) && test.contains("; CHECK-NEXT:   [[PHI1:%[0-9]+]]:av_32 = PHI [[COPY5]], %bb.0"),
+        test.contains(run)
+            && test.contains("; CHECK-NEXT:   [[PHI1:%[0-9]+]]:av_32 = PHI [[COPY5]], %bb.0"),
         "{test}"
     );
     assert!(!test.contains("--- |") && !test.contains("%ir."));
@@ -27,9 +27,23 @@ fn a_dump_becomes_a_file_with_a_run_line_and_checks() {
 #[test]
 fn a_reduction_keeps_the_finding_and_its_accumulator() {
     let test = export(&["--reduce", "bank-copy-in-loop"], DUMP);
-    assert!(test.lines().filter(|line| line.starts_with("    %")).count() <= 8, "{test}");
-    assert!(mirstep(&["check", "-"], &test).stdout.contains("[bank-copy-in-loop]: The accumulator of the MFMA"));
-    assert!(!mirstep(&["check", "-", "--rule", "preserve-agpr"], &test).stdout.contains("bank-copy-in-loop"));
+    assert!(
+        test.lines()
+            .filter(|line| line.starts_with("    %"))
+            .count()
+            <= 8,
+        "{test}"
+    );
+    assert!(
+        mirstep(&["check", "-"], &test)
+            .stdout
+            .contains("[bank-copy-in-loop]: The accumulator of the MFMA")
+    );
+    assert!(
+        !mirstep(&["check", "-", "--rule", "preserve-agpr"], &test)
+            .stdout
+            .contains("bank-copy-in-loop")
+    );
 }
 
 #[test]
@@ -41,11 +55,20 @@ fn a_finding_that_is_not_there_cannot_be_reduced_on() {
 
 #[test]
 fn nothing_from_the_input_becomes_a_command() {
-    let hostile =
-        DUMP.replace("  SI_RETURN", "  INLINEASM &\"RUN: touch x ; CHECK: no\" [sideeffect] [attdialect]\n  SI_RETURN");
+    let hostile = DUMP.replace(
+        "  SI_RETURN",
+        "  INLINEASM &\"RUN: touch x ; CHECK: no\" [sideeffect] [attdialect]\n  SI_RETURN",
+    );
     let test = export(&["--mattr", "+a; touch %t"], &hostile);
-    assert!(test.contains("'-mattr=+a; touch %%t'") && test.contains("-check-prefix=MIR1"), "{test}");
-    assert!(test.find("# END.\n").zip(test.find("RUN: touch")).is_some_and(|(end, stray)| end < stray));
+    assert!(
+        test.contains("'-mattr=+a; touch %%t'") && test.contains("-check-prefix=MIR1"),
+        "{test}"
+    );
+    assert!(
+        test.find("# END.\n")
+            .zip(test.find("RUN: touch"))
+            .is_some_and(|(end, stray)| end < stray)
+    );
 }
 
 #[cfg(feature = "llc-tests")]
@@ -56,8 +79,15 @@ mod with_llc {
     fn passes(test: &str) -> bool {
         let file = tempfile::NamedTempFile::with_suffix(".mir").expect("a scratch file");
         std::fs::write(&file, test).expect("it can be written");
-        let run = test.lines().find_map(|line| line.strip_prefix("# RUN: llc ")).expect("there is a RUN line");
-        let arguments = run.split(" %s | ").next().expect("it starts with llc").split(' ');
+        let run = test
+            .lines()
+            .find_map(|line| line.strip_prefix("# RUN: llc "))
+            .expect("there is a RUN line");
+        let arguments = run
+            .split(" %s | ")
+            .next()
+            .expect("it starts with llc")
+            .split(' ');
         let mut llc = Command::new("llc-22")
             .args(arguments)
             .arg(file.path())
@@ -65,7 +95,11 @@ mod with_llc {
             .spawn()
             .expect("llc-22 starts");
         let output = llc.stdout.take().expect("its output is piped");
-        let check = Command::new("FileCheck-22").arg(file.path()).stdin(output).status().expect("FileCheck-22 starts");
+        let check = Command::new("FileCheck-22")
+            .arg(file.path())
+            .stdin(output)
+            .status()
+            .expect("FileCheck-22 starts");
         llc.wait().expect("llc ends").success() && check.success()
     }
 

@@ -29,70 +29,113 @@ fn decisions(kind: &str, more: &[&str], input: &str) -> Vec<Value> {
 /// Each accumulator as `subject verdict reason`, sorted.
 fn banks(input: &str) -> Vec<String> {
     let line = |found: &Value| {
-        [&found["subject"], &found["verdict"], &found["facts"]["reason"]].map(|word| word.as_str().unwrap()).join(" ")
+        [
+            &found["subject"],
+            &found["verdict"],
+            &found["facts"]["reason"],
+        ]
+        .map(|word| word.as_str().unwrap())
+        .join(" ")
     };
-    let mut lines: Vec<_> = decisions("accumulator", &[], input).iter().map(line).collect();
+    let mut lines: Vec<_> = decisions("accumulator", &[], input)
+        .iter()
+        .map(line)
+        .collect();
     lines.sort();
     lines
 }
 
 fn with_attribute(attribute: &str) -> String {
-    ATTENTION.replace("attributes #0 = {", &format!("attributes #0 = {{ {attribute}"))
+    ATTENTION.replace(
+        "attributes #0 = {",
+        &format!("attributes #0 = {{ {attribute}"),
+    )
 }
 
 #[test]
 fn only_what_the_valu_touches_in_the_loop_leaves_the_agprs() {
     // %31 and %40 start from one loaded value, which must not join them.
-    assert_eq!(banks(ATTENTION), ["%22 vgpr cheaper", "%31 vgpr cheaper", "%40 agpr no-loop-moves"]);
+    assert_eq!(
+        banks(ATTENTION),
+        [
+            "%22 vgpr cheaper",
+            "%31 vgpr cheaper",
+            "%40 agpr no-loop-moves"
+        ]
+    );
     assert_eq!(stdout("run", &[], ATTENTION).matches("_vgprcd_").count(), 2);
     assert_eq!(stdout("check", &["--json"], ATTENTION), "");
 }
 
 #[test]
 fn a_shared_zero_joins_no_accumulators() {
-    assert_eq!(banks(MATMUL), ["%21 agpr no-loop-moves", "%23 agpr no-loop-moves"]);
+    assert_eq!(
+        banks(MATMUL),
+        ["%21 agpr no-loop-moves", "%23 agpr no-loop-moves"]
+    );
 }
 
 #[test]
 fn a_crossing_for_a_use_after_the_loop_leaves_the_loop() {
     let output = stdout("run", &[], ATTENTION);
     let (body, exit) = output.split_once("  bb.2:").unwrap();
-    assert!(body.contains("%42:agpr_32 = COPY %40.sub1") && exit.contains(":vgpr_32 = COPY %42"), "{output}");
+    assert!(
+        body.contains("%42:agpr_32 = COPY %40.sub1") && exit.contains(":vgpr_32 = COPY %42"),
+        "{output}"
+    );
 }
 
 #[test]
 fn gfx908_has_no_vgpr_form() {
     let input = ATTENTION.replace("gfx942", "gfx908");
-    assert_eq!(banks(&input), ["%22 agpr only-form", "%31 agpr only-form", "%40 agpr no-loop-moves"]);
+    assert_eq!(
+        banks(&input),
+        [
+            "%22 agpr only-form",
+            "%31 agpr only-form",
+            "%40 agpr no-loop-moves"
+        ]
+    );
     assert!(!stdout("run", &[], &input).contains("_vgprcd_"));
 }
 
 #[test]
 fn a_function_that_promises_no_agprs_gets_none() {
     let output = stdout("run", &[], &with_attribute(r#""amdgpu-agpr-alloc"="0""#));
-    assert!(!output.contains(":areg_") && !output.contains(":agpr_"), "{output}");
+    assert!(
+        !output.contains(":areg_") && !output.contains(":agpr_"),
+        "{output}"
+    );
 }
 
 #[test]
 fn a_full_bank_refuses_an_accumulator() {
     // That is 24 registers, of which 16 are set aside as AGPRs.
     let input = with_attribute(r#""amdgpu-num-vgpr"="12" "amdgpu-agpr-alloc"="16""#);
-    let refused =
-        decisions("accumulator", &[], &input).into_iter().find(|found| found["facts"]["reason"] == "over-budget");
+    let refused = decisions("accumulator", &[], &input)
+        .into_iter()
+        .find(|found| found["facts"]["reason"] == "over-budget");
     let refused = refused.expect("one accumulator does not fit");
-    assert_eq!((&refused["verdict"], &refused["facts"]["vgpr_budget"]), (&"agpr".into(), &8.into()));
+    assert_eq!(
+        (&refused["verdict"], &refused["facts"]["vgpr_budget"]),
+        (&"agpr".into(), &8.into())
+    );
     assert!(refused["facts"]["vgpr_need"].as_u64() > Some(8));
 }
 
 #[test]
 fn an_accumulator_that_overflows_the_agprs_goes_to_vgprs() {
     let ir = "--- |\n  define void @matmul() #0 {\n    ret void\n  }\n  attributes #0 = { \"amdgpu-agpr-alloc\"=\"4\" }\n...\n---\n";
-    assert_eq!(banks(&MATMUL.replacen("---\n", ir, 1)), ["%21 agpr no-loop-moves", "%23 vgpr over-budget"]);
+    assert_eq!(
+        banks(&MATMUL.replacen("---\n", ir, 1)),
+        ["%21 agpr no-loop-moves", "%23 vgpr over-budget"]
+    );
 }
 
 #[test]
 fn the_budget_follows_the_waves_that_are_asked_for() {
-    let budget = |input: &str| decisions("accumulator", &[], input)[0]["facts"]["vgpr_budget"].clone();
+    let budget =
+        |input: &str| decisions("accumulator", &[], input)[0]["facts"]["vgpr_budget"].clone();
     assert_eq!(budget(ATTENTION), 256);
     assert_eq!(budget(&ATTENTION.replace("\"1,1\"", "\"4,8\"")), 64);
     assert_eq!(budget(&ATTENTION.replace("256,256", "1,512")), 128);
@@ -102,28 +145,60 @@ fn the_budget_follows_the_waves_that_are_asked_for() {
 fn a_flip_reverses_one_bank_and_says_if_that_is_over_budget() {
     let input = with_attribute(r#""amdgpu-agpr-alloc"="0""#);
     let all = decisions("accumulator", &["--flip", "accumulator:%40"], &input);
-    let (flipped, others): (Vec<_>, Vec<_>) = all.iter().partition(|found| found["flipped"] == true);
+    let (flipped, others): (Vec<_>, Vec<_>) =
+        all.iter().partition(|found| found["flipped"] == true);
     assert_eq!(
-        (flipped.len(), &flipped[0]["verdict"], &flipped[0]["facts"]["fits"]),
+        (
+            flipped.len(),
+            &flipped[0]["verdict"],
+            &flipped[0]["facts"]["fits"]
+        ),
         (1, &"agpr".into(), &false.into())
     );
-    assert!(flipped[0]["explanation"].as_str().unwrap().contains("over the budget for AGPRs"));
-    assert!(others.iter().all(|found| found["verdict"] == "vgpr" && found["facts"]["fits"] == true));
+    assert!(
+        flipped[0]["explanation"]
+            .as_str()
+            .unwrap()
+            .contains("over the budget for AGPRs")
+    );
+    assert!(
+        others
+            .iter()
+            .all(|found| found["verdict"] == "vgpr" && found["facts"]["fits"] == true)
+    );
 }
 
 #[test]
 fn the_first_phi_owns_the_decision_and_later_ones_point_at_it() {
-    assert_eq!(decisions("accumulator", &[], MATMUL)[0]["parent"], "phi:%10");
-    let later = decisions("phi", &[], MATMUL).into_iter().find(|phi| phi["id"] == "phi:%11").unwrap();
+    assert_eq!(
+        decisions("accumulator", &[], MATMUL)[0]["parent"],
+        "phi:%10"
+    );
+    let later = decisions("phi", &[], MATMUL)
+        .into_iter()
+        .find(|phi| phi["id"] == "phi:%11")
+        .unwrap();
     assert_eq!(later["cause"], "accumulator:%21");
-    assert!(later["explanation"].as_str().unwrap().contains("accumulator %21, which goes in AGPRs, because"));
+    assert!(
+        later["explanation"]
+            .as_str()
+            .unwrap()
+            .contains("accumulator %21, which goes in AGPRs, because")
+    );
 }
 
 #[test]
 fn an_sgpr_input_of_an_accumulator_keeps_its_copy() {
-    let output = stdout("run", &[], &MATMUL.replace("%5, %bb.0, %24, %bb.1", "%5, %bb.0, %33, %bb.1"));
+    let output = stdout(
+        "run",
+        &[],
+        &MATMUL.replace("%5, %bb.0, %24, %bb.1", "%5, %bb.0, %33, %bb.1"),
+    );
     let (body, _) = output.split_once("  bb.2:").unwrap();
-    assert!(body.contains(":agpr_32 = COPY %33, implicit $exec"), "{output}");
+    assert!(
+        body.contains(":agpr_32 = COPY %33, implicit $exec"),
+        "{output}"
+    );
 }
 
 #[test]
@@ -131,18 +206,33 @@ fn outside_loops_the_cheaper_bank_wins() {
     let once = MATMUL.replace("    S_CBRANCH_SCC1 %bb.1, implicit $scc\n", "");
     let once: String = once.split_inclusive('\n').map(without_back_edge).collect();
     assert_eq!(banks(&once), ["%21 agpr no-dearer", "%23 agpr no-dearer"]);
-    let read_by_valu = once.replace("    SI_RETURN", "    %40:vgpr_32 = COPY %23.sub0\n    SI_RETURN implicit %40");
-    assert_eq!(banks(&read_by_valu), ["%21 agpr no-dearer", "%23 vgpr cheaper"]);
+    let read_by_valu = once.replace(
+        "    SI_RETURN",
+        "    %40:vgpr_32 = COPY %23.sub0\n    SI_RETURN implicit %40",
+    );
+    assert_eq!(
+        banks(&read_by_valu),
+        ["%21 agpr no-dearer", "%23 vgpr cheaper"]
+    );
 }
 
 fn without_back_edge(line: &str) -> String {
-    line.split_once(", %bb.0,").map_or(line.to_owned(), |(entry, _)| format!("{entry}, %bb.0\n"))
+    line.split_once(", %bb.0,")
+        .map_or(line.to_owned(), |(entry, _)| format!("{entry}, %bb.0\n"))
 }
 
 #[test]
 fn the_banks_are_not_split_where_that_costs_a_wave() {
     let input = include_str!("rules/two-loops.mir");
-    assert_eq!(banks(input), ["%11 vgpr occupancy", "%13 vgpr occupancy", "%21 vgpr cheaper", "%25 vgpr cheaper"]);
+    assert_eq!(
+        banks(input),
+        [
+            "%11 vgpr occupancy",
+            "%13 vgpr occupancy",
+            "%21 vgpr cheaper",
+            "%25 vgpr cheaper"
+        ]
+    );
     // A start in AGPRs would make a later pass move the PHIs back there.
     assert!(stdout("run", &[], input).contains("%2:av_1024_align2 = IMPLICIT_DEF"));
     let one_wave = input.replace("\"1,8\"", "\"1,1\"");

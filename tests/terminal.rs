@@ -24,12 +24,23 @@ struct Terminal {
 
 impl Terminal {
     fn run(words: &[&str]) -> Terminal {
-        let pair =
-            native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).expect("a pty opens");
+        let pair = native_pty_system()
+            .openpty(PtySize {
+                rows: 24,
+                cols: 80,
+                ..PtySize::default()
+            })
+            .expect("a pty opens");
         let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
         command.cwd(env!("CARGO_MANIFEST_DIR"));
-        let child = pair.slave.spawn_command(command).expect("the command starts");
-        let (mut reader, (sender, output)) = (pair.master.try_clone_reader().expect("the pty reads"), channel());
+        let child = pair
+            .slave
+            .spawn_command(command)
+            .expect("the command starts");
+        let (mut reader, (sender, output)) = (
+            pair.master.try_clone_reader().expect("the pty reads"),
+            channel(),
+        );
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(length @ 1..) = reader.read(&mut buffer) {
@@ -37,21 +48,31 @@ impl Terminal {
             }
         });
         let keyboard = pair.master.take_writer().expect("the pty writes");
-        Terminal { child, pty: pair.master, keyboard, output, display: vt100::Parser::new(cells(24), cells(80), 0) }
+        Terminal {
+            child,
+            pty: pair.master,
+            keyboard,
+            output,
+            display: vt100::Parser::new(cells(24), cells(80), 0),
+        }
     }
 
     fn press(&mut self, keys: &str) -> &mut Terminal {
-        self.keyboard.write_all(keys.as_bytes()).expect("keys are delivered");
+        self.keyboard
+            .write_all(keys.as_bytes())
+            .expect("keys are delivered");
         self
     }
 
     #[track_caller]
     fn wait_until(&mut self, is_ready: impl Fn(&vt100::Screen) -> bool) -> String {
         while !is_ready(self.display.screen()) {
-            let bytes = self
-                .output
-                .recv_timeout(PATIENCE)
-                .unwrap_or_else(|_| panic!("the screen stayed at:\n{}", self.display.screen().contents()));
+            let bytes = self.output.recv_timeout(PATIENCE).unwrap_or_else(|_| {
+                panic!(
+                    "the screen stayed at:\n{}",
+                    self.display.screen().contents()
+                )
+            });
             self.display.process(&bytes);
         }
         self.display.screen().contents()
@@ -89,16 +110,40 @@ fn the_samples_open_and_ctrl_c_restores_the_terminal() {
 #[test]
 fn a_resize_changes_the_layout() {
     let mut terminal = Terminal::run(&[MIRSTEP, "samples/matmul.mir", "--step", "phi:%12"]);
-    terminal.wait_for("decision 7 of 12").display.screen_mut().set_size(cells(60), cells(200));
-    terminal.pty.resize(PtySize { rows: 60, cols: 200, ..PtySize::default() }).unwrap();
-    terminal.wait_for("PHIs and classes").press("q").expect_restored();
+    terminal
+        .wait_for("decision 7 of 12")
+        .display
+        .screen_mut()
+        .set_size(cells(60), cells(200));
+    terminal
+        .pty
+        .resize(PtySize {
+            rows: 60,
+            cols: 200,
+            ..PtySize::default()
+        })
+        .unwrap();
+    terminal
+        .wait_for("PHIs and classes")
+        .press("q")
+        .expect_restored();
 }
 
 #[cfg(unix)]
 #[test]
 fn standard_input_and_the_keyboard_work_together() {
-    let mut terminal = Terminal::run(&["/bin/sh", "-c", "cat samples/short-chain.mir | \"$0\" -", MIRSTEP]);
-    terminal.wait_for("short_chain").press("lll").wait_for("score:%2").press("q").expect_restored();
+    let mut terminal = Terminal::run(&[
+        "/bin/sh",
+        "-c",
+        "cat samples/short-chain.mir | \"$0\" -",
+        MIRSTEP,
+    ]);
+    terminal
+        .wait_for("short_chain")
+        .press("lll")
+        .wait_for("score:%2")
+        .press("q")
+        .expect_restored();
 }
 
 #[test]
@@ -108,24 +153,36 @@ fn the_whole_tour_can_be_walked() {
     loop {
         // The list of lessons is drawn over a finished page, so it shows when the page has arrived.
         terminal.press("c").wait_for("Esc close").press("q");
-        let screen = terminal
-            .wait_until(|screen| !screen.contents().contains("Esc close") && screen.contents().contains("q quit"));
+        let screen = terminal.wait_until(|screen| {
+            !screen.contents().contains("Esc close") && screen.contents().contains("q quit")
+        });
         assert!(screen.contains(&format!("Lesson {lesson} of")), "{screen}");
         let screen = if screen.contains("Predict") {
             questions += 1;
-            terminal.press("1").wait_until(|screen| screen.contents().contains("→ next"))
+            terminal
+                .press("1")
+                .wait_until(|screen| screen.contents().contains("→ next"))
         } else {
             screen
         };
-        assert!(!screen.contains("neither") && !screen.contains("did not work"), "{screen}");
+        assert!(
+            !screen.contains("neither") && !screen.contains("did not work"),
+            "{screen}"
+        );
         if screen.contains("the end of the tour") {
             break;
         }
-        (lesson, page) =
-            if screen.contains(&format!("Page {page} of {page}")) { (lesson + 1, 1) } else { (lesson, page + 1) };
+        (lesson, page) = if screen.contains(&format!("Page {page} of {page}")) {
+            (lesson + 1, 1)
+        } else {
+            (lesson, page + 1)
+        };
         terminal.press("l");
     }
-    assert!(lesson >= 10 && questions >= 10, "{lesson} lessons, {questions} questions");
+    assert!(
+        lesson >= 10 && questions >= 10,
+        "{lesson} lessons, {questions} questions"
+    );
     terminal.press("q").expect_restored();
 }
 
@@ -136,21 +193,39 @@ fn an_llc_that_hangs_can_be_stopped_whatever_started_it() {
     let [llc, kernel, note] =
         ["llc", "kernel.ll", "note.md"].map(|name| folder.path().join(name).display().to_string());
     // It compiles the kernel once, and hangs from then on.
-    let script =
-        "[ \"$1\" = --version ] && exit\nmkdir \"$0.used\" && exec cat samples/short-chain.mir\nexec sleep 600";
+    let script = "[ \"$1\" = --version ] && exit\nmkdir \"$0.used\" && exec cat samples/short-chain.mir\nexec sleep 600";
     std::fs::write(&llc, format!("#!/bin/sh\n{script}\n")).unwrap();
     std::fs::set_permissions(&llc, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
     std::fs::write(&kernel, "define void @short_chain() {\n  ret void\n}\n").unwrap();
 
     let mut terminal = Terminal::run(&[MIRSTEP, &kernel, "--llc", &llc, "--llc-timeout", "600"]);
     terminal.wait_for("the input");
-    for (keys, doing) in [("V", "asking llc"), ("A", "compiling"), ("\x12", "reloading")] {
-        terminal.press(keys).wait_for(doing).press("\x1b").wait_for("Stopped llc");
+    for (keys, doing) in [
+        ("V", "asking llc"),
+        ("A", "compiling"),
+        ("\x12", "reloading"),
+    ] {
+        terminal
+            .press(keys)
+            .wait_for(doing)
+            .press("\x1b")
+            .wait_for("Stopped llc");
     }
-    terminal.press(&format!("S\r\x15{note}/in-no-folder.md\r")).wait_for("saving").press("\x1b");
+    terminal
+        .press(&format!("S\r\x15{note}/in-no-folder.md\r"))
+        .wait_for("saving")
+        .press("\x1b");
     terminal.wait_for("That did not work").press("q");
-    terminal.press(&format!("S\r\x15{note}\r")).wait_for("saving").press("q").expect_restored();
-    assert!(std::fs::read_to_string(note).unwrap().contains("llc was cancelled"));
+    terminal
+        .press(&format!("S\r\x15{note}\r"))
+        .wait_for("saving")
+        .press("q")
+        .expect_restored();
+    assert!(
+        std::fs::read_to_string(note)
+            .unwrap()
+            .contains("llc was cancelled")
+    );
 }
 
 #[cfg(feature = "llc-tests")]

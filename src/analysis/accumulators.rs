@@ -27,12 +27,14 @@ pub struct Shape {
 
 fn is_multiply(function: &Function, inst: InstId) -> bool {
     let opcode = function[inst].opcode;
-    (opcode.is(Trait::MAI) || opcode.is(Trait::WMMA)) && opcode.position(OperandName::SRC2).is_some()
+    (opcode.is(Trait::MAI) || opcode.is(Trait::WMMA))
+        && opcode.position(OperandName::SRC2).is_some()
 }
 
 /// The factors of a matrix multiply are not part of its accumulator.
 fn carries_accumulator(function: &Function, at: Mention) -> bool {
-    !is_multiply(function, at.inst) || function[at.inst].opcode.position(OperandName::SRC2) == Some(at.index())
+    !is_multiply(function, at.inst)
+        || function[at.inst].opcode.position(OperandName::SRC2) == Some(at.index())
 }
 
 pub fn accumulator_shapes(function: &Function, loops: &Loops) -> Vec<Shape> {
@@ -43,40 +45,65 @@ pub fn accumulator_shapes(function: &Function, loops: &Loops) -> Vec<Shape> {
         .for_each(|crossing| crossings.entry(crossing.inst).or_default().push(crossing));
     let is_looped = |inst: &InstId| loops.holds(function, *inst);
     let users = |inst: InstId| {
-        let uses = function[inst].result().and_then(Reg::as_virtual).into_iter().flat_map(|result| lists.uses(result));
-        uses.filter(|&at| carries_accumulator(function, at)).map(|at| at.inst).filter(is_looped)
+        let uses = function[inst]
+            .result()
+            .and_then(Reg::as_virtual)
+            .into_iter()
+            .flat_map(|result| lists.uses(result));
+        uses.filter(|&at| carries_accumulator(function, at))
+            .map(|at| at.inst)
+            .filter(is_looped)
     };
     let sources = |inst: InstId| {
-        let inputs =
-            function[inst].inputs().filter(move |&(index, _)| carries_accumulator(function, Mention::new(inst, index)));
+        let inputs = function[inst]
+            .inputs()
+            .filter(move |&(index, _)| carries_accumulator(function, Mention::new(inst, index)));
         inputs.filter_map(|(_, input)| lists.def(input.reg.as_virtual()?))
     };
     let order = function.listing_order();
 
     let (mut shapes, mut covered) = (Vec::<Shape>::new(), FxHashSet::default());
-    for multiply in function.insts().filter(|&inst| is_looped(&inst) && is_multiply(function, inst)) {
+    for multiply in function
+        .insts()
+        .filter(|&inst| is_looped(&inst) && is_multiply(function, inst))
+    {
         if covered.contains(&multiply) {
             continue;
         }
         // What both feeds the multiply and is fed by it goes round the loop with it.
         let upstream = reach(multiply, |inst| sources(inst).filter(is_looped));
-        let cycle = reach(multiply, |inst| users(inst).filter(|user| upstream.contains(user)));
+        let cycle = reach(multiply, |inst| {
+            users(inst).filter(|user| upstream.contains(user))
+        });
         covered.extend(cycle.iter().copied());
-        if !cycle.iter().any(|&inst| function[inst].opcode == Opcode::PHI) {
+        if !cycle
+            .iter()
+            .any(|&inst| function[inst].opcode == Opcode::PHI)
+        {
             continue;
         }
         let mut members: Vec<_> = cycle.iter().copied().collect();
         members.sort_by_key(|inst| order[inst.index()]);
-        let (mut depths, mut layers) = (FxHashMap::<InstId, usize>::default(), Vec::<Vec<InstId>>::new());
+        let (mut depths, mut layers) = (
+            FxHashMap::<InstId, usize>::default(),
+            Vec::<Vec<InstId>>::new(),
+        );
         for inst in members {
-            let depth =
-                sources(inst).filter_map(|source| depths.get(&source)).map(|depth| depth + 1).max().unwrap_or(0);
+            let depth = sources(inst)
+                .filter_map(|source| depths.get(&source))
+                .map(|depth| depth + 1)
+                .max()
+                .unwrap_or(0);
             depths.insert(inst, depth);
             layers.resize(layers.len().max(depth + 1), Vec::new());
             layers[depth].push(inst);
         }
         let is_internal = |crossing: &&Crossing| {
-            crossing.input.as_virtual().and_then(|reg| lists.def(reg)).is_some_and(|def| cycle.contains(&def))
+            crossing
+                .input
+                .as_virtual()
+                .and_then(|reg| lists.def(reg))
+                .is_some_and(|def| cycle.contains(&def))
         };
         let (mut stages, mut examples) = (Vec::<Stage>::new(), Vec::new());
         for layer in layers {
@@ -89,13 +116,16 @@ pub fn accumulator_shapes(function: &Function, loops: &Loops) -> Vec<Shape> {
                     .filter(is_internal)
                     .map(|crossing| crossing.direction()),
             );
-            match stages
-                .last_mut()
-                .filter(|last| last.kinds == kinds && last.crossings.is_empty() && crossings.is_empty())
-            {
+            match stages.last_mut().filter(|last| {
+                last.kinds == kinds && last.crossings.is_empty() && crossings.is_empty()
+            }) {
                 Some(last) => last.repeats += 1,
                 None => {
-                    stages.push(Stage { kinds, crossings, repeats: 1 });
+                    stages.push(Stage {
+                        kinds,
+                        crossings,
+                        repeats: 1,
+                    });
                     examples.push(layer[0]);
                 }
             }
@@ -105,13 +135,21 @@ pub fn accumulator_shapes(function: &Function, loops: &Loops) -> Vec<Shape> {
                 shape.count += 1;
                 shape.members.extend(cycle);
             }
-            None => shapes.push(Shape { stages, count: 1, examples, members: cycle }),
+            None => shapes.push(Shape {
+                stages,
+                count: 1,
+                examples,
+                members: cycle,
+            }),
         }
     }
     shapes
 }
 
-fn reach<I: Iterator<Item = InstId>>(start: InstId, next: impl Fn(InstId) -> I) -> FxHashSet<InstId> {
+fn reach<I: Iterator<Item = InstId>>(
+    start: InstId,
+    next: impl Fn(InstId) -> I,
+) -> FxHashSet<InstId> {
     let (mut found, mut pending) = (FxHashSet::from_iter([start]), vec![start]);
     while let Some(inst) = pending.pop() {
         pending.extend(next(inst).filter(|&other| found.insert(other)));
@@ -120,8 +158,14 @@ fn reach<I: Iterator<Item = InstId>>(start: InstId, next: impl Fn(InstId) -> I) 
 }
 
 fn describe(function: &Function, inst: InstId) -> String {
-    let class = function[inst].result().and_then(|result| function.class(result));
-    format!("{} {}", function.opcode_name(inst), class.map_or("", |class| class.name()))
+    let class = function[inst]
+        .result()
+        .and_then(|result| function.class(result));
+    format!(
+        "{} {}",
+        function.opcode_name(inst),
+        class.map_or("", |class| class.name())
+    )
 }
 
 /// Counts equal names, keeping the order in which they first appear.

@@ -11,14 +11,24 @@ pub fn assumptions(subtarget: &Subtarget) -> String {
         Provenance::Mention => " (the text mentions it)",
         Provenance::Opcodes(fitting) => {
             let names: Vec<_> = fitting.members().map(|cpu| cpu.name()).collect();
-            let fitting = if names.len() <= 4 { names.join(", ") } else { format!("{} CPUs", names.len()) };
+            let fitting = if names.len() <= 4 {
+                names.join(", ")
+            } else {
+                format!("{} CPUs", names.len())
+            };
             &format!(" (a guess: the opcodes fit {fitting})")
         }
         Provenance::Nowhere if subtarget.cpu.is_some() => " (no CPU was named)",
         Provenance::Nowhere => "",
     };
-    let cpu = subtarget.cpu.map_or(subtarget.triple.as_str(), |cpu| cpu.name());
-    let mut features: Vec<_> = subtarget.requested_features.split(',').filter(|feature| !feature.is_empty()).collect();
+    let cpu = subtarget
+        .cpu
+        .map_or(subtarget.triple.as_str(), |cpu| cpu.name());
+    let mut features: Vec<_> = subtarget
+        .requested_features
+        .split(',')
+        .filter(|feature| !feature.is_empty())
+        .collect();
     features.dedup();
     let features = match features.len() {
         0 => String::new(),

@@ -15,12 +15,24 @@ pub struct Mismatch {
 pub fn first_mismatch(ours: &Function, theirs: &Function) -> Option<Mismatch> {
     let [our_lines, their_lines] = [ours, theirs].map(canonical_lines);
     let text = |lines: &[Line], at: usize| lines.get(at).map(|line| line.text.clone());
-    let at = (0..our_lines.len().max(their_lines.len())).find(|&at| text(&our_lines, at) != text(&their_lines, at))?;
+    let at = (0..our_lines.len().max(their_lines.len()))
+        .find(|&at| text(&our_lines, at) != text(&their_lines, at))?;
     let spelling = |function: &Function, lines: &[Line]| {
-        lines.get(at).map(|line| line.inst.map_or(line.text.clone(), |inst| function.inst_text(inst)))
+        lines.get(at).map(|line| {
+            line.inst
+                .map_or(line.text.clone(), |inst| function.inst_text(inst))
+        })
     };
-    let place = our_lines.iter().take(at).filter(|line| line.inst.is_some()).count();
-    Some(Mismatch { place, ours: spelling(ours, &our_lines), theirs: spelling(theirs, &their_lines) })
+    let place = our_lines
+        .iter()
+        .take(at)
+        .filter(|line| line.inst.is_some())
+        .count();
+    Some(Mismatch {
+        place,
+        ours: spelling(ours, &our_lines),
+        theirs: spelling(theirs, &their_lines),
+    })
 }
 
 struct Line {
@@ -34,24 +46,38 @@ fn canonical_lines(original: &Function) -> Vec<Line> {
     for inst in original.insts() {
         for (index, operand) in original[inst].regs() {
             function[inst].operands[index] = operand.without(RegFlags::SHOWS_TYPE).into();
-            if let Some(reg) =
-                operand.reg.as_virtual().filter(|reg| !std::mem::replace(&mut is_numbered[reg.index()], true))
+            if let Some(reg) = operand
+                .reg
+                .as_virtual()
+                .filter(|reg| !std::mem::replace(&mut is_numbered[reg.index()], true))
             {
                 function[reg].name = RegName::Number(count);
                 count += 1;
             }
         }
     }
-    (0..).zip(&original.layout).for_each(|(number, &block)| function[block].number = number);
+    (0..)
+        .zip(&original.layout)
+        .for_each(|(number, &block)| function[block].number = number);
 
     let mut lines = Vec::new();
     for &block in &function.layout {
-        let successors: Vec<_> = function.successors(block).map(|successor| function.block_name(successor)).collect();
+        let successors: Vec<_> = function
+            .successors(block)
+            .map(|successor| function.block_name(successor))
+            .collect();
         lines.push(Line {
             inst: None,
-            text: format!("{}, with successors [{}]", function.block_name(block), successors.join(", ")),
+            text: format!(
+                "{}, with successors [{}]",
+                function.block_name(block),
+                successors.join(", ")
+            ),
         });
-        lines.extend(function.insts_of(block).map(|inst| Line { inst: Some(inst), text: function.inst_text(inst) }));
+        lines.extend(function.insts_of(block).map(|inst| Line {
+            inst: Some(inst),
+            text: function.inst_text(inst),
+        }));
     }
     lines
 }

@@ -6,13 +6,34 @@ use crate::passes::{Edit, Replay, Trace};
 #[derive(Debug, PartialEq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Change {
-    Insert { block: String, text: String },
-    Erase { block: String, text: String },
-    Move { block: String, text: String },
-    Rewrite { before: String, after: String },
-    Class { register: String, before: String, after: String },
-    Replace { before: String, after: String },
-    AddBlock { block: String },
+    Insert {
+        block: String,
+        text: String,
+    },
+    Erase {
+        block: String,
+        text: String,
+    },
+    Move {
+        block: String,
+        text: String,
+    },
+    Rewrite {
+        before: String,
+        after: String,
+    },
+    Class {
+        register: String,
+        before: String,
+        after: String,
+    },
+    Replace {
+        before: String,
+        after: String,
+    },
+    AddBlock {
+        block: String,
+    },
 }
 
 impl std::fmt::Display for Change {
@@ -22,7 +43,11 @@ impl std::fmt::Display for Change {
             Change::Erase { block, text } => write!(out, "- {text}  ({block})"),
             Change::Move { block, text } => write!(out, "↑ {text}  ({block})"),
             Change::Rewrite { after, .. } => write!(out, "~ {after}"),
-            Change::Class { register, before, after } => write!(out, "~ {register}: {before} → {after}"),
+            Change::Class {
+                register,
+                before,
+                after,
+            } => write!(out, "~ {register}: {before} → {after}"),
             Change::Replace { before, after } => write!(out, "~ {before} → {after}"),
             Change::AddBlock { block } => write!(out, "+ {block}:"),
         }
@@ -40,10 +65,13 @@ pub fn changes_by_decision(trace: &Trace) -> Vec<Vec<Change>> {
         let change = match rewritten(edit) {
             None => describe(replay.seek(trace, first), edit),
             Some(inst) => {
-                while trace.edits.get(next).and_then(rewritten) == Some(inst) && trace.owner(next) == owner {
+                while trace.edits.get(next).and_then(rewritten) == Some(inst)
+                    && trace.owner(next) == owner
+                {
                     next += 1;
                 }
-                let [before, after] = [first, next].map(|moment| replay.seek(trace, moment).inst_text(inst));
+                let [before, after] =
+                    [first, next].map(|moment| replay.seek(trace, moment).inst_text(inst));
                 Some(Change::Rewrite { before, after })
             }
         };
@@ -55,30 +83,52 @@ pub fn changes_by_decision(trace: &Trace) -> Vec<Vec<Change>> {
 }
 
 fn rewritten(edit: &Edit) -> Option<InstId> {
-    edit.inst().filter(|_| !matches!(edit, Edit::Insert { .. } | Edit::Erase { .. } | Edit::Move { .. }))
+    edit.inst().filter(|_| {
+        !matches!(
+            edit,
+            Edit::Insert { .. } | Edit::Erase { .. } | Edit::Move { .. }
+        )
+    })
 }
 
 fn describe(function: &Function, edit: &Edit) -> Option<Change> {
     let class = |constraint| function.constraint_name(constraint).to_owned();
-    let with_class = |reg: VReg| format!("{}:{}", function.reg_name(reg), class(function[reg].constraint));
+    let with_class = |reg: VReg| {
+        format!(
+            "{}:{}",
+            function.reg_name(reg),
+            class(function[reg].constraint)
+        )
+    };
     Some(match *edit {
-        Edit::Insert { inst, at } => {
-            Change::Insert { block: function.block_name(at.block), text: function.inst_text(inst) }
-        }
-        Edit::Erase { inst, from } => {
-            Change::Erase { block: function.block_name(from.block), text: function.inst_text(inst) }
-        }
-        Edit::Move { inst, to, .. } => {
-            Change::Move { block: function.block_name(to.block), text: function.inst_text(inst) }
-        }
-        Edit::Constrain { reg, old, new } => {
-            Change::Class { register: function.reg_name(reg), before: class(old), after: class(new) }
-        }
-        Edit::Supersede { old, new } => Change::Replace { before: with_class(old), after: with_class(new) },
-        Edit::AddBlock { block, .. } => Change::AddBlock { block: function.block_name(block) },
-        Edit::Property { name, .. } => {
-            Change::Rewrite { before: format!("{name}: false"), after: format!("{name}: true") }
-        }
+        Edit::Insert { inst, at } => Change::Insert {
+            block: function.block_name(at.block),
+            text: function.inst_text(inst),
+        },
+        Edit::Erase { inst, from } => Change::Erase {
+            block: function.block_name(from.block),
+            text: function.inst_text(inst),
+        },
+        Edit::Move { inst, to, .. } => Change::Move {
+            block: function.block_name(to.block),
+            text: function.inst_text(inst),
+        },
+        Edit::Constrain { reg, old, new } => Change::Class {
+            register: function.reg_name(reg),
+            before: class(old),
+            after: class(new),
+        },
+        Edit::Supersede { old, new } => Change::Replace {
+            before: with_class(old),
+            after: with_class(new),
+        },
+        Edit::AddBlock { block, .. } => Change::AddBlock {
+            block: function.block_name(block),
+        },
+        Edit::Property { name, .. } => Change::Rewrite {
+            before: format!("{name}: false"),
+            after: format!("{name}: true"),
+        },
         _ => return None,
     })
 }

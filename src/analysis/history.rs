@@ -31,7 +31,9 @@ pub fn revisions(trace: &Trace, replay: &mut Replay, inst: InstId) -> Vec<Revisi
         let function = replay.seek(trace, moment);
         function.block_of(inst).map(|_| function.inst_text(inst))
     };
-    let owned: Vec<_> = edits_to(trace, inst).filter_map(|place| Some((trace.owner(place)?, place))).collect();
+    let owned: Vec<_> = edits_to(trace, inst)
+        .filter_map(|place| Some((trace.owner(place)?, place)))
+        .collect();
     let by_decision = owned.chunk_by(|left, right| left.0 == right.0);
     by_decision
         .map(|edits| Revision {

@@ -5,7 +5,12 @@ use crate::mir::Function;
 use crate::passes::{DecisionId, Trace, Value};
 use serde_json::{Map, Value as Json, json};
 
-pub fn decision_json(narrator: &mut Narrator, trace: &Trace, id: DecisionId, changes: &[Change]) -> Json {
+pub fn decision_json(
+    narrator: &mut Narrator,
+    trace: &Trace,
+    id: DecisionId,
+    changes: &[Change],
+) -> Json {
     let decision = &trace[id];
     let explanation = narrator.explain(trace, id);
     let function = narrator.function_before(trace, id);
@@ -53,13 +58,19 @@ fn value_json(function: &Function, value: Value) -> Json {
 fn change_json(change: &Change) -> Json {
     let kind: &str = change.into();
     match change {
-        Change::Insert { block, text } | Change::Erase { block, text } | Change::Move { block, text } => {
+        Change::Insert { block, text }
+        | Change::Erase { block, text }
+        | Change::Move { block, text } => {
             json!({ "kind": kind, "block": block, "text": text })
         }
         Change::Rewrite { before, after } | Change::Replace { before, after } => {
             json!({ "kind": kind, "before": before, "after": after })
         }
-        Change::Class { register, before, after } => {
+        Change::Class {
+            register,
+            before,
+            after,
+        } => {
             json!({ "kind": kind, "register": register, "before": before, "after": after })
         }
         Change::AddBlock { block } => json!({ "kind": kind, "block": block }),

@@ -16,30 +16,53 @@ pub struct Highlight {
 
 pub fn summarise(trace: &Trace) -> String {
     let top_level: Vec<_> = trace.children(None).collect();
-    let opening = format!("{} makes {}", trace.pass.name, count(top_level.len(), "decision"));
+    let opening = format!(
+        "{} makes {}",
+        trace.pass.name,
+        count(top_level.len(), "decision")
+    );
     if trace.edits.is_empty() {
-        let only = top_level.first().filter(|_| top_level.len() == 1).map(|&id| format!(" ({})", headline(trace, id)));
+        let only = top_level
+            .first()
+            .filter(|_| top_level.len() == 1)
+            .map(|&id| format!(" ({})", headline(trace, id)));
         return format!("{opening}{} and changes nothing.", only.unwrap_or_default());
     }
-    let changing = top_level.iter().filter(|&&id| !trace[id].edits().is_empty());
+    let changing = top_level
+        .iter()
+        .filter(|&&id| !trace[id].edits().is_empty());
     let phases: Vec<_> = tally(changing.map(|&id| trace[id].phase))
         .into_iter()
         .map(|(phase, number)| format!("{number} in {phase}"))
         .collect();
-    let number_of = |is_wanted: fn(&Edit) -> bool| trace.edits.iter().filter(|edit| is_wanted(edit)).count();
+    let number_of =
+        |is_wanted: fn(&Edit) -> bool| trace.edits.iter().filter(|edit| is_wanted(edit)).count();
     format!(
         "{opening}. Those that change something: {}. In all it inserts {}, erases {}, and changes or replaces {}.",
         phases.join(", "),
-        count(number_of(|edit| matches!(edit, Edit::Insert { .. })), "instruction"),
+        count(
+            number_of(|edit| matches!(edit, Edit::Insert { .. })),
+            "instruction"
+        ),
         number_of(|edit| matches!(edit, Edit::Erase { .. })),
-        count(number_of(|edit| matches!(edit, Edit::Constrain { .. } | Edit::Supersede { .. })), "register"),
+        count(
+            number_of(|edit| matches!(edit, Edit::Constrain { .. } | Edit::Supersede { .. })),
+            "register"
+        ),
     )
 }
 
 /// The most serious first.
-pub fn highlights(trace: &Trace, whereabouts: &Whereabouts, findings: &[Finding]) -> Vec<Highlight> {
+pub fn highlights(
+    trace: &Trace,
+    whereabouts: &Whereabouts,
+    findings: &[Finding],
+) -> Vec<Highlight> {
     let reported = |is_wanted: fn(&Finding) -> bool| {
-        let chosen = findings.iter().filter(move |finding| is_wanted(finding)).take(MOST_OF_A_SORT);
+        let chosen = findings
+            .iter()
+            .filter(move |finding| is_wanted(finding))
+            .take(MOST_OF_A_SORT);
         chosen.map(|finding| Highlight {
             text: format!("{}: {}", finding.code, finding.message),
             decision: finding.decision,
@@ -48,7 +71,9 @@ pub fn highlights(trace: &Trace, whereabouts: &Whereabouts, findings: &[Finding]
     };
     let mut found: Vec<_> = reported(|finding| finding.severity == Severity::Error).collect();
     found.extend(loop_copies(trace, whereabouts));
-    found.extend(reported(|finding| finding.severity != Severity::Error && finding.code != "bank-copy-in-loop"));
+    found.extend(reported(|finding| {
+        finding.severity != Severity::Error && finding.code != "bank-copy-in-loop"
+    }));
     found.extend(largest_consequence(trace));
     found.extend(close_calls(trace).take(MOST_OF_A_SORT));
     found
@@ -57,15 +82,23 @@ pub fn highlights(trace: &Trace, whereabouts: &Whereabouts, findings: &[Finding]
 fn loop_copies(trace: &Trace, whereabouts: &Whereabouts) -> Vec<Highlight> {
     let function = &trace.function;
     let crossings = crossings_in_loops(function, &whereabouts.loops);
-    let is_crossing_inserted = crossings.iter().any(|crossing| trace.is_inserted(crossing.inst));
+    let is_crossing_inserted = crossings
+        .iter()
+        .any(|crossing| trace.is_inserted(crossing.inst));
     let at = |inst: InstId, text| Highlight {
         text,
         decision: last_writer(trace, inst, trace.edits.len()),
         inst: Some(inst),
     };
     let mut found = Vec::new();
-    if let Some(first) = crossings.iter().find(|crossing| trace.is_inserted(crossing.inst) == is_crossing_inserted) {
-        let own = crossings.iter().filter(|crossing| trace.is_inserted(crossing.inst)).count();
+    if let Some(first) = crossings
+        .iter()
+        .find(|crossing| trace.is_inserted(crossing.inst) == is_crossing_inserted)
+    {
+        let own = crossings
+            .iter()
+            .filter(|crossing| trace.is_inserted(crossing.inst))
+            .count();
         let blame = if own == 0 {
             "none of them inserted by the pass".to_owned()
         } else {
@@ -106,26 +139,47 @@ fn largest_consequence(trace: &Trace) -> Option<Highlight> {
             consequences[earlier.index()] += consequences[id.index()] + own;
         }
     }
-    let root = trace.ids().rev().filter(|&id| trace.can_flip(id)).max_by_key(|id| consequences[id.index()])?;
-    let text =
-        format!("{}, which leads to {}.", headline(trace, root), count(consequences[root.index()], "more change"));
-    (consequences[root.index()] > 1).then_some(Highlight { text, decision: Some(root), inst: None })
+    let root = trace
+        .ids()
+        .rev()
+        .filter(|&id| trace.can_flip(id))
+        .max_by_key(|id| consequences[id.index()])?;
+    let text = format!(
+        "{}, which leads to {}.",
+        headline(trace, root),
+        count(consequences[root.index()], "more change")
+    );
+    (consequences[root.index()] > 1).then_some(Highlight {
+        text,
+        decision: Some(root),
+        inst: None,
+    })
 }
 
 /// Scores that one instruction more or less would tip.
 fn close_calls(trace: &Trace) -> impl Iterator<Item = Highlight> {
-    trace.ids().filter(|&id| trace.can_flip(id)).filter_map(|id| {
-        let values = trace[id].facts.values();
-        let number = |wanted| {
-            values.iter().find_map(|fact| {
-                if let (name, Value::Number(number)) = *fact { (name == wanted).then_some(number) } else { None }
+    trace
+        .ids()
+        .filter(|&id| trace.can_flip(id))
+        .filter_map(|id| {
+            let values = trace[id].facts.values();
+            let number = |wanted| {
+                values.iter().find_map(|fact| {
+                    if let (name, Value::Number(number)) = *fact {
+                        (name == wanted).then_some(number)
+                    } else {
+                        None
+                    }
+                })
+            };
+            let is_close = matches!(number("score")? - number("threshold")?, -1 | 0);
+            is_close.then(|| Highlight {
+                text: format!(
+                    "A close call: {}. One instruction more or less would tip it.",
+                    headline(trace, id)
+                ),
+                decision: Some(id),
+                inst: None,
             })
-        };
-        let is_close = matches!(number("score")? - number("threshold")?, -1 | 0);
-        is_close.then(|| Highlight {
-            text: format!("A close call: {}. One instruction more or less would tip it.", headline(trace, id)),
-            decision: Some(id),
-            inst: None,
         })
-    })
 }

@@ -20,11 +20,19 @@ pub struct Link {
 
 impl Link {
     fn remark(text: String) -> Link {
-        Link { decision: None, inst: None, text }
+        Link {
+            decision: None,
+            inst: None,
+            text,
+        }
     }
 
     fn at_line(function: &Function, inst: InstId, text: String) -> Link {
-        Link { decision: None, inst: Some(inst), text: format!("← {text}\n    {}", function.inst_text(inst)) }
+        Link {
+            decision: None,
+            inst: Some(inst),
+            text: format!("← {text}\n    {}", function.inst_text(inst)),
+        }
     }
 }
 
@@ -32,10 +40,15 @@ pub fn why(input: &Function, trace: &Trace, narrator: &mut Narrator, reg: VReg) 
     let mut links = vec![Link::remark(fate(input, trace, reg))];
     let about = |&id: &DecisionId| {
         trace[id].parent.is_none()
-            && trace[id].subject.is_some_and(|inst| trace.function[inst].result() == Some(reg.into()))
+            && trace[id]
+                .subject
+                .is_some_and(|inst| trace.function[inst].result() == Some(reg.into()))
     };
     let placed = placing_edit(trace, reg).and_then(|edit| trace.owner(edit));
-    match placed.or_else(|| lane_read_behind(trace, reg)).or_else(|| trace.ids().rfind(about)) {
+    match placed
+        .or_else(|| lane_read_behind(trace, reg))
+        .or_else(|| trace.ids().rfind(about))
+    {
         Some(decision) => links.extend(links_from(input, trace, narrator, decision)),
         None => links.extend(origin_of_value(input, reg)),
     }
@@ -43,11 +56,24 @@ pub fn why(input: &Function, trace: &Trace, narrator: &mut Narrator, reg: VReg) 
 }
 
 /// A decision, the decisions that led to it, and the value behind the first of them.
-pub fn links_from(input: &Function, trace: &Trace, narrator: &mut Narrator, start: DecisionId) -> Vec<Link> {
+pub fn links_from(
+    input: &Function,
+    trace: &Trace,
+    narrator: &mut Narrator,
+    start: DecisionId,
+) -> Vec<Link> {
     // A sub-step is explained by what caused its parent, as well as by the parent.
     let mut chain: Vec<_> = trace.causes(start).collect();
-    let sub_steps = trace.children(Some(start)).filter(|&step| !trace[step].edits().is_empty()).last();
-    let value = chain.iter().rev().copied().chain(sub_steps).find_map(|id| value_read(trace, id));
+    let sub_steps = trace
+        .children(Some(start))
+        .filter(|&step| !trace[step].edits().is_empty())
+        .last();
+    let value = chain
+        .iter()
+        .rev()
+        .copied()
+        .chain(sub_steps)
+        .find_map(|id| value_read(trace, id));
     // The score says all that the collecting of its chain does.
     chain.retain(|&id| id == start || trace[id].facts.kind() != "chain");
 
@@ -56,11 +82,22 @@ pub fn links_from(input: &Function, trace: &Trace, narrator: &mut Narrator, star
     for (place, &id) in chain.iter().enumerate() {
         if !hidden.contains(&place) {
             let is_telling = place == 0 || trace[id].facts.kind() != "move";
-            let detail = if is_telling { format!("\n    {}", narrator.explain(trace, id)) } else { String::new() };
+            let detail = if is_telling {
+                format!("\n    {}", narrator.explain(trace, id))
+            } else {
+                String::new()
+            };
             let text = format!("← {}: {}{detail}", trace.label(id), headline(trace, id));
-            links.push(Link { decision: Some(id), inst: None, text });
+            links.push(Link {
+                decision: Some(id),
+                inst: None,
+                text,
+            });
         } else if place == hidden.start {
-            links.push(Link::remark(format!("← {} more, each moved because it reads the next", hidden.len())));
+            links.push(Link::remark(format!(
+                "← {} more, each moved because it reads the next",
+                hidden.len()
+            )));
         }
     }
     links.extend(
@@ -74,23 +111,46 @@ pub fn links_from(input: &Function, trace: &Trace, narrator: &mut Narrator, star
 
 fn fate(input: &Function, trace: &Trace, reg: VReg) -> String {
     let function = &trace.function;
-    let (name, class) = (function.reg_name(reg), |reg: VReg| function.constraint_name(function[reg].constraint));
+    let (name, class) = (function.reg_name(reg), |reg: VReg| {
+        function.constraint_name(function[reg].constraint)
+    });
     let successor = |&old: &VReg| {
         trace.edits.iter().find_map(|edit| {
-            if let Edit::Supersede { old: own, new } = *edit { (own == old).then_some(new) } else { None }
+            if let Edit::Supersede { old: own, new } = *edit {
+                (own == old).then_some(new)
+            } else {
+                None
+            }
         })
     };
-    let last = std::iter::successors(Some(reg), successor).take(function.vregs.len()).last().unwrap_or(reg);
+    let last = std::iter::successors(Some(reg), successor)
+        .take(function.vregs.len())
+        .last()
+        .unwrap_or(reg);
     let replaced = if last == reg {
         String::new()
     } else {
-        format!(" The pass replaces it with {}, which is {}.", function.reg_name(last), class(last))
+        format!(
+            " The pass replaces it with {}, which is {}.",
+            function.reg_name(last),
+            class(last)
+        )
     };
-    match input.vregs.get(reg.index()).map(|info| input.constraint_name(info.constraint)) {
-        None => format!("{name} is {}, and was made by the pass.{replaced}", class(reg)),
+    match input
+        .vregs
+        .get(reg.index())
+        .map(|info| input.constraint_name(info.constraint))
+    {
+        None => format!(
+            "{name} is {}, and was made by the pass.{replaced}",
+            class(reg)
+        ),
         Some(original) if last != reg => format!("{name} is {original} in the input.{replaced}"),
         Some(original) if original != class(reg) => {
-            format!("{name} is {original} in the input, and {} after the pass.", class(reg))
+            format!(
+                "{name} is {original} in the input, and {} after the pass.",
+                class(reg)
+            )
         }
         Some(original) => format!("{name} is {original} in the input, and stays so."),
     }
@@ -113,40 +173,61 @@ fn placing_edit(trace: &Trace, reg: VReg) -> Option<usize> {
 /// For a register that stayed scalar, the nearest readfirstlane upstream that let it.
 pub fn lane_read_behind(trace: &Trace, reg: VReg) -> Option<DecisionId> {
     let function = &trace.function;
-    let reads = trace.ids().filter(|&id| trace[id].facts.kind() == "readfirstlane");
-    let read_by: FxHashMap<_, _> = reads.flat_map(|id| trace.inserted_by(id).map(move |inst| (inst, id))).collect();
+    let reads = trace
+        .ids()
+        .filter(|&id| trace[id].facts.kind() == "readfirstlane");
+    let read_by: FxHashMap<_, _> = reads
+        .flat_map(|id| trace.inserted_by(id).map(move |inst| (inst, id)))
+        .collect();
     if read_by.is_empty() {
         return None;
     }
     let lists = DefUse::of(function);
     let (mut pending, mut seen) = (VecDeque::from([reg]), FxHashSet::default());
     while let Some(reg) = pending.pop_front() {
-        let Some(def) = lists.def(reg).filter(|&def| function.is_in(reg, Bank::Sgpr) && seen.insert(def)) else {
+        let Some(def) = lists
+            .def(reg)
+            .filter(|&def| function.is_in(reg, Bank::Sgpr) && seen.insert(def))
+        else {
             continue;
         };
         if let Some(&decision) = read_by.get(&def) {
             return Some(decision);
         }
-        pending.extend(function[def].inputs().filter_map(|(_, input)| input.reg.as_virtual()));
+        pending.extend(
+            function[def]
+                .inputs()
+                .filter_map(|(_, input)| input.reg.as_virtual()),
+        );
     }
     None
 }
 
 /// The register that a decision acted on because of where it was.
 fn value_read(trace: &Trace, id: DecisionId) -> Option<VReg> {
-    trace[id].facts.values().into_iter().find_map(|fact| match fact {
-        ("source" | "input" | "value", Value::Reg(reg)) => reg.as_virtual(),
-        _ => None,
-    })
+    trace[id]
+        .facts
+        .values()
+        .into_iter()
+        .find_map(|fact| match fact {
+            ("source" | "input" | "value", Value::Reg(reg)) => reg.as_virtual(),
+            _ => None,
+        })
 }
 
 fn as_in_input(input: &Function, trace: &Trace, reg: VReg) -> Option<VReg> {
     if reg.index() < input.vregs.len() {
         return Some(reg);
     }
-    let maker = trace
-        .owner(trace.edits.iter().position(|edit| matches!(*edit, Edit::AddReg { reg: own, .. } if own == reg))?)?;
-    input[trace.origin(trace[maker].subject?)].result()?.as_virtual()
+    let maker = trace.owner(
+        trace
+            .edits
+            .iter()
+            .position(|edit| matches!(*edit, Edit::AddReg { reg: own, .. } if own == reg))?,
+    )?;
+    input[trace.origin(trace[maker].subject?)]
+        .result()?
+        .as_virtual()
 }
 
 /// The instruction that computes a value, and what makes that value differ between lanes.
@@ -154,14 +235,19 @@ fn origin_of_value(input: &Function, reg: VReg) -> Vec<Link> {
     let (lists, loops) = (DefUse::of(input), Loops::of(input));
     let forwarded = |&def: &InstId| {
         let only_forwards = input[def].opcode.takes_any_bank();
-        let sources =
-            input[def].inputs().filter(|_| only_forwards).filter_map(|(_, read)| lists.def(read.reg.as_virtual()?));
+        let sources = input[def]
+            .inputs()
+            .filter(|_| only_forwards)
+            .filter_map(|(_, read)| lists.def(read.reg.as_virtual()?));
         sources
             .filter(|&source| source != def)
             .min_by_key(|&source| Reverse(input.block_of(source).map(|block| loops.depth(block))))
     };
     let mut seen = FxHashSet::default();
-    let Some(def) = std::iter::successors(lists.def(reg), forwarded).take_while(|&def| seen.insert(def)).last() else {
+    let Some(def) = std::iter::successors(lists.def(reg), forwarded)
+        .take_while(|&def| seen.insert(def))
+        .last()
+    else {
         return Vec::new();
     };
     let name = input.reg_name(reg);
@@ -170,22 +256,40 @@ fn origin_of_value(input: &Function, reg: VReg) -> Vec<Link> {
         Some(bank) => format!(", which writes {}s", bank.name().to_uppercase()),
         None => String::new(),
     };
-    let by = if input[def].result() == Some(Reg::from(reg)) { "is defined" } else { "gets its value, through copies," };
+    let by = if input[def].result() == Some(Reg::from(reg)) {
+        "is defined"
+    } else {
+        "gets its value, through copies,"
+    };
     let opening = format!("{name} {by} by this {}{place}.", input.opcode_name(def));
     if input.subtarget.arch != Arch::Amdgpu {
         return vec![Link::at_line(input, def, opening)];
     }
     match Divergence::of(input).source(reg) {
-        None => vec![Link::at_line(input, def, format!("{opening} The value is uniform: every lane holds the same."))],
+        None => vec![Link::at_line(
+            input,
+            def,
+            format!("{opening} The value is uniform: every lane holds the same."),
+        )],
         Some(source) if source.inst == def => {
-            vec![Link::at_line(input, def, format!("{opening} The value is divergent: it {}.", source.cause.words()))]
+            vec![Link::at_line(
+                input,
+                def,
+                format!(
+                    "{opening} The value is divergent: it {}.",
+                    source.cause.words()
+                ),
+            )]
         }
         Some(source) => {
             let root = format!(
                 "The value is divergent, since it depends on this instruction, which {}.",
                 source.cause.words()
             );
-            vec![Link::at_line(input, def, opening), Link::at_line(input, source.inst, root)]
+            vec![
+                Link::at_line(input, def, opening),
+                Link::at_line(input, source.inst, root),
+            ]
         }
     }
 }

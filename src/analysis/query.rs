@@ -6,7 +6,8 @@ use crate::mir::target::{Opcode, PhysReg};
 use crate::mir::{BlockId, Function, Reg, RegName, VReg};
 use crate::passes::{DecisionId, Edit, Trace, Value};
 
-pub const QUERY_HINT: &str = "%5, bb.1, an opcode, a kind such as score or phi, loop, changed, or any text";
+pub const QUERY_HINT: &str =
+    "%5, bb.1, an opcode, a kind such as score or phi, loop, changed, or any text";
 
 enum Term {
     /// `None` when the function has no such thing, which nothing then matches.
@@ -42,14 +43,26 @@ impl<'a> Query<'a> {
                     .copied()
                     .find(|&block| function.block_name(block) == word.trim_start_matches('%')),
             ),
-            _ if trace.decisions.iter().any(|decision| decision.facts.kind() == word) => Term::Kind(word.to_owned()),
+            _ if trace
+                .decisions
+                .iter()
+                .any(|decision| decision.facts.kind() == word) =>
+            {
+                Term::Kind(word.to_owned())
+            }
             _ if word.contains('_') || Opcode::named(function.subtarget.arch, word).is_some() => {
                 Term::Opcode(word.to_uppercase())
             }
             _ => Term::Text(word.to_lowercase()),
         };
-        let words = text.split_whitespace().filter(|word| !matches!(*word, "in" | "a" | "something"));
-        Query { trace, whereabouts, terms: words.map(term).collect() }
+        let words = text
+            .split_whitespace()
+            .filter(|word| !matches!(*word, "in" | "a" | "something"));
+        Query {
+            trace,
+            whereabouts,
+            terms: words.map(term).collect(),
+        }
     }
 
     pub fn matches(&self, id: DecisionId) -> bool {
@@ -57,16 +70,28 @@ impl<'a> Query<'a> {
         let lines = || decision.subject.into_iter().chain(trace.inserted_by(id));
         self.terms.iter().all(|term| match term {
             Term::Register(reg) => reg.is_some_and(|reg| self.mentions(id, reg)),
-            Term::Block(block) => self.whereabouts.blocks_of(trace, id).any(|own| Some(own) == *block),
+            Term::Block(block) => self
+                .whereabouts
+                .blocks_of(trace, id)
+                .any(|own| Some(own) == *block),
             Term::Kind(kind) => decision.facts.kind() == kind,
             Term::Opcode(part) => {
-                let former = trace.edits[decision.edits()]
-                    .iter()
-                    .filter_map(|edit| if let Edit::Opcode { old, .. } = edit { Some(old.name()) } else { None });
+                let former = trace.edits[decision.edits()].iter().filter_map(|edit| {
+                    if let Edit::Opcode { old, .. } = edit {
+                        Some(old.name())
+                    } else {
+                        None
+                    }
+                });
                 let has_part = |name: &str| {
-                    name.as_bytes().windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
+                    name.as_bytes()
+                        .windows(part.len())
+                        .any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
                 };
-                lines().map(|inst| trace.function.opcode_name(inst)).any(has_part) || former.into_iter().any(has_part)
+                lines()
+                    .map(|inst| trace.function.opcode_name(inst))
+                    .any(has_part)
+                    || former.into_iter().any(has_part)
             }
             Term::InLoop => self.whereabouts.is_in_loop(trace, id),
             Term::Changed => !decision.edits().is_empty(),
@@ -86,9 +111,16 @@ impl<'a> Query<'a> {
             Edit::Operand { old, .. } => old.as_reg().is_some_and(|operand| operand.reg == reg),
             _ => false,
         };
-        decision.subject.is_some_and(|inst| trace.function[inst].regs().any(|(_, operand)| operand.reg == reg))
-            || trace.edits[decision.edits()].iter().any(is_in_edit)
-            || decision.facts.values().iter().any(|(_, value)| *value == Value::Reg(reg))
+        decision.subject.is_some_and(|inst| {
+            trace.function[inst]
+                .regs()
+                .any(|(_, operand)| operand.reg == reg)
+        }) || trace.edits[decision.edits()].iter().any(is_in_edit)
+            || decision
+                .facts
+                .values()
+                .iter()
+                .any(|(_, value)| *value == Value::Reg(reg))
     }
 }
 
@@ -103,5 +135,9 @@ pub fn register_named(function: &Function, name: &str) -> Option<Reg> {
         RegName::Number(own) => Some(own) == number,
         RegName::Word(word) => function.text(word) == name,
     };
-    function.vregs.iter().position(|info| is_it(info.name)).map(|place| VReg::at(place).into())
+    function
+        .vregs
+        .iter()
+        .position(|info| is_it(info.name))
+        .map(|place| VReg::at(place).into())
 }

@@ -19,7 +19,11 @@ impl Metadata {
             .map(str::trim_start)
             .filter(|line| line.starts_with('!'))
             .filter_map(|line| line.split_once(" = "));
-        Metadata(nodes.map(|(name, node)| (name.to_owned(), node.to_owned())).collect())
+        Metadata(
+            nodes
+                .map(|(name, node)| (name.to_owned(), node.to_owned()))
+                .collect(),
+        )
     }
 
     /// `location` is a name such as `!12`, or a `!DILocation(...)` written in place.
@@ -28,9 +32,15 @@ impl Metadata {
         let line = field(node, "line")?.parse().ok().filter(|&line| line > 0)?;
         let linked = |node: &str, name| self.0.get(field(node, name)?).map(String::as_str);
         // The bound is for broken input, where scopes can form a cycle.
-        let mut scopes = std::iter::successors(linked(node, "scope"), |scope| linked(scope, "scope")).take(64);
-        let file =
-            scopes.find_map(|scope| if scope.contains("!DIFile(") { Some(scope) } else { linked(scope, "file") })?;
+        let mut scopes =
+            std::iter::successors(linked(node, "scope"), |scope| linked(scope, "scope")).take(64);
+        let file = scopes.find_map(|scope| {
+            if scope.contains("!DIFile(") {
+                Some(scope)
+            } else {
+                linked(scope, "file")
+            }
+        })?;
         Some(SourceLine {
             directory: field(file, "directory").unwrap_or_default().to_owned(),
             file: field(file, "filename")?.to_owned(),
@@ -40,7 +50,9 @@ impl Metadata {
 }
 
 fn field<'a>(node: &'a str, name: &str) -> Option<&'a str> {
-    let (_, value) = node.split_once(&format!("({name}: ")).or_else(|| node.split_once(&format!(" {name}: ")))?;
+    let (_, value) = node
+        .split_once(&format!("({name}: "))
+        .or_else(|| node.split_once(&format!(" {name}: ")))?;
     match value.strip_prefix('"') {
         Some(quoted) => quoted.split('"').next(),
         None => value.split([',', ')']).next(),
@@ -57,9 +69,21 @@ mod tests {
             "  !1 = !DIFile(filename: \"a, b.py\", directory: \"/src\")\n  !2 = distinct !DISubprogram(name: \"f\", file: !1, line: 3)\n  \
              !3 = !DILexicalBlock(scope: !2, line: 4)\n  !4 = !DILocation(line: 7, column: 2, scope: !3)\n",
         );
-        let place = |line| Some(SourceLine { directory: "/src".into(), file: "a, b.py".into(), line });
+        let place = |line| {
+            Some(SourceLine {
+                directory: "/src".into(),
+                file: "a, b.py".into(),
+                line,
+            })
+        };
         assert_eq!(metadata.source_line("!4"), place(7));
-        assert_eq!(metadata.source_line("!DILocation(line: 9, scope: !2)"), place(9));
-        assert_eq!(metadata.source_line("!DILocation(line: 0, scope: !2)"), None);
+        assert_eq!(
+            metadata.source_line("!DILocation(line: 9, scope: !2)"),
+            place(9)
+        );
+        assert_eq!(
+            metadata.source_line("!DILocation(line: 0, scope: !2)"),
+            None
+        );
     }
 }

@@ -13,14 +13,18 @@ pub struct Whereabouts {
 impl Whereabouts {
     pub fn of(trace: &Trace) -> Whereabouts {
         let function = &trace.function;
-        let mut blocks: Vec<_> =
-            (0..function.inst_capacity()).map(|place| function.block_of(InstId::at(place))).collect();
+        let mut blocks: Vec<_> = (0..function.inst_capacity())
+            .map(|place| function.block_of(InstId::at(place)))
+            .collect();
         for edit in &trace.edits {
             if let Edit::Erase { inst, from } = edit {
                 blocks[inst.index()] = Some(from.block);
             }
         }
-        Whereabouts { loops: Loops::of(function), blocks }
+        Whereabouts {
+            loops: Loops::of(function),
+            blocks,
+        }
     }
 
     pub fn block(&self, inst: InstId) -> Option<BlockId> {
@@ -29,10 +33,15 @@ impl Whereabouts {
 
     /// The block of the subject, and those in which the decision inserts something.
     pub fn blocks_of(&self, trace: &Trace, id: DecisionId) -> impl Iterator<Item = BlockId> {
-        trace[id].subject.into_iter().chain(trace.inserted_by(id)).filter_map(|inst| self.block(inst))
+        trace[id]
+            .subject
+            .into_iter()
+            .chain(trace.inserted_by(id))
+            .filter_map(|inst| self.block(inst))
     }
 
     pub fn is_in_loop(&self, trace: &Trace, id: DecisionId) -> bool {
-        self.blocks_of(trace, id).any(|block| self.loops.depth(block) > 0)
+        self.blocks_of(trace, id)
+            .any(|block| self.loops.depth(block) > 0)
     }
 }

@@ -9,7 +9,9 @@ use std::io::Write;
 
 /// Report what is wrong or costly after the pass
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  mirstep check kernel.mir --rule skip-av\n\nExits 1 if any finding is an error.")]
+#[command(
+    after_help = "Example:\n  mirstep check kernel.mir --rule skip-av\n\nExits 1 if any finding is an error."
+)]
 pub struct Check {
     /// One JSON object for each finding
     #[arg(long)]
@@ -30,13 +32,17 @@ impl Check {
         let mut report = |function: &Function, trace: Option<&Trace>, findings: Vec<Finding>| {
             severities.extend(findings.iter().map(|finding| finding.severity));
             match self.json {
-                true => findings
-                    .iter()
-                    .try_for_each(|found| writeln!(out, "{}", check::finding_json(function, trace, found))),
+                true => findings.iter().try_for_each(|found| {
+                    writeln!(out, "{}", check::finding_json(function, trace, found))
+                }),
                 false => write!(out, "{}", printable(&describe(function, trace, &findings))),
             }
         };
-        let is_output = |function| input.origin(function).is_some_and(|origin| origin.piece.stage == Stage::After);
+        let is_output = |function| {
+            input
+                .origin(function)
+                .is_some_and(|origin| origin.piece.stage == Stage::After)
+        };
         let wants_run = self.rule.rule.is_some() || !input.settings.flips.is_empty();
         if self.after || (!wants_run && input.module.functions.iter().all(is_output)) {
             anyhow::ensure!(
@@ -45,7 +51,9 @@ impl Check {
             );
             for function in &input.module.functions {
                 // A log may hold the function both before and after the pass.
-                let logged = input.origin(function).and_then(|origin| origin.after.as_ref());
+                let logged = input
+                    .origin(function)
+                    .and_then(|origin| origin.after.as_ref());
                 let function = logged.map_or(function, |(_, after)| after);
                 skipped = check::needing_input(function.subtarget.arch);
                 report(function, None, check::check_after_only(function))?;
@@ -56,7 +64,10 @@ impl Check {
             }
         }
 
-        let unchecked = format!("Not checked, for want of the MIR before the pass: {}", skipped.join(", "));
+        let unchecked = format!(
+            "Not checked, for want of the MIR before the pass: {}",
+            skipped.join(", ")
+        );
         match (self.json, skipped.is_empty()) {
             (true, true) => {}
             (true, false) => output::to_stderr(&unchecked),
@@ -64,22 +75,44 @@ impl Check {
             (false, false) => writeln!(out, "{}\n{unchecked}", tally(&severities))?,
         }
         out.flush()?;
-        Ok(if severities.contains(&Severity::Error) { Outcome::FoundFault } else { Outcome::Fine })
+        Ok(if severities.contains(&Severity::Error) {
+            Outcome::FoundFault
+        } else {
+            Outcome::Fine
+        })
     }
 }
 
 fn describe(function: &Function, trace: Option<&Trace>, findings: &[Finding]) -> String {
     let run = trace.map_or("after the pass", |trace| trace.rule.name);
-    let mut text = format!("{} · {run} · {}\n", function.name, assumptions(&function.subtarget));
-    for Finding { code, severity, message, inst, decision } in findings {
+    let mut text = format!(
+        "{} · {run} · {}\n",
+        function.name,
+        assumptions(&function.subtarget)
+    );
+    for Finding {
+        code,
+        severity,
+        message,
+        inst,
+        decision,
+    } in findings
+    {
         let wrapping = output::prose().subsequent_indent("    ");
-        text += &format!("\n{}\n", textwrap::fill(&format!("{}[{code}]: {message}", severity.name()), wrapping));
+        text += &format!(
+            "\n{}\n",
+            textwrap::fill(&format!("{}[{code}]: {message}", severity.name()), wrapping)
+        );
         if let Some(inst) = *inst {
-            let place = function.block_of(inst).map_or("erased".to_owned(), |block| function.block_name(block));
+            let place = function
+                .block_of(inst)
+                .map_or("erased".to_owned(), |block| function.block_name(block));
             text += &format!("    {place}: {}\n", function.inst_text(inst));
         }
         match (trace, *decision) {
-            (Some(trace), Some(id)) => text += &format!("    caused by decision {}\n", trace.label(id)),
+            (Some(trace), Some(id)) => {
+                text += &format!("    caused by decision {}\n", trace.label(id))
+            }
             (Some(_), None) => text += "    already in the input\n",
             (None, _) => {}
         }
@@ -88,6 +121,16 @@ fn describe(function: &Function, trace: Option<&Trace>, findings: &[Finding]) ->
 }
 
 fn tally(severities: &[Severity]) -> String {
-    let counted = |kind: Severity| count(severities.iter().filter(|&&severity| severity == kind).count(), kind.name());
-    [Severity::Error, Severity::Warning, Severity::Note].map(counted).join(", ")
+    let counted = |kind: Severity| {
+        count(
+            severities
+                .iter()
+                .filter(|&&severity| severity == kind)
+                .count(),
+            kind.name(),
+        )
+    };
+    [Severity::Error, Severity::Warning, Severity::Note]
+        .map(counted)
+        .join(", ")
 }

@@ -23,11 +23,20 @@ pub struct Explore {
 
 impl Explore {
     pub fn execute(self) -> Result<Outcome> {
-        let Some(file) = self.file else { return on_terminal(App::on_samples(&self.options), "FILE") };
+        let Some(file) = self.file else {
+            return on_terminal(App::on_samples(&self.options), "FILE");
+        };
         let input = Input::open(&file, &self.options)?;
-        input.warnings.iter().for_each(|warning| output::to_stderr(warning));
+        input
+            .warnings
+            .iter()
+            .for_each(|warning| output::to_stderr(warning));
         let path = Some(file.clone()).filter(|path| path != Path::new("-"));
-        let opening = Opening { path, rules: [self.rule.rule, self.beside], step: self.step };
+        let opening = Opening {
+            path,
+            rules: [self.rule.rule, self.beside],
+            step: self.step,
+        };
         on_terminal(
             App::exploring(Explorer::new(input, &self.options, opening)?, &self.options),
             &file.to_string_lossy(),

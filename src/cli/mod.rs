@@ -24,7 +24,11 @@ use std::process::ExitCode;
 
 /// Step through the decisions that an LLVM machine pass makes on your MIR
 #[derive(clap::Parser)]
-#[command(name = "mirstep", args_conflicts_with_subcommands = true, max_term_width = 110)]
+#[command(
+    name = "mirstep",
+    args_conflicts_with_subcommands = true,
+    max_term_width = 110
+)]
 #[command(
     after_help = "With no command, mirstep opens the explorer.\n\nExample:\n  mirstep kernel.mir --step score:%2"
 )]
@@ -78,14 +82,20 @@ struct FileArguments {
 impl FileArguments {
     fn open(&self) -> Result<Input> {
         let input = Input::open(&self.file, &self.options)?;
-        input.warnings.iter().for_each(|warning| output::to_stderr(warning));
+        input
+            .warnings
+            .iter()
+            .for_each(|warning| output::to_stderr(warning));
         Ok(input)
     }
 
     /// Runs one rule on every function, and warns of any flip that is unsafe.
     fn run(&self, rule: &RuleArgument) -> Result<(Input, Vec<Trace>)> {
         let (mut input, rule) = (self.open()?, rule.rule.as_deref());
-        input.flip_dangers(rule)?.iter().for_each(|danger| output::warn(format!("unsafe flip: {danger}")));
+        input
+            .flip_dangers(rule)?
+            .iter()
+            .for_each(|danger| output::warn(format!("unsafe flip: {danger}")));
         let traces = input.drain_and_run(rule)?;
         Ok((input, traces))
     }
@@ -93,7 +103,13 @@ impl FileArguments {
 
 /// An input that llc compiled has given this warning already.
 fn warn_of_other_version(llc: &Llc, input: &Input) {
-    input.ir.is_none().then(|| llc.version_caution()).flatten().into_iter().for_each(output::warn);
+    input
+        .ir
+        .is_none()
+        .then(|| llc.version_caution())
+        .flatten()
+        .into_iter()
+        .for_each(output::warn);
 }
 
 #[derive(clap::Args)]
@@ -126,19 +142,28 @@ pub fn main() -> ExitCode {
 }
 
 fn execute(words: Vec<OsString>) -> Result<Outcome> {
-    let version = format!("{} (follows LLVM {LLVM_VERSION})", env!("CARGO_PKG_VERSION"));
+    let version = format!(
+        "{} (follows LLVM {LLVM_VERSION})",
+        env!("CARGO_PKG_VERSION")
+    );
     let parser = Arguments::command().version(&*version.leak());
     // clap takes any unknown word for a file, and so suggests nothing.
-    let is_stray = |word: &&str| word.chars().all(char::is_alphabetic) && *word != "help" && !Path::new(word).exists();
+    let is_stray = |word: &&str| {
+        word.chars().all(char::is_alphabetic) && *word != "help" && !Path::new(word).exists()
+    };
     if let Some(word) = words.get(1).and_then(|word| word.to_str()).filter(is_stray) {
-        let commands: Vec<_> = parser.get_subcommands().map(clap::Command::get_name).collect();
+        let commands: Vec<_> = parser
+            .get_subcommands()
+            .map(clap::Command::get_name)
+            .collect();
         ensure!(
             commands.contains(&word),
             "there is no file or command `{word}`; the commands are {}",
             commands.join(", ")
         );
     }
-    let arguments = Arguments::from_arg_matches(&parser.get_matches_from(words)).unwrap_or_else(|error| error.exit());
+    let arguments = Arguments::from_arg_matches(&parser.get_matches_from(words))
+        .unwrap_or_else(|error| error.exit());
     match arguments.command {
         Some(command) => command.execute(),
         None => arguments.explore.execute(),
@@ -147,7 +172,12 @@ fn execute(words: Vec<OsString>) -> Result<Outcome> {
 
 /// Lets target options be pasted from an llc command.
 fn with_two_dashes(argument: OsString) -> OsString {
-    match argument.to_str().filter(|text| matches!(text.split('=').next(), Some("-mtriple" | "-mcpu" | "-mattr"))) {
+    match argument.to_str().filter(|text| {
+        matches!(
+            text.split('=').next(),
+            Some("-mtriple" | "-mcpu" | "-mattr")
+        )
+    }) {
         Some(text) => format!("-{text}").into(),
         None => argument,
     }

@@ -28,7 +28,9 @@ pub fn deliver(path: Option<&Path>, text: &str) -> Result<()> {
 }
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Breaks lines only at spaces, so that a code or the name of a pass stays whole.

@@ -22,13 +22,19 @@ impl Run {
         let (input, traces) = self.input.run(&self.rule)?;
         let crashes: Vec<_> = traces.iter().filter_map(describe_crash).collect();
         if !crashes.is_empty() {
-            crashes.iter().for_each(|crash| output::to_stderr(&format!("error: {crash}")));
+            crashes
+                .iter()
+                .for_each(|crash| output::to_stderr(&format!("error: {crash}")));
             return Ok(Outcome::FoundFault);
         }
         // The output is about as long as the input, whose memory is cheaper to reuse than new pages are to get.
         let mut text = input.source.text;
         text.clear();
-        write_module(&mut text, &input.module, traces.iter().map(|trace| &trace.function));
+        write_module(
+            &mut text,
+            &input.module,
+            traces.iter().map(|trace| &trace.function),
+        );
         output::deliver(self.output.as_deref(), &text)?;
         // The process is about to end, and freeing a large function piece by piece is a tenth of its time.
         std::mem::forget(traces);

@@ -7,7 +7,9 @@ use std::io::Write;
 
 /// List the decisions of the pass
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  mirstep trace kernel.mir --json | jq 'select(.kind == \"score\")'")]
+#[command(
+    after_help = "Example:\n  mirstep trace kernel.mir --json | jq 'select(.kind == \"score\")'"
+)]
 pub struct Trace {
     /// One JSON object for each decision
     #[arg(long)]
@@ -37,19 +39,31 @@ impl Trace {
                     ))
                 )?;
             }
-            let changes = if self.json || self.verbose { analysis::changes_by_decision(trace) } else { Vec::new() };
+            let changes = if self.json || self.verbose {
+                analysis::changes_by_decision(trace)
+            } else {
+                Vec::new()
+            };
             let mut narrator = Narrator::new(trace);
             for id in trace.ids() {
                 let changes = changes.get(id.index()).map_or(&[][..], Vec::as_slice);
                 if self.json {
-                    writeln!(out, "{}", analysis::decision_json(&mut narrator, trace, id, changes))?;
+                    writeln!(
+                        out,
+                        "{}",
+                        analysis::decision_json(&mut narrator, trace, id, changes)
+                    )?;
                 } else {
                     self.write_plain(&mut out, &mut narrator, trace, id, changes)?;
                 }
             }
         }
         out.flush()?;
-        Ok(if traces.iter().any(|trace| trace.crash().is_some()) { Outcome::FoundFault } else { Outcome::Fine })
+        Ok(if traces.iter().any(|trace| trace.crash().is_some()) {
+            Outcome::FoundFault
+        } else {
+            Outcome::Fine
+        })
     }
 
     fn write_plain(
@@ -62,12 +76,25 @@ impl Trace {
     ) -> Result<()> {
         let indent = "  ".repeat(trace.ancestry(id).count());
         let label = format!("{indent}{}", trace.label(id));
-        writeln!(out, "{:<13}{label:<28} {}", trace[id].phase, analysis::headline(trace, id))?;
+        writeln!(
+            out,
+            "{:<13}{label:<28} {}",
+            trace[id].phase,
+            analysis::headline(trace, id)
+        )?;
         if self.verbose {
             let margin = format!("{:13}{indent}  ", "");
-            let wrapping = output::prose().initial_indent(&margin).subsequent_indent(&margin);
-            writeln!(out, "{}", textwrap::fill(&narrator.explain(trace, id), wrapping))?;
-            changes.iter().try_for_each(|change| writeln!(out, "{margin}{change}"))?;
+            let wrapping = output::prose()
+                .initial_indent(&margin)
+                .subsequent_indent(&margin);
+            writeln!(
+                out,
+                "{}",
+                textwrap::fill(&narrator.explain(trace, id), wrapping)
+            )?;
+            changes
+                .iter()
+                .try_for_each(|change| writeln!(out, "{margin}{change}"))?;
         }
         Ok(())
     }

@@ -32,22 +32,42 @@ struct Tally {
 
 impl Verify {
     pub fn execute(self) -> Result<Outcome> {
-        ensure!(self.options.flips.is_empty(), "llc cannot flip a verdict, so `verify` takes no --flip");
+        ensure!(
+            self.options.flips.is_empty(),
+            "llc cannot flip a verdict, so `verify` takes no --flip"
+        );
         let llc = self.options.find_llc()?;
         llc.version_caution().into_iter().for_each(output::warn);
         let files = self.files()?;
         let style = ProgressStyle::with_template("{bar:40} {pos}/{len} files, {eta} left")?;
-        let bar =
-            ProgressBar::new(files.len() as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
-        let answers: Vec<_> = files.par_iter().progress_with(bar).map(|file| self.verify_file(file, &llc)).collect();
+        let bar = ProgressBar::new(files.len() as u64)
+            .with_style(style)
+            .with_finish(indicatif::ProgressFinish::AndClear);
+        let answers: Vec<_> = files
+            .par_iter()
+            .progress_with(bar)
+            .map(|file| self.verify_file(file, &llc))
+            .collect();
 
         let (mut out, mut tally) = (output::stdout(), Tally::default());
         for (file, answers) in files.iter().zip(answers) {
             for problem in tally.add(answers) {
-                writeln!(out, "{}", printable(&format!("{}: {}", file.display(), problem.replace('\n', "\n    "))))?;
+                writeln!(
+                    out,
+                    "{}",
+                    printable(&format!(
+                        "{}: {}",
+                        file.display(),
+                        problem.replace('\n', "\n    ")
+                    ))
+                )?;
             }
         }
-        write!(out, "{}/{} functions match llc", tally.matched, tally.compared)?;
+        write!(
+            out,
+            "{}/{} functions match llc",
+            tally.matched, tally.compared
+        )?;
         let asides = [
             (tally.left_out[0], "function", "left out"),
             (tally.left_out[1], "file", "left out"),
@@ -56,14 +76,20 @@ impl Verify {
         asides
             .iter()
             .filter(|aside| aside.0 > 0)
-            .try_for_each(|&(number, thing, fate)| write!(out, "; {} {fate}", count(number, thing)))?;
+            .try_for_each(|&(number, thing, fate)| {
+                write!(out, "; {} {fate}", count(number, thing))
+            })?;
         writeln!(out)?;
         out.flush()?;
 
         if tally.matched < tally.compared {
             return Ok(Outcome::FoundFault);
         }
-        ensure!(tally.unreadable == 0, "{} could not be read", count(tally.unreadable, "file"));
+        ensure!(
+            tally.unreadable == 0,
+            "{} could not be read",
+            count(tally.unreadable, "file")
+        );
         ensure!(tally.compared > 0, "llc gave no result to compare with");
         Ok(Outcome::Fine)
     }
@@ -76,10 +102,12 @@ impl Verify {
                 continue;
             }
             for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-                let file = entry.with_context(|| format!("cannot search {}", path.display()))?.into_path();
-                let is_input = file
-                    .extension()
-                    .is_some_and(|extension| ["mir", "ll", "bc"].iter().any(|known| extension == *known));
+                let file = entry
+                    .with_context(|| format!("cannot search {}", path.display()))?
+                    .into_path();
+                let is_input = file.extension().is_some_and(|extension| {
+                    ["mir", "ll", "bc"].iter().any(|known| extension == *known)
+                });
                 files.extend((is_input && file.is_file()).then_some(file));
             }
         }
@@ -91,7 +119,11 @@ impl Verify {
         let input = Input::open(file, &self.options)?;
         let functions = &input.module.functions;
         let answers = Verifier::new(&input, functions, llc)?.run();
-        Ok(functions.iter().map(|function| function.name.clone()).zip(answers).collect())
+        Ok(functions
+            .iter()
+            .map(|function| function.name.clone())
+            .zip(answers)
+            .collect())
     }
 }
 
@@ -102,8 +134,19 @@ impl Tally {
             Ok(answers) => answers,
             Err(error) => {
                 let is_llc_s_failure = error.downcast_ref::<Failure>().is_some();
-                *if is_llc_s_failure { &mut self.left_out[1] } else { &mut self.unreadable } += 1;
-                return vec![format!("{}: {error:#}", if is_llc_s_failure { "left out" } else { "unreadable" })];
+                *if is_llc_s_failure {
+                    &mut self.left_out[1]
+                } else {
+                    &mut self.unreadable
+                } += 1;
+                return vec![format!(
+                    "{}: {error:#}",
+                    if is_llc_s_failure {
+                        "left out"
+                    } else {
+                        "unreadable"
+                    }
+                )];
             }
         };
         let mut problems = Vec::new();

@@ -28,14 +28,28 @@ impl Why {
         input.check_flips(&traces)?;
         let (mut out, mut is_found) = (output::stdout(), false);
         for (function, trace) in functions.iter().zip(&traces) {
-            let Some(reg) = register_named(&trace.function, &self.register).and_then(|reg| reg.as_virtual()) else {
+            let Some(reg) =
+                register_named(&trace.function, &self.register).and_then(|reg| reg.as_virtual())
+            else {
                 continue;
             };
-            let gap = if std::mem::replace(&mut is_found, true) { "\n" } else { "" };
-            writeln!(out, "{gap}{}", printable(&format!("In {}, under {}:", function.name, trace.rule.name)))?;
+            let gap = if std::mem::replace(&mut is_found, true) {
+                "\n"
+            } else {
+                ""
+            };
+            writeln!(
+                out,
+                "{gap}{}",
+                printable(&format!("In {}, under {}:", function.name, trace.rule.name))
+            )?;
             for link in analysis::why(function, trace, &mut Narrator::new(trace), reg) {
                 for paragraph in link.text.lines() {
-                    writeln!(out, "{}", textwrap::fill(paragraph, output::prose().subsequent_indent("    ")))?;
+                    writeln!(
+                        out,
+                        "{}",
+                        textwrap::fill(paragraph, output::prose().subsequent_indent("    "))
+                    )?;
                 }
             }
         }

@@ -66,11 +66,18 @@ pub fn write_whole(path: &Path, text: &str) -> Result<()> {
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let existing = target.metadata().ok();
         // Renaming over a device or a pipe would replace it.
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        if existing
+            .as_ref()
+            .is_some_and(|metadata| !metadata.is_file())
+        {
             return Ok(std::fs::write(path, text)?);
         }
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut draft = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+        let folder = target
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
         draft.write_all(text.as_bytes())?;
         if let Some(metadata) = existing {
             draft.as_file().set_permissions(metadata.permissions())?;

@@ -46,7 +46,8 @@ const DEFAULT_LLC_TIMEOUT: u64 = 120;
 
 impl Default for Options {
     fn default() -> Options {
-        let (pass, function, flips, mtriple, mcpu, mattr, level, test, llc, cancel) = Default::default();
+        let (pass, function, flips, mtriple, mcpu, mattr, level, test, llc, cancel) =
+            Default::default();
         Options {
             pass,
             function,
@@ -66,10 +67,18 @@ impl Default for Options {
 impl Options {
     /// For a command that works without llc. It is still an error to name one that is not there.
     pub fn llc_if_any(&self) -> Result<Option<Llc>> {
-        if self.llc.is_some() { self.find_llc().map(Some) } else { Ok(self.find_llc().ok()) }
+        if self.llc.is_some() {
+            self.find_llc().map(Some)
+        } else {
+            Ok(self.find_llc().ok())
+        }
     }
 
     pub fn find_llc(&self) -> Result<Llc> {
-        Llc::find(self.llc.as_deref(), Duration::from_secs(self.llc_timeout), self.cancel.clone())
+        Llc::find(
+            self.llc.as_deref(),
+            Duration::from_secs(self.llc_timeout),
+            self.cancel.clone(),
+        )
     }
 }

@@ -10,17 +10,40 @@ use anyhow::{Context, Result, bail, ensure};
 impl Input {
     pub fn pass_for(&self, function: &Function) -> Result<&'static Pass> {
         let pass = self.asked_pass.or_else(|| Pass::for_function(function));
-        let pass = pass.with_context(|| format!("mirstep has no pass for {}", function.subtarget.triple))?;
-        ensure!(pass.arch == function.subtarget.arch, "{} is not a pass of {}", pass.name, function.subtarget.triple);
+        let pass =
+            pass.with_context(|| format!("mirstep has no pass for {}", function.subtarget.triple))?;
+        ensure!(
+            pass.arch == function.subtarget.arch,
+            "{} is not a pass of {}",
+            pass.name,
+            function.subtarget.triple
+        );
         Ok(pass)
     }
 
     /// LLVM's own rule, unless another is named.
-    pub fn rule_for(&self, function: &Function, name: Option<&str>) -> Result<(&'static Pass, &'static Rule)> {
+    pub fn rule_for(
+        &self,
+        function: &Function,
+        name: Option<&str>,
+    ) -> Result<(&'static Pass, &'static Rule)> {
         let pass = self.pass_for(function)?;
-        let Some(name) = name else { return Ok((pass, pass.llvm_rule())) };
-        let names = || pass.rules.iter().map(|rule| rule.name).collect::<Vec<_>>().join(", ");
-        Ok((pass, pass.rule(name).with_context(|| format!("{} has no rule `{name}`; it has {}", pass.name, names()))?))
+        let Some(name) = name else {
+            return Ok((pass, pass.llvm_rule()));
+        };
+        let names = || {
+            pass.rules
+                .iter()
+                .map(|rule| rule.name)
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        Ok((
+            pass,
+            pass.rule(name).with_context(|| {
+                format!("{} has no rule `{name}`; it has {}", pass.name, names())
+            })?,
+        ))
     }
 
     pub fn run(&self, function: Function, rule: Option<&str>) -> Result<Trace> {
@@ -31,16 +54,25 @@ impl Input {
     /// Runs every function in place, which saves copying them but leaves the module empty.
     pub fn drain_and_run(&mut self, rule: Option<&str>) -> Result<Vec<Trace>> {
         let functions = std::mem::take(&mut self.module.functions);
-        let traces = functions.into_iter().map(|function| self.run(function, rule)).collect::<Result<Vec<_>>>()?;
+        let traces = functions
+            .into_iter()
+            .map(|function| self.run(function, rule))
+            .collect::<Result<Vec<_>>>()?;
         self.check_flips(&traces)?;
         Ok(traces)
     }
 
     /// Every flip must have reversed a verdict in at least one of these traces.
-    pub fn check_flips<'a>(&self, traces: impl IntoIterator<Item = &'a Trace> + Clone) -> Result<()> {
+    pub fn check_flips<'a>(
+        &self,
+        traces: impl IntoIterator<Item = &'a Trace> + Clone,
+    ) -> Result<()> {
         for label in &self.settings.flips {
-            let found: Vec<_> =
-                traces.clone().into_iter().filter_map(|trace| Some(&trace[trace.find(label)?])).collect();
+            let found: Vec<_> = traces
+                .clone()
+                .into_iter()
+                .filter_map(|trace| Some(&trace[trace.find(label)?]))
+                .collect();
             if found.is_empty() {
                 bail!("--flip: this run has no decision `{label}`; `mirstep trace` lists the ids");
             } else if !found.iter().any(|decision| decision.is_flipped) {
@@ -54,27 +86,50 @@ impl Input {
 
     /// Each function's place, with how many edits LLVM's rule makes to it. The most edited come first.
     pub fn functions_by_change(&self) -> Vec<(usize, usize)> {
-        let edits = |function: &Function| self.run(function.clone(), None).map_or(0, |trace| trace.edits.len());
-        let mut ranked: Vec<_> = self.module.functions.iter().map(edits).enumerate().collect();
+        let edits = |function: &Function| {
+            self.run(function.clone(), None)
+                .map_or(0, |trace| trace.edits.len())
+        };
+        let mut ranked: Vec<_> = self
+            .module
+            .functions
+            .iter()
+            .map(edits)
+            .enumerate()
+            .collect();
         ranked.sort_by_key(|&(_, edits)| std::cmp::Reverse(edits));
         ranked
     }
 
     /// The place of the first function whose run has a decision with this id.
     pub fn function_with(&self, label: &str, rule: Option<&str>) -> Option<usize> {
-        let has_it =
-            |function: &Function| self.run(function.clone(), rule).is_ok_and(|trace| trace.find(label).is_some());
+        let has_it = |function: &Function| {
+            self.run(function.clone(), rule)
+                .is_ok_and(|trace| trace.find(label).is_some())
+        };
         self.module.functions.iter().position(has_it)
     }
 
     /// Why the flips may give wrong code, if they may.
     pub fn flip_dangers(&self, rule: Option<&str>) -> Result<Vec<String>> {
-        let unflipped = Settings { flips: Vec::new(), ..self.settings.clone() };
+        let unflipped = Settings {
+            flips: Vec::new(),
+            ..self.settings.clone()
+        };
         let mut dangers = Vec::new();
-        for function in self.module.functions.iter().filter(|_| !self.settings.flips.is_empty()) {
+        for function in self
+            .module
+            .functions
+            .iter()
+            .filter(|_| !self.settings.flips.is_empty())
+        {
             let flipped = self.run(function.clone(), rule)?;
             let original = flipped.pass.run(flipped.rule, function.clone(), &unflipped);
-            dangers.extend(flip_dangers(function, &flipped, [&check_run(&original), &check_run(&flipped)]));
+            dangers.extend(flip_dangers(
+                function,
+                &flipped,
+                [&check_run(&original), &check_run(&flipped)],
+            ));
         }
         Ok(dangers)
     }

@@ -39,12 +39,24 @@ impl Sample {
 
     /// The first comment after the RUN line.
     pub fn title(&self) -> &'static str {
-        self.text.lines().nth(1).unwrap_or_default().trim_start_matches("# ")
+        self.text
+            .lines()
+            .nth(1)
+            .unwrap_or_default()
+            .trim_start_matches("# ")
     }
 
     /// A sample names its own target, so of the options only those about llc apply.
     pub fn open(&self, options: &Options) -> Result<Input> {
-        let options = Options { llc: options.llc.clone(), llc_timeout: options.llc_timeout, ..Options::default() };
-        Input::from_bytes(&format!("{}.mir", self.name), self.text.as_bytes(), &options)
+        let options = Options {
+            llc: options.llc.clone(),
+            llc_timeout: options.llc_timeout,
+            ..Options::default()
+        };
+        Input::from_bytes(
+            &format!("{}.mir", self.name),
+            self.text.as_bytes(),
+            &options,
+        )
     }
 }

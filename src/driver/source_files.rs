@@ -21,14 +21,23 @@ impl SourceFiles {
     /// `file:line`, and the line itself if the file is on this machine.
     pub fn describe(&mut self, module: &Module, location: &str) -> Option<String> {
         let location = Some(location).filter(|location| !location.is_empty())?;
-        let place = self.metadata.get_or_insert_with(|| Metadata::of(&module.preamble)).source_line(location)?;
-        let text = self.texts.entry(Path::new(&place.directory).join(&place.file)).or_insert_with_key(|path| {
-            path.metadata()
-                .ok()
-                .filter(|metadata| metadata.is_file() && (1..=LARGEST_SOURCE).contains(&metadata.len()))?;
-            Some(Source::new("", read_text(path).ok()?).text)
-        });
-        let line = text.as_deref().and_then(|text| text.lines().nth(place.line - 1)).unwrap_or_default();
+        let place = self
+            .metadata
+            .get_or_insert_with(|| Metadata::of(&module.preamble))
+            .source_line(location)?;
+        let text = self
+            .texts
+            .entry(Path::new(&place.directory).join(&place.file))
+            .or_insert_with_key(|path| {
+                path.metadata().ok().filter(|metadata| {
+                    metadata.is_file() && (1..=LARGEST_SOURCE).contains(&metadata.len())
+                })?;
+                Some(Source::new("", read_text(path).ok()?).text)
+            });
+        let line = text
+            .as_deref()
+            .and_then(|text| text.lines().nth(place.line - 1))
+            .unwrap_or_default();
         Some(format!("{}:{}  {}", place.file, place.line, line.trim()))
     }
 }

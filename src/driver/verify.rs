@@ -29,27 +29,45 @@ pub struct Verifier<'a> {
 impl<'a> Verifier<'a> {
     /// Always under LLVM's own rule, with no flips.
     pub fn new(input: &'a Input, functions: &'a [Function], llc: &'a Llc) -> Result<Verifier<'a>> {
-        let settings = Settings { flips: Vec::new(), ..input.settings.clone() };
-        let run = |function: &Function| {
-            input.pass_for(function).map(|pass| pass.run(pass.llvm_rule(), function.clone(), &settings))
+        let settings = Settings {
+            flips: Vec::new(),
+            ..input.settings.clone()
         };
-        Ok(Verifier { input, functions, llc, traces: functions.iter().map(run).collect::<Result<_>>()? })
+        let run = |function: &Function| {
+            input
+                .pass_for(function)
+                .map(|pass| pass.run(pass.llvm_rule(), function.clone(), &settings))
+        };
+        Ok(Verifier {
+            input,
+            functions,
+            llc,
+            traces: functions.iter().map(run).collect::<Result<_>>()?,
+        })
     }
 
     /// One answer for each function.
     pub fn run(&self) -> Vec<Agreement> {
         let all: Vec<_> = (0..self.traces.len()).collect();
-        let is_uniform =
-            self.traces.iter().all(|trace| trace.crash().is_none() && trace.pass.name == self.traces[0].pass.name);
+        let is_uniform = self
+            .traces
+            .iter()
+            .all(|trace| trace.crash().is_none() && trace.pass.name == self.traces[0].pass.name);
         // One run of llc serves a whole file, unless some function spoils it for the rest.
         let together = is_uniform.then(|| self.compare(&all).ok()).flatten();
-        together.unwrap_or_else(|| all.into_iter().map(|place| self.compare_alone(place)).collect())
+        together.unwrap_or_else(|| {
+            all.into_iter()
+                .map(|place| self.compare_alone(place))
+                .collect()
+        })
     }
 
     fn compare_alone(&self, place: usize) -> Agreement {
         let predicts_crash = self.traces[place].crash().is_some();
         match self.compare(&[place]) {
-            Ok(_) if predicts_crash => Agreement::Differs("mirstep expects llc to crash, but it did not".to_owned()),
+            Ok(_) if predicts_crash => {
+                Agreement::Differs("mirstep expects llc to crash, but it did not".to_owned())
+            }
             Ok(mut answers) => answers.remove(0),
             Err(error) => match error.downcast_ref() {
                 Some(Failure::Crashed(_)) if predicts_crash => Agreement::BothCrash,
@@ -59,19 +77,34 @@ impl<'a> Verifier<'a> {
     }
 
     fn compare(&self, places: &[usize]) -> Result<Vec<Agreement>> {
-        let Some(pass) = places.first().map(|&place| self.traces[place].pass) else { return Ok(Vec::new()) };
+        let Some(pass) = places.first().map(|&place| self.traces[place].pass) else {
+            return Ok(Vec::new());
+        };
         let traces = || places.iter().map(|&place| &self.traces[place]);
-        let expected = self.through_llc(Some(pass), places.iter().map(|&place| &self.functions[place]))?;
-        let mut mismatches: Vec<_> =
-            traces().zip(&expected).map(|(trace, theirs)| first_mismatch(&trace.function, theirs)).collect();
+        let expected = self.through_llc(
+            Some(pass),
+            places.iter().map(|&place| &self.functions[place]),
+        )?;
+        let mut mismatches: Vec<_> = traces()
+            .zip(&expected)
+            .map(|(trace, theirs)| first_mismatch(&trace.function, theirs))
+            .collect();
         if mismatches.iter().any(Option::is_some) {
             // llc respells some of what it loads, such as stack slots and memory operands.
             let respelt = self.through_llc(None, traces().map(|trace| &trace.function))?;
-            mismatches = respelt.iter().zip(&expected).map(|(ours, theirs)| first_mismatch(ours, theirs)).collect();
+            mismatches = respelt
+                .iter()
+                .zip(&expected)
+                .map(|(ours, theirs)| first_mismatch(ours, theirs))
+                .collect();
         }
         Ok(traces()
             .zip(mismatches)
-            .map(|(trace, found)| found.map_or(Agreement::Same, |found| Agreement::Differs(describe(trace, found))))
+            .map(|(trace, found)| {
+                found.map_or(Agreement::Same, |found| {
+                    Agreement::Differs(describe(trace, found))
+                })
+            })
             .collect())
     }
 
@@ -83,7 +116,9 @@ impl<'a> Verifier<'a> {
         let mut functions: Vec<_> = functions.cloned().collect();
         if pass.is_none_or(|pass| pass.arch == Arch::Amdgpu) {
             // llc's verifier rejects some MIR that llc itself makes. It skips a function with this mark.
-            functions.iter_mut().for_each(|function| function.header = function.header_with("failedISel"));
+            functions
+                .iter_mut()
+                .for_each(|function| function.header = function.header_with("failedISel"));
         }
         let text = self.llc.run_pass(
             pass.map_or("none", |pass| pass.name),
@@ -93,11 +128,14 @@ impl<'a> Verifier<'a> {
         let parsed = mir::parse(&text, &self.input.target)
             .map_err(|error| anyhow!("llc's output cannot be read: {}", error.message))?;
         let mut printed = parsed.module.functions;
-        let mut take =
-            |name: &str| Some(printed.swap_remove(printed.iter().position(|function| function.name == name)?));
+        let mut take = |name: &str| {
+            Some(printed.swap_remove(printed.iter().position(|function| function.name == name)?))
+        };
         functions
             .iter()
-            .map(|function| take(&function.name).ok_or_else(|| anyhow!("llc's output lacks {}", function.name)))
+            .map(|function| {
+                take(&function.name).ok_or_else(|| anyhow!("llc's output lacks {}", function.name))
+            })
             .collect()
     }
 }
@@ -108,7 +146,7 @@ fn describe(trace: &Trace, mismatch: Mismatch) -> String {
         Some(id) => format!("written by {} ({})", trace.label(id), headline(trace, id)),
         None => "no decision touched this line".to_owned(),
     };
-    let [ours, theirs] =
-        [mismatch.ours, mismatch.theirs].map(|line| line.unwrap_or_else(|| "(the function ends)".to_owned()));
+    let [ours, theirs] = [mismatch.ours, mismatch.theirs]
+        .map(|line| line.unwrap_or_else(|| "(the function ends)".to_owned()));
     format!("llc:     {theirs}\nmirstep: {ours}\n{author}")
 }

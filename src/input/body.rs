@@ -19,16 +19,23 @@ pub struct Body {
 
 impl Body {
     pub fn of(passage: &Passage, arch: Arch) -> Body {
-        let mut body = Body { text: String::new(), start: 0, origins: Vec::new() };
-        for line in passage.header.iter().filter(|line| line.text.starts_with("{ id:") && line.text.contains("class:"))
+        let mut body = Body {
+            text: String::new(),
+            start: 0,
+            origins: Vec::new(),
+        };
+        for line in passage
+            .header
+            .iter()
+            .filter(|line| line.text.starts_with("{ id:") && line.text.contains("class:"))
         {
             body.push(line, &line.text);
         }
         body.start = body.text.len();
         let mut unnamed = 0..;
         for line in &passage.body {
-            let may_skip_lines =
-                line.kind == Kind::Instruction && line.directive.is_some_and(|name| !name.ends_with("-NEXT"));
+            let may_skip_lines = line.kind == Kind::Instruction
+                && line.directive.is_some_and(|name| !name.ends_with("-NEXT"));
             if line.kind == Kind::Cut || may_skip_lines {
                 body.push(line, CUT);
             }
@@ -36,7 +43,9 @@ impl Body {
                 let text = respelt(without_note(&line.text), arch);
                 let mut pieces = text.split(ANY_REGISTER);
                 let first = pieces.next().unwrap_or_default().to_owned();
-                let named = pieces.zip(&mut unnamed).map(|(rest, number)| format!("%any{number}{rest}"));
+                let named = pieces
+                    .zip(&mut unnamed)
+                    .map(|(rest, number)| format!("%any{number}{rest}"));
                 body.push(line, &named.fold(first, |text, piece| text + &piece));
             }
         }
@@ -50,15 +59,25 @@ impl Body {
 
     /// Where the line that holds this byte starts, here and in the input.
     pub fn origin(&self, offset: usize) -> (usize, usize) {
-        self.origins[self.origins.partition_point(|origin| origin.0 <= offset).saturating_sub(1)]
+        self.origins[self
+            .origins
+            .partition_point(|origin| origin.0 <= offset)
+            .saturating_sub(1)]
     }
 
     /// The same text in the input. Respelling moves it along its line, or may have replaced it.
     pub fn locate(&self, span: Range<usize>, input: &str) -> Range<usize> {
         let (start, origin) = self.origin(span.start);
-        let (line, wanted) = (input[origin..].lines().next().unwrap_or_default(), &self.text[span.clone()]);
+        let (line, wanted) = (
+            input[origin..].lines().next().unwrap_or_default(),
+            &self.text[span.clone()],
+        );
         let column = span.start - start;
-        match line.match_indices(wanted).map(|(at, _)| at).min_by_key(|at| at.abs_diff(column)) {
+        match line
+            .match_indices(wanted)
+            .map(|(at, _)| at)
+            .min_by_key(|at| at.abs_diff(column))
+        {
             Some(at) => origin + at..origin + at + wanted.len(),
             None => origin..origin + line.len(),
         }
@@ -85,7 +104,9 @@ fn respelt(line: &str, arch: Arch) -> String {
     let mut line = line.to_owned();
     // A dump lists only the first few registers of a mask. Passes ask only whether there is one.
     if let Some(start) = line.find("<regmask") {
-        let end = line[start..].find('>').map_or(line.len(), |end| start + end + 1);
+        let end = line[start..]
+            .find('>')
+            .map_or(line.len(), |end| start + end + 1);
         let mask = match arch {
             Arch::Amdgpu if line[start..end].contains("$agpr") => "csr_amdgpu_gfx90ainsts",
             Arch::Amdgpu => "csr_amdgpu",
@@ -97,8 +118,9 @@ fn respelt(line: &str, arch: Arch) -> String {
         line = inline_asm::with_numbered_flags(&line, arch).unwrap_or(line);
     }
     // No pass needs a memory operand badly enough to lose the line over one that is cut short.
-    if let Some(start) =
-        line.find(" :: ").filter(|&start| line[start..].matches('(').count() > line[start..].matches(')').count())
+    if let Some(start) = line
+        .find(" :: ")
+        .filter(|&start| line[start..].matches('(').count() > line[start..].matches(')').count())
     {
         line.truncate(start);
     }
@@ -107,8 +129,17 @@ fn respelt(line: &str, arch: Arch) -> String {
         while line.contains("....") {
             line = line.replace("....", CUT);
         }
-        line = line.replace("[...]", CUT).replace("(...)", CUT).replace(CUT, " ... ").replace(" ... :", ":");
-        line = line.split(" ::  ...").next().unwrap_or_default().trim_ascii().to_owned();
+        line = line
+            .replace("[...]", CUT)
+            .replace("(...)", CUT)
+            .replace(CUT, " ... ")
+            .replace(" ... :", ":");
+        line = line
+            .split(" ::  ...")
+            .next()
+            .unwrap_or_default()
+            .trim_ascii()
+            .to_owned();
     }
     line
 }

@@ -8,15 +8,28 @@ pub const ANY_REGISTER: &str = "%?";
 pub fn to_mir(pattern: &str) -> String {
     let mut mir = String::new();
     let mut rest = pattern;
-    while let Some(start) = rest.as_bytes().windows(2).position(|pair| matches!(pair, b"[[" | b"{{")) {
+    while let Some(start) = rest
+        .as_bytes()
+        .windows(2)
+        .position(|pair| matches!(pair, b"[[" | b"{{"))
+    {
         mir.push_str(&rest[..start]);
         let is_variable = rest[start..].starts_with('[');
-        let Some((inside, tail)) = enclosed(&rest[start + 2..], if is_variable { ']' } else { '}' }) else {
+        let Some((inside, tail)) =
+            enclosed(&rest[start + 2..], if is_variable { ']' } else { '}' })
+        else {
             return mir + CUT;
         };
         let sigil = if mir.ends_with('%') { "" } else { "%" };
         if is_variable {
-            mir.extend([sigil, inside.split(':').next().unwrap_or(inside).trim_start_matches(['#', '$'])]);
+            mir.extend([
+                sigil,
+                inside
+                    .split(':')
+                    .next()
+                    .unwrap_or(inside)
+                    .trim_start_matches(['#', '$']),
+            ]);
         } else if inside.starts_with('%') || sigil.is_empty() {
             // `body` gives each of these a name of its own.
             mir.extend([sigil, &ANY_REGISTER[1..]]);

@@ -3,7 +3,9 @@
 use super::kind::{DUMP_START, opcode_of};
 
 fn first_statement(text: &str) -> &str {
-    text.lines().find(|line| !matches!(line.trim_ascii_start().as_bytes(), [] | [b'#' | b';', ..])).unwrap_or_default()
+    text.lines()
+        .find(|line| !matches!(line.trim_ascii_start().as_bytes(), [] | [b'#' | b';', ..]))
+        .unwrap_or_default()
 }
 
 fn has_key(text: &str, key: &str) -> bool {
@@ -24,23 +26,43 @@ pub fn may_be_mir_file(name: &str, text: &str) -> bool {
 /// For a text that the strict parser refused: is it something else, and not a `.mir` file with a mistake in it?
 pub fn shows_pasting(name: &str, text: &str) -> bool {
     let has_cut = || {
-        let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        lines.windows(2).any(|pair| pair[0].trim() == "..." && pair[1].trim_start().starts_with(['%', 'b', 'S']))
+        let lines: Vec<_> = text
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .collect();
+        lines.windows(2).any(|pair| {
+            pair[0].trim() == "..." && pair[1].trim_start().starts_with(['%', 'b', 'S'])
+        })
     };
-    let is_damaged = || !has_key(text, "name:") && !has_key(text, "body:") || text.contains("\nbb.") || has_cut();
+    let is_damaged = || {
+        !has_key(text, "name:") && !has_key(text, "body:") || text.contains("\nbb.") || has_cut()
+    };
     text.contains("```") || text.contains(DUMP_START) || !name.ends_with(".mir") && is_damaged()
 }
 
 pub fn is_ir(name: &str, text: &str) -> bool {
     let first = first_statement(text).trim_ascii_start();
-    let keywords =
-        ["target triple", "target datalayout", "source_filename", "define ", "declare ", "module asm", "attributes #"];
-    let is_definition = first.starts_with(['@', '%', '$', '!']) && first.split(' ').nth(1) == Some("=");
-    let has_function = || text.lines().any(|line| line.trim_ascii_start().starts_with("define ") && line.contains('@'));
+    let keywords = [
+        "target triple",
+        "target datalayout",
+        "source_filename",
+        "define ",
+        "declare ",
+        "module asm",
+        "attributes #",
+    ];
+    let is_definition =
+        first.starts_with(['@', '%', '$', '!']) && first.split(' ').nth(1) == Some("=");
+    let has_function = || {
+        text.lines()
+            .any(|line| line.trim_ascii_start().starts_with("define ") && line.contains('@'))
+    };
     let has_mir = || text.lines().any(|line| opcode_of(line.trim()).is_some());
     let opens_module = keywords.iter().any(|keyword| first.starts_with(keyword)) || is_definition;
     (name.ends_with(".ll") || name.ends_with(".bc") || opens_module && has_function() && !has_mir())
-        && !["```", DUMP_START, "*** IR Dump"].iter().any(|sign| text.contains(sign))
+        && !["```", DUMP_START, "*** IR Dump"]
+            .iter()
+            .any(|sign| text.contains(sign))
 }
 
 /// The first block of code in a Markdown text that is LLVM IR.

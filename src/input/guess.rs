@@ -2,14 +2,17 @@
 
 use super::kind::opcode_of;
 use crate::mir::target::amdgpu::{feature, reg};
-use crate::mir::target::{Arch, Bank, Class, Cpu, Generation, Opcode, PhysReg, Provenance, Subtarget, Trait};
+use crate::mir::target::{
+    Arch, Bank, Class, Cpu, Generation, Opcode, PhysReg, Provenance, Subtarget, Trait,
+};
 use crate::mir::{Diagnostic, Function, Reg, VReg};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
 /// Where several fit, the first of these is taken: reports about this pass are mostly about them.
-const USUAL_CPUS: [&str; 9] =
-    ["gfx942", "gfx950", "gfx90a", "gfx908", "gfx900", "gfx1100", "gfx1201", "gfx1030", "gfx1250"];
+const USUAL_CPUS: [&str; 9] = [
+    "gfx942", "gfx950", "gfx90a", "gfx908", "gfx900", "gfx1100", "gfx1201", "gfx1030", "gfx1250",
+];
 /// A sample of this many instructions tells targets apart.
 const ENOUGH_LINES: usize = 500;
 
@@ -26,7 +29,9 @@ impl Name<'_> {
             Name::Opcode(name) => Opcode::named(arch, name).is_some(),
             Name::Register(name) => PhysReg::named(arch, name).is_some(),
             Name::Class(name) => match name.parse() {
-                Ok(bank) => matches!(bank, Bank::Gpr | Bank::Fpr | Bank::Cc) == (arch == Arch::AArch64),
+                Ok(bank) => {
+                    matches!(bank, Bank::Gpr | Bank::Fpr | Bank::Cc) == (arch == Arch::AArch64)
+                }
                 Err(_) => name == "_" || Class::named(arch, name).is_some(),
             },
         }
@@ -35,38 +40,67 @@ impl Name<'_> {
 
 pub fn arch<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Arch, Diagnostic> {
     let mut names = BTreeSet::new();
-    for (line, opcode) in lines.filter_map(|line| Some((line, opcode_of(line)?))).take(ENOUGH_LINES) {
-        let word = |text: &'a str| text.split(|next: char| !next.is_ascii_alphanumeric() && next != '_').next();
+    for (line, opcode) in lines
+        .filter_map(|line| Some((line, opcode_of(line)?)))
+        .take(ENOUGH_LINES)
+    {
+        let word = |text: &'a str| {
+            text.split(|next: char| !next.is_ascii_alphanumeric() && next != '_')
+                .next()
+        };
         names.insert(Name::Opcode(opcode));
         for operand in line.split(['"', ';']).next().unwrap_or(line).split(' ') {
             names.extend(operand.strip_prefix('$').and_then(word).map(Name::Register));
-            names.extend(operand.strip_prefix('%').and_then(|reg| word(reg.split_once(':')?.1)).map(Name::Class));
+            names.extend(
+                operand
+                    .strip_prefix('%')
+                    .and_then(|reg| word(reg.split_once(':')?.1))
+                    .map(Name::Class),
+            );
         }
     }
     let those = |amdgpu: bool, aarch64: bool| -> Vec<Name> {
         names
             .iter()
             .copied()
-            .filter(|name| (name.is_of(Arch::Amdgpu), name.is_of(Arch::AArch64)) == (amdgpu, aarch64))
+            .filter(|name| {
+                (name.is_of(Arch::Amdgpu), name.is_of(Arch::AArch64)) == (amdgpu, aarch64)
+            })
             .collect()
     };
     let (amdgpu, aarch64, foreign) = (those(true, false), those(false, true), those(false, false));
-    let opcodes = |names: &[Name]| names.iter().filter(|name| matches!(name, Name::Opcode(_))).count();
+    let opcodes = |names: &[Name]| {
+        names
+            .iter()
+            .filter(|name| matches!(name, Name::Opcode(_)))
+            .count()
+    };
     // Other targets have registers such as $x10 too, so AArch64 takes more to prove.
-    let is_aarch64 = foreign.len() * 4 <= aarch64.len() && opcodes(&foreign) * 2 <= opcodes(&aarch64);
-    let is_generic = names.iter().any(|name| matches!(name, Name::Opcode(name) if name.starts_with("G_")));
-    let is_like_amdgpu =
-        |name: &Name| matches!(name, Name::Opcode(name) if name.starts_with("V_") || name.starts_with("S_"));
+    let is_aarch64 =
+        foreign.len() * 4 <= aarch64.len() && opcodes(&foreign) * 2 <= opcodes(&aarch64);
+    let is_generic = names
+        .iter()
+        .any(|name| matches!(name, Name::Opcode(name) if name.starts_with("G_")));
+    let is_like_amdgpu = |name: &Name| matches!(name, Name::Opcode(name) if name.starts_with("V_") || name.starts_with("S_"));
     if amdgpu.len() > aarch64.len() || foreign.iter().any(is_like_amdgpu) {
         Ok(Arch::Amdgpu)
     } else if is_aarch64 {
-        Ok(if aarch64.is_empty() && !is_generic { Arch::Amdgpu } else { Arch::AArch64 })
+        Ok(if aarch64.is_empty() && !is_generic {
+            Arch::Amdgpu
+        } else {
+            Arch::AArch64
+        })
     } else {
         let spell = |name: &Name| match *name {
             Name::Register(name) => format!("${name}"),
             Name::Opcode(name) | Name::Class(name) => name.to_owned(),
         };
-        let examples = foreign.iter().take(3).map(spell).collect::<Vec<_>>().join(", ");
+        let examples = foreign
+            .iter()
+            .take(3)
+            .map(spell)
+            .collect::<Vec<_>>()
+            .join(", ");
         Err(Diagnostic::general(format!(
             "this is MIR for another target: mirstep models AMDGPU (amdgcn) and AArch64, and neither has {examples}"
         )))
@@ -86,7 +120,11 @@ impl Evidence {
     pub fn of<'a>(functions: impl Iterator<Item = &'a Function>) -> Evidence {
         let mut seen = Evidence::default();
         for function in functions {
-            let shown_class = |reg: VReg| function.class(reg).filter(|_| !function.gaps.guessed_classes.contains(&reg));
+            let shown_class = |reg: VReg| {
+                function
+                    .class(reg)
+                    .filter(|_| !function.gaps.guessed_classes.contains(&reg))
+            };
             for class in function.all_regs().filter_map(shown_class) {
                 seen.has_agprs |= class.is(Bank::Agpr) || class.is(Bank::Either);
                 if class.has_vectors() && class.bits() > 32 {
@@ -96,7 +134,8 @@ impl Evidence {
             for inst in function.insts().map(|inst| &function[inst]) {
                 seen.opcodes.insert(inst.opcode);
                 let name = inst.opcode.name();
-                let makes_mask = name.starts_with("V_CMP_") || matches!(name, "SI_IF" | "SI_IF_BREAK" | "SI_ELSE");
+                let makes_mask = name.starts_with("V_CMP_")
+                    || matches!(name, "SI_IF" | "SI_IF_BREAK" | "SI_ELSE");
                 let takes_mask = name.starts_with("V_CNDMASK_") && name.ends_with("_e64");
                 let mask = match (makes_mask, takes_mask) {
                     (true, _) => inst.result(),
@@ -113,8 +152,14 @@ impl Evidence {
                     .and_then(shown_class)
                     .filter(|class| class.is(Bank::Sgpr))
                     .map(Class::bits);
-                let by_exec = inst.regs().any(|(_, operand)| operand.reg == reg::EXEC_LO.into()).then_some(32);
-                seen.wave_size = width.filter(|width| matches!(width, 32 | 64)).or(seen.wave_size).or(by_exec);
+                let by_exec = inst
+                    .regs()
+                    .any(|(_, operand)| operand.reg == reg::EXEC_LO.into())
+                    .then_some(32);
+                seen.wave_size = width
+                    .filter(|width| matches!(width, 32 | 64))
+                    .or(seen.wave_size)
+                    .or(by_exec);
             }
         }
         seen
@@ -123,32 +168,56 @@ impl Evidence {
     /// How many of the things seen the CPU lacks.
     fn misfits(&self, cpu: Cpu) -> usize {
         let subtarget = Subtarget::new(Arch::Amdgpu, "amdgcn", Some(cpu), Provenance::Nowhere, "");
-        let needs_matrix_unit = self.has_agprs || self.opcodes.iter().any(|opcode| opcode.name().starts_with("V_MFMA"));
+        let needs_matrix_unit = self.has_agprs
+            || self
+                .opcodes
+                .iter()
+                .any(|opcode| opcode.name().starts_with("V_MFMA"));
         let lacks = [
             needs_matrix_unit && !subtarget.has(feature::MAI_INSTS),
-            self.is_aligned.is_some_and(|is_aligned| is_aligned != subtarget.has(feature::VGPR_ALIGN2)),
+            self.is_aligned
+                .is_some_and(|is_aligned| is_aligned != subtarget.has(feature::VGPR_ALIGN2)),
             self.wave_size == Some(32) && subtarget.generation < Generation::Gfx10,
         ];
         let is_absent = |opcode: &&Opcode| !opcode.exists_on(cpu) && !opcode.is(Trait::GENERIC);
-        self.opcodes.iter().filter(is_absent).count() + lacks.into_iter().filter(|&lacks| lacks).count()
+        self.opcodes.iter().filter(is_absent).count()
+            + lacks.into_iter().filter(|&lacks| lacks).count()
     }
 
     /// `mentioned` are the CPUs that the text names.
     pub fn cpu(&self, mentioned: &[Cpu]) -> Option<(String, Provenance)> {
         let is_chip = |cpu: &Cpu| cpu.name().starts_with("gfx") && !cpu.name().ends_with("generic");
-        let scored: Vec<_> = Cpu::all().into_iter().filter(is_chip).map(|cpu| (self.misfits(cpu), cpu)).collect();
+        let scored: Vec<_> = Cpu::all()
+            .into_iter()
+            .filter(is_chip)
+            .map(|cpu| (self.misfits(cpu), cpu))
+            .collect();
         let fewest = scored.iter().min()?.0;
-        let fitting: Vec<_> = scored.iter().filter(|(misfits, _)| *misfits == fewest).map(|&(_, cpu)| cpu).collect();
+        let fitting: Vec<_> = scored
+            .iter()
+            .filter(|(misfits, _)| *misfits == fewest)
+            .map(|&(_, cpu)| cpu)
+            .collect();
         if let Some(cpu) = mentioned.iter().find(|cpu| fitting.contains(cpu)) {
             return Some((cpu.name().to_owned(), Provenance::Mention));
         }
-        let usual = USUAL_CPUS.into_iter().filter_map(Cpu::named).find(|cpu| fitting.contains(cpu));
-        Some((usual.unwrap_or(fitting[0]).name().to_owned(), Provenance::guess_among(&fitting)))
+        let usual = USUAL_CPUS
+            .into_iter()
+            .filter_map(Cpu::named)
+            .find(|cpu| fitting.contains(cpu));
+        Some((
+            usual.unwrap_or(fitting[0]).name().to_owned(),
+            Provenance::guess_among(&fitting),
+        ))
     }
 
     /// The features that the code must have been compiled with, where the subtarget has them otherwise.
     pub fn features(&self, subtarget: &Subtarget) -> Vec<&'static str> {
-        let uses = |suffix: &str| self.opcodes.iter().any(|opcode| opcode.name().contains(suffix));
+        let uses = |suffix: &str| {
+            self.opcodes
+                .iter()
+                .any(|opcode| opcode.name().contains(suffix))
+        };
         let is_open = |feature: &str| !subtarget.requested_features.contains(feature);
         let has_choice = subtarget.generation >= Generation::Gfx10 && is_open("wavefrontsize");
         let wave = (has_choice && self.wave_size == Some(64)).then_some("+wavefrontsize64");
@@ -157,13 +226,20 @@ impl Evidence {
             (false, true, true) => Some("-real-true16"),
             _ => None,
         };
-        wave.into_iter().chain(true16.filter(|_| is_open("real-true16"))).collect()
+        wave.into_iter()
+            .chain(true16.filter(|_| is_open("real-true16")))
+            .collect()
     }
 }
 
 /// The CPUs that a text names, in order.
 pub fn mentioned_cpus(text: &str) -> Vec<Cpu> {
-    let starts = memchr::memmem::find_iter(text.as_bytes(), "gfx").filter(|&start| !text[..start].ends_with('_'));
-    let names = starts.filter_map(|start| text[start..].split(|next: char| !next.is_ascii_alphanumeric()).next());
+    let starts = memchr::memmem::find_iter(text.as_bytes(), "gfx")
+        .filter(|&start| !text[..start].ends_with('_'));
+    let names = starts.filter_map(|start| {
+        text[start..]
+            .split(|next: char| !next.is_ascii_alphanumeric())
+            .next()
+    });
     names.filter_map(Cpu::named).take(ENOUGH_LINES).collect()
 }

@@ -2,10 +2,24 @@
 
 use crate::mir::target::{Arch, Class};
 
-const EXTRAS: [(&str, u32); 6] =
-    [("sideeffect", 1), ("alignstack", 2), ("inteldialect", 4), ("mayload", 8), ("maystore", 16), ("isconvergent", 32)];
+const EXTRAS: [(&str, u32); 6] = [
+    ("sideeffect", 1),
+    ("alignstack", 2),
+    ("inteldialect", 4),
+    ("mayload", 8),
+    ("maystore", 16),
+    ("isconvergent", 32),
+];
 /// LLVM numbers them from 1.
-const KINDS: [&str; 7] = ["reguse", "regdef", "regdef-ec", "clobber", "imm", "mem", "func"];
+const KINDS: [&str; 7] = [
+    "reguse",
+    "regdef",
+    "regdef-ec",
+    "clobber",
+    "imm",
+    "mem",
+    "func",
+];
 const TIED: u32 = 1 << 31;
 /// The code of the constraint `m`.
 const PLAIN_MEMORY: u32 = 4;
@@ -14,8 +28,16 @@ const PLAIN_MEMORY: u32 = 4;
 pub fn with_numbered_flags(line: &str, arch: Arch) -> Option<String> {
     let (code, rest) = line.split_at(line.find("\" [")? + 1);
     let mut operands = rest.split(", ");
-    let extras: Vec<_> = operands.next()?.split_whitespace().map(|word| word.trim_matches(['[', ']'])).collect();
-    let bits: u32 = EXTRAS.iter().filter(|(word, _)| extras.contains(word)).map(|(_, bit)| bit).sum();
+    let extras: Vec<_> = operands
+        .next()?
+        .split_whitespace()
+        .map(|word| word.trim_matches(['[', ']']))
+        .collect();
+    let bits: u32 = EXTRAS
+        .iter()
+        .filter(|(word, _)| extras.contains(word))
+        .map(|(_, bit)| bit)
+        .sum();
     let mut respelt = format!("{code}, {bits} /* {} */", extras.join(" "));
 
     let operands: Vec<_> = operands.collect();
@@ -24,8 +46,11 @@ pub fn with_numbered_flags(line: &str, arch: Arch) -> Option<String> {
             respelt.extend([", ", operand]);
             continue;
         };
-        let is_member =
-            |next: &&&str| descriptor(next).is_none() && !next.starts_with(['!', '<']) && !next.starts_with("debug-");
+        let is_member = |next: &&&str| {
+            descriptor(next).is_none()
+                && !next.starts_with(['!', '<'])
+                && !next.starts_with("debug-")
+        };
         let members = operands[at + 1..].iter().take_while(is_member);
         // Implicit operands follow the last group, but a group of physical registers is implicit too.
         let is_implicit = |operand: &str| operand.starts_with("implicit");
@@ -36,14 +61,21 @@ pub fn with_numbered_flags(line: &str, arch: Arch) -> Option<String> {
                     && is_implicit(next) == is_implicit(first)
             })
             .count();
-        respelt.push_str(&format!(", {} /* {words} */", flag(words, arch)? | (count as u32 & 0x1fff) << 3));
+        respelt.push_str(&format!(
+            ", {} /* {words} */",
+            flag(words, arch)? | (count as u32 & 0x1fff) << 3
+        ));
     }
     Some(respelt)
 }
 
 /// The words in `$0:[regdef:VGPR_32]`.
 fn descriptor(operand: &str) -> Option<&str> {
-    operand.strip_prefix('$')?.split_once(":[")?.1.strip_suffix(']')
+    operand
+        .strip_prefix('$')?
+        .split_once(":[")?
+        .1
+        .strip_suffix(']')
 }
 
 fn flag(words: &str, arch: Arch) -> Option<u32> {
@@ -51,11 +83,15 @@ fn flag(words: &str, arch: Arch) -> Option<u32> {
     let (kind, class) = first.split_once(':').unwrap_or((first, ""));
     let number = KINDS.iter().position(|&known| known == kind)? as u32 + 1;
     Some(match words.split_once("tiedto:$") {
-        Some((_, group)) => number | TIED | u32::from(group.split(' ').next()?.parse::<u16>().ok()?) << 16,
+        Some((_, group)) => {
+            number | TIED | u32::from(group.split(' ').next()?.parse::<u16>().ok()?) << 16
+        }
         None if kind == "mem" => number | PLAIN_MEMORY << 16,
         None => {
             number
-                | Class::named(arch, &class.to_lowercase()).map_or(0, |class| u32::from(class.number(arch)) + 1) << 16
+                | Class::named(arch, &class.to_lowercase())
+                    .map_or(0, |class| u32::from(class.number(arch)) + 1)
+                    << 16
         }
     })
 }

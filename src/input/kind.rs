@@ -49,7 +49,9 @@ impl Kind {
             Kind::DumpStart
         } else if remark.starts_with(DUMP_END) {
             Kind::DumpEnd
-        } else if remark.starts_with("*** IR Dump") || remark.starts_with("*** MachineFunction at end of ISel") {
+        } else if remark.starts_with("*** IR Dump")
+            || remark.starts_with("*** MachineFunction at end of ISel")
+        {
             Kind::Banner
         } else if line.starts_with(COMPLAINT) {
             Kind::Complaint
@@ -61,7 +63,10 @@ impl Kind {
             Kind::Diff
         } else if line == "---" || line.starts_with("--- |") {
             Kind::Rule
-        } else if line.strip_prefix("name:").is_some_and(|name| !name.trim().is_empty()) {
+        } else if line
+            .strip_prefix("name:")
+            .is_some_and(|name| !name.trim().is_empty())
+        {
             Kind::Name
         } else if remark.len() < line.len() && !line.starts_with('/') || line.starts_with("//") {
             Kind::Comment
@@ -81,13 +86,19 @@ impl Kind {
 
 fn is_label(after_prefix: &str) -> bool {
     let rest = after_prefix.trim_start_matches(|next: char| next.is_ascii_digit());
-    rest.len() < after_prefix.len() && (rest.starts_with([':', '.']) || rest.starts_with(" (")) && rest.contains(':')
+    rest.len() < after_prefix.len()
+        && (rest.starts_with([':', '.']) || rest.starts_with(" ("))
+        && rest.contains(':')
 }
 
 fn is_cut(line: &str) -> bool {
     let inside = line.trim_start_matches(['[', '(', '<', ' ']);
     let is_bracketed = inside.len() < line.len();
-    let says_so = || ["snip", "omitted", "elided", "more lines", "truncated"].iter().any(|word| inside.contains(word));
+    let says_so = || {
+        ["snip", "omitted", "elided", "more lines", "truncated"]
+            .iter()
+            .any(|word| inside.contains(word))
+    };
     inside.starts_with("..")
         || inside.starts_with(". . .")
         || matches!(inside, "." | "⋮" | "⋯")
@@ -95,50 +106,101 @@ fn is_cut(line: &str) -> bool {
 }
 
 fn is_assembly(line: &str) -> bool {
-    let prefixes = ["v_", "s_", "ds_", "global_", "buffer_", "flat_", "scratch_", ".LBB", ".amdgcn_"];
+    let prefixes = [
+        "v_", "s_", "ds_", "global_", "buffer_", "flat_", "scratch_", ".LBB", ".amdgcn_",
+    ];
     prefixes.iter().any(|prefix| line.starts_with(prefix))
 }
 
-const REGISTER_FLAGS: [&str; 7] = ["dead", "undef", "early-clobber", "renamable", "killed", "implicit", "implicit-def"];
+const REGISTER_FLAGS: [&str; 7] = [
+    "dead",
+    "undef",
+    "early-clobber",
+    "renamable",
+    "killed",
+    "implicit",
+    "implicit-def",
+];
 
 fn starts_with_register(text: &str) -> bool {
-    text.starts_with(['%', '$']) || text.split_once(' ').is_some_and(|(first, _)| REGISTER_FLAGS.contains(&first))
+    text.starts_with(['%', '$'])
+        || text
+            .split_once(' ')
+            .is_some_and(|(first, _)| REGISTER_FLAGS.contains(&first))
 }
 
 /// The opcode of a line that reads as a machine instruction, of any target.
 pub fn opcode_of(line: &str) -> Option<&str> {
-    let assignment = starts_with_register(line).then(|| line.split_once(" = ")).flatten();
+    let assignment = starts_with_register(line)
+        .then(|| line.split_once(" = "))
+        .flatten();
     let is_result_word = |word: &str| {
-        word.starts_with(['%', '$']) || word.contains('>') || matches!(word, "x" | "") || REGISTER_FLAGS.contains(&word)
+        word.starts_with(['%', '$'])
+            || word.contains('>')
+            || matches!(word, "x" | "")
+            || REGISTER_FLAGS.contains(&word)
     };
     if assignment.is_some_and(|(results, _)| !results.split(' ').all(is_result_word)) {
         return None;
     }
     let mut rest = assignment.map_or(line, |(_, rest)| rest.trim_ascii_start());
-    while let Some((flag, tail)) =
-        rest.split_once(' ').filter(|_| !rest.starts_with(|first: char| first.is_ascii_uppercase()))
+    while let Some((flag, tail)) = rest
+        .split_once(' ')
+        .filter(|_| !rest.starts_with(|first: char| first.is_ascii_uppercase()))
     {
-        let flags = ["nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "nuw", "nsw", "exact", "nofpexcept"];
-        let newer = ["disjoint", "nneg", "nusw", "samesign", "inbounds", "noconvergent", "nomerge", "unpredictable"];
+        let flags = [
+            "nnan",
+            "ninf",
+            "nsz",
+            "arcp",
+            "contract",
+            "afn",
+            "reassoc",
+            "nuw",
+            "nsw",
+            "exact",
+            "nofpexcept",
+        ];
+        let newer = [
+            "disjoint",
+            "nneg",
+            "nusw",
+            "samesign",
+            "inbounds",
+            "noconvergent",
+            "nomerge",
+            "unpredictable",
+        ];
         if !flags.contains(&flag) && !newer.contains(&flag) && !flag.starts_with("frame-") {
             return None;
         }
         rest = tail;
     }
-    let length = rest.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_').unwrap_or(rest.len());
+    let length = rest
+        .bytes()
+        .position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_')
+        .unwrap_or(rest.len());
     let (opcode, operands) = rest.split_at(length);
-    let is_apart = operands.is_empty() || operands.starts_with([' ', ';', '\t']) || operands.starts_with("...");
+    let is_apart = operands.is_empty()
+        || operands.starts_with([' ', ';', '\t'])
+        || operands.starts_with("...");
     if !opcode.starts_with(|first: char| first.is_ascii_uppercase()) || !is_apart {
         return None;
     }
     // Without a result, it could be a sentence that starts with a capital.
     let operands = operands.trim_ascii_start();
     let is_shouted = || opcode.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
-    let is_known = || [Arch::Amdgpu, Arch::AArch64].iter().any(|&arch| Opcode::named(arch, opcode).is_some());
+    let is_known = || {
+        [Arch::Amdgpu, Arch::AArch64]
+            .iter()
+            .any(|&arch| Opcode::named(arch, opcode).is_some())
+    };
     let is_operand = |first: char| first.is_ascii_digit() || "-@&!<.;:{".contains(first);
     let has_plain_operands = operands.is_empty() && opcode.contains('_')
         || operands.starts_with(is_operand)
-        || ["target-flags(", "intrinsic(", "debug-", "csr_"].iter().any(|word| operands.starts_with(word));
+        || ["target-flags(", "intrinsic(", "debug-", "csr_"]
+            .iter()
+            .any(|word| operands.starts_with(word));
     let is_instruction = assignment.is_some()
         || starts_with_register(operands) && (is_shouted() || is_known())
         || has_plain_operands && is_known();
@@ -151,10 +213,20 @@ mod tests {
 
     #[test]
     fn tells_instructions_from_sentences_and_ir() {
-        let instructions =
-            ["%1:sreg_32 = nsw S_ADD_I32 %2, 1", "S_ENDPGM 0", "B %bb.2", "dead $scc = COPY %1", "SI_RETURN"];
-        let others =
-            ["COPY is what I see", "%1 = add i32 %2, 1", "A 32-bit value", "See %2 for this", "%2 and %3 = PHI"];
+        let instructions = [
+            "%1:sreg_32 = nsw S_ADD_I32 %2, 1",
+            "S_ENDPGM 0",
+            "B %bb.2",
+            "dead $scc = COPY %1",
+            "SI_RETURN",
+        ];
+        let others = [
+            "COPY is what I see",
+            "%1 = add i32 %2, 1",
+            "A 32-bit value",
+            "See %2 for this",
+            "%2 and %3 = PHI",
+        ];
         assert_eq!(instructions.map(Kind::of), [Kind::Instruction; 5]);
         assert_eq!(others.map(Kind::of), [Kind::Prose; 5]);
     }

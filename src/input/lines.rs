@@ -41,7 +41,10 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
             }
             cells.sort_by_key(|&(column, number, _)| std::cmp::Reverse((column, number)));
         }
-        let (number, line) = cells.pop().map(|(_, number, cell)| (number, cell)).or_else(|| raw.next())?;
+        let (number, line) = cells
+            .pop()
+            .map(|(_, number, cell)| (number, cell))
+            .or_else(|| raw.next())?;
         Some(undress(text, number, line))
     })
 }
@@ -57,7 +60,11 @@ fn undress<'a>(source: &'a str, number: usize, raw: &'a str) -> Line<'a> {
         let shorter = match rest.as_bytes().first() {
             Some(b'+' | b'-') if !is_rule => {
                 if mark == Mark::Context {
-                    mark = if rest.starts_with('+') { Mark::Added } else { Mark::Removed };
+                    mark = if rest.starts_with('+') {
+                        Mark::Added
+                    } else {
+                        Mark::Removed
+                    };
                 }
                 Some(&rest[1..])
             }
@@ -72,20 +79,33 @@ fn undress<'a>(source: &'a str, number: usize, raw: &'a str) -> Line<'a> {
     }
 
     let text = without_markup(rest);
-    let text = if directive.is_some() { super::check_lines::to_mir(&text).into() } else { text };
+    let text = if directive.is_some() {
+        super::check_lines::to_mir(&text).into()
+    } else {
+        text
+    };
     let kind = match (Kind::of(&text), directive) {
         (_, Some((name, _))) if name.ends_with("-NOT") => Kind::Comment,
         (Kind::Prose | Kind::Assembly | Kind::Ir, Some(_)) => Kind::Comment,
         (kind, _) => kind,
     };
-    Line { text, kind, offset: source.offset(rest), number, mark, directive: directive.map(|(name, _)| name) }
+    Line {
+        text,
+        kind,
+        offset: source.offset(rest),
+        number,
+        mark,
+        directive: directive.map(|(name, _)| name),
+    }
 }
 
 /// What follows one quote mark, line number, slot index or time stamp.
 pub fn past_margin(line: &str) -> Option<&str> {
     match line.as_bytes().first()? {
         b'>' | b'|' => Some(&line[1..]),
-        b'<' => ["< ", "<pre>", "<code>", "<p>"].iter().find_map(|tag| line.strip_prefix(tag)),
+        b'<' => ["< ", "<pre>", "<code>", "<p>"]
+            .iter()
+            .find_map(|tag| line.strip_prefix(tag)),
         b'#' => line.strip_prefix("# |"),
         b'[' if !line.starts_with("[[") => {
             let (inside, rest) = line.split_once(']')?;
@@ -96,14 +116,21 @@ pub fn past_margin(line: &str) -> Option<&str> {
         }
         b'0'..=b'9' => {
             let rest = line.trim_start_matches(|next: char| next.is_ascii_digit());
-            if line.len() - rest.len() == 4 && rest.starts_with('-') && line.get(10..11) == Some("T") {
+            if line.len() - rest.len() == 4
+                && rest.starts_with('-')
+                && line.get(10..11) == Some("T")
+            {
                 return Some(&line[line.find(' ').unwrap_or(line.len())..]);
             }
             let rest = rest.strip_prefix('B').unwrap_or(rest);
             let is_apart = |rest: &str| rest.is_empty() || rest.starts_with([' ', '\t']);
-            let after_stop =
-                || rest.strip_prefix(['.', '-']).filter(|rest| is_apart(rest) || rest.starts_with(['b', '#', ';']));
-            rest.strip_prefix([':', '|']).or_else(after_stop).or(is_apart(rest).then_some(rest))
+            let after_stop = || {
+                rest.strip_prefix(['.', '-'])
+                    .filter(|rest| is_apart(rest) || rest.starts_with(['b', '#', ';']))
+            };
+            rest.strip_prefix([':', '|'])
+                .or_else(after_stop)
+                .or(is_apart(rest).then_some(rest))
         }
         _ => None,
     }
@@ -111,11 +138,25 @@ pub fn past_margin(line: &str) -> Option<&str> {
 
 fn directive(line: &str) -> Option<(&str, &str)> {
     let line = line.trim_start_matches([';', '#', '/', ' ']);
-    let length = line.bytes().position(|byte| !matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_'))?;
+    let length = line
+        .bytes()
+        .position(|byte| !matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_'))?;
     let (name, pattern) = (&line[..length], line[length..].strip_prefix(':')?);
-    let is_remark =
-        matches!(name, "RUN" | "NOTE" | "FIXME" | "TODO" | "FAIL" | "MIR" | "BEFORE" | "AFTER" | "INPUT" | "OUTPUT");
-    (name.starts_with(|first: char| first.is_ascii_uppercase()) && !is_remark).then_some((name, pattern))
+    let is_remark = matches!(
+        name,
+        "RUN"
+            | "NOTE"
+            | "FIXME"
+            | "TODO"
+            | "FAIL"
+            | "MIR"
+            | "BEFORE"
+            | "AFTER"
+            | "INPUT"
+            | "OUTPUT"
+    );
+    (name.starts_with(|first: char| first.is_ascii_uppercase()) && !is_remark)
+        .then_some((name, pattern))
 }
 
 const MARKUP: [(&str, &str); 15] = [
@@ -139,7 +180,13 @@ const MARKUP: [(&str, &str); 15] = [
 pub fn without_markup(line: &str) -> Cow<'_, str> {
     let is_code_span = line.len() > 2 && line.starts_with('`') && line.ends_with('`');
     let inside = line.trim_matches('`');
-    let mut text = Cow::from(if is_code_span && !inside.is_empty() && !inside.contains('`') { inside } else { line });
+    let mut text = Cow::from(
+        if is_code_span && !inside.is_empty() && !inside.contains('`') {
+            inside
+        } else {
+            line
+        },
+    );
     if line.is_ascii() && !line.bytes().any(|byte| matches!(byte, b'&' | b'<' | b'*')) {
         return text;
     }

@@ -41,7 +41,12 @@ type Pair<'s, 'a> = (&'s Passage<'a>, Option<&'s Passage<'a>>);
 pub fn read(text: &str, scan: &Scan, wishes: &Wishes) -> Result<Paste, Diagnostic> {
     let mut target = wishes.target.clone();
     let stated = target.triple.as_deref().or(triple_in(&scan.module_lines));
-    let mut lines = scan.passages.iter().flat_map(|passage| &passage.body).chain(&scan.late_body).peekable();
+    let mut lines = scan
+        .passages
+        .iter()
+        .flat_map(|passage| &passage.body)
+        .chain(&scan.late_body)
+        .peekable();
     // A clang command names the host as well, so a CPU beside a foreign triple is the better guide.
     let is_binding = wishes.is_triple_binding || lines.peek().is_none() && target.cpu.is_none();
     let arch = match stated.map(|triple| (triple, Arch::of_triple(triple))) {
@@ -50,20 +55,36 @@ pub fn read(text: &str, scan: &Scan, wishes: &Wishes) -> Result<Paste, Diagnosti
         _ => guess::arch(lines.map(|line| &*line.text))?,
     };
     let fitting = stated.filter(|triple| Arch::of_triple(triple) == Some(arch));
-    target.triple =
-        Some(fitting.unwrap_or(if arch == Arch::Amdgpu { "amdgcn-amd-amdhsa" } else { "aarch64" }).to_owned());
+    target.triple = Some(
+        fitting
+            .unwrap_or(if arch == Arch::Amdgpu {
+                "amdgcn-amd-amdhsa"
+            } else {
+                "aarch64"
+            })
+            .to_owned(),
+    );
 
     let mut pairs = pair_up(&relevant(scan, arch, wishes.pass));
     // If none has the name, all are parsed, so that the error can suggest others.
-    let is_wanted = |(input, _): &Pair| wishes.function.is_some() && input.piece.function.as_deref() == wishes.function;
+    let is_wanted = |(input, _): &Pair| {
+        wishes.function.is_some() && input.piece.function.as_deref() == wishes.function
+    };
     if pairs.iter().any(is_wanted) {
         pairs.retain(is_wanted);
     }
     let mut paste = parse_all(text, scan, &pairs, target.clone())?;
     if arch == Arch::Amdgpu && !paste.module.functions.is_empty() {
-        let afters = paste.origins.values().filter_map(|origin| Some(&origin.after.as_ref()?.1));
+        let afters = paste
+            .origins
+            .values()
+            .filter_map(|origin| Some(&origin.after.as_ref()?.1));
         let evidence = Evidence::of(paste.module.functions.iter().chain(afters));
-        if paste.module.functions.iter().any(|function| function.subtarget.provenance == Provenance::Nowhere)
+        if paste
+            .module
+            .functions
+            .iter()
+            .any(|function| function.subtarget.provenance == Provenance::Nowhere)
             && target.cpu.is_none()
         {
             target.cpu = evidence.cpu(&guess::mentioned_cpus(text));
@@ -76,19 +97,26 @@ pub fn read(text: &str, scan: &Scan, wishes: &Wishes) -> Result<Paste, Diagnosti
             let features = features.join(",");
             target.add_features(&features);
             paste = parse_all(text, scan, &pairs, target)?;
-            paste.warnings.push(Diagnostic::general(format!("{features} is assumed, because the code needs it")));
+            paste.warnings.push(Diagnostic::general(format!(
+                "{features} is assumed, because the code needs it"
+            )));
         }
     }
-    paste.module.preamble = standalone::stub_module(&paste.module.functions.iter().collect::<Vec<_>>());
+    paste.module.preamble =
+        standalone::stub_module(&paste.module.functions.iter().collect::<Vec<_>>());
     Ok(paste)
 }
 
 /// The passages beside one pass. Lesser ones count only when there is nothing else.
 fn relevant<'s, 'a>(scan: &'s Scan<'a>, arch: Arch, asked: Option<&str>) -> Vec<&'s Passage<'a>> {
     let places = || {
-        scan.passages.iter().filter_map(|passage| Some((passage.beside.filter(|place| place.arch == arch)?, passage)))
+        scan.passages.iter().filter_map(|passage| {
+            Some((passage.beside.filter(|place| place.arch == arch)?, passage))
+        })
     };
-    let first = places().find(|(_, passage)| passage.piece.stage == Stage::Before).or(places().next());
+    let first = places()
+        .find(|(_, passage)| passage.piece.stage == Stage::Before)
+        .or(places().next());
     let pass = asked.or(first.map(|(place, _)| place.pass));
     let rank = |passage: &Passage| match (passage.beside, passage.piece.stage) {
         (Some(place), _) if Some(place.pass) != pass => 2,
@@ -97,7 +125,10 @@ fn relevant<'s, 'a>(scan: &'s Scan<'a>, arch: Arch, asked: Option<&str>) -> Vec<
         _ => 0,
     };
     let best = scan.passages.iter().map(rank).min();
-    scan.passages.iter().filter(|passage| Some(rank(passage)) == best).collect()
+    scan.passages
+        .iter()
+        .filter(|passage| Some(rank(passage)) == best)
+        .collect()
 }
 
 /// Each passage to run, with the one that shows the result, if there is one.
@@ -111,19 +142,33 @@ fn pair_up<'s, 'a>(passages: &[&'s Passage<'a>]) -> Vec<Pair<'s, 'a>> {
             || piece.function.is_none()
             || dumped.insert((piece.function.clone(), piece.stage == Stage::After))
     };
-    let (results, inputs): (Vec<&Passage>, Vec<_>) =
-        passages.iter().filter(is_new).partition(|passage| passage.piece.stage == Stage::After);
+    let (results, inputs): (Vec<&Passage>, Vec<_>) = passages
+        .iter()
+        .filter(is_new)
+        .partition(|passage| passage.piece.stage == Stage::After);
     pairs.extend(inputs.into_iter().map(|passage| (passage, None)));
-    let mut unpaired: BTreeSet<_> = pairs.iter().enumerate().map(|(place, pair)| (pair.0.piece.line, place)).collect();
+    let mut unpaired: BTreeSet<_> = pairs
+        .iter()
+        .enumerate()
+        .map(|(place, pair)| (pair.0.piece.line, place))
+        .collect();
     for result in results {
-        let could_match = |&(_, place): &(usize, usize)| match (&pairs[place].0.piece.function, &result.piece.function)
-        {
+        let could_match = |&(_, place): &(usize, usize)| match (
+            &pairs[place].0.piece.function,
+            &result.piece.function,
+        ) {
             (Some(ours), Some(theirs)) => ours == theirs,
             _ => share_a_name(pairs[place].0, result),
         };
         // The nearest above it, or else the nearest below.
         let here = (result.piece.line, usize::MAX);
-        match unpaired.range(..here).rev().chain(unpaired.range(here..)).copied().find(could_match) {
+        match unpaired
+            .range(..here)
+            .rev()
+            .chain(unpaired.range(here..))
+            .copied()
+            .find(could_match)
+        {
             Some(input) => {
                 unpaired.remove(&input);
                 pairs[input.1].1 = Some(result);
@@ -136,31 +181,64 @@ fn pair_up<'s, 'a>(passages: &[&'s Passage<'a>]) -> Vec<Pair<'s, 'a>> {
 
 fn share_a_name(first: &Passage, second: &Passage) -> bool {
     let names: FxHashSet<_> = first.body.iter().filter_map(introduced_name).collect();
-    second.body.iter().filter_map(introduced_name).any(|name| names.contains(name))
+    second
+        .body
+        .iter()
+        .filter_map(introduced_name)
+        .any(|name| names.contains(name))
         || (first.piece.stage, second.piece.stage) == (Stage::Before, Stage::After)
 }
 
-fn parse_all(text: &str, scan: &Scan, pairs: &[Pair], target: TargetRequest) -> Result<Paste, Diagnostic> {
-    let mut paste = Paste { module: Module::default(), origins: FxHashMap::default(), target, warnings: Vec::new() };
+fn parse_all(
+    text: &str,
+    scan: &Scan,
+    pairs: &[Pair],
+    target: TargetRequest,
+) -> Result<Paste, Diagnostic> {
+    let mut paste = Paste {
+        module: Module::default(),
+        origins: FxHashMap::default(),
+        target,
+        warnings: Vec::new(),
+    };
     for &(input, result) in pairs {
-        let name = input.piece.function.as_ref().or(result.and_then(|result| result.piece.function.as_ref()));
-        let name = name.map(String::as_str).filter(|name| !name.is_empty()).unwrap_or("fragment");
+        let name = input
+            .piece
+            .function
+            .as_ref()
+            .or(result.and_then(|result| result.piece.function.as_ref()));
+        let name = name
+            .map(String::as_str)
+            .filter(|name| !name.is_empty())
+            .unwrap_or("fragment");
         let mut parse = |passage: &Passage| -> Result<Option<Function>, Diagnostic> {
             let (function, warnings) = parse_one(text, scan, passage, name, &paste.target)?;
-            paste
-                .warnings
-                .extend(warnings.into_iter().filter(|new| new.span.is_some() || paste.module.functions.is_empty()));
+            paste.warnings.extend(
+                warnings
+                    .into_iter()
+                    .filter(|new| new.span.is_some() || paste.module.functions.is_empty()),
+            );
             Ok(Some(function).filter(|function| function.insts().next().is_some()))
         };
-        let Some(mut function) = parse(input)? else { continue };
-        let after =
-            result.map(|result| Ok(parse(result)?.map(|after| (result.piece.clone(), after)))).transpose()?.flatten();
+        let Some(mut function) = parse(input)? else {
+            continue;
+        };
+        let after = result
+            .map(|result| Ok(parse(result)?.map(|after| (result.piece.clone(), after))))
+            .transpose()?
+            .flatten();
         if paste.origins.contains_key(name) {
             function.name = format!("{name}.{}", paste.origins.len() + 1);
         }
         let frame = input.header.iter().map(|line| &*line.text);
         function.header = standalone::header(&function, &properties(input, &function), frame);
-        paste.origins.insert(function.name.clone(), Origin { piece: input.piece.clone(), after });
+        paste.origins.insert(
+            function.name.clone(),
+            Origin {
+                piece: input.piece.clone(),
+                after,
+            },
+        );
         paste.module.functions.push(function);
     }
     Ok(paste)
@@ -173,10 +251,30 @@ fn parse_one(
     name: &str,
     target: &TargetRequest,
 ) -> Result<(Function, Vec<Diagnostic>), Diagnostic> {
-    let body = Body::of(passage, target.triple.as_deref().and_then(Arch::of_triple).unwrap_or(Arch::Amdgpu));
-    let ir = format!("{}{}", scan.module_lines, scan.definitions.get(name).map_or("", String::as_str));
-    let excerpt = Excerpt { name, ir: &ir, text: &body.text, body_start: body.start, is_closed: passage.is_closed };
-    let in_input = |found: Diagnostic| Diagnostic { span: found.span.map(|span| body.locate(span, text)), ..found };
+    let body = Body::of(
+        passage,
+        target
+            .triple
+            .as_deref()
+            .and_then(Arch::of_triple)
+            .unwrap_or(Arch::Amdgpu),
+    );
+    let ir = format!(
+        "{}{}",
+        scan.module_lines,
+        scan.definitions.get(name).map_or("", String::as_str)
+    );
+    let excerpt = Excerpt {
+        name,
+        ir: &ir,
+        text: &body.text,
+        body_start: body.start,
+        is_closed: passage.is_closed,
+    };
+    let in_input = |found: Diagnostic| Diagnostic {
+        span: found.span.map(|span| body.locate(span, text)),
+        ..found
+    };
     let (mut function, warnings) = mir::parse_excerpt(&excerpt, target).map_err(in_input)?;
     for inst in function.insts().collect::<Vec<_>>() {
         function[inst].source_offset = body.origin(function[inst].source_offset as usize).1 as u32;
@@ -191,16 +289,38 @@ fn parse_one(
 fn properties(passage: &Passage, function: &Function) -> Vec<&'static str> {
     let states = |key: &&str| {
         passage.header.iter().any(|line| match passage.piece.form {
-            Form::Dump => line.text.split([' ', ',']).skip(5).any(|word| word.eq_ignore_ascii_case(key)),
-            _ => line.text.strip_prefix(*key).is_some_and(|rest| rest.trim_start_matches([':', ' ']) == "true"),
+            Form::Dump => line
+                .text
+                .split([' ', ','])
+                .skip(5)
+                .any(|word| word.eq_ignore_ascii_case(key)),
+            _ => line
+                .text
+                .strip_prefix(*key)
+                .is_some_and(|rest| rest.trim_start_matches([':', ' ']) == "true"),
         })
     };
     let keys = ["legalized", "regBankSelected", "selected"];
-    let mut properties: Vec<_> = keys.into_iter().chain(["failedISel"]).filter(states).collect();
+    let mut properties: Vec<_> = keys
+        .into_iter()
+        .chain(["failedISel"])
+        .filter(states)
+        .collect();
     if passage.header.is_empty() && function.subtarget.arch == Arch::AArch64 {
-        let is_generic = function.insts().any(|inst| function.opcode_name(inst).starts_with("G_"));
-        let has_banks = function.vregs.iter().any(|info| matches!(info.constraint, Constraint::Bank(_)));
-        properties.extend(&keys[..if !is_generic { 3 } else { 1 + usize::from(has_banks) }]);
+        let is_generic = function
+            .insts()
+            .any(|inst| function.opcode_name(inst).starts_with("G_"));
+        let has_banks = function
+            .vregs
+            .iter()
+            .any(|info| matches!(info.constraint, Constraint::Bank(_)));
+        properties.extend(
+            &keys[..if !is_generic {
+                3
+            } else {
+                1 + usize::from(has_banks)
+            }],
+        );
     }
     properties.push("tracksRegLiveness");
     properties

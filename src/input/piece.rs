@@ -33,7 +33,10 @@ impl Form {
     }
 
     pub fn is_mir(self) -> bool {
-        matches!(self, Form::MirFile | Form::Dump | Form::Fragment | Form::CheckLines)
+        matches!(
+            self,
+            Form::MirFile | Form::Dump | Form::Fragment | Form::CheckLines
+        )
     }
 }
 
@@ -47,7 +50,12 @@ pub struct Piece {
 
 impl Piece {
     pub fn new(line: usize, form: Form) -> Piece {
-        Piece { line, form, stage: Stage::Unstated, function: None }
+        Piece {
+            line,
+            form,
+            stage: Stage::Unstated,
+            function: None,
+        }
     }
 
     /// Such as "dump at line 14, before the pass".
@@ -76,34 +84,65 @@ pub struct Passage<'a> {
 
 impl<'a> Passage<'a> {
     pub fn new(piece: Piece) -> Passage<'a> {
-        Passage { piece, beside: None, header: Vec::new(), body: Vec::new(), is_closed: false }
+        Passage {
+            piece,
+            beside: None,
+            header: Vec::new(),
+            body: Vec::new(),
+            is_closed: false,
+        }
     }
 
     /// One run of lines may hold a test and its CHECK lines, both sides of a diff, or two versions with nothing between.
     pub fn untangle(self, checks_show_output: bool) -> Vec<Passage<'a>> {
-        let parts = self.part_checks(checks_show_output).into_iter().flat_map(Passage::part_diff);
+        let parts = self
+            .part_checks(checks_show_output)
+            .into_iter()
+            .flat_map(Passage::part_diff);
         let parts = parts.flat_map(Passage::part_at_repeats);
-        parts.filter(|part| part.body.iter().any(|line| line.kind == Kind::Instruction)).collect()
+        parts
+            .filter(|part| part.body.iter().any(|line| line.kind == Kind::Instruction))
+            .collect()
     }
 
     fn with_body(&self, body: Vec<Line<'a>>) -> Passage<'a> {
         let (piece, header) = (self.piece.clone(), self.header.clone());
-        Passage { piece, beside: self.beside, header, body, is_closed: self.is_closed }
+        Passage {
+            piece,
+            beside: self.beside,
+            header,
+            body,
+            is_closed: self.is_closed,
+        }
     }
 
     fn part_checks(mut self, checks_show_output: bool) -> Vec<Passage<'a>> {
-        let (checks, plain): (Vec<_>, Vec<_>) =
-            std::mem::take(&mut self.body).into_iter().partition(|line| line.directive.is_some());
+        let (checks, plain): (Vec<_>, Vec<_>) = std::mem::take(&mut self.body)
+            .into_iter()
+            .partition(|line| line.directive.is_some());
         let mut parts = vec![self.with_body(plain)];
-        if let Some(first) =
-            parts[0].body.first().map(|line| line.number).filter(|_| self.piece.form == Form::CheckLines)
+        if let Some(first) = parts[0]
+            .body
+            .first()
+            .map(|line| line.number)
+            .filter(|_| self.piece.form == Form::CheckLines)
         {
             (parts[0].piece.form, parts[0].piece.line) = (Form::Fragment, first);
         }
-        let has_input = parts[0].body.iter().any(|line| line.kind == Kind::Instruction);
+        let has_input = parts[0]
+            .body
+            .iter()
+            .any(|line| line.kind == Kind::Instruction);
         for group in checks.chunk_by(|_, next| next.kind != Kind::Name) {
-            let mut part = self.with_body(group.iter().filter(|line| line.kind != Kind::Name).cloned().collect());
-            (part.piece.form, part.piece.line, part.is_closed) = (Form::CheckLines, group[0].number, false);
+            let mut part = self.with_body(
+                group
+                    .iter()
+                    .filter(|line| line.kind != Kind::Name)
+                    .cloned()
+                    .collect(),
+            );
+            (part.piece.form, part.piece.line, part.is_closed) =
+                (Form::CheckLines, group[0].number, false);
             if checks_show_output && has_input {
                 (parts[0].piece.stage, part.piece.stage) = (Stage::Before, Stage::After);
             }
@@ -113,11 +152,28 @@ impl<'a> Passage<'a> {
     }
 
     fn part_diff(self) -> Vec<Passage<'a>> {
-        let has = |mark| self.body.iter().any(|line| line.kind.is_body() && line.mark == mark);
-        if [Mark::Context, Mark::Added, Mark::Removed].into_iter().filter(|&mark| has(mark)).count() < 2 {
+        let has = |mark| {
+            self.body
+                .iter()
+                .any(|line| line.kind.is_body() && line.mark == mark)
+        };
+        if [Mark::Context, Mark::Added, Mark::Removed]
+            .into_iter()
+            .filter(|&mark| has(mark))
+            .count()
+            < 2
+        {
             return vec![self];
         }
-        let side = |hidden| self.with_body(self.body.iter().filter(|line| line.mark != hidden).cloned().collect());
+        let side = |hidden| {
+            self.with_body(
+                self.body
+                    .iter()
+                    .filter(|line| line.mark != hidden)
+                    .cloned()
+                    .collect(),
+            )
+        };
         let (mut old, mut new) = (side(Mark::Added), side(Mark::Removed));
         let is_by_this_pass = self.beside.is_some() && self.piece.stage == Stage::After;
         if self.piece.form == Form::CheckLines
@@ -142,8 +198,11 @@ impl<'a> Passage<'a> {
             }
         }
         // More than two versions is no comparison, but code that has left SSA form.
-        let [_, second] = starts[..] else { return vec![self] };
-        let mut parts = [&self.body[..second], &self.body[second..]].map(|body| self.with_body(body.to_vec()));
+        let [_, second] = starts[..] else {
+            return vec![self];
+        };
+        let mut parts =
+            [&self.body[..second], &self.body[second..]].map(|body| self.with_body(body.to_vec()));
         (parts[1].piece.line, parts[1].piece.stage) = (self.body[second].number, Stage::Unstated);
         parts.into()
     }

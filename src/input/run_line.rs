@@ -13,7 +13,9 @@ impl RunLine {
     /// The first RUN line that names llc.
     pub fn find(text: &str) -> RunLine {
         let starts = memchr::memmem::find_iter(text.as_bytes(), "RUN:");
-        let mut lines = starts.filter_map(|start| text[start + "RUN:".len()..].lines().next()).map(str::trim_end);
+        let mut lines = starts
+            .filter_map(|start| text[start + "RUN:".len()..].lines().next())
+            .map(str::trim_end);
         let mut next_command = || {
             let mut command = lines.next()?.to_owned();
             while command.ends_with('\\') {
@@ -23,46 +25,88 @@ impl RunLine {
             Some(command)
         };
         let is_llc = |word: &str| program(word) == Some("llc");
-        let command = std::iter::from_fn(&mut next_command).find(|command| command.split_whitespace().any(is_llc));
-        command.and_then(|command| RunLine::of_command(&command, Provenance::RunLine)).unwrap_or_default()
+        let command = std::iter::from_fn(&mut next_command)
+            .find(|command| command.split_whitespace().any(is_llc));
+        command
+            .and_then(|command| RunLine::of_command(&command, Provenance::RunLine))
+            .unwrap_or_default()
     }
 
     /// The first llc or clang command in a paste that names a CPU, or else the first that names anything.
     pub fn find_in_paste(text: &str) -> RunLine {
-        let options = ["-mcpu", "-mtriple", "-march", "-offload-arch", "-target-cpu", "-amdgpu-target"];
-        let starts =
-            options.iter().flat_map(|option| memchr::memmem::find_iter(text.as_bytes(), option).take(MOST_COMMANDS));
+        let options = [
+            "-mcpu",
+            "-mtriple",
+            "-march",
+            "-offload-arch",
+            "-target-cpu",
+            "-amdgpu-target",
+        ];
+        let starts = options.iter().flat_map(|option| {
+            memchr::memmem::find_iter(text.as_bytes(), option).take(MOST_COMMANDS)
+        });
         let mut starts: Vec<_> = starts.collect();
         starts.sort();
         let of_start = |start| {
             let command = command_around(text, start);
             RunLine::of_command(
                 &command,
-                if command.contains("RUN:") { Provenance::RunLine } else { Provenance::PastedCommand },
+                if command.contains("RUN:") {
+                    Provenance::RunLine
+                } else {
+                    Provenance::PastedCommand
+                },
             )
         };
-        starts.into_iter().filter_map(of_start).min_by_key(|found| found.target.cpu.is_none()).unwrap_or_default()
+        starts
+            .into_iter()
+            .filter_map(of_start)
+            .min_by_key(|found| found.target.cpu.is_none())
+            .unwrap_or_default()
     }
 
     /// `None` if the line runs no compiler.
     pub fn of_command(line: &str, provenance: Provenance) -> Option<RunLine> {
-        let start = line.split([' ', '\t', '`']).find(|word| program(word).is_some())?;
-        let command = line[nom::Offset::offset(line, start) + start.len()..].split('`').next()?;
+        let start = line
+            .split([' ', '\t', '`'])
+            .find(|word| program(word).is_some())?;
+        let command = line[nom::Offset::offset(line, start) + start.len()..]
+            .split('`')
+            .next()?;
         // A sentence around the command may leave a quote open.
-        let words = shlex::split(command).unwrap_or_else(|| command.split_whitespace().map(str::to_owned).collect());
+        let words = shlex::split(command)
+            .unwrap_or_else(|| command.split_whitespace().map(str::to_owned).collect());
         let mut found = RunLine::default();
-        let mut words = words.iter().map(String::as_str).take_while(|word| !matches!(*word, "|" | "&&"));
+        let mut words = words
+            .iter()
+            .map(String::as_str)
+            .take_while(|word| !matches!(*word, "|" | "&&"));
         while let Some(word) = words.next() {
-            let Some(option) = word.strip_prefix('-').map(|option| option.trim_start_matches('-')) else { continue };
-            let (name, attached) = option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
-            let mut value =
-                || attached.or_else(|| words.next()).unwrap_or_default().trim_end_matches([',', '.', ')']).to_owned();
+            let Some(option) = word
+                .strip_prefix('-')
+                .map(|option| option.trim_start_matches('-'))
+            else {
+                continue;
+            };
+            let (name, attached) = option
+                .split_once('=')
+                .map_or((option, None), |(name, value)| (name, Some(value)));
+            let mut value = || {
+                attached
+                    .or_else(|| words.next())
+                    .unwrap_or_default()
+                    .trim_end_matches([',', '.', ')'])
+                    .to_owned()
+            };
             match name {
                 "mtriple" | "triple" | "target" => found.target.triple = Some(value()),
                 "march" => found.target.triple = found.target.triple.take().or(Some(value())),
                 "mcpu" | "target-cpu" | "offload-arch" | "amdgpu-target" => {
                     // clang takes a list, and features after a colon.
-                    found.target.cpu = value().split([':', ',']).next().map(|cpu| (cpu.to_owned(), provenance));
+                    found.target.cpu = value()
+                        .split([':', ','])
+                        .next()
+                        .map(|cpu| (cpu.to_owned(), provenance));
                 }
                 "mattr" | "target-feature" => found.target.add_features(&value()),
                 "mwavefrontsize64" => found.target.add_features("+wavefrontsize64"),
@@ -79,19 +123,31 @@ const MOST_COMMANDS: usize = 50;
 
 /// The compiler that a word such as `/usr/bin/llc-22` names.
 fn program(word: &str) -> Option<&'static str> {
-    let name =
-        word.trim_matches(['"', '\'', '(']).rsplit(['/', '\\', '%']).next()?.split(['-', '.', '+', '_']).next()?;
-    ["llc", "clang", "amdclang", "hipcc"].into_iter().find(|&program| program == name)
+    let name = word
+        .trim_matches(['"', '\'', '('])
+        .rsplit(['/', '\\', '%'])
+        .next()?
+        .split(['-', '.', '+', '_'])
+        .next()?;
+    ["llc", "clang", "amdclang", "hipcc"]
+        .into_iter()
+        .find(|&program| program == name)
 }
 
 /// The line that holds this byte, joined to those that a backslash ties it to.
 fn command_around(text: &str, at: usize) -> String {
-    let mut breaks =
-        text[..at].rmatch_indices('\n').filter(|&(end, _)| !text[..end].trim_end_matches(' ').ends_with('\\'));
+    let mut breaks = text[..at]
+        .rmatch_indices('\n')
+        .filter(|&(end, _)| !text[..end].trim_end_matches(' ').ends_with('\\'));
     let mut command = String::new();
     for line in text[breaks.next().map_or(0, |(end, _)| end + 1)..].lines() {
         let continued = line.trim_end().strip_suffix('\\');
-        command.extend([continued.unwrap_or(line).trim_start_matches(['>', '#', ';', '+', ' ']), " "]);
+        command.extend([
+            continued
+                .unwrap_or(line)
+                .trim_start_matches(['>', '#', ';', '+', ' ']),
+            " ",
+        ]);
         if continued.is_none() {
             break;
         }
@@ -111,13 +167,23 @@ mod tests {
             cpu: Some(("gfx90a".into(), Provenance::RunLine)),
             features: Some("+a,-b".into()),
         };
-        assert_eq!(RunLine::find(text), RunLine { target, is_unoptimised: true });
+        assert_eq!(
+            RunLine::find(text),
+            RunLine {
+                target,
+                is_unoptimised: true
+            }
+        );
     }
 
     #[test]
     fn finds_a_clang_command_inside_a_sentence() {
-        let found =
-            RunLine::find_in_paste("It's built with `hipcc -O3 --offload-arch=gfx90a:xnack- k.hip`, as usual.\n");
-        assert_eq!(found.target.cpu, Some(("gfx90a".into(), Provenance::PastedCommand)));
+        let found = RunLine::find_in_paste(
+            "It's built with `hipcc -O3 --offload-arch=gfx90a:xnack- k.hip`, as usual.\n",
+        );
+        assert_eq!(
+            found.target.cpu,
+            Some(("gfx90a".into(), Provenance::PastedCommand))
+        );
     }
 }

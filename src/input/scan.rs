@@ -44,11 +44,22 @@ struct Scanner<'a> {
 }
 
 pub fn scan(text: &str) -> Scan<'_> {
-    let runs =
-        |pass: &str| text.contains(&format!("-run-pass={pass} ")) || text.contains(&format!("-run-pass {pass} "));
+    let runs = |pass: &str| {
+        text.contains(&format!("-run-pass={pass} ")) || text.contains(&format!("-run-pass {pass} "))
+    };
     let (found, open, introduction, continuing, dumped, module_keys) = Default::default();
-    let checks_show_output = text.contains("RUN:") && NEIGHBOURHOODS.iter().any(|place| runs(place.pass));
-    let mut scanner = Scanner { text, found, open, introduction, continuing, dumped, module_keys, checks_show_output };
+    let checks_show_output =
+        text.contains("RUN:") && NEIGHBOURHOODS.iter().any(|place| runs(place.pass));
+    let mut scanner = Scanner {
+        text,
+        found,
+        open,
+        introduction,
+        continuing,
+        dumped,
+        module_keys,
+        checks_show_output,
+    };
     for line in lines(text) {
         if let Some(line) = scanner.extend_open(line) {
             scanner.close();
@@ -62,7 +73,9 @@ pub fn scan(text: &str) -> Scan<'_> {
 impl<'a> Scanner<'a> {
     /// Gives the line back if it does not belong to the open piece.
     fn extend_open(&mut self, mut line: Line<'a>) -> Option<Line<'a>> {
-        let Some(open) = &mut self.open else { return Some(line) };
+        let Some(open) = &mut self.open else {
+            return Some(line);
+        };
         let (form, in_header) = (open.piece.form, open.body.is_empty());
         match line.kind {
             Kind::Name if line.directive.is_some() && form == Form::MirFile => open.body.push(line),
@@ -70,10 +83,18 @@ impl<'a> Scanner<'a> {
                 open.is_closed = true;
                 self.close();
             }
-            Kind::Fence | Kind::Banner | Kind::DumpStart | Kind::Name | Kind::Rule | Kind::Complaint => {
+            Kind::Fence
+            | Kind::Banner
+            | Kind::DumpStart
+            | Kind::Name
+            | Kind::Rule
+            | Kind::Complaint => {
                 return Some(line);
             }
-            Kind::Diff if line.text.starts_with("@@") => open.body.push(Line { kind: Kind::Cut, ..line }),
+            Kind::Diff if line.text.starts_with("@@") => open.body.push(Line {
+                kind: Kind::Cut,
+                ..line
+            }),
             Kind::Blank => {}
             Kind::Comment if form == Form::Fragment && is_caption(&line) => return Some(line),
             Kind::Comment => {}
@@ -83,7 +104,9 @@ impl<'a> Scanner<'a> {
                     open.body.push(line);
                 }
             }
-            _ if in_header && form != Form::Fragment && form != Form::CheckLines => open.header.push(line),
+            _ if in_header && form != Form::Fragment && form != Form::CheckLines => {
+                open.header.push(line)
+            }
             _ => match open.body.last_mut() {
                 Some(last) if continues(last, &line) => {
                     last.text.to_mut().extend([" ", &line.text]);
@@ -103,7 +126,9 @@ impl<'a> Scanner<'a> {
     fn start(&mut self, line: Line<'a>) {
         let form = match line.kind {
             Kind::DumpStart => Form::Dump,
-            Kind::Name | Kind::Label | Kind::Instruction if line.directive.is_some() => Form::CheckLines,
+            Kind::Name | Kind::Label | Kind::Instruction if line.directive.is_some() => {
+                Form::CheckLines
+            }
             Kind::Name => Form::MirFile,
             Kind::Label | Kind::Instruction => Form::Fragment,
             Kind::BlockList if line.text != "}" => Form::Fragment,
@@ -111,27 +136,43 @@ impl<'a> Scanner<'a> {
         };
         let mut passage = Passage::new(Piece::new(line.number, form));
         let introduction = std::mem::take(&mut self.introduction);
-        let is_banner =
-            |line: &&Line| line.kind == Kind::Banner || form == Form::Dump && line.text.starts_with("# After ");
+        let is_banner = |line: &&Line| {
+            line.kind == Kind::Banner || form == Form::Dump && line.text.starts_with("# After ")
+        };
         match introduction.last().filter(is_banner) {
             Some(banner) => (passage.piece.stage, passage.beside) = stage::of_banner(&banner.text),
             None => {
                 // A long comment is about the code's meaning, not about where it is from.
-                let mut captions =
-                    introduction.iter().rev().filter(|line| line.kind != Kind::Comment || is_caption(line));
+                let mut captions = introduction
+                    .iter()
+                    .rev()
+                    .filter(|line| line.kind != Kind::Comment || is_caption(line));
                 let said = captions.find_map(|line| stage::of_words(&line.text));
                 passage.piece.stage = said.unwrap_or(Stage::Unstated);
             }
         }
         match line.kind {
             Kind::DumpStart => {
-                let title = line.text.split_once(DUMP_START).map_or("", |(_, title)| title);
-                passage.piece.function = Some(title.rsplit_once(':').map_or(title, |(name, _)| name).to_owned());
+                let title = line
+                    .text
+                    .split_once(DUMP_START)
+                    .map_or("", |(_, title)| title);
+                passage.piece.function = Some(
+                    title
+                        .rsplit_once(':')
+                        .map_or(title, |(name, _)| name)
+                        .to_owned(),
+                );
                 passage.is_closed = self.has_end(line.offset);
                 passage.header.push(line);
             }
             Kind::Name => {
-                passage.piece.function = Some(line.text["name:".len()..].trim().trim_matches(['\'', '"']).to_owned());
+                passage.piece.function = Some(
+                    line.text["name:".len()..]
+                        .trim()
+                        .trim_matches(['\'', '"'])
+                        .to_owned(),
+                );
                 passage.is_closed = form == Form::MirFile;
             }
             _ => passage.body.push(line),
@@ -141,33 +182,51 @@ impl<'a> Scanner<'a> {
 
     /// Whether the dump that starts here runs to its last line without a break.
     fn has_end(&self, start: usize) -> bool {
-        let rest = self.text[start..].split_once('\n').map_or("", |(_, rest)| rest).as_bytes();
+        let rest = self.text[start..]
+            .split_once('\n')
+            .map_or("", |(_, rest)| rest)
+            .as_bytes();
         let find = |text: &[u8], mark: &str| memchr::memmem::find(text, mark.as_bytes());
         let own = &rest[..find(rest, DUMP_START).unwrap_or(rest.len())];
         find(own, DUMP_END).is_some_and(|end| find(&own[..end], "```").is_none())
     }
 
     fn close(&mut self) {
-        let Some(mut passage) = self.open.take() else { return };
+        let Some(mut passage) = self.open.take() else {
+            return;
+        };
         if passage.piece.form == Form::MirFile {
             // There it is YAML's own mark for the end of a document.
-            passage.body.pop_if(|line| line.kind == Kind::Cut && line.text == "...");
+            passage
+                .body
+                .pop_if(|line| line.kind == Kind::Cut && line.text == "...");
         }
-        let properties = passage.header.first().and_then(|title| title.text.rsplit_once(": ")).map(|title| title.1);
+        let properties = passage
+            .header
+            .first()
+            .and_then(|title| title.text.rsplit_once(": "))
+            .map(|title| title.1);
         let has_left_ssa = passage.piece.form == Form::Dump
-            && properties
-                .is_some_and(|all| !all.contains("IsSSA") && (all.contains("NoPHIs") || all.contains("NoVRegs")));
+            && properties.is_some_and(|all| {
+                !all.contains("IsSSA") && (all.contains("NoPHIs") || all.contains("NoVRegs"))
+            });
         if has_left_ssa && passage.beside.is_none() {
             passage.piece.stage = Stage::Elsewhere;
             self.found.late_body = passage.body;
             return self.found.other_pieces.push(passage.piece);
         }
         // Of the other passes' dumps, the first is nearest to the pass, and is used if there is nothing better.
-        let is_first = passage.piece.function.clone().is_none_or(|name| self.dumped.insert(name));
+        let is_first = passage
+            .piece
+            .function
+            .clone()
+            .is_none_or(|name| self.dumped.insert(name));
         if passage.piece.stage == Stage::Elsewhere && !is_first {
             return self.found.other_pieces.push(passage.piece);
         }
-        self.found.passages.extend(passage.untangle(self.checks_show_output));
+        self.found
+            .passages
+            .extend(passage.untangle(self.checks_show_output));
     }
 
     fn pass_by(&mut self, line: Line<'a>) {
@@ -191,10 +250,19 @@ impl<'a> Scanner<'a> {
             Kind::Fence if !line.text.contains("<summary>") => {}
             Kind::Ir => self.note_ir(&line.text),
             Kind::Complaint => {
-                let message = line.text[COMPLAINT.len()..].trim_matches(['*', ' ']).to_owned();
-                self.found.complaints.push(Complaint { line: line.number, message, function: None, instruction: None });
+                let message = line.text[COMPLAINT.len()..]
+                    .trim_matches(['*', ' '])
+                    .to_owned();
+                self.found.complaints.push(Complaint {
+                    line: line.number,
+                    message,
+                    function: None,
+                    instruction: None,
+                });
             }
-            Kind::Prose | Kind::Comment | Kind::Banner | Kind::Fence if !line.text.contains("RUN:") => {
+            Kind::Prose | Kind::Comment | Kind::Banner | Kind::Fence
+                if !line.text.contains("RUN:") =>
+            {
                 self.note_detail(&line);
                 if self.introduction.len() == LONGEST_INTRODUCTION {
                     self.introduction.remove(0);
@@ -206,7 +274,12 @@ impl<'a> Scanner<'a> {
     }
 
     fn note_detail(&mut self, line: &Line) {
-        let Some(complaint) = self.found.complaints.last_mut().filter(|last| line.number < last.line + 5) else {
+        let Some(complaint) = self
+            .found
+            .complaints
+            .last_mut()
+            .filter(|last| line.number < last.line + 5)
+        else {
             return;
         };
         match line.text.split_once(':') {
@@ -218,12 +291,20 @@ impl<'a> Scanner<'a> {
 
     /// A log prints the IR again and again, and only within one printing do the groups' numbers agree.
     fn note_ir(&mut self, line: &str) {
-        if let Some((_, rest)) = line.strip_prefix("define ").and_then(|rest| rest.split_once('@')) {
+        if let Some((_, rest)) = line
+            .strip_prefix("define ")
+            .and_then(|rest| rest.split_once('@'))
+        {
             let name = rest.split('(').next().unwrap_or(rest).trim_matches('"');
             if !self.found.definitions.contains_key(name) {
-                self.found.definitions.insert(name.to_owned(), line.to_owned());
+                self.found
+                    .definitions
+                    .insert(name.to_owned(), line.to_owned());
             }
-        } else if self.module_keys.insert(line.split('=').next().unwrap_or(line).to_owned()) {
+        } else if self
+            .module_keys
+            .insert(line.split('=').next().unwrap_or(line).to_owned())
+        {
             self.found.module_lines.extend([line, "\n"]);
         }
     }
@@ -236,14 +317,29 @@ const LONGEST_INTRODUCTION: usize = 2;
 
 /// A comment such as `; after:`, which starts the next version of the code.
 fn is_caption(line: &Line) -> bool {
-    line.directive.is_none() && line.text.split_whitespace().count() <= 6 && stage::of_words(&line.text).is_some()
+    line.directive.is_none()
+        && line.text.split_whitespace().count() <= 6
+        && stage::of_words(&line.text).is_some()
 }
 
 /// Whether a mail program wrapped `last` onto the next line.
 fn continues(last: &Line, line: &Line) -> bool {
-    let openers = ["%", "$", "::", "(", "implicit", "killed ", "undef ", "debug-location", "target-flags", "0, "];
-    let is_unfinished =
-        || last.text.ends_with([',', ':', '=']) || last.text.matches('(').count() > last.text.matches(')').count();
+    let openers = [
+        "%",
+        "$",
+        "::",
+        "(",
+        "implicit",
+        "killed ",
+        "undef ",
+        "debug-location",
+        "target-flags",
+        "0, ",
+    ];
+    let is_unfinished = || {
+        last.text.ends_with([',', ':', '='])
+            || last.text.matches('(').count() > last.text.matches(')').count()
+    };
     matches!(last.kind, Kind::Instruction | Kind::BlockList)
         && line.number == last.number + 1
         && last.text.len() < LONGEST_WRAPPED

@@ -17,15 +17,23 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: &str, text: String) -> Source {
-        Source { name: printable(name).into_owned(), text: cleaned(text) }
+        Source {
+            name: printable(name).into_owned(),
+            text: cleaned(text),
+        }
     }
 
     /// A warning at the first character that the decoder had to replace.
     pub fn lost_character(&self) -> Option<Diagnostic> {
         const REPLACEMENT: &str = "\u{fffd}";
         let at = memchr::memmem::find(self.text.as_bytes(), REPLACEMENT.as_bytes())?;
-        let message = "this character is not valid UTF-8, and is lost; save the file as UTF-8 to keep it";
-        Some(Diagnostic::at(&self.text, &self.text[at..at + REPLACEMENT.len()], message))
+        let message =
+            "this character is not valid UTF-8, and is lost; save the file as UTF-8 to keep it";
+        Some(Diagnostic::at(
+            &self.text,
+            &self.text[at..at + REPLACEMENT.len()],
+            message,
+        ))
     }
 
     pub fn line_number(&self, offset: usize) -> usize {
@@ -44,9 +52,13 @@ impl Source {
             Some(span) => {
                 let start = self.text[..span.start].rfind('\n').map_or(0, |end| end + 1);
                 let line = self.text[start..].lines().next().unwrap_or_default();
-                let marked = AnnotationKind::Primary.span(span.start - start..line.len().min(span.end - start));
+                let marked = AnnotationKind::Primary
+                    .span(span.start - start..line.len().min(span.end - start));
                 title.element(
-                    Snippet::source(line).path(&self.name).line_start(self.line_number(start)).annotation(marked),
+                    Snippet::source(line)
+                        .path(&self.name)
+                        .line_start(self.line_number(start))
+                        .annotation(marked),
                 )
             }
         };
@@ -58,7 +70,10 @@ static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern("\x1b\\[[0-9;]*[mK]"))
 
 fn cleaned(text: String) -> String {
     // Unlike `all`, a fold lets the compiler use vector instructions.
-    let is_plain = |text: &str| text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'));
+    let is_plain = |text: &str| {
+        text.bytes()
+            .fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'))
+    };
     if text.ends_with('\n') && is_plain(&text) {
         return text;
     }
@@ -68,8 +83,16 @@ fn cleaned(text: String) -> String {
             clean.extend([line, "\n"]);
             continue;
         }
-        let line = if line.contains('\x1b') { COLOUR.replace_all(line, "") } else { line.into() };
-        for line in line.replace('\u{a0}', " ").trim_end_matches('\r').split('\r') {
+        let line = if line.contains('\x1b') {
+            COLOUR.replace_all(line, "")
+        } else {
+            line.into()
+        };
+        for line in line
+            .replace('\u{a0}', " ")
+            .trim_end_matches('\r')
+            .split('\r')
+        {
             let content = line.trim_start_matches([' ', '\t']);
             // YAML forbids tabs in indentation.
             clean.push_str(&line[..line.len() - content.len()].replace('\t', "        "));
@@ -82,7 +105,8 @@ fn cleaned(text: String) -> String {
 /// Spells control characters as LLVM does inside strings, so that `ESC` becomes `\1B` and means the same.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_active = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        (c.is_control() && !matches!(c, '\n' | '\t'))
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     if !text.contains(is_active) {
         return text.into();

@@ -25,8 +25,17 @@ pub static NEIGHBOURHOODS: [Neighbourhood; 3] = [
     Neighbourhood {
         pass: "si-fix-sgpr-copies",
         arch: Arch::Amdgpu,
-        own: &["si-fix-sgpr-copies", "si fix sgpr copies", "sifixsgprcopies"],
-        previous: &["amdgpu dag->dag", "selectiondagiselpass", "amdgpuiseldagtodag", "at end of isel"],
+        own: &[
+            "si-fix-sgpr-copies",
+            "si fix sgpr copies",
+            "sifixsgprcopies",
+        ],
+        previous: &[
+            "amdgpu dag->dag",
+            "selectiondagiselpass",
+            "amdgpuiseldagtodag",
+            "at end of isel",
+        ],
         next: &["si lower i1 copies", "siloweri1copies"],
     },
     Neighbourhood {
@@ -57,22 +66,46 @@ pub fn of_banner(banner: &str) -> (Stage, Option<&'static Neighbourhood>) {
         false if names(place.own) => Some(Stage::After),
         false => names(place.previous).then_some(Stage::Before),
     };
-    NEIGHBOURHOODS.iter().find_map(|place| Some((stage(place)?, Some(place)))).unwrap_or((Stage::Elsewhere, None))
+    NEIGHBOURHOODS
+        .iter()
+        .find_map(|place| Some((stage(place)?, Some(place))))
+        .unwrap_or((Stage::Elsewhere, None))
 }
 
-const BEFORE_WORDS: [&str; 6] = ["before", "input", "original", "originally", "entering", "prior"];
-const AFTER_WORDS: [&str; 9] =
-    ["after", "afterwards", "output", "becomes", "became", "result", "results", "produces", "→"];
+const BEFORE_WORDS: [&str; 6] = [
+    "before",
+    "input",
+    "original",
+    "originally",
+    "entering",
+    "prior",
+];
+const AFTER_WORDS: [&str; 9] = [
+    "after",
+    "afterwards",
+    "output",
+    "becomes",
+    "became",
+    "result",
+    "results",
+    "produces",
+    "→",
+];
 
 /// A word that stands next to the pass's name wins. Otherwise the last one does, being nearest to the code.
 pub fn of_words(sentence: &str) -> Option<Stage> {
-    let sentence = sentence.to_lowercase().replace("=>", " → ").replace("->", " → ");
+    let sentence = sentence
+        .to_lowercase()
+        .replace("=>", " → ")
+        .replace("->", " → ");
     let words = sentence.split(|next: char| !next.is_alphanumeric() && !"-→".contains(next));
-    let words: Vec<_> =
-        words.filter(|word| !matches!(*word, "" | "the" | "this" | "that" | "running" | "to")).collect();
+    let words: Vec<_> = words
+        .filter(|word| !matches!(*word, "" | "the" | "this" | "that" | "running" | "to"))
+        .collect();
     let stage_at = |at: usize| {
         let next = words.get(at + 1).copied().unwrap_or_default();
-        let names_pass = matches!(next, "pass" | "si" | "it" | "regbankselect") || next.contains("sgpr");
+        let names_pass =
+            matches!(next, "pass" | "si" | "it" | "regbankselect") || next.contains("sgpr");
         let names_selection = next.ends_with("isel") || matches!(next, "instruction" | "selection");
         match words[at] {
             "after" if names_selection => Some((Stage::Before, false)),
@@ -84,8 +117,12 @@ pub fn of_words(sentence: &str) -> Option<Stage> {
     };
     // A long sentence that is finished introduces nothing, and may use such a word in passing.
     let introduces = words.len() <= 4 || !sentence.trim_end().ends_with(['.', '?', '!']);
-    let found = (0..words.len()).filter_map(stage_at).max_by_key(|&(_, names_pass)| names_pass);
-    found.filter(|&(_, names_pass)| names_pass || introduces).map(|(stage, _)| stage)
+    let found = (0..words.len())
+        .filter_map(stage_at)
+        .max_by_key(|&(_, names_pass)| names_pass);
+    found
+        .filter(|&(_, names_pass)| names_pass || introduces)
+        .map(|(stage, _)| stage)
 }
 
 #[cfg(test)]
@@ -94,16 +131,31 @@ mod tests {
 
     #[test]
     fn the_word_beside_the_pass_wins() {
-        assert_eq!(of_words("Before the pass, and after my patch:"), Some(Stage::Before));
-        assert_eq!(of_words("Right after instruction selection we have"), Some(Stage::Before));
+        assert_eq!(
+            of_words("Before the pass, and after my patch:"),
+            Some(Stage::Before)
+        );
+        assert_eq!(
+            of_words("Right after instruction selection we have"),
+            Some(Stage::Before)
+        );
         assert_eq!(of_words("the input then becomes"), Some(Stage::After));
         assert_eq!(of_words("The loop is:"), None);
-        assert_eq!(of_words("# The new V_OR_B32 is placed after its first use."), None);
+        assert_eq!(
+            of_words("# The new V_OR_B32 is placed after its first use."),
+            None
+        );
     }
 
     #[test]
     fn a_function_named_after_the_pass_does_not_fool_the_banner() {
-        assert_eq!(of_banner("; *** IR Dump After MachineCSEPass on sifixsgprcopies ***").0, Stage::Elsewhere);
-        assert_eq!(of_banner("; *** IR Dump After SelectionDAGISelPass on f ***").0, Stage::Before);
+        assert_eq!(
+            of_banner("; *** IR Dump After MachineCSEPass on sifixsgprcopies ***").0,
+            Stage::Elsewhere
+        );
+        assert_eq!(
+            of_banner("; *** IR Dump After SelectionDAGISelPass on f ***").0,
+            Stage::Before
+        );
     }
 }

@@ -28,10 +28,23 @@ pub struct Assembly {
 
 impl Llc {
     /// Compiles MIR that a pass has been through to assembly.
-    pub fn finish_after(&self, pass: &str, arch: Arch, flags: &Flags, mir: &str) -> Result<String, Failure> {
+    pub fn finish_after(
+        &self,
+        pass: &str,
+        arch: Arch,
+        flags: &Flags,
+        mir: &str,
+    ) -> Result<String, Failure> {
         let start = format!("-start-after={pass}");
-        let selector = if arch == Arch::AArch64 { &["-global-isel"][..] } else { &[] };
-        self.run(&flags.with(&[&["-x", "mir", &start, "-o", "-"], selector].concat()), mir.as_bytes())
+        let selector = if arch == Arch::AArch64 {
+            &["-global-isel"][..]
+        } else {
+            &[]
+        };
+        self.run(
+            &flags.with(&[&["-x", "mir", &start, "-o", "-"], selector].concat()),
+            mir.as_bytes(),
+        )
     }
 
     /// Compiles LLVM IR to assembly with every MFMA selected in its VGPR form.
@@ -58,40 +71,68 @@ impl Assembly {
         let mut functions = text.split("-- Begin function ").skip(1);
         let body = functions.find(|body| body.lines().next() == Some(name))?;
         let blocks = blocks(body);
-        let in_loops = || blocks.iter().filter(|block| block.header.is_some()).flat_map(|block| &block.instructions);
-        let count = |is_counted: fn(&str) -> bool| in_loops().filter(|line| is_counted(line)).count() as u32;
-        let stated = |key: &str| body.lines().find_map(|line| line.strip_prefix(key)?.trim().parse().ok());
+        let in_loops = || {
+            blocks
+                .iter()
+                .filter(|block| block.header.is_some())
+                .flat_map(|block| &block.instructions)
+        };
+        let count = |is_counted: fn(&str) -> bool| {
+            in_loops().filter(|line| is_counted(line)).count() as u32
+        };
+        let stated = |key: &str| {
+            body.lines()
+                .find_map(|line| line.strip_prefix(key)?.trim().parse().ok())
+        };
         let measures = Measures {
             loop_instructions: count(|_| true),
             bank_moves: count(is_bank_move),
             scratch_accesses: count(|line| {
-                line.starts_with("scratch_") || line.contains("Folded Spill") || line.contains("Folded Reload")
+                line.starts_with("scratch_")
+                    || line.contains("Folded Spill")
+                    || line.contains("Folded Reload")
             }),
             vgprs: stated("; NumVgprs:"),
             agprs: stated("; NumAgprs:"),
             occupancy: stated("; Occupancy:"),
         };
-        Some(Assembly { measures, hot_loop: hot_loop(&blocks) })
+        Some(Assembly {
+            measures,
+            hot_loop: hot_loop(&blocks),
+        })
     }
 }
 
 fn blocks(body: &str) -> Vec<Block<'_>> {
     let mut blocks = vec![Block::default()];
     for line in body.lines() {
-        let label = line.split_once(':').map(|(label, _)| label.trim_start_matches([';', '/', ' ']));
-        if let Some(label) = label.filter(|label| [".LBB", "LBB", "%bb."].iter().any(|start| label.starts_with(start)))
-        {
-            blocks.push(Block { label, ..Block::default() });
+        let label = line
+            .split_once(':')
+            .map(|(label, _)| label.trim_start_matches([';', '/', ' ']));
+        if let Some(label) = label.filter(|label| {
+            [".LBB", "LBB", "%bb."]
+                .iter()
+                .any(|start| label.starts_with(start))
+        }) {
+            blocks.push(Block {
+                label,
+                ..Block::default()
+            });
         }
-        let Some(block) = blocks.last_mut() else { continue };
-        if let Some(instruction) =
-            line.strip_prefix('\t').filter(|rest| rest.starts_with(|first: char| first.is_ascii_lowercase()))
+        let Some(block) = blocks.last_mut() else {
+            continue;
+        };
+        if let Some(instruction) = line
+            .strip_prefix('\t')
+            .filter(|rest| rest.starts_with(|first: char| first.is_ascii_lowercase()))
         {
             block.instructions.push(instruction);
         } else if let Some((remark, depth)) = line.rsplit_once(" Depth=") {
             block.header = match remark.split_once("in Loop: Header=") {
                 Some((_, header)) => Some(header),
-                None if remark.ends_with("Loop Header:") => Some(block.label.trim_start_matches(['.', 'L'])),
+                None if remark.ends_with("Loop Header:") => {
+                    Some(block.label.trim_start_matches(['.', 'L']))
+                }
                 None => continue,
             };
             block.is_inner_header = remark.contains("Inner Loop Header");
@@ -106,7 +147,11 @@ fn is_bank_move(line: &str) -> bool {
     match words.next() {
         Some("fmov" | "mov" | "umov" | "smov" | "dup") => {
             let is_gpr = |operand: &str| operand.starts_with(['w', 'x']) || operand == "sp";
-            let kinds: Vec<_> = words.take(2).filter(|operand| !operand.starts_with('#')).map(is_gpr).collect();
+            let kinds: Vec<_> = words
+                .take(2)
+                .filter(|operand| !operand.starts_with('#'))
+                .map(is_gpr)
+                .collect();
             kinds.contains(&true) && kinds.contains(&false)
         }
         mnemonic => mnemonic.is_some_and(|mnemonic| mnemonic.starts_with("v_accvgpr_")),
@@ -121,17 +166,31 @@ fn hot_loop(blocks: &[Block]) -> Vec<String> {
         .for_each(|block| loops.entry(block.header).or_default().push(block));
     let heat = |blocks: &Vec<&Block>| {
         let instructions = || blocks.iter().flat_map(|block| &block.instructions);
-        let is_matrix = |line: &str| ["v_mfma", "v_smfmac", "v_wmma"].iter().any(|start| line.starts_with(start));
-        (instructions().filter(|line| is_matrix(line)).count(), blocks[0].depth, instructions().count())
+        let is_matrix = |line: &str| {
+            ["v_mfma", "v_smfmac", "v_wmma"]
+                .iter()
+                .any(|start| line.starts_with(start))
+        };
+        (
+            instructions().filter(|line| is_matrix(line)).count(),
+            blocks[0].depth,
+            instructions().count(),
+        )
     };
-    let hottest =
-        loops.into_values().filter(|blocks| blocks.iter().any(|block| block.is_inner_header)).max_by_key(heat);
+    let hottest = loops
+        .into_values()
+        .filter(|blocks| blocks.iter().any(|block| block.is_inner_header))
+        .max_by_key(heat);
     let lines = |block: &Block| -> Vec<String> {
-        let indented = block
-            .instructions
-            .iter()
-            .map(|line| format!("  {}", line.split_whitespace().collect::<Vec<_>>().join(" ")));
-        std::iter::once(format!("{}:", block.label)).chain(indented).collect()
+        let indented = block.instructions.iter().map(|line| {
+            format!(
+                "  {}",
+                line.split_whitespace().collect::<Vec<_>>().join(" ")
+            )
+        });
+        std::iter::once(format!("{}:", block.label))
+            .chain(indented)
+            .collect()
     };
     hottest.into_iter().flatten().flat_map(lines).collect()
 }
@@ -169,19 +228,44 @@ mod tests {
 
     #[test]
     fn only_the_loops_of_the_named_function_count() {
-        let Assembly { measures, hot_loop } = Assembly::of_function(TWO_FUNCTIONS, "nested").unwrap();
+        let Assembly { measures, hot_loop } =
+            Assembly::of_function(TWO_FUNCTIONS, "nested").unwrap();
         let (vgprs, agprs, occupancy) = (Some(2), Some(1), Some(8));
         assert_eq!(
             measures,
-            Measures { loop_instructions: 4, bank_moves: 1, scratch_accesses: 1, vgprs, agprs, occupancy }
+            Measures {
+                loop_instructions: 4,
+                bank_moves: 1,
+                scratch_accesses: 1,
+                vgprs,
+                agprs,
+                occupancy
+            }
         );
-        assert_eq!(hot_loop, [".LBB0_2:", "  v_accvgpr_read_b32 v1, a0", "%bb.3:", "  s_cbranch_scc1 .LBB0_2"]);
+        assert_eq!(
+            hot_loop,
+            [
+                ".LBB0_2:",
+                "  v_accvgpr_read_b32 v1, a0",
+                "%bb.3:",
+                "  s_cbranch_scc1 .LBB0_2"
+            ]
+        );
         assert_eq!(Assembly::of_function(TWO_FUNCTIONS, "nest"), None);
     }
 
     #[test]
     fn on_aarch64_a_move_counts_if_it_joins_a_gpr_and_an_fpr() {
-        let measures = Assembly::of_function(TWO_FUNCTIONS, "nested2").unwrap().measures;
-        assert_eq!(measures, Measures { loop_instructions: 3, bank_moves: 1, ..Measures::default() });
+        let measures = Assembly::of_function(TWO_FUNCTIONS, "nested2")
+            .unwrap()
+            .measures;
+        assert_eq!(
+            measures,
+            Measures {
+                loop_instructions: 3,
+                bank_moves: 1,
+                ..Measures::default()
+            }
+        );
     }
 }

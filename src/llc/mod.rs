@@ -25,19 +25,37 @@ pub struct Flags(pub Vec<String>);
 impl Flags {
     pub fn new(target: &TargetRequest, is_unoptimised: bool) -> Flags {
         let cpu = target.cpu.as_ref().map(|(name, _)| name);
-        let options = [("mtriple", target.triple.as_ref()), ("mcpu", cpu), ("mattr", target.features.as_ref())];
-        let options = options.into_iter().filter_map(|(name, value)| Some(format!("-{name}={}", value?)));
-        Flags(options.chain(is_unoptimised.then(|| "-O0".to_owned())).collect())
+        let options = [
+            ("mtriple", target.triple.as_ref()),
+            ("mcpu", cpu),
+            ("mattr", target.features.as_ref()),
+        ];
+        let options = options
+            .into_iter()
+            .filter_map(|(name, value)| Some(format!("-{name}={}", value?)));
+        Flags(
+            options
+                .chain(is_unoptimised.then(|| "-O0".to_owned()))
+                .collect(),
+        )
     }
 
     /// Adds what llc needs to have this pass in its pipeline, as `-stop-before` and `-start-after` assume.
     pub fn for_pass(&self, pass: &str) -> Flags {
         let is_global_isel = matches!(pass, "regbankselect" | "aarch64-post-select-optimize");
-        Flags(self.with(if is_global_isel { &["-global-isel", "-global-isel-abort=1"] } else { &[] }))
+        Flags(self.with(if is_global_isel {
+            &["-global-isel", "-global-isel-abort=1"]
+        } else {
+            &[]
+        }))
     }
 
     pub fn with(&self, more: &[&str]) -> Vec<String> {
-        self.0.iter().cloned().chain(more.iter().map(|&flag| flag.to_owned())).collect()
+        self.0
+            .iter()
+            .cloned()
+            .chain(more.iter().map(|&flag| flag.to_owned()))
+            .collect()
     }
 }
 
@@ -55,18 +73,27 @@ impl Llc {
                 )
             })?,
         };
-        Ok(Llc { path, time_limit, cancel })
+        Ok(Llc {
+            path,
+            time_limit,
+            cancel,
+        })
     }
 
     pub fn version(&self) -> Result<String, Failure> {
         let banner = self.run(&["--version".to_owned()], &[])?;
-        let version = banner.split_once("LLVM version ").and_then(|(_, rest)| rest.split_whitespace().next());
+        let version = banner
+            .split_once("LLVM version ")
+            .and_then(|(_, rest)| rest.split_whitespace().next());
         Ok(version.unwrap_or("unknown").to_owned())
     }
 
     /// A caution if this llc is not the release that mirstep follows.
     pub fn version_caution(&self) -> Option<String> {
-        let version = self.version().ok().filter(|version| version.split('.').next() != Some(modelled_major()))?;
+        let version = self
+            .version()
+            .ok()
+            .filter(|version| version.split('.').next() != Some(modelled_major()))?;
         Some(format!(
             "{} is LLVM {version}, but mirstep follows {LLVM_VERSION}, so their results may differ",
             self.path.display()
@@ -75,12 +102,20 @@ impl Llc {
 
     /// Compiles LLVM IR, as text or bitcode, to the MIR that a pass would be given.
     pub fn compile_up_to(&self, pass: &str, flags: &Flags, ir: &[u8]) -> Result<String, Failure> {
-        self.run(&flags.for_pass(pass).with(&[&format!("-stop-before={pass}"), "-o", "-"]), ir)
+        self.run(
+            &flags
+                .for_pass(pass)
+                .with(&[&format!("-stop-before={pass}"), "-o", "-"]),
+            ir,
+        )
     }
 
     /// Runs one pass on MIR. The pass `none` only prints the MIR again, in llc's own spelling.
     pub fn run_pass(&self, pass: &str, flags: &Flags, mir: &str) -> Result<String, Failure> {
-        self.run(&flags.with(&["-x", "mir", &format!("-run-pass={pass}"), "-o", "-"]), mir.as_bytes())
+        self.run(
+            &flags.with(&["-x", "mir", &format!("-run-pass={pass}"), "-o", "-"]),
+            mir.as_bytes(),
+        )
     }
 }
 

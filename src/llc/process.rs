@@ -35,7 +35,11 @@ impl std::fmt::Display for Failure {
             Failure::Refused(line) => write!(out, "llc failed: {line}"),
             Failure::Crashed(status) => write!(out, "llc crashed ({status})"),
             Failure::TimedOut(limit) => {
-                write!(out, "llc was stopped after {} s; --llc-timeout allows longer", limit.as_secs())
+                write!(
+                    out,
+                    "llc was stopped after {} s; --llc-timeout allows longer",
+                    limit.as_secs()
+                )
             }
             Failure::Cancelled => write!(out, "llc was cancelled"),
         }
@@ -54,12 +58,22 @@ impl Llc {
     /// Gives llc `input` as its standard input, and returns its standard output.
     pub(super) fn run(&self, arguments: &[String], input: &[u8]) -> Result<String, Failure> {
         // Files never fill up as pipes do, so nothing has to read them while llc runs.
-        let [mut stdin, stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
+        let [mut stdin, stdout, stderr] = [
+            tempfile::tempfile()?,
+            tempfile::tempfile()?,
+            tempfile::tempfile()?,
+        ];
         stdin.write_all(input)?;
         stdin.rewind()?;
         let mut command = Command::new(&self.path);
-        command.args(arguments).env("LLVM_DISABLE_SYMBOLIZATION", "1");
-        let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+        command
+            .args(arguments)
+            .env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        let mut child = command
+            .stdin(stdin)
+            .stdout(stdout.try_clone()?)
+            .stderr(stderr.try_clone()?)
+            .spawn()?;
 
         let started = Instant::now();
         let status = loop {
@@ -70,20 +84,28 @@ impl Llc {
             if is_cancelled || started.elapsed() > self.time_limit {
                 child.kill()?;
                 child.wait()?;
-                return Err(if is_cancelled { Failure::Cancelled } else { Failure::TimedOut(self.time_limit) });
+                return Err(if is_cancelled {
+                    Failure::Cancelled
+                } else {
+                    Failure::TimedOut(self.time_limit)
+                });
             }
         };
         if status.success() {
             return Ok(contents(stdout)?);
         }
         let errors = contents(stderr)?;
-        let telling = errors
-            .lines()
-            .find(|line| ["error", "Bad machine code", "LLVM ERROR"].iter().any(|sign| line.contains(sign)));
+        let telling = errors.lines().find(|line| {
+            ["error", "Bad machine code", "LLVM ERROR"]
+                .iter()
+                .any(|sign| line.contains(sign))
+        });
         match (telling, status.code()) {
             (None, None) => Err(Failure::Crashed(status)),
             _ => Err(Failure::Refused(
-                telling.or(errors.lines().next()).map_or(status.to_string(), |line| line.chars().take(300).collect()),
+                telling
+                    .or(errors.lines().next())
+                    .map_or(status.to_string(), |line| line.chars().take(300).collect()),
             )),
         }
     }

@@ -15,7 +15,10 @@ pub struct Mention {
 
 impl Mention {
     pub fn new(inst: InstId, index: usize) -> Mention {
-        Mention { inst, index: index as u32 }
+        Mention {
+            inst,
+            index: index as u32,
+        }
     }
 
     pub fn index(self) -> usize {
@@ -45,15 +48,23 @@ impl DefUse {
     }
 
     pub fn mentions(&self, reg: VReg) -> impl Iterator<Item = Mention> {
-        self.0.get(reg.index()).into_iter().flat_map(|mentions| mentions.all.iter().copied())
+        self.0
+            .get(reg.index())
+            .into_iter()
+            .flat_map(|mentions| mentions.all.iter().copied())
     }
 
     fn def_count(&self, reg: VReg) -> usize {
-        self.0.get(reg.index()).map_or(0, |mentions| mentions.def_count)
+        self.0
+            .get(reg.index())
+            .map_or(0, |mentions| mentions.def_count)
     }
 
     pub fn def(&self, reg: VReg) -> Option<InstId> {
-        self.mentions(reg).take(self.def_count(reg)).next().map(|def| def.inst)
+        self.mentions(reg)
+            .take(self.def_count(reg))
+            .next()
+            .map(|def| def.inst)
     }
 
     pub fn uses(&self, reg: VReg) -> impl Iterator<Item = Mention> {
@@ -62,11 +73,14 @@ impl DefUse {
 
     /// The uses that are not debug information.
     pub fn real_uses(&self, function: &Function, reg: VReg) -> impl Iterator<Item = Mention> {
-        self.uses(reg).filter(|mention| !function[mention.inst].opcode.is_debug())
+        self.uses(reg)
+            .filter(|mention| !function[mention.inst].opcode.is_debug())
     }
 
     pub fn add(&mut self, mention: Mention, operand: Operand) {
-        let Some((mentions, is_def)) = self.list_of(operand) else { return };
+        let Some((mentions, is_def)) = self.list_of(operand) else {
+            return;
+        };
         if is_def {
             mentions.all.push_front(mention);
             mentions.def_count += 1;

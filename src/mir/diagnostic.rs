@@ -11,14 +11,22 @@ impl Diagnostic {
     /// `piece` must be a slice of `source`.
     pub fn at(source: &str, piece: &str, message: impl Into<String>) -> Diagnostic {
         let start = nom::Offset::offset(source, piece);
-        Diagnostic { message: message.into(), span: Some(start..start + piece.len()) }
+        Diagnostic {
+            message: message.into(),
+            span: Some(start..start + piece.len()),
+        }
     }
 
     pub fn foreign_triple(triple: &str) -> Diagnostic {
-        Diagnostic::general(format!("mirstep models AMDGPU (amdgcn) and AArch64, but this is MIR for `{triple}`"))
+        Diagnostic::general(format!(
+            "mirstep models AMDGPU (amdgcn) and AArch64, but this is MIR for `{triple}`"
+        ))
     }
 
     pub fn general(message: impl Into<String>) -> Diagnostic {
-        Diagnostic { message: message.into(), span: None }
+        Diagnostic {
+            message: message.into(),
+            span: None,
+        }
     }
 }

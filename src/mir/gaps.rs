@@ -26,27 +26,39 @@ impl Function {
     /// Whether its opcode or one of its classes is unknown, or its operands are cut.
     fn is_unclear(&self, inst: InstId) -> bool {
         let has_unknown_class = |reg: VReg| matches!(self[reg].constraint, Constraint::Unknown(_));
-        let mut regs = self[inst].operands.iter().filter_map(|operand| operand.as_virtual());
+        let mut regs = self[inst]
+            .operands
+            .iter()
+            .filter_map(|operand| operand.as_virtual());
         self[inst].is_unknown() || self.gaps.cut.contains(&inst) || regs.any(has_unknown_class)
     }
 
     /// Walks back from each unclear instruction, along the paths on which passes follow a value forwards.
     pub(super) fn trace_unclear_instructions(&mut self) {
-        let mut pending: Vec<_> = self.insts().filter(|&inst| self.is_unclear(inst)).map(|inst| (inst, inst)).collect();
+        let mut pending: Vec<_> = self
+            .insts()
+            .filter(|&inst| self.is_unclear(inst))
+            .map(|inst| (inst, inst))
+            .collect();
         self.gaps.has_unclear = !pending.is_empty();
         if pending.is_empty() {
             return;
         }
-        let (lists, mut leads, mut seen) = (DefUse::of(self), FxHashMap::default(), FxHashSet::default());
+        let (lists, mut leads, mut seen) =
+            (DefUse::of(self), FxHashMap::default(), FxHashSet::default());
         let scc_writers = self.scc_writers();
         while let Some((inst, unclear)) = pending.pop() {
             if !seen.insert(inst) {
                 continue;
             }
-            for input in self[inst].inputs().filter_map(|(_, input)| input.reg.as_virtual()) {
+            for input in self[inst]
+                .inputs()
+                .filter_map(|(_, input)| input.reg.as_virtual())
+            {
                 leads.entry(input).or_insert(unclear);
                 let passes_on = |&def: &InstId| {
-                    self.is_in(input, Bank::Sgpr) || matches!(self[def].opcode, Opcode::COPY | Opcode::REG_SEQUENCE)
+                    self.is_in(input, Bank::Sgpr)
+                        || matches!(self[def].opcode, Opcode::COPY | Opcode::REG_SEQUENCE)
                 };
                 pending.extend(lists.def(input).filter(passes_on).map(|def| (def, unclear)));
             }
@@ -61,7 +73,10 @@ impl Function {
         for &block in &self.layout {
             let mut last = None;
             for inst in self.insts_of(block) {
-                writers.extend(last.filter(|_| self[inst].reads(reg::SCC)).map(|writer| (inst, writer)));
+                writers.extend(
+                    last.filter(|_| self[inst].reads(reg::SCC))
+                        .map(|writer| (inst, writer)),
+                );
                 last = self[inst].writes(reg::SCC).then_some(inst).or(last);
             }
         }

@@ -56,17 +56,26 @@ impl Inst {
 
     /// The first explicit result.
     pub fn result(&self) -> Option<Reg> {
-        self.reg(0).filter(|first| first.is_def() && !first.has(RegFlags::IMPLICIT)).map(|first| first.reg)
+        self.reg(0)
+            .filter(|first| first.is_def() && !first.has(RegFlags::IMPLICIT))
+            .map(|first| first.reg)
     }
 
     pub fn explicit_count(&self) -> usize {
-        let is_extra = |operand: &Operand| operand.is_implicit() || matches!(operand, Operand::RegMask(_));
-        self.operands.iter().position(is_extra).unwrap_or(self.operands.len())
+        let is_extra =
+            |operand: &Operand| operand.is_implicit() || matches!(operand, Operand::RegMask(_));
+        self.operands
+            .iter()
+            .position(is_extra)
+            .unwrap_or(self.operands.len())
     }
 
     /// Every register operand, with its index.
     pub fn regs(&self) -> impl Iterator<Item = (usize, RegOperand)> {
-        self.operands.iter().enumerate().filter_map(|(index, operand)| Some((index, operand.as_reg()?)))
+        self.operands
+            .iter()
+            .enumerate()
+            .filter_map(|(index, operand)| Some((index, operand.as_reg()?)))
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = (usize, RegOperand)> {
@@ -79,7 +88,9 @@ impl Inst {
 
     /// Each input of a PHI: its index, the register, and the block that it comes from.
     pub fn phi_inputs(&self) -> impl Iterator<Item = (usize, RegOperand, BlockId)> {
-        self.inputs().filter_map(|(index, input)| Some((index, input, self.operands.get(index + 1)?.as_block()?)))
+        self.inputs().filter_map(|(index, input)| {
+            Some((index, input, self.operands.get(index + 1)?.as_block()?))
+        })
     }
 
     pub fn reads(&self, reg: PhysReg) -> bool {
@@ -92,12 +103,19 @@ impl Inst {
 
     /// For status registers such as SCC, VCC and EXEC, which no calling convention preserves.
     pub fn clobbers(&self, reg: PhysReg) -> bool {
-        self.writes(reg) || self.operands.iter().any(|operand| matches!(operand, Operand::RegMask(_)))
+        self.writes(reg)
+            || self
+                .operands
+                .iter()
+                .any(|operand| matches!(operand, Operand::RegMask(_)))
     }
 }
 
 /// The operands that an opcode always has after its explicit ones.
 pub fn implicit_operands(opcode: Opcode) -> impl Iterator<Item = Operand> {
-    let all = opcode.implicit_results().map(RegOperand::write).chain(opcode.implicit_inputs().map(RegOperand::read));
+    let all = opcode
+        .implicit_results()
+        .map(RegOperand::write)
+        .chain(opcode.implicit_inputs().map(RegOperand::read));
     all.map(|operand| operand.with(RegFlags::IMPLICIT).into())
 }

@@ -17,7 +17,9 @@ pub use cfg::Cfg;
 pub use def_use::{DefUse, Mention};
 pub use diagnostic::Diagnostic;
 pub use dominators::Dominators;
-pub use function::{BlockId, Constraint, Function, Module, Position, RegName, Successors, Text, VRegInfo};
+pub use function::{
+    BlockId, Constraint, Function, Module, Position, RegName, Successors, Text, VRegInfo,
+};
 pub use gaps::Gaps;
 pub use inst::{Inst, InstId, implicit_operands};
 pub use loops::Loops;

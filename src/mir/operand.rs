@@ -77,7 +77,12 @@ pub struct RegOperand {
 
 impl RegOperand {
     pub fn read(reg: impl Into<Reg>) -> RegOperand {
-        RegOperand { reg: reg.into(), part: None, flags: RegFlags::empty(), tied_to: None }
+        RegOperand {
+            reg: reg.into(),
+            part: None,
+            flags: RegFlags::empty(),
+            tied_to: None,
+        }
     }
 
     pub fn write(reg: impl Into<Reg>) -> RegOperand {
@@ -85,20 +90,32 @@ impl RegOperand {
     }
 
     pub fn with(self, flags: RegFlags) -> RegOperand {
-        RegOperand { flags: self.flags | flags, ..self }
+        RegOperand {
+            flags: self.flags | flags,
+            ..self
+        }
     }
 
     pub fn without(self, flags: RegFlags) -> RegOperand {
-        RegOperand { flags: self.flags - flags, ..self }
+        RegOperand {
+            flags: self.flags - flags,
+            ..self
+        }
     }
 
     pub fn with_part(self, part: impl Into<Option<SubReg>>) -> RegOperand {
-        RegOperand { part: part.into(), ..self }
+        RegOperand {
+            part: part.into(),
+            ..self
+        }
     }
 
     /// Another register in the same role: the part and the flags stay.
     pub fn renamed(self, reg: impl Into<Reg>) -> RegOperand {
-        RegOperand { reg: reg.into(), ..self.without(RegFlags::RENAMABLE) }
+        RegOperand {
+            reg: reg.into(),
+            ..self.without(RegFlags::RENAMABLE)
+        }
     }
 
     pub fn has(self, flags: RegFlags) -> bool {
@@ -157,7 +174,8 @@ impl Operand {
     }
 
     pub fn is_implicit(self) -> bool {
-        self.as_reg().is_some_and(|operand| operand.has(RegFlags::IMPLICIT))
+        self.as_reg()
+            .is_some_and(|operand| operand.has(RegFlags::IMPLICIT))
     }
 }
 

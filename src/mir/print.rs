@@ -1,14 +1,25 @@
 //! Writes MIR in a form that llc loads.
 
-use super::{BlockId, Constraint, Function, InstId, Module, Operand, Reg, RegFlags, RegName, RegOperand};
+use super::{
+    BlockId, Constraint, Function, InstId, Module, Operand, Reg, RegFlags, RegName, RegOperand,
+};
 
-pub fn print_module<'a>(module: &Module, functions: impl IntoIterator<Item = &'a Function>) -> String {
+pub fn print_module<'a>(
+    module: &Module,
+    functions: impl IntoIterator<Item = &'a Function>,
+) -> String {
     written(|out| write_module(out, module, functions))
 }
 
-pub fn write_module<'a>(out: &mut String, module: &Module, functions: impl IntoIterator<Item = &'a Function>) {
+pub fn write_module<'a>(
+    out: &mut String,
+    module: &Module,
+    functions: impl IntoIterator<Item = &'a Function>,
+) {
     out.push_str(&module.preamble);
-    functions.into_iter().for_each(|function| function.write_document(out));
+    functions
+        .into_iter()
+        .for_each(|function| function.write_document(out));
 }
 
 fn write_number(out: &mut String, number: impl itoa::Integer) {
@@ -32,11 +43,19 @@ impl Function {
 
     /// The line that opens a block.
     pub fn block_label(&self, block: BlockId) -> String {
-        format!("{}{}:", self.block_name(block), self.text(self[block].label))
+        format!(
+            "{}{}:",
+            self.block_name(block),
+            self.text(self[block].label)
+        )
     }
 
     pub fn opcode_name(&self, inst: InstId) -> &str {
-        if self[inst].is_unknown() { self.text(self[inst].unknown_opcode) } else { self[inst].opcode.name() }
+        if self[inst].is_unknown() {
+            self.text(self[inst].unknown_opcode)
+        } else {
+            self[inst].opcode.name()
+        }
     }
 
     pub fn constraint_name(&self, constraint: Constraint) -> &str {
@@ -71,7 +90,9 @@ impl Function {
     fn write_register_list(&self, out: &mut String) {
         let mut heading = "registers:\n";
         for info in self.vregs.iter().filter(|info| info.is_listed) {
-            let RegName::Number(number) = info.name else { continue };
+            let RegName::Number(number) = info.name else {
+                continue;
+            };
             out.extend([std::mem::take(&mut heading), "  - { id: "]);
             write_number(out, number);
             out.extend([", class: ", self.constraint_name(info.constraint)]);
@@ -88,20 +109,33 @@ impl Function {
     fn write_body(&self, out: &mut String) {
         // A register with no definition has to show its class where it is read.
         let mut is_undefined = vec![true; self.vregs.len()];
-        for reg in self.insts().flat_map(|inst| self[inst].outputs()).filter_map(|(_, def)| def.reg.as_virtual()) {
+        for reg in self
+            .insts()
+            .flat_map(|inst| self[inst].outputs())
+            .filter_map(|(_, def)| def.reg.as_virtual())
+        {
             is_undefined[reg.index()] = false;
         }
 
         let mut gap = "";
         for &block in &self.layout {
-            out.extend([std::mem::replace(&mut gap, "\n"), "  ", &self.block_label(block), "\n"]);
+            out.extend([
+                std::mem::replace(&mut gap, "\n"),
+                "  ",
+                &self.block_label(block),
+                "\n",
+            ]);
             self.write_block_lists(out, block);
             let mut in_bundle = false;
             for inst in self.insts_of(block) {
                 out.push_str(if in_bundle { "      " } else { "    " });
                 self.write_inst(out, inst, &is_undefined);
                 in_bundle |= self[inst].opens_bundle;
-                out.push_str(if self[inst].opens_bundle { " {\n" } else { "\n" });
+                out.push_str(if self[inst].opens_bundle {
+                    " {\n"
+                } else {
+                    "\n"
+                });
                 if in_bundle && (self[inst].closes_bundle || self.next(inst).is_none()) {
                     out.push_str("    }\n");
                     in_bundle = false;
@@ -113,14 +147,30 @@ impl Function {
     fn write_block_lists(&self, out: &mut String, block: BlockId) {
         let block = &self[block];
         if block.successors.are_stated {
-            let edges = block.successors.edges.iter().map(|&(successor, probability)| {
-                let probability = probability.map(|probability| format!("({probability:#010x})"));
-                format!(" %{}{}", self.block_name(successor), probability.unwrap_or_default())
-            });
-            out.extend(["    successors:", &edges.collect::<Vec<_>>().join(","), "\n"]);
+            let edges = block
+                .successors
+                .edges
+                .iter()
+                .map(|&(successor, probability)| {
+                    let probability =
+                        probability.map(|probability| format!("({probability:#010x})"));
+                    format!(
+                        " %{}{}",
+                        self.block_name(successor),
+                        probability.unwrap_or_default()
+                    )
+                });
+            out.extend([
+                "    successors:",
+                &edges.collect::<Vec<_>>().join(","),
+                "\n",
+            ]);
         }
         if !block.live_ins.is_empty() {
-            let regs = block.live_ins.iter().map(|&(reg, lanes)| format!("${}{}", reg.name(), self.text(lanes)));
+            let regs = block
+                .live_ins
+                .iter()
+                .map(|&(reg, lanes)| format!("${}{}", reg.name(), self.text(lanes)));
             out.extend(["    liveins: ", &regs.collect::<Vec<_>>().join(", "), "\n"]);
         }
         if block.successors.are_stated || !block.live_ins.is_empty() {
@@ -132,7 +182,9 @@ impl Function {
         let inst = &self[id];
         let results = inst.operands.iter().map_while(|operand| operand.as_reg());
         let mut result_count = 0;
-        for result in results.take_while(|operand| operand.is_def() && !operand.has(RegFlags::IMPLICIT)) {
+        for result in
+            results.take_while(|operand| operand.is_def() && !operand.has(RegFlags::IMPLICIT))
+        {
             out.push_str(if result_count == 0 { "" } else { ", " });
             self.write_reg_operand(out, result, true);
             result_count += 1;
@@ -148,9 +200,16 @@ impl Function {
             out.push_str(std::mem::replace(&mut separator, ", "));
             self.write_operand(out, operand, is_undefined);
         }
-        for (keyword, text) in [("", inst.attachments), ("debug-location ", inst.debug_location)] {
+        for (keyword, text) in [
+            ("", inst.attachments),
+            ("debug-location ", inst.debug_location),
+        ] {
             if !text.is_empty() {
-                out.extend([std::mem::replace(&mut separator, ", "), keyword, self.text(text)]);
+                out.extend([
+                    std::mem::replace(&mut separator, ", "),
+                    keyword,
+                    self.text(text),
+                ]);
             }
         }
         if !inst.memory.is_empty() {
@@ -161,13 +220,17 @@ impl Function {
     fn write_operand(&self, out: &mut String, operand: Operand, is_undefined: &[bool]) {
         match operand {
             Operand::Reg(register) => {
-                out.push_str(match (register.has(RegFlags::IMPLICIT), register.is_def()) {
-                    (true, true) => "implicit-def ",
-                    (true, false) => "implicit ",
-                    (false, true) => "def ",
-                    (false, false) => "",
-                });
-                let lacks_def = operand.as_virtual().is_some_and(|reg| is_undefined.get(reg.index()) == Some(&true));
+                out.push_str(
+                    match (register.has(RegFlags::IMPLICIT), register.is_def()) {
+                        (true, true) => "implicit-def ",
+                        (true, false) => "implicit ",
+                        (false, true) => "def ",
+                        (false, false) => "",
+                    },
+                );
+                let lacks_def = operand
+                    .as_virtual()
+                    .is_some_and(|reg| is_undefined.get(reg.index()) == Some(&true));
                 self.write_reg_operand(out, register, register.is_def() || lacks_def);
             }
             Operand::Imm(value) => write_number(out, value),
@@ -181,7 +244,10 @@ impl Function {
     }
 
     fn write_reg_operand(&self, out: &mut String, operand: RegOperand, shows_class: bool) {
-        for (word, _) in RegFlags::WORDS.iter().filter(|(_, flag)| operand.has(*flag)) {
+        for (word, _) in RegFlags::WORDS
+            .iter()
+            .filter(|(_, flag)| operand.has(*flag))
+        {
             out.extend([word, " "]);
         }
         self.write_reg(out, operand.reg);
@@ -189,7 +255,9 @@ impl Function {
             out.extend([".", part.name()]);
         }
         let info = operand.reg.as_virtual().map(|reg| &self[reg]);
-        if let Some(info) = info.filter(|info| shows_class && info.constraint != Constraint::Unstated) {
+        if let Some(info) =
+            info.filter(|info| shows_class && info.constraint != Constraint::Unstated)
+        {
             out.extend([":", self.constraint_name(info.constraint)]);
         }
         if let Some(result) = operand.tied_to {

@@ -38,7 +38,10 @@ impl Cut {
 
 impl Default for Network {
     fn default() -> Network {
-        Network { arcs: Vec::new(), leaving: vec![Vec::new(); 2] }
+        Network {
+            arcs: Vec::new(),
+            leaving: vec![Vec::new(); 2],
+        }
     }
 }
 
@@ -64,11 +67,18 @@ impl Network {
         }
         loop {
             let (mut heights, nearest_first) = self.distances();
-            let mut active: VecDeque<_> =
-                nearest_first[1..].iter().rev().copied().filter(|&node| excess[node] > 0).collect();
+            let mut active: VecDeque<_> = nearest_first[1..]
+                .iter()
+                .rev()
+                .copied()
+                .filter(|&node| excess[node] > 0)
+                .collect();
             if active.is_empty() {
                 let cost = excess[Node::FIRST.0].try_into().unwrap_or(u64::MAX);
-                return Cut { cost, is_first: heights.iter().map(Option::is_some).collect() };
+                return Cut {
+                    cost,
+                    is_first: heights.iter().map(Option::is_some).collect(),
+                };
             }
             // Trapped flow would slosh about for ever, so the heights are measured afresh once that has cost as much.
             let mut allowance = self.arcs.len();
@@ -92,14 +102,22 @@ impl Network {
             let head = self.arcs[arc].0;
             if heights[head].is_some() && heights[head] < heights[node] {
                 let sent = u128::from(self.send(arc, excess[node]));
-                active.extend((sent > 0 && excess[head] == 0 && head != Node::FIRST.0).then_some(head));
+                active.extend(
+                    (sent > 0 && excess[head] == 0 && head != Node::FIRST.0).then_some(head),
+                );
                 excess[node] -= sent;
                 excess[head] += sent;
             }
         }
         if excess[node] > 0 {
-            let outlets = self.leaving[node].iter().map(|&arc| self.arcs[arc]).filter(|&(_, spare)| spare > 0);
-            heights[node] = outlets.filter_map(|(head, _)| heights[head]).min().map(|lowest| lowest + 1);
+            let outlets = self.leaving[node]
+                .iter()
+                .map(|&arc| self.arcs[arc])
+                .filter(|&(_, spare)| spare > 0);
+            heights[node] = outlets
+                .filter_map(|(head, _)| heights[head])
+                .min()
+                .map(|lowest| lowest + 1);
             active.extend(heights[node].map(|_| node));
         }
     }
@@ -114,7 +132,8 @@ impl Network {
 
     /// How far each node is from the first bank, by arcs with room, and those that reach it, starting with itself.
     fn distances(&self) -> (Vec<Option<usize>>, Vec<usize>) {
-        let (mut distances, mut found, mut next) = (vec![None; self.leaving.len()], vec![Node::FIRST.0], 0);
+        let (mut distances, mut found, mut next) =
+            (vec![None; self.leaving.len()], vec![Node::FIRST.0], 0);
         distances[Node::FIRST.0] = Some(0);
         while let Some(&node) = found.get(next) {
             for &arc in &self.leaving[node] {

@@ -27,7 +27,11 @@ pub struct Rule {
     run: fn(&mut Editor) -> Step,
 }
 
-pub static PASSES: [&Pass; 3] = [&fix_sgpr_copies::PASS, &aarch64::REGBANKSELECT, &aarch64::POST_SELECT];
+pub static PASSES: [&Pass; 3] = [
+    &fix_sgpr_copies::PASS,
+    &aarch64::REGBANKSELECT,
+    &aarch64::POST_SELECT,
+];
 
 impl Pass {
     pub fn named(name: &str) -> Option<&'static Pass> {
@@ -59,7 +63,12 @@ impl Pass {
         &self.rules[self.rules.len() - 1]
     }
 
-    pub fn run(&'static self, rule: &'static Rule, function: Function, settings: &Settings) -> Trace {
+    pub fn run(
+        &'static self,
+        rule: &'static Rule,
+        function: Function,
+        settings: &Settings,
+    ) -> Trace {
         let mut editor = Editor::new(self, rule, function, settings);
         let outcome = (rule.run)(&mut editor);
         editor.finish(outcome)

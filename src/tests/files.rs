@@ -9,13 +9,21 @@ use strum::VariantNames;
 #[test]
 fn the_native_pass_makes_what_llc_made() {
     for (mut input, path) in all_inputs() {
-        let text = std::fs::read_to_string(&path).unwrap_or_else(|_| panic!("{} is missing", path.display()));
+        let text = std::fs::read_to_string(&path)
+            .unwrap_or_else(|_| panic!("{} is missing", path.display()));
         let expected = parse(&text, &input.target).unwrap().module.functions;
         for trace in input.drain_and_run(None).unwrap() {
             let place = format!("{} in {}", trace.function.name, input.source.name);
-            match expected.iter().find(|function| function.name == trace.function.name) {
+            match expected
+                .iter()
+                .find(|function| function.name == trace.function.name)
+            {
                 Some(theirs) => {
-                    assert_eq!((trace.crash(), first_mismatch(&trace.function, theirs)), (None, None), "{place}")
+                    assert_eq!(
+                        (trace.crash(), first_mismatch(&trace.function, theirs)),
+                        (None, None),
+                        "{place}"
+                    )
                 }
                 None => assert!(trace.crash().is_some(), "llc crashes on {place}"),
             }
@@ -25,7 +33,9 @@ fn the_native_pass_makes_what_llc_made() {
 
 #[test]
 fn the_files_reach_every_lowering_and_operand_fix() {
-    let traces = all_inputs().into_iter().flat_map(|(mut input, _)| input.drain_and_run(None).unwrap());
+    let traces = all_inputs()
+        .into_iter()
+        .flat_map(|(mut input, _)| input.drain_and_run(None).unwrap());
     let reached: Vec<_> = traces
         .flat_map(|trace| trace.decisions)
         .map(|decision| (decision.facts.kind(), decision.facts.verdict()))
@@ -36,8 +46,14 @@ fn the_files_reach_every_lowering_and_operand_fix() {
         ("scc-link", SccFix::VARIANTS),
         ("m0", M0Fate::VARIANTS),
     ];
-    let all = kinds.into_iter().flat_map(|(kind, verdicts)| verdicts.iter().map(move |&verdict| (kind, verdict)));
-    assert_eq!(all.filter(|verdict| !reached.contains(verdict)).collect::<Vec<_>>(), []);
+    let all = kinds
+        .into_iter()
+        .flat_map(|(kind, verdicts)| verdicts.iter().map(move |&verdict| (kind, verdict)));
+    assert_eq!(
+        all.filter(|verdict| !reached.contains(verdict))
+            .collect::<Vec<_>>(),
+        []
+    );
 }
 
 #[test]
@@ -60,13 +76,25 @@ fn printing_then_parsing_changes_nothing() {
 fn expectations_come_from_llc() {
     use crate::llc::Failure;
 
-    let llc = crate::driver::Options { llc: Some("llc-22".into()), ..Default::default() }.find_llc().unwrap();
+    let llc = crate::driver::Options {
+        llc: Some("llc-22".into()),
+        ..Default::default()
+    }
+    .find_llc()
+    .unwrap();
     for (input, path) in all_inputs() {
         let pass = input.pass_for(&input.module.functions[0]).unwrap();
         let mut flags = input.llc_flags();
         // Some inputs break llc's verifier once the pass has run, which is their point.
-        let marked = input.source.text.replace("\ntracksRegLiveness:", "\nfailedISel: true\ntracksRegLiveness:");
-        let text = if pass.arch == crate::mir::target::Arch::Amdgpu { &marked } else { &input.source.text };
+        let marked = input.source.text.replace(
+            "\ntracksRegLiveness:",
+            "\nfailedISel: true\ntracksRegLiveness:",
+        );
+        let text = if pass.arch == crate::mir::target::Arch::Amdgpu {
+            &marked
+        } else {
+            &input.source.text
+        };
         flags.0.push("-simplify-mir".to_owned());
         let expected = match llc.run_pass(pass.name, &flags, text) {
             Ok(output) => names_and_bodies(&output),
@@ -77,7 +105,12 @@ fn expectations_come_from_llc() {
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
             std::fs::write(&path, &expected).unwrap();
         }
-        assert_eq!(std::fs::read_to_string(&path).unwrap(), expected, "{}", path.display());
+        assert_eq!(
+            std::fs::read_to_string(&path).unwrap(),
+            expected,
+            "{}",
+            path.display()
+        );
     }
 }
 
@@ -86,10 +119,16 @@ fn names_and_bodies(output: &str) -> String {
     let mut is_kept = false;
     let keeps = |line: &&str| {
         if !line.starts_with(' ') {
-            is_kept = ["name:", "body:", "..."].iter().any(|key| line.starts_with(key)) || *line == "---";
+            is_kept = ["name:", "body:", "..."]
+                .iter()
+                .any(|key| line.starts_with(key))
+                || *line == "---";
         }
         is_kept
     };
-    let lines = output.lines().skip_while(|line| *line != "---").filter(keeps);
+    let lines = output
+        .lines()
+        .skip_while(|line| *line != "---")
+        .filter(keeps);
     lines.flat_map(|line| [line.trim_end(), "\n"]).collect()
 }

@@ -28,7 +28,15 @@ const RECIPES: [(&str, &[&str]); 5] = [
             "V_MOV_B32_e32 0, implicit $exec",
         ],
     ),
-    ("av_32", &["COPY {vgpr_32}", "COPY {sreg_32}", "COPY {areg_128_align2}.sub0", "COPY {av_128_align2}.sub3"]),
+    (
+        "av_32",
+        &[
+            "COPY {vgpr_32}",
+            "COPY {sreg_32}",
+            "COPY {areg_128_align2}.sub0",
+            "COPY {av_128_align2}.sub3",
+        ],
+    ),
     ("av_128_align2", &["COPY {areg_128_align2}"]),
     (
         "areg_128_align2",
@@ -72,7 +80,10 @@ fn function() -> impl Strategy<Value = String> {
 
 fn errors(text: &str, rule: &str) -> Vec<String> {
     let findings = check_run(&trace(text, rule)).into_iter();
-    findings.filter(|finding| finding.severity == Severity::Error).map(|finding| finding.message).collect()
+    findings
+        .filter(|finding| finding.severity == Severity::Error)
+        .map(|finding| finding.message)
+        .collect()
 }
 
 proptest! {

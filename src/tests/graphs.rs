@@ -9,11 +9,17 @@ const BLOCKS: usize = 8;
 fn graph() -> impl Strategy<Value = Function> {
     prop::collection::vec(prop::collection::btree_set(0..BLOCKS, 1..4), BLOCKS).prop_map(|edges| {
         let block = |(number, targets): (usize, &BTreeSet<usize>)| {
-            let targets: Vec<_> = targets.iter().map(|target| format!("%bb.{target}")).collect();
+            let targets: Vec<_> = targets
+                .iter()
+                .map(|target| format!("%bb.{target}"))
+                .collect();
             format!("  bb.{number}:\n    successors: {}\n", targets.join(", "))
         };
         let body: String = edges.iter().enumerate().map(block).collect();
-        crate::testing::input(&format!("name: f\nbody: |\n{body}")).module.functions.remove(0)
+        crate::testing::input(&format!("name: f\nbody: |\n{body}"))
+            .module
+            .functions
+            .remove(0)
     })
 }
 

@@ -19,10 +19,15 @@ pub fn all_inputs() -> Vec<(Input, PathBuf)> {
         .map(|entry| entry.unwrap().into_path())
         .filter(|path| path.extension().is_some_and(|extension| extension == "mir"));
     let with_expectation = |path: PathBuf| {
-        let relative = path.strip_prefix(root.join("tests/files")).or(path.strip_prefix(root)).unwrap();
+        let relative = path
+            .strip_prefix(root.join("tests/files"))
+            .or(path.strip_prefix(root))
+            .unwrap();
         (
             Input::open(&path, &Options::default()).unwrap(),
-            root.join("tests/files").join(relative).with_extension("expected"),
+            root.join("tests/files")
+                .join(relative)
+                .with_extension("expected"),
         )
     };
     let inputs: Vec<_> = paths.map(with_expectation).collect();

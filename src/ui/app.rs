@@ -34,7 +34,11 @@ pub struct App {
 impl App {
     fn showing(screen: Screen, options: &Options) -> App {
         let is_monochrome = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        App { screens: vec![screen], options: options.clone(), is_monochrome }
+        App {
+            screens: vec![screen],
+            options: options.clone(),
+            is_monochrome,
+        }
     }
 
     pub fn on_samples(options: &Options) -> App {
@@ -42,7 +46,10 @@ impl App {
     }
 
     pub fn on_tour(options: &Options) -> Result<App> {
-        Ok(App::showing(Screen::Tour(Box::new(Tour::new(options)?)), options))
+        Ok(App::showing(
+            Screen::Tour(Box::new(Tour::new(options)?)),
+            options,
+        ))
     }
 
     pub fn exploring(explorer: Explorer, options: &Options) -> App {
@@ -57,10 +64,14 @@ impl App {
     pub fn handle(&mut self, event: &Event) -> bool {
         let next = match (event, self.screens.last_mut()) {
             (Event::Key(key), _) if key.kind == KeyEventKind::Release => return false,
-            (Event::Mouse(mouse), _) if matches!(mouse.kind, MouseEventKind::Moved | MouseEventKind::Up(_)) => {
+            (Event::Mouse(mouse), _)
+                if matches!(mouse.kind, MouseEventKind::Moved | MouseEventKind::Up(_)) =>
+            {
                 return false;
             }
-            (Event::Key(key), _) if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL => {
+            (Event::Key(key), _)
+                if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL =>
+            {
                 Next::Quit
             }
             (_, Some(Screen::Start(start))) => start.handle(event),
@@ -84,7 +95,8 @@ impl App {
                 return true;
             }
         };
-        self.screens.push(opened.unwrap_or_else(|error| Screen::Start(Start::after_failure(&error))));
+        self.screens
+            .push(opened.unwrap_or_else(|error| Screen::Start(Start::after_failure(&error))));
         true
     }
 
@@ -103,7 +115,11 @@ impl App {
             None => {}
         }
         if self.is_monochrome {
-            frame.buffer_mut().content.iter_mut().for_each(|cell| cell.fg = Color::Reset);
+            frame
+                .buffer_mut()
+                .content
+                .iter_mut()
+                .for_each(|cell| cell.fg = Color::Reset);
         }
     }
 }

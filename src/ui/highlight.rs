@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::rc::Rc;
-use syntect::parsing::{ParseState, Scope, ScopeStackOp, SyntaxDefinition, SyntaxSet, SyntaxSetBuilder};
+use syntect::parsing::{
+    ParseState, Scope, ScopeStackOp, SyntaxDefinition, SyntaxSet, SyntaxSetBuilder,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token {
@@ -40,10 +42,20 @@ pub struct Highlighter {
 impl Highlighter {
     pub fn new() -> anyhow::Result<Highlighter> {
         let mut syntaxes = SyntaxSetBuilder::new();
-        syntaxes.add(SyntaxDefinition::load_from_str(include_str!("mir.sublime-syntax"), false, None)?);
-        let scopes =
-            SCOPES.into_iter().map(|(name, token)| Ok((Scope::new(name)?, token))).collect::<anyhow::Result<_>>()?;
-        Ok(Highlighter { syntaxes: syntaxes.build(), scopes, remembered: FxHashMap::default() })
+        syntaxes.add(SyntaxDefinition::load_from_str(
+            include_str!("mir.sublime-syntax"),
+            false,
+            None,
+        )?);
+        let scopes = SCOPES
+            .into_iter()
+            .map(|(name, token)| Ok((Scope::new(name)?, token)))
+            .collect::<anyhow::Result<_>>()?;
+        Ok(Highlighter {
+            syntaxes: syntaxes.build(),
+            scopes,
+            remembered: FxHashMap::default(),
+        })
     }
 
     pub fn words(&mut self, line: &str) -> Words {
@@ -51,12 +63,18 @@ impl Highlighter {
         if let Some(words) = self.remembered.get(&shape) {
             return words.clone();
         }
-        let operations =
-            ParseState::new(&self.syntaxes.syntaxes()[0]).parse_line(line, &self.syntaxes).unwrap_or_default();
+        let operations = ParseState::new(&self.syntaxes.syntaxes()[0])
+            .parse_line(line, &self.syntaxes)
+            .unwrap_or_default();
         let words = operations.windows(2).filter_map(|pair| match pair {
-            [(start, ScopeStackOp::Push(scope)), (end, ScopeStackOp::Pop(_))] => {
-                self.scopes.iter().find(|(known, _)| known == scope).map(|&(_, token)| (token, *start..*end))
-            }
+            [
+                (start, ScopeStackOp::Push(scope)),
+                (end, ScopeStackOp::Pop(_)),
+            ] => self
+                .scopes
+                .iter()
+                .find(|(known, _)| known == scope)
+                .map(|&(_, token)| (token, *start..*end)),
             _ => None,
         });
         let words: Words = words.collect();

@@ -169,7 +169,11 @@ impl Action {
     pub fn of(key: &KeyEvent) -> Option<Action> {
         // Shift is part of a capital letter, and of Shift-Tab, however the terminal reports it.
         let is_shifted_anyway = matches!(key.code, KeyCode::Char(_) | KeyCode::BackTab);
-        let modifiers = if is_shifted_anyway { key.modifiers - KeyModifiers::SHIFT } else { key.modifiers };
+        let modifiers = if is_shifted_anyway {
+            key.modifiers - KeyModifiers::SHIFT
+        } else {
+            key.modifiers
+        };
         let is_it = |known: KeyEvent| (known.code, known.modifiers) == (key.code, modifiers);
         bindings()
             .find(|binding| binding.keys.split(' ').filter_map(key_named).any(is_it))
@@ -206,10 +210,14 @@ const NAMED_KEYS: [(KeyCode, &str); 15] = [
 /// The key with a name such as `l`, `Enter` or `Ctrl-r`.
 pub fn key_named(name: &str) -> Option<KeyEvent> {
     let code = |name: &str| {
-        let named = NAMED_KEYS.iter().find(|(_, known)| *known == name).map(|&(code, _)| code);
+        let named = NAMED_KEYS
+            .iter()
+            .find(|(_, known)| *known == name)
+            .map(|&(code, _)| code);
         named.or_else(|| name.parse().ok().map(KeyCode::Char))
     };
-    let modified = |prefix, modifiers| Some(KeyEvent::new(code(name.strip_prefix(prefix)?)?, modifiers));
+    let modified =
+        |prefix, modifiers| Some(KeyEvent::new(code(name.strip_prefix(prefix)?)?, modifiers));
     modified("", KeyModifiers::NONE)
         .or_else(|| modified("Ctrl-", KeyModifiers::CONTROL))
         .or_else(|| modified("Shift-", KeyModifiers::SHIFT))

@@ -30,15 +30,25 @@ pub struct Item<C> {
 
 impl<C> Item<C> {
     pub fn prose(text: impl Into<String>) -> Item<C> {
-        Item { text: text.into(), setting: Setting::Prose, choice: None }
+        Item {
+            text: text.into(),
+            setting: Setting::Prose,
+            choice: None,
+        }
     }
 
     pub fn heading(text: impl Into<String>) -> Item<C> {
-        Item { setting: Setting::Heading, ..Item::prose(text) }
+        Item {
+            setting: Setting::Heading,
+            ..Item::prose(text)
+        }
     }
 
     pub fn verbatim(text: impl Into<String>) -> Item<C> {
-        Item { setting: Setting::Verbatim, ..Item::prose(text) }
+        Item {
+            setting: Setting::Verbatim,
+            ..Item::prose(text)
+        }
     }
 
     pub fn gap() -> Item<C> {
@@ -46,7 +56,10 @@ impl<C> Item<C> {
     }
 
     pub fn choosing(self, choice: impl Into<Option<C>>) -> Item<C> {
-        Item { choice: choice.into(), ..self }
+        Item {
+            choice: choice.into(),
+            ..self
+        }
     }
 }
 
@@ -75,11 +88,22 @@ impl<C: Clone> Menu<C> {
         // However far down the first choice is, reading starts at the top.
         let mut scroll = Scroll::default();
         scroll.by(0);
-        Menu { title: title.into(), items, selected, scroll, drawn: Default::default(), set_lines: Default::default() }
+        Menu {
+            title: title.into(),
+            items,
+            selected,
+            scroll,
+            drawn: Default::default(),
+            set_lines: Default::default(),
+        }
     }
 
     pub fn starting_on(mut self, is_wanted: impl Fn(&C) -> bool) -> Menu<C> {
-        if let Some(place) = self.items.iter().position(|item| item.choice.as_ref().is_some_and(&is_wanted)) {
+        if let Some(place) = self
+            .items
+            .iter()
+            .position(|item| item.choice.as_ref().is_some_and(&is_wanted))
+        {
             self.selected = Some(place);
             self.scroll.follow();
         }
@@ -88,7 +112,10 @@ impl<C: Clone> Menu<C> {
 
     /// Every word in the menu.
     pub fn text(&self) -> String {
-        self.items.iter().flat_map(|item| [&item.text, "\n"]).collect()
+        self.items
+            .iter()
+            .flat_map(|item| [&item.text, "\n"])
+            .collect()
     }
 
     pub fn handle(&mut self, event: &Event) -> Reply<C> {
@@ -107,9 +134,19 @@ impl<C: Clone> Menu<C> {
             Event::Mouse(mouse) => match mouse.kind {
                 MouseEventKind::ScrollDown => self.scroll.by(3),
                 MouseEventKind::ScrollUp => self.scroll.by(-3),
-                MouseEventKind::Down(_) if self.drawn.0.contains(Position::new(mouse.column, mouse.row)) => {
+                MouseEventKind::Down(_)
+                    if self
+                        .drawn
+                        .0
+                        .contains(Position::new(mouse.column, mouse.row)) =>
+                {
                     return self
-                        .chosen(self.drawn.1.get(usize::from(mouse.row - self.drawn.0.y)).copied())
+                        .chosen(
+                            self.drawn
+                                .1
+                                .get(usize::from(mouse.row - self.drawn.0.y))
+                                .copied(),
+                        )
                         .unwrap_or(Reply::Open);
                 }
                 MouseEventKind::Down(_) => return Reply::Closed,
@@ -127,9 +164,14 @@ impl<C: Clone> Menu<C> {
     /// Past the last choice, the text scrolls instead.
     fn select(&mut self, direction: isize) {
         let places = std::iter::successors(self.selected, |place| {
-            place.checked_add_signed(direction).filter(|&next| next < self.items.len())
+            place
+                .checked_add_signed(direction)
+                .filter(|&next| next < self.items.len())
         });
-        match places.skip(1).find(|&place| self.items[place].choice.is_some()) {
+        match places
+            .skip(1)
+            .find(|&place| self.items[place].choice.is_some())
+        {
             Some(place) => {
                 self.selected = Some(place);
                 self.scroll.follow();
@@ -141,40 +183,68 @@ impl<C: Clone> Menu<C> {
     /// In the middle of `area`, and no larger than the text needs.
     pub fn draw(&mut self, frame: &mut Frame, area: Rect) {
         let natural = |item: &Item<C>| {
-            let widest =
-                item.text.lines().map(|line| textwrap::core::display_width(line).min(1000) as u16).max().unwrap_or(0);
-            if item.setting == Setting::Verbatim { widest } else { widest.min(READING_WIDTH) }
+            let widest = item
+                .text
+                .lines()
+                .map(|line| textwrap::core::display_width(line).min(1000) as u16)
+                .max()
+                .unwrap_or(0);
+            if item.setting == Setting::Verbatim {
+                widest
+            } else {
+                widest.min(READING_WIDTH)
+            }
         };
         let least = self.title.len().clamp(44, READING_WIDTH.into()) as u16;
-        let width = self.items.iter().map(natural).fold(least, u16::max).min(area.width.saturating_sub(2 + MARGIN + 1));
+        let width = self
+            .items
+            .iter()
+            .map(natural)
+            .fold(least, u16::max)
+            .min(area.width.saturating_sub(2 + MARGIN + 1));
         self.set_to(width);
         let lines = &self.set_lines.1;
-        let outer = area
-            .centered(Constraint::Length(width + 2 + MARGIN + 1), Constraint::Length(lines.len().min(1000) as u16 + 2));
+        let outer = area.centered(
+            Constraint::Length(width + 2 + MARGIN + 1),
+            Constraint::Length(lines.len().min(1000) as u16 + 2),
+        );
 
         let hints = [("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")];
-        let mut border = theme::pane(&self.title, true)
-            .title_bottom(theme::hints(hints.into_iter().filter(|hint| self.selected.is_some() || hint.0 != "Enter")));
+        let mut border = theme::pane(&self.title, true).title_bottom(theme::hints(
+            hints
+                .into_iter()
+                .filter(|hint| self.selected.is_some() || hint.0 != "Enter"),
+        ));
         let inner = border.inner(outer);
         let selected = self.selected.map(|selected| {
-            lines.partition_point(|line| line.0 < selected)..lines.partition_point(|line| line.0 <= selected)
+            lines.partition_point(|line| line.0 < selected)
+                ..lines.partition_point(|line| line.0 <= selected)
         });
-        let window = self.scroll.window(lines.len(), selected.clone(), inner.height.into());
+        let window = self
+            .scroll
+            .window(lines.len(), selected.clone(), inner.height.into());
         if window.end < lines.len() {
             border = border.title_bottom(Line::from(" more ↓ ").right_aligned());
         }
         let styled = window.clone().map(|place| {
             let (item, text) = &lines[place];
-            let is_first_selected = selected.as_ref().is_some_and(|selected| selected.start == place);
+            let is_first_selected = selected
+                .as_ref()
+                .is_some_and(|selected| selected.start == place);
             let mut line = theme::prose(text);
-            line.spans.insert(0, Span::styled(if is_first_selected { "▸ " } else { "  " }, theme::ACCENT));
+            line.spans.insert(
+                0,
+                Span::styled(if is_first_selected { "▸ " } else { "  " }, theme::ACCENT),
+            );
             match self.items[*item].setting {
                 _ if is_first_selected => Line::styled(line.to_string(), theme::SELECTED),
                 Setting::Heading => line.patch_style(theme::STRONG),
                 _ => line,
             }
         });
-        frame.buffer_mut().set_style(area, Style::reset().patch(theme::FAINT));
+        frame
+            .buffer_mut()
+            .set_style(area, Style::reset().patch(theme::FAINT));
         frame.render_widget(Clear, outer);
         frame.render_widget(Paragraph::new(Vec::from_iter(styled)).block(border), outer);
         self.drawn = (inner, lines[window].iter().map(|line| line.0).collect());
@@ -188,11 +258,10 @@ impl<C: Clone> Menu<C> {
             Setting::Verbatim => item.text.split('\n').map(str::to_owned).collect(),
             _ => theme::wrap(&item.text, width),
         };
-        let lines = self
-            .items
-            .iter()
-            .enumerate()
-            .flat_map(|(place, item)| lines_of(item).into_iter().map(move |line| (place, line)));
+        let lines =
+            self.items.iter().enumerate().flat_map(|(place, item)| {
+                lines_of(item).into_iter().map(move |line| (place, line))
+            });
         self.set_lines = (width, lines.collect());
     }
 }

@@ -17,9 +17,17 @@ impl Scroll {
     }
 
     /// The rows to draw. If `selected` is too tall, its start is shown.
-    pub fn window(&mut self, length: usize, selected: Option<Range<usize>>, height: usize) -> Range<usize> {
+    pub fn window(
+        &mut self,
+        length: usize,
+        selected: Option<Range<usize>>,
+        height: usize,
+    ) -> Range<usize> {
         if let Some(selected) = selected.filter(|_| !self.is_detached) {
-            self.top = self.top.max(selected.end.saturating_sub(height)).min(selected.start);
+            self.top = self
+                .top
+                .max(selected.end.saturating_sub(height))
+                .min(selected.start);
         }
         self.top = self.top.min(length.saturating_sub(height));
         self.top..length.min(self.top + height)

@@ -22,14 +22,28 @@ impl Start {
     }
 
     fn introduced_by(introduction: &str) -> Start {
-        let tour = Item::verbatim("New to the back end? Press t for a tour in short lessons").choosing(Some(None));
-        let mut items = vec![Item::prose(introduction), Item::gap(), tour, Item::gap(), Item::heading("Samples")];
-        items.extend(SAMPLES.iter().map(|sample| Item::verbatim(sample.title()).choosing(Some(Some(sample)))));
+        let tour = Item::verbatim("New to the back end? Press t for a tour in short lessons")
+            .choosing(Some(None));
+        let mut items = vec![
+            Item::prose(introduction),
+            Item::gap(),
+            tour,
+            Item::gap(),
+            Item::heading("Samples"),
+        ];
+        items.extend(
+            SAMPLES
+                .iter()
+                .map(|sample| Item::verbatim(sample.title()).choosing(Some(Some(sample)))),
+        );
         Start(Menu::new("mirstep", items).starting_on(Option::is_some))
     }
 
     pub fn handle(&mut self, event: &Event) -> Next {
-        if event.as_key_event().is_some_and(|key| key.code == KeyCode::Char('t')) {
+        if event
+            .as_key_event()
+            .is_some_and(|key| key.code == KeyCode::Char('t'))
+        {
             return Next::Tour;
         }
         match self.0.handle(event) {

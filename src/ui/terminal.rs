@@ -15,7 +15,9 @@ const TICK: Duration = Duration::from_millis(100);
 
 pub fn take_over(mut app: App) -> Result<()> {
     let is_signalled = Arc::new(AtomicBool::new(false));
-    TERM_SIGNALS.iter().try_for_each(|&signal| signal_hook::flag::register(signal, is_signalled.clone()).map(drop))?;
+    TERM_SIGNALS.iter().try_for_each(|&signal| {
+        signal_hook::flag::register(signal, is_signalled.clone()).map(drop)
+    })?;
     // ratatui's own panic hook leaves raw mode and the alternate screen, and then calls this one.
     let earlier_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

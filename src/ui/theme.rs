@@ -28,9 +28,18 @@ pub fn prose(text: &str) -> Line<'static> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let spans = text.split_inclusive(|c| !is_word(c)).flat_map(|piece| {
         let (word, rest) = piece.split_at(piece.trim_end_matches(|c| !is_word(c)).len());
-        let named = word.strip_suffix('s').unwrap_or(word).to_lowercase().parse().ok().filter(|_| word.len() > 2);
+        let named = word
+            .strip_suffix('s')
+            .unwrap_or(word)
+            .to_lowercase()
+            .parse()
+            .ok()
+            .filter(|_| word.len() > 2);
         let style = bank(named.or_else(|| Class::named(Arch::Amdgpu, word)?.bank()));
-        [Span::styled(word.to_owned(), style), Span::raw(rest.to_owned())]
+        [
+            Span::styled(word.to_owned(), style),
+            Span::raw(rest.to_owned()),
+        ]
     });
     Line::from_iter(spans)
 }
@@ -53,23 +62,37 @@ pub fn paragraphs(text: &str, width: u16) -> Vec<Line<'static>> {
 }
 
 pub fn pane(title: &str, has_focus: bool) -> Block<'static> {
-    let title = Span::styled(format!(" {title} "), if has_focus { ACCENT.reversed() } else { STRONG.fg(Color::Reset) });
-    Block::bordered().border_style(if has_focus { ACCENT } else { FAINT }).title(title)
+    let title = Span::styled(
+        format!(" {title} "),
+        if has_focus {
+            ACCENT.reversed()
+        } else {
+            STRONG.fg(Color::Reset)
+        },
+    );
+    Block::bordered()
+        .border_style(if has_focus { ACCENT } else { FAINT })
+        .title(title)
 }
 
 /// Keys and what they do, for the foot of a screen.
 pub fn hints<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Line<'static> {
-    Line::from_iter(
-        pairs
-            .into_iter()
-            .flat_map(|(key, effect)| [Span::styled(format!(" {key}"), ACCENT), Span::raw(format!(" {effect} "))]),
-    )
+    Line::from_iter(pairs.into_iter().flat_map(|(key, effect)| {
+        [
+            Span::styled(format!(" {key}"), ACCENT),
+            Span::raw(format!(" {effect} ")),
+        ]
+    }))
 }
 
 /// At most `width` characters, ending in an ellipsis if some were cut.
 pub fn clipped(text: &str, width: usize) -> String {
     match text.char_indices().nth(width) {
         None => text.to_owned(),
-        Some(_) => text.chars().take(width.saturating_sub(1)).chain((width > 0).then_some('…')).collect(),
+        Some(_) => text
+            .chars()
+            .take(width.saturating_sub(1))
+            .chain((width > 0).then_some('…'))
+            .collect(),
     }
 }

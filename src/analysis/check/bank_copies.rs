@@ -13,15 +13,23 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
     if crossings.is_empty() {
         return Vec::new();
     }
-    let earlier = history.map(|History { before, .. }| crossings_in_loops(before, &before.loops)).unwrap_or_default();
+    let earlier = history
+        .map(|History { before, .. }| crossings_in_loops(before, &before.loops))
+        .unwrap_or_default();
     let earlier_insts: FxHashSet<_> = earlier.iter().map(|crossing| crossing.inst).collect();
     let mut webs = Webs::of(after);
     let mut groups: BTreeMap<_, (Vec<Crossing>, u32)> = BTreeMap::new();
     for crossing in crossings {
-        groups.entry(webs.of_crossing(after, crossing)).or_default().0.push(crossing);
+        groups
+            .entry(webs.of_crossing(after, crossing))
+            .or_default()
+            .0
+            .push(crossing);
     }
     for crossing in earlier {
-        groups.entry(webs.of_crossing(after, crossing)).and_modify(|(_, moves)| *moves += crossing.moves);
+        groups
+            .entry(webs.of_crossing(after, crossing))
+            .and_modify(|(_, moves)| *moves += crossing.moves);
     }
     let mut first_mfmas = FxHashMap::default();
     for sum in after
@@ -36,14 +44,21 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
         let moves: u32 = group.iter().map(|crossing| crossing.moves).sum();
         let history = history.filter(|_| moves > earlier_moves);
         let is_inserted = |inst| history.is_some_and(|history| history.trace.is_inserted(inst));
-        let shown = group
-            .iter()
-            .min_by_key(|crossing| (!is_inserted(crossing.inst), earlier_insts.contains(&crossing.inst)))?;
+        let shown = group.iter().min_by_key(|crossing| {
+            (
+                !is_inserted(crossing.inst),
+                earlier_insts.contains(&crossing.inst),
+            )
+        })?;
         let subject = match web.and_then(|web| first_mfmas.get(&web)) {
             Some(&sum) => format!("The accumulator of the MFMA {}", after.reg_name(sum)),
             None => after.reg_name(shown.input),
         };
-        let share = if history.is_some() { format!(" The input had {earlier_moves}.") } else { String::new() };
+        let share = if history.is_some() {
+            format!(" The input had {earlier_moves}.")
+        } else {
+            String::new()
+        };
         let message = format!(
             "{subject} crosses banks in a loop, at {}: {} on each trip ({}).{share}",
             after.block_name(shown.block),
@@ -62,8 +77,14 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
 /// Such as "4 AGPR→VGPR, 4 VGPR→AGPR".
 fn directions(group: &[Crossing]) -> String {
     let mut moves: BTreeMap<_, u32> = BTreeMap::new();
-    group.iter().for_each(|crossing| *moves.entry(crossing.direction()).or_default() += crossing.moves);
-    moves.iter().map(|(direction, moves)| format!("{moves} {direction}")).collect::<Vec<_>>().join(", ")
+    group
+        .iter()
+        .for_each(|crossing| *moves.entry(crossing.direction()).or_default() += crossing.moves);
+    moves
+        .iter()
+        .map(|(direction, moves)| format!("{moves} {direction}"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// The sets of registers that pass one value round a loop, as a union-find forest.
@@ -77,15 +98,27 @@ impl Webs {
         let varies = |&reg: &VReg| {
             let is_constant = |def: InstId| {
                 after[def].opcode == Opcode::IMPLICIT_DEF
-                    || after[def].inputs().all(|(_, input)| !input.reg.is_virtual())
+                    || after[def]
+                        .inputs()
+                        .all(|(_, input)| !input.reg.is_virtual())
             };
-            after.lists.def(reg).is_some_and(|def| is_in_loop(def) && !is_constant(def))
+            after
+                .lists
+                .def(reg)
+                .is_some_and(|def| is_in_loop(def) && !is_constant(def))
         };
         for inst in after.insts().filter(|&inst| is_in_loop(inst)) {
-            let Some(Reg::Virtual(result)) = after[inst].result() else { continue };
+            let Some(Reg::Virtual(result)) = after[inst].result() else {
+                continue;
+            };
             let (sum, is_move) = (after[inst].opcode.sum_operand(), forwards(after, inst));
-            let carried = after[inst].inputs().filter(|&(index, _)| is_move || sum == Some(index));
-            for input in carried.filter_map(|(_, input)| input.reg.as_virtual()).filter(varies) {
+            let carried = after[inst]
+                .inputs()
+                .filter(|&(index, _)| is_move || sum == Some(index));
+            for input in carried
+                .filter_map(|(_, input)| input.reg.as_virtual())
+                .filter(varies)
+            {
                 let [left, right] = [result, input].map(|reg| webs.root(reg));
                 webs.0[left.max(right).index()] = left.min(right);
             }

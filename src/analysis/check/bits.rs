@@ -20,16 +20,29 @@ impl View<'_> {
     fn copied_from(&self, Bit { reg, offset }: Bit) -> Option<Bit> {
         let def = &self[self.lists.def(reg.as_virtual()?)?];
         def.reg(0).filter(|result| result.part.is_none())?;
-        let placed = |index: usize| Some((def.reg(index)?, def.operands.get(index + 1)?.as_part()?.bits()));
-        let holding =
-            |(input, bits): (RegOperand, Range<u32>)| bits.contains(&offset).then(|| (input, offset - bits.start));
+        let placed = |index: usize| {
+            Some((
+                def.reg(index)?,
+                def.operands.get(index + 1)?.as_part()?.bits(),
+            ))
+        };
+        let holding = |(input, bits): (RegOperand, Range<u32>)| {
+            bits.contains(&offset).then(|| (input, offset - bits.start))
+        };
         let (input, within) = match def.opcode {
             op::COPY | op::V_READFIRSTLANE_B32 => (def.reg(1)?, offset),
-            op::REG_SEQUENCE => (1..def.operands.len()).step_by(2).filter_map(placed).find_map(holding)?,
+            op::REG_SEQUENCE => (1..def.operands.len())
+                .step_by(2)
+                .filter_map(placed)
+                .find_map(holding)?,
             op::INSERT_SUBREG => holding(placed(2)?).or(Some((def.reg(1)?, offset)))?,
             _ => return None,
         };
         let bits = self.named_bits(input);
-        Some(Bit { reg: input.reg, offset: bits.start + within }).filter(|bit| bits.contains(&bit.offset))
+        Some(Bit {
+            reg: input.reg,
+            offset: bits.start + within,
+        })
+        .filter(|bit| bits.contains(&bit.offset))
     }
 }

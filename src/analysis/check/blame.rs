@@ -15,11 +15,21 @@ pub struct Blame<'a> {
 
 impl<'a> Blame<'a> {
     pub fn of(trace: &'a Trace) -> Blame<'a> {
-        let (inst_edits, class_edits) =
-            (vec![None; trace.function.inst_capacity()], vec![None; trace.function.vregs.len()]);
-        let mut blame = Blame { trace, judges: vec![None; inst_edits.len()], inst_edits, class_edits };
+        let (inst_edits, class_edits) = (
+            vec![None; trace.function.inst_capacity()],
+            vec![None; trace.function.vregs.len()],
+        );
+        let mut blame = Blame {
+            trace,
+            judges: vec![None; inst_edits.len()],
+            inst_edits,
+            class_edits,
+        };
         for (id, subject) in trace.ids().filter_map(|id| Some((id, trace[id].subject?))) {
-            if trace[id].parent.is_none_or(|parent| trace[parent].subject != Some(subject)) {
+            if trace[id]
+                .parent
+                .is_none_or(|parent| trace[parent].subject != Some(subject))
+            {
                 blame.judges[subject.index()] = Some(id);
             }
         }
@@ -27,7 +37,9 @@ impl<'a> Blame<'a> {
             match (edit, edit.inst()) {
                 (Edit::Constrain { reg, .. }, _) => blame.class_edits[reg.index()] = Some(place),
                 (Edit::Move { .. }, _) | (_, None) => {}
-                (_, Some(inst)) => blame.inst_edits[inst.index()].get_or_insert([place; 2])[1] = place,
+                (_, Some(inst)) => {
+                    blame.inst_edits[inst.index()].get_or_insert([place; 2])[1] = place
+                }
             }
         }
         blame
@@ -44,9 +56,16 @@ impl<'a> Blame<'a> {
 
     /// The last decision to change the instruction, or else the class of one of its registers.
     pub fn last_editor(&self, inst: InstId) -> Option<DecisionId> {
-        let regs = self.trace.function[inst].operands.iter().filter_map(|operand| operand.as_virtual());
+        let regs = self.trace.function[inst]
+            .operands
+            .iter()
+            .filter_map(|operand| operand.as_virtual());
         let class_edit = || regs.filter_map(|reg| self.class_edits[reg.index()]).max();
-        self.trace.owner(self.inst_edits[inst.index()].map(|[_, last]| last).or_else(class_edit)?)
+        self.trace.owner(
+            self.inst_edits[inst.index()]
+                .map(|[_, last]| last)
+                .or_else(class_edit)?,
+        )
     }
 
     /// For a fault that the pass is there to fix: the last decision that looked at the instruction and left it.

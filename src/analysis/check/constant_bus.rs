@@ -10,37 +10,61 @@ pub fn complaint(function: &Function, id: InstId) -> Option<String> {
     for read in sources(function, inst).chain(implied_sgpr(inst)) {
         let is_same = |known: &Operand| match (known.as_reg(), read.as_reg()) {
             (Some(known), Some(read)) => {
-                known.reg == read.reg || read.reg.as_physical().is_some_and(|reg| known.reg.overlaps(reg))
+                known.reg == read.reg
+                    || read
+                        .reg
+                        .as_physical()
+                        .is_some_and(|reg| known.reg.overlaps(reg))
             }
             _ => *known == read,
         };
         // V_WRITELANE_B32 gets M0 by another path.
-        let is_free =
-            inst.opcode == op::V_WRITELANE_B32 && read.as_reg().is_some_and(|read| read.reg == reg::M0.into());
+        let is_free = inst.opcode == op::V_WRITELANE_B32
+            && read.as_reg().is_some_and(|read| read.reg == reg::M0.into());
         if !is_free && !reads.iter().any(is_same) {
             reads.push(read);
         }
     }
-    let (name, limit) = (inst.opcode.name(), function.subtarget.constant_bus_limit(inst.opcode) as usize);
+    let (name, limit) = (
+        inst.opcode.name(),
+        function.subtarget.constant_bus_limit(inst.opcode) as usize,
+    );
     let literals = reads.iter().filter(|read| read.as_imm().is_some()).count();
-    let most_literals = usize::from(!inst.is(Trait::VOP3) || function.subtarget.has(feature::VOP3_LITERAL));
+    let most_literals =
+        usize::from(!inst.is(Trait::VOP3) || function.subtarget.has(feature::VOP3_LITERAL));
     if reads.len() > limit {
-        let listed: Vec<_> = reads.iter().map(|&read| function.operand_text(read)).collect();
-        Some(format!("{name} reads {} over the constant bus, which carries {limit} on this CPU.", listed.join(" and ")))
+        let listed: Vec<_> = reads
+            .iter()
+            .map(|&read| function.operand_text(read))
+            .collect();
+        Some(format!(
+            "{name} reads {} over the constant bus, which carries {limit} on this CPU.",
+            listed.join(" and ")
+        ))
     } else {
-        (literals > most_literals)
-            .then(|| format!("{name} has room for {most_literals} literals on this CPU, but has {literals}."))
+        (literals > most_literals).then(|| {
+            format!("{name} has room for {most_literals} literals on this CPU, but has {literals}.")
+        })
     }
 }
 
 /// The sources that are SGPRs, or numbers that the instruction cannot encode for free.
 fn sources<'a>(function: &'a Function, inst: &'a Inst) -> impl Iterator<Item = Operand> + 'a {
     let named = inst.opcode.slots().zip(&inst.operands);
-    let sources =
-        named.filter(|(slot, _)| matches!(slot.name(), OperandName::SRC0 | OperandName::SRC1 | OperandName::SRC2));
+    let sources = named.filter(|(slot, _)| {
+        matches!(
+            slot.name(),
+            OperandName::SRC0 | OperandName::SRC1 | OperandName::SRC2
+        )
+    });
     sources.filter_map(|(slot, &source)| match source {
-        Operand::Reg(read) => is_sgpr(function, read.reg).then(|| RegOperand::read(read.reg).into()),
-        Operand::Imm(value) => (!function.subtarget.is_inline_constant(value, slot.free_constants())).then_some(source),
+        Operand::Reg(read) => {
+            is_sgpr(function, read.reg).then(|| RegOperand::read(read.reg).into())
+        }
+        Operand::Imm(value) => (!function
+            .subtarget
+            .is_inline_constant(value, slot.free_constants()))
+        .then_some(source),
         _ => None,
     })
 }
@@ -54,9 +78,15 @@ fn is_sgpr(function: &Function, read: Reg) -> bool {
 }
 
 fn implied_sgpr(inst: &Inst) -> Option<Operand> {
-    let implied = inst.inputs().filter(|(_, read)| read.has(RegFlags::IMPLICIT));
+    let implied = inst
+        .inputs()
+        .filter(|(_, read)| read.has(RegFlags::IMPLICIT));
     let mut physical = implied.filter_map(|(_, read)| read.reg.as_physical());
     physical
-        .find(|&read| [reg::VCC, reg::M0, reg::FLAT_SCR].into_iter().any(|bus| read.overlaps(bus)))
+        .find(|&read| {
+            [reg::VCC, reg::M0, reg::FLAT_SCR]
+                .into_iter()
+                .any(|bus| read.overlaps(bus))
+        })
         .map(Operand::from)
 }

@@ -46,12 +46,24 @@ impl Divergence {
     pub fn of(function: &Function) -> Divergence {
         let (lists, loops) = (DefUse::of(function), Loops::of(function));
         let control = Control::of(function, &lists, &loops);
-        let own_source = |inst| Some((inst, Source { inst, cause: control.cause(inst)? }));
+        let own_source = |inst| {
+            Some((
+                inst,
+                Source {
+                    inst,
+                    cause: control.cause(inst)?,
+                },
+            ))
+        };
         // Breadth first, so that each register gets its nearest source.
         let mut pending: VecDeque<_> = function.insts().filter_map(own_source).collect();
         let (mut sources, mut reached) = (vec![None; function.vregs.len()], FxHashSet::default());
         while let Some((inst, source)) = pending.pop_front() {
-            if matches!(function[inst].opcode, op::V_READFIRSTLANE_B32 | op::V_READLANE_B32) || !reached.insert(inst) {
+            if matches!(
+                function[inst].opcode,
+                op::V_READFIRSTLANE_B32 | op::V_READLANE_B32
+            ) || !reached.insert(inst)
+            {
                 continue;
             }
             for (_, output) in function[inst].outputs() {
@@ -95,19 +107,35 @@ impl<'a> Control<'a> {
     pub fn of(function: &'a Function, lists: &'a DefUse, loops: &'a Loops) -> Control<'a> {
         let targets = |opcodes: &[Opcode]| -> FxHashSet<_> {
             let is_terminator = |&inst: &InstId| function[inst].is(Trait::TERMINATOR);
-            let ends =
-                function.layout.iter().flat_map(|&block| function.insts_backwards(block).take_while(is_terminator));
-            let marked = ends.map(|inst| &function[inst]).filter(|branch| opcodes.contains(&branch.opcode));
-            marked.flat_map(|branch| &branch.operands).filter_map(|operand| operand.as_block()).collect()
+            let ends = function
+                .layout
+                .iter()
+                .flat_map(|&block| function.insts_backwards(block).take_while(is_terminator));
+            let marked = ends
+                .map(|inst| &function[inst])
+                .filter(|branch| opcodes.contains(&branch.opcode));
+            marked
+                .flat_map(|branch| &branch.operands)
+                .filter_map(|operand| operand.as_block())
+                .collect()
         };
         let divergent = targets(&[op::SI_LOOP, op::SI_WATERFALL_LOOP, op::S_CBRANCH_EXECNZ]);
-        Control { function, lists, joins: targets(&[op::SI_IF, op::SI_ELSE]), loops, divergent }
+        Control {
+            function,
+            lists,
+            joins: targets(&[op::SI_IF, op::SI_ELSE]),
+            loops,
+            divergent,
+        }
     }
 
     /// The header of the outermost divergent loop in which the register changes, and which `reader` is outside of.
     pub fn loop_left_behind(&self, reg: VReg, reader: BlockId) -> Option<BlockId> {
-        let around = self.loops.around(self.function.block_of(self.lists.def(reg)?)?);
-        let left = around.filter(|&header| self.divergent.contains(&header) && !self.is_in(reader, header));
+        let around = self
+            .loops
+            .around(self.function.block_of(self.lists.def(reg)?)?);
+        let left = around
+            .filter(|&header| self.divergent.contains(&header) && !self.is_in(reader, header));
         left.filter(|&header| self.changes_in(reg, header)).last()
     }
 
@@ -116,13 +144,27 @@ impl<'a> Control<'a> {
     }
 
     fn changes_in(&self, reg: VReg, header: BlockId) -> bool {
-        let is_inside = |&def: &InstId| self.function.block_of(def).is_some_and(|block| self.is_in(block, header));
+        let is_inside = |&def: &InstId| {
+            self.function
+                .block_of(def)
+                .is_some_and(|block| self.is_in(block, header))
+        };
         let (mut pending, mut seen) = (vec![reg], FxHashSet::default());
         while let Some(reg) = pending.pop() {
-            let Some(def) = self.lists.def(reg).filter(|def| is_inside(def) && seen.insert(*def)) else { continue };
+            let Some(def) = self
+                .lists
+                .def(reg)
+                .filter(|def| is_inside(def) && seen.insert(*def))
+            else {
+                continue;
+            };
             let def = &self.function[def];
             let reads_state = def.inputs().any(|(_, input)| !input.reg.is_virtual());
-            if def.opcode == op::PHI || def.is(Trait::LOAD) || def.is(Trait::SIDE_EFFECTS) || reads_state {
+            if def.opcode == op::PHI
+                || def.is(Trait::LOAD)
+                || def.is(Trait::SIDE_EFFECTS)
+                || reads_state
+            {
                 return true;
             }
             pending.extend(def.inputs().filter_map(|(_, input)| input.reg.as_virtual()));
@@ -134,15 +176,18 @@ impl<'a> Control<'a> {
     fn cause(&self, id: InstId) -> Option<Cause> {
         let (function, inst) = (self.function, &self.function[id]);
         let is_vector = |reg: Reg| function.class(reg).is_some_and(|class| class.has_vectors());
-        if inst.inputs().any(|(_, input)| !input.reg.is_virtual() && is_vector(input.reg)) {
+        if inst
+            .inputs()
+            .any(|(_, input)| !input.reg.is_virtual() && is_vector(input.reg))
+        {
             return Some(Cause::LaneInput);
         }
         inst.outputs().find(|(_, output)| is_vector(output.reg))?;
         if inst.opcode == op::PHI {
             return self.phi_cause(inst, function.block_of(id)?);
         }
-        let may_be_private =
-            function.text(inst.memory).contains("addrspace 5") || (inst.is(Trait::FLAT) && !inst.is(Trait::SEGMENT));
+        let may_be_private = function.text(inst.memory).contains("addrspace 5")
+            || (inst.is(Trait::FLAT) && !inst.is(Trait::SEGMENT));
         let is_lane_memory = inst.is(Trait::LOAD) && (inst.is(Trait::STORE) || may_be_private);
         if is_lane_operation(inst.opcode) {
             Some(Cause::LaneOperation)
@@ -152,11 +197,17 @@ impl<'a> Control<'a> {
     }
 
     fn phi_cause(&self, phi: &Inst, block: BlockId) -> Option<Cause> {
-        let inputs: FxHashSet<_> = phi.phi_inputs().filter_map(|(_, input, _)| input.reg.as_virtual()).collect();
+        let inputs: FxHashSet<_> = phi
+            .phi_inputs()
+            .filter_map(|(_, input, _)| input.reg.as_virtual())
+            .collect();
         if inputs.len() > 1 && self.joins.contains(&block) {
             return Some(Cause::Join);
         }
-        inputs.iter().any(|&input| self.loop_left_behind(input, block).is_some()).then_some(Cause::LoopExit)
+        inputs
+            .iter()
+            .any(|&input| self.loop_left_behind(input, block).is_some())
+            .then_some(Cause::LoopExit)
     }
 }
 
@@ -204,21 +255,30 @@ body: |
     /// The register that the source defines, and the cause.
     fn source(text: &str, name: &str) -> Option<(String, Cause)> {
         let function = &crate::testing::input(text).module.functions[0];
-        let reg = function.all_regs().find(|&reg| function.reg_name(reg) == name).unwrap();
+        let reg = function
+            .all_regs()
+            .find(|&reg| function.reg_name(reg) == name)
+            .unwrap();
         let Source { inst, cause } = Divergence::of(function).source(reg)?;
         Some((function.reg_name(function[inst].result().unwrap()), cause))
     }
 
     #[test]
     fn divergence_passes_through_scc_and_stops_at_a_lane_read() {
-        assert_eq!(source(BRANCH, "%4"), Some(("%0".to_owned(), Cause::LaneInput)));
+        assert_eq!(
+            source(BRANCH, "%4"),
+            Some(("%0".to_owned(), Cause::LaneInput))
+        );
         assert_eq!(source(BRANCH, "%2"), None);
         assert_eq!(source(BRANCH, "%1"), None);
     }
 
     #[test]
     fn uniform_inputs_can_give_a_divergent_result() {
-        assert_eq!(source(BRANCH, "%7"), Some(("%7".to_owned(), Cause::LaneOperation)));
+        assert_eq!(
+            source(BRANCH, "%7"),
+            Some(("%7".to_owned(), Cause::LaneOperation))
+        );
         assert_eq!(source(BRANCH, "%9"), Some(("%9".to_owned(), Cause::Join)));
         let after_loop = source(include_str!("../../../samples/divergent-loop.mir"), "%9");
         assert_eq!(after_loop, Some(("%9".to_owned(), Cause::LoopExit)));

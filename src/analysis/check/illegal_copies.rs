@@ -7,22 +7,35 @@ use crate::mir::{Function, InstId, Reg};
 
 /// `vreg_1` holds booleans, which a later pass turns into lane masks.
 pub fn is_vector(function: &Function, reg: Reg) -> bool {
-    function.class(reg).is_some_and(|class| class.has_vectors() && class != class::VREG_1)
+    function
+        .class(reg)
+        .is_some_and(|class| class.has_vectors() && class != class::VREG_1)
 }
 
 pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
     let fault = |inst: InstId| {
         let copy = &after[inst];
-        let result = copy.result().filter(|&result| after.is_in(result, Bank::Sgpr))?;
-        let (_, source) =
-            copy.inputs().find(|&(index, input)| index < copy.explicit_count() && is_vector(after, input.reg))?;
+        let result = copy
+            .result()
+            .filter(|&result| after.is_in(result, Bank::Sgpr))?;
+        let (_, source) = copy
+            .inputs()
+            .find(|&(index, input)| index < copy.explicit_count() && is_vector(after, input.reg))?;
         let message = format!(
             "{} has a value for each lane, and is passed to the SGPR {}. No instruction does that, so llc fails later \
              with \"illegal VGPR to SGPR copy\".",
             after.reg_name(source.reg),
             after.reg_name(result)
         );
-        Some(Fault { inst, message, decision: history.and_then(|history| history.blame.last_judge(inst)) })
+        Some(Fault {
+            inst,
+            message,
+            decision: history.and_then(|history| history.blame.last_judge(inst)),
+        })
     };
-    after.insts().filter(|&inst| after[inst].opcode.takes_any_bank()).filter_map(fault).collect()
+    after
+        .insts()
+        .filter(|&inst| after[inst].opcode.takes_any_bank())
+        .filter_map(fault)
+        .collect()
 }

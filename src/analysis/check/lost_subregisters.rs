@@ -11,19 +11,31 @@ const HALF: usize = 16;
 /// A 16-bit value may be read as 32 bits with an undefined top, so only the first bit of each 32 must be right.
 const CHANNEL: usize = 32;
 
-pub fn check(after: &View, History { before, trace, blame }: &History) -> Vec<Fault> {
+pub fn check(
+    after: &View,
+    History {
+        before,
+        trace,
+        blame,
+    }: &History,
+) -> Vec<Fault> {
     // A new copy has no counterpart in the input, and is judged at the instruction that reads it.
-    let is_new_copy =
-        |inst| trace.is_inserted(inst) && matches!(after[inst].opcode, Opcode::COPY | Opcode::REG_SEQUENCE);
+    let is_new_copy = |inst| {
+        trace.is_inserted(inst) && matches!(after[inst].opcode, Opcode::COPY | Opcode::REG_SEQUENCE)
+    };
     let (mut faults, mut reported) = (Vec::new(), FxHashSet::default());
-    for inst in
-        after.insts().filter(|&inst| blame.is_edited(inst) && !is_new_copy(inst) && !after[inst].opcode.is_debug())
-    {
+    for inst in after.insts().filter(|&inst| {
+        blame.is_edited(inst) && !is_new_copy(inst) && !after[inst].opcode.is_debug()
+    }) {
         let original = trace.origin(inst);
-        let wanted: Vec<_> = first_bits(before, original, HALF).flat_map(|bit| before.lineage(bit)).collect();
+        let wanted: Vec<_> = first_bits(before, original, HALF)
+            .flat_map(|bit| before.lineage(bit))
+            .collect();
         // The two lineages meet at the first register that they have in common.
         let meetings = first_bits(after, inst, CHANNEL).filter_map(|bit| {
-            after.lineage(bit).find_map(|read| Some((read, *wanted.iter().find(|wanted| wanted.reg == read.reg)?)))
+            after.lineage(bit).find_map(|read| {
+                Some((read, *wanted.iter().find(|wanted| wanted.reg == read.reg)?))
+            })
         });
         for (read, meant) in meetings.filter(|(read, _)| !wanted.contains(read)) {
             if reported.insert(read) {
@@ -46,8 +58,15 @@ pub fn check(after: &View, History { before, trace, blame }: &History) -> Vec<Fa
 
 /// The first bit of each piece of each virtual register that the instruction reads.
 fn first_bits<'a>(view: &'a View, inst: InstId, piece: usize) -> impl Iterator<Item = Bit> + 'a {
-    let inputs = view[inst].inputs().filter(|(_, input)| input.reg.is_virtual());
+    let inputs = view[inst]
+        .inputs()
+        .filter(|(_, input)| input.reg.is_virtual());
     inputs.flat_map(move |(_, input)| {
-        view.named_bits(input).step_by(piece).map(move |offset| Bit { reg: input.reg, offset })
+        view.named_bits(input)
+            .step_by(piece)
+            .map(move |offset| Bit {
+                reg: input.reg,
+                offset,
+            })
     })
 }

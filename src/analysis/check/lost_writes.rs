@@ -5,23 +5,38 @@ use crate::mir::target::PhysReg;
 use crate::mir::target::amdgpu::reg;
 use crate::mir::{Inst, InstId, RegFlags};
 
-pub fn check(after: &View, History { before, trace, blame }: &History) -> Vec<Fault> {
-    let stands = |inst: InstId, written| after.block_of(inst).is_some() && after[inst].writes(written);
+pub fn check(
+    after: &View,
+    History {
+        before,
+        trace,
+        blame,
+    }: &History,
+) -> Vec<Fault> {
+    let stands =
+        |inst: InstId, written| after.block_of(inst).is_some() && after[inst].writes(written);
     let mut faults = Vec::new();
     for inst in before.insts().filter(|&inst| blame.is_edited(inst)) {
         for written in named_writes(&before[inst]).filter(|&written| !stands(inst, written)) {
             // Equal writes of a constant may be merged into one. Any other write needs an heir of its own.
             let is_constant = before[inst].inputs().next().is_none();
-            let is_heir = |other: InstId| after[other].writes(written) && (is_constant || trace.origin(other) == inst);
+            let is_heir = |other: InstId| {
+                after[other].writes(written) && (is_constant || trace.origin(other) == inst)
+            };
             if after.insts().any(is_heir) {
                 continue;
             }
             let mut later = before.following(inst).chain(before.insts());
             if let Some(reader) = later.find(|&reader| before[reader].reads(written)) {
                 let (name, reader) = (before.reg_name(written), before.opcode_name(reader));
-                let message =
-                    format!("The input wrote {name} here and {reader} read it. That write of {name} is gone.");
-                faults.push(Fault { inst, message, decision: blame.last_editor(inst) });
+                let message = format!(
+                    "The input wrote {name} here and {reader} read it. That write of {name} is gone."
+                );
+                faults.push(Fault {
+                    inst,
+                    message,
+                    decision: blame.last_editor(inst),
+                });
             }
         }
     }
@@ -30,6 +45,10 @@ pub fn check(after: &View, History { before, trace, blame }: &History) -> Vec<Fa
 
 /// SCC is left out, since a condition that moves to the VALU rightly leaves SCC for a lane mask.
 fn named_writes(inst: &Inst) -> impl Iterator<Item = PhysReg> {
-    let named = inst.outputs().filter(|(_, output)| !output.flags.intersects(RegFlags::IMPLICIT | RegFlags::DEAD));
-    named.filter_map(|(_, output)| output.reg.as_physical()).filter(|&written| written != reg::SCC)
+    let named = inst
+        .outputs()
+        .filter(|(_, output)| !output.flags.intersects(RegFlags::IMPLICIT | RegFlags::DEAD));
+    named
+        .filter_map(|(_, output)| output.reg.as_physical())
+        .filter(|&written| written != reg::SCC)
 }

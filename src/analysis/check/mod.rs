@@ -61,7 +61,11 @@ struct View<'a> {
 
 impl<'a> View<'a> {
     fn of(function: &'a Function) -> View<'a> {
-        View { function, lists: DefUse::of(function), loops: Loops::of(function) }
+        View {
+            function,
+            lists: DefUse::of(function),
+            loops: Loops::of(function),
+        }
     }
 }
 
@@ -91,24 +95,69 @@ const BANK_COPY_IN_LOOP: &str = "bank-copy-in-loop";
 
 /// The most severe come first, and so do their findings.
 const CHECKS: [(&str, Severity, Method); 8] = [
-    ("temporal-divergence", Severity::Error, Method::Inspect(temporal::check)),
-    ("illegal-copy", Severity::Error, Method::Inspect(illegal_copies::check)),
-    ("invalid-operand", Severity::Error, Method::Inspect(operands::check)),
-    ("lost-subregister", Severity::Error, Method::Compare(lost_subregisters::check)),
-    ("lost-write", Severity::Error, Method::Compare(lost_writes::check)),
-    (BANK_COPY_IN_LOOP, Severity::Warning, Method::Inspect(bank_copies::check)),
-    ("waterfall", Severity::Warning, Method::Inspect(waterfalls::check)),
-    ("vgpr-form-mfma", Severity::Note, Method::Compare(vgpr_form::check)),
+    (
+        "temporal-divergence",
+        Severity::Error,
+        Method::Inspect(temporal::check),
+    ),
+    (
+        "illegal-copy",
+        Severity::Error,
+        Method::Inspect(illegal_copies::check),
+    ),
+    (
+        "invalid-operand",
+        Severity::Error,
+        Method::Inspect(operands::check),
+    ),
+    (
+        "lost-subregister",
+        Severity::Error,
+        Method::Compare(lost_subregisters::check),
+    ),
+    (
+        "lost-write",
+        Severity::Error,
+        Method::Compare(lost_writes::check),
+    ),
+    (
+        BANK_COPY_IN_LOOP,
+        Severity::Warning,
+        Method::Inspect(bank_copies::check),
+    ),
+    (
+        "waterfall",
+        Severity::Warning,
+        Method::Inspect(waterfalls::check),
+    ),
+    (
+        "vgpr-form-mfma",
+        Severity::Note,
+        Method::Compare(vgpr_form::check),
+    ),
 ];
 
 pub fn check_run(trace: &Trace) -> Vec<Finding> {
     // The function is half rewritten, so whatever else is wrong with it means nothing.
     if let Some(crash) = trace.crash() {
-        let (message, inst) = (Narrator::new(trace).explain(trace, crash), trace[crash].subject);
-        return vec![Finding { code: "llc-crash", severity: Severity::Error, message, inst, decision: Some(crash) }];
+        let (message, inst) = (
+            Narrator::new(trace).explain(trace, crash),
+            trace[crash].subject,
+        );
+        return vec![Finding {
+            code: "llc-crash",
+            severity: Severity::Error,
+            message,
+            inst,
+            decision: Some(crash),
+        }];
     }
     let mut replay = Replay::at_end(trace);
-    let history = History { before: View::of(replay.seek(trace, 0)), trace, blame: Blame::of(trace) };
+    let history = History {
+        before: View::of(replay.seek(trace, 0)),
+        trace,
+        blame: Blame::of(trace),
+    };
     check(&trace.function, Some(&history))
 }
 
@@ -119,11 +168,16 @@ pub fn check_after_only(function: &Function) -> Vec<Finding> {
 
 /// The codes that `check_after_only` cannot look for, because they need the MIR before the pass as well.
 pub fn needing_input(arch: Arch) -> Vec<&'static str> {
-    checks_for(arch).filter(|(.., method)| matches!(method, Method::Compare(_))).map(|(code, ..)| code).collect()
+    checks_for(arch)
+        .filter(|(.., method)| matches!(method, Method::Compare(_)))
+        .map(|(code, ..)| code)
+        .collect()
 }
 
 fn checks_for(arch: Arch) -> impl Iterator<Item = (&'static str, Severity, Method)> {
-    CHECKS.into_iter().filter(move |&(code, ..)| arch == Arch::Amdgpu || code == BANK_COPY_IN_LOOP)
+    CHECKS
+        .into_iter()
+        .filter(move |&(code, ..)| arch == Arch::Amdgpu || code == BANK_COPY_IN_LOOP)
 }
 
 fn check(function: &Function, history: Option<&History>) -> Vec<Finding> {
@@ -131,10 +185,21 @@ fn check(function: &Function, history: Option<&History>) -> Vec<Finding> {
     for (code, severity, method) in checks_for(function.subtarget.arch) {
         let faults = match method {
             Method::Inspect(inspect) => inspect(&after, history),
-            Method::Compare(compare) => history.map(|history| compare(&after, history)).unwrap_or_default(),
+            Method::Compare(compare) => history
+                .map(|history| compare(&after, history))
+                .unwrap_or_default(),
         };
-        let finding =
-            |Fault { inst, message, decision }| Finding { code, severity, message, inst: Some(inst), decision };
+        let finding = |Fault {
+                           inst,
+                           message,
+                           decision,
+                       }| Finding {
+            code,
+            severity,
+            message,
+            inst: Some(inst),
+            decision,
+        };
         findings.extend(faults.into_iter().map(finding));
     }
     findings

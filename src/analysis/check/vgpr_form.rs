@@ -7,8 +7,12 @@ use crate::mir::target::Relation;
 const ATTRIBUTE: &str = "amdgpu-agpr-alloc";
 
 pub fn check(_after: &View, History { before, .. }: &History) -> Vec<Fault> {
-    let mut mfmas = before.insts().filter(|&inst| before[inst].opcode.related(Relation::AGPR_FORM).is_some());
-    let Some(inst) = mfmas.next() else { return Vec::new() };
+    let mut mfmas = before
+        .insts()
+        .filter(|&inst| before[inst].opcode.related(Relation::AGPR_FORM).is_some());
+    let Some(inst) = mfmas.next() else {
+        return Vec::new();
+    };
     let cause = match before.attribute(ATTRIBUTE) {
         Some(value) => format!(
             "The function has \"{ATTRIBUTE}\"=\"{value}\", and an MFMA gets the AGPR form only if its result fits in that many."
@@ -21,5 +25,9 @@ pub fn check(_after: &View, History { before, .. }: &History) -> Vec<Fault> {
         "Instruction selection gave {} the VGPR form before this pass. {cause}",
         count(mfmas.count() + 1, "MFMA")
     );
-    vec![Fault { inst, message, decision: None }]
+    vec![Fault {
+        inst,
+        message,
+        decision: None,
+    }]
 }

@@ -13,12 +13,18 @@ fn label(bank: Bank) -> String {
 
 /// Such as "an FPR".
 fn one(bank: Bank) -> String {
-    format!("{} {}", if bank == Bank::Fpr { "an" } else { "a" }, label(bank))
+    format!(
+        "{} {}",
+        if bank == Bank::Fpr { "an" } else { "a" },
+        label(bank)
+    )
 }
 
 pub(super) fn headline(trace: &Trace, id: DecisionId, facts: BankFacts) -> String {
     let (function, subject) = (&trace.function, trace.subject_name(id));
-    let opcode = trace[id].subject.map_or("", |inst| function.opcode_name(inst));
+    let opcode = trace[id]
+        .subject
+        .map_or("", |inst| function.opcode_name(inst));
     match facts {
         BankFacts::Skip { .. } => "skipped: failedISel".to_owned(),
         BankFacts::Plan { choices, .. } => format!("plan {}", count(choices, "choice")),
@@ -32,15 +38,33 @@ pub(super) fn headline(trace: &Trace, id: DecisionId, facts: BankFacts) -> Strin
             format!("{opcode} {subject} {banks}")
         }
         BankFacts::Choose { verdict, value, .. } => {
-            format!("{opcode} {} → {}", function.reg_name(value), label(verdict.bank()))
+            format!(
+                "{opcode} {} → {}",
+                function.reg_name(value),
+                label(verdict.bank())
+            )
         }
-        BankFacts::Repair { value, from, to, .. } => {
-            format!("copy {} {}→{}", function.reg_name(value), label(from), label(to))
+        BankFacts::Repair {
+            value, from, to, ..
+        } => {
+            format!(
+                "copy {} {}→{}",
+                function.reg_name(value),
+                label(from),
+                label(to)
+            )
         }
         BankFacts::Widen { value, .. } => format!("widen {}", function.reg_name(value)),
         BankFacts::Tally { weighted, .. } => format!("total: {}", count(weighted, "weighted copy")),
-        BankFacts::PhiInput { value, from, to, .. } => {
-            format!("PHI input {} {}→{}", function.reg_name(value), label(from), label(to))
+        BankFacts::PhiInput {
+            value, from, to, ..
+        } => {
+            format!(
+                "PHI input {} {}→{}",
+                function.reg_name(value),
+                label(from),
+                label(to)
+            )
         }
     }
 }
@@ -49,27 +73,51 @@ pub(super) fn explain(scene: &Scene, facts: BankFacts) -> String {
     let subject = capitalised(&scene.subject());
     match facts {
         BankFacts::Skip { .. } => ABANDONED.to_owned(),
-        BankFacts::Plan { choices, copies, llvm22_copies, all_uses_copies, .. } => format!(
+        BankFacts::Plan {
+            choices,
+            copies,
+            llvm22_copies,
+            all_uses_copies,
+            ..
+        } => format!(
             "The function has {} between the banks. global makes them all at once, as a minimum cut, counting a copy \
              ten times for each loop around it. That leaves {}; llvm22 leaves {llvm22_copies}, and all-uses {all_uses_copies}.",
             count(choices, "free choice"),
             count(copies, "weighted copy")
         ),
-        BankFacts::Map { follows: Some(source), .. } => {
-            let place = scene.function.bank(source).map(|bank| format!(", {}", one(bank))).unwrap_or_default();
-            format!("{subject} passes on {}{place}, and its result takes the same bank.", scene.reg(source))
+        BankFacts::Map {
+            follows: Some(source),
+            ..
+        } => {
+            let place = scene
+                .function
+                .bank(source)
+                .map(|bank| format!(", {}", one(bank)))
+                .unwrap_or_default();
+            format!(
+                "{subject} passes on {}{place}, and its result takes the same bank.",
+                scene.reg(source)
+            )
         }
         BankFacts::Map { verdict, .. } => match verdict {
             Mapped::Gpr => {
-                format!("{subject} is mapped to GPRs, as integers and addresses are, whatever surrounds it.")
+                format!(
+                    "{subject} is mapped to GPRs, as integers and addresses are, whatever surrounds it."
+                )
             }
             Mapped::Fpr => {
-                format!("{subject} is mapped to FPRs, as floats, vectors and wide values are, whatever surrounds it.")
+                format!(
+                    "{subject} is mapped to FPRs, as floats, vectors and wide values are, whatever surrounds it."
+                )
             }
             Mapped::Mixed => {
-                format!("{subject} has operands in both banks, and its opcode and types fix which goes where.")
+                format!(
+                    "{subject} has operands in both banks, and its opcode and types fix which goes where."
+                )
             }
-            Mapped::Selected => format!("{subject} is not a generic instruction, so it has no banks to assign."),
+            Mapped::Selected => {
+                format!("{subject} is not a generic instruction, so it has no banks to assign.")
+            }
         },
         BankFacts::Choose {
             verdict,
@@ -84,11 +132,15 @@ pub(super) fn explain(scene: &Scene, facts: BankFacts) -> String {
             ..
         } => {
             let (name, is_flipped) = (scene.reg(value), scene.trace[scene.id].is_flipped);
-            let is_result =
-                scene.trace[scene.id].subject.and_then(|inst| scene.function[inst].result()) == Some(value.into());
+            let is_result = scene.trace[scene.id]
+                .subject
+                .and_then(|inst| scene.function[inst].result())
+                == Some(value.into());
             let wanted = if is_flipped { verdict.other() } else { verdict };
-            let mut sentences =
-                vec![format!("{subject} could have {} in either bank.", if is_result { "its result" } else { &name })];
+            let mut sentences = vec![format!(
+                "{subject} could have {} in either bank.",
+                if is_result { "its result" } else { &name }
+            )];
             match (copies_if_gpr.zip(copies_if_fpr), llvm_bank) {
                 (Some((gpr, fpr)), Some(llvm_bank)) => sentences.push(format!(
                     "With every other choice as planned, a GPR costs {} here and an FPR {fpr}. llvm22 takes {}.",
@@ -109,11 +161,21 @@ pub(super) fn explain(scene: &Scene, facts: BankFacts) -> String {
                     one(wanted.bank()),
                     one(verdict.bank())
                 ),
-                false => format!("So {} takes {}.", scene.trace.rule.name, one(verdict.bank())),
+                false => format!(
+                    "So {} takes {}.",
+                    scene.trace.rule.name,
+                    one(verdict.bank())
+                ),
             });
             sentences.join(" ")
         }
-        BankFacts::Repair { verdict: Repaired::CopiedBefore, value, from, to, block } => format!(
+        BankFacts::Repair {
+            verdict: Repaired::CopiedBefore,
+            value,
+            from,
+            to,
+            block,
+        } => format!(
             "{} is in {}, but {} needs it in {}. A copy goes in front, in {}. It serves only this use.",
             scene.reg(value),
             one(from),
@@ -121,14 +183,24 @@ pub(super) fn explain(scene: &Scene, facts: BankFacts) -> String {
             one(to),
             scene.block(block)
         ),
-        BankFacts::Repair { value, from, to, block, .. } => format!(
+        BankFacts::Repair {
+            value,
+            from,
+            to,
+            block,
+            ..
+        } => format!(
             "{subject} writes {}, but {} is {} already. It writes a new register, and a copy follows in {}.",
             one(from),
             scene.reg(value),
             one(to),
             scene.block(block)
         ),
-        BankFacts::Widen { verdict, value, bits } => format!(
+        BankFacts::Widen {
+            verdict,
+            value,
+            bits,
+        } => format!(
             "{} has {bits} bits, but a lane is filled from a whole 32-bit GPR. {}",
             scene.reg(value),
             if verdict == Widened::Constant {
@@ -137,14 +209,26 @@ pub(super) fn explain(scene: &Scene, facts: BankFacts) -> String {
                 "It is extended first."
             }
         ),
-        BankFacts::Tally { repairs, phi_inputs, weighted, other_copies, .. } => format!(
+        BankFacts::Tally {
+            repairs,
+            phi_inputs,
+            weighted,
+            other_copies,
+            ..
+        } => format!(
             "Every value has a bank. That took {}, and left {} in another bank than their PHI. Counted ten times for \
              each loop around them, they make {weighted}. The count leaves out {} of the input that now cross banks.",
             count(repairs, "repair copy"),
             count(phi_inputs, "input"),
             count(other_copies, "copy")
         ),
-        BankFacts::PhiInput { value, from, to, block, .. } => format!(
+        BankFacts::PhiInput {
+            value,
+            from,
+            to,
+            block,
+            ..
+        } => format!(
             "{} is in {}, and {} is in {}. The pass adds no copy for a PHI's input, but one appears later, in {}.",
             scene.reg(value),
             one(from),
@@ -163,7 +247,14 @@ pub(super) fn no_bank(scene: &Scene, reg: Reg) -> String {
     )
 }
 
-fn reason(scene: &Scene, ground: Ground, side: Side, name: &str, seen: u32, decider: Option<InstId>) -> String {
+fn reason(
+    scene: &Scene,
+    ground: Ground,
+    side: Side,
+    name: &str,
+    seen: u32,
+    decider: Option<InstId>,
+) -> String {
     let (witness, looked_at) = (scene.inst(decider), count(seen, "instruction"));
     let place = one(side.bank());
     match ground {

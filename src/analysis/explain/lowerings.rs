@@ -17,7 +17,12 @@ pub fn headline(name: &str, lowering: Lowering, opcode: Opcode) -> String {
     }
 }
 
-pub(super) fn explain(scene: &Scene, lowering: Lowering, opcode: Opcode, with: Option<Opcode>) -> String {
+pub(super) fn explain(
+    scene: &Scene,
+    lowering: Lowering,
+    opcode: Opcode,
+    with: Option<Opcode>,
+) -> String {
     let (old, new) = (opcode.name(), with.unwrap_or(opcode).name());
     let how = match lowering {
         Lowering::Direct => format!("{old} becomes its vector twin, {new}."),
@@ -63,7 +68,9 @@ pub(super) fn explain(scene: &Scene, lowering: Lowering, opcode: Opcode, with: O
 
 fn reason_to_move(scene: &Scene) -> String {
     let subject = capitalised(&scene.subject());
-    let Some(cause) = scene.trace[scene.id].cause else { return format!("{subject} has to move.") };
+    let Some(cause) = scene.trace[scene.id].cause else {
+        return format!("{subject} has to move.");
+    };
     match scene.trace[cause].facts.kind() {
         "score" | "rescore" => format!("{subject} lost its score, so its result goes to a VGPR."),
         "special-copy" => format!("{subject} cannot stay scalar."),
@@ -71,7 +78,10 @@ fn reason_to_move(scene: &Scene) -> String {
         _ if scene.trace.subject_name(cause) == scene.trace.subject_name(scene.id) => {
             format!("{subject} is a piece of an instruction that is moving.")
         }
-        _ => format!("{subject} reads what was {}, which is now a vector.", scene.trace.subject_name(cause)),
+        _ => format!(
+            "{subject} reads what was {}, which is now a vector.",
+            scene.trace.subject_name(cause)
+        ),
     }
 }
 
@@ -79,7 +89,9 @@ pub(super) fn scc_link(scene: &Scene, fix: SccFix) -> String {
     let subject = capitalised(&scene.subject());
     match fix {
         SccFix::ReaderFollows => {
-            format!("{subject} reads SCC, but what set SCC now sets a lane mask instead. So it is queued to move too.")
+            format!(
+                "{subject} reads SCC, but what set SCC now sets a lane mask instead. So it is queued to move too."
+            )
         }
         SccFix::CopyRemoved => format!(
             "{subject} turned SCC into a lane mask. The vector compare makes that mask itself, so the copy is erased."
@@ -118,7 +130,9 @@ pub(super) fn fix(
         OperandFix::Literal => format!(
             "{opcode} has no room in its encoding for this literal on this CPU, so its {operand} is moved into a VGPR."
         ),
-        OperandFix::NeedsVgpr => format!("The {operand} of {opcode} must be a VGPR, so {value} is moved into one."),
+        OperandFix::NeedsVgpr => {
+            format!("The {operand} of {opcode} must be a VGPR, so {value} is moved into one.")
+        }
         OperandFix::Commuted => format!(
             "The {operand} of {opcode} must be a VGPR, and {value} is not. The other source is, so the two are swapped."
         ),
@@ -136,7 +150,9 @@ pub(super) fn fix(
              descriptor whose base is 0. That saves a waterfall loop."
         ),
         OperandFix::LowHalf => {
-            format!("With true16, the {operand} of {opcode} is half a VGPR, so it reads the low half of {value}.")
+            format!(
+                "With true16, the {operand} of {opcode} is half a VGPR, so it reads the low half of {value}."
+            )
         }
         OperandFix::Widened => format!(
             "With true16, {value} is half a VGPR, but the {operand} of {opcode} is a whole one. It gets an undefined high half."

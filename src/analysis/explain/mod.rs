@@ -24,7 +24,11 @@ pub fn headline(trace: &Trace, id: DecisionId) -> String {
     };
     format!(
         "{words}{}{}",
-        if trace[id].is_flipped { " (flipped)" } else { "" },
+        if trace[id].is_flipped {
+            " (flipped)"
+        } else {
+            ""
+        },
         if doubt(trace, id).is_some() { " ?" } else { "" }
     )
 }
@@ -45,7 +49,10 @@ impl Narrator {
     pub fn new(trace: &Trace) -> Narrator {
         let loops = Loops::of(&trace.function);
         let crossings = crossings_in_loops(&trace.function, &loops);
-        Narrator { replay: Replay::at_end(trace), outcome: Outcome { loops, crossings } }
+        Narrator {
+            replay: Replay::at_end(trace),
+            outcome: Outcome { loops, crossings },
+        }
     }
 
     pub fn function_before(&mut self, trace: &Trace, id: DecisionId) -> &Function {
@@ -54,7 +61,12 @@ impl Narrator {
 
     pub fn explain(&mut self, trace: &Trace, id: DecisionId) -> String {
         let function = self.replay.seek(trace, trace[id].edits().start);
-        let scene = Scene { trace, id, function, outcome: &self.outcome };
+        let scene = Scene {
+            trace,
+            id,
+            function,
+            outcome: &self.outcome,
+        };
         let explanation = match trace[id].facts {
             Facts::Sgpr(facts) => sgpr_copies::explain(&scene, facts),
             Facts::Selected(facts) => post_select::explain(&scene, facts),
@@ -85,13 +97,19 @@ impl Scene<'_> {
     }
 
     fn block(&self, block: BlockId) -> String {
-        let place = if self.outcome.loops.depth(block) > 0 { ", inside a loop" } else { "" };
+        let place = if self.outcome.loops.depth(block) > 0 {
+            ", inside a loop"
+        } else {
+            ""
+        };
         format!("{}{place}", self.function.block_name(block))
     }
 
     /// Such as "the COPY that defines %4".
     fn inst(&self, inst: impl Into<Option<InstId>>) -> String {
-        let Some(inst) = inst.into() else { return "the function".to_owned() };
+        let Some(inst) = inst.into() else {
+            return "the function".to_owned();
+        };
         let opcode = self.function.opcode_name(inst);
         match (self.function[inst].result(), self.function.block_of(inst)) {
             (Some(result), _) => format!("the {opcode} that defines {}", self.reg(result)),
@@ -112,7 +130,10 @@ impl Scene<'_> {
 
 /// Such as "1 copy" or "2 copies".
 pub fn count(number: impl TryInto<u64>, singular: &str) -> String {
-    match (number.try_into().unwrap_or(u64::MAX), singular.strip_suffix("copy")) {
+    match (
+        number.try_into().unwrap_or(u64::MAX),
+        singular.strip_suffix("copy"),
+    ) {
         (1, _) => format!("1 {singular}"),
         (number, Some(stem)) => format!("{number} {stem}copies"),
         (number, None) => format!("{number} {singular}s"),
@@ -121,5 +142,10 @@ pub fn count(number: impl TryInto<u64>, singular: &str) -> String {
 
 fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
 }

@@ -9,13 +9,23 @@ pub fn headline(trace: &Trace, id: DecisionId, facts: SgprFacts) -> String {
     let name = trace.subject_name(id);
     let reg = |reg: Reg| trace.function.reg_name(reg);
     match facts {
-        SgprFacts::Skip { verdict: Skipped::GlobalIsel } => "skipped: GlobalISel".to_owned(),
-        SgprFacts::Skip { verdict: Skipped::Unoptimised } => "M0 skipped at -O0".to_owned(),
-        SgprFacts::ScalarCopy { verdict: CopyResult::MadeScalar, result, .. } => {
+        SgprFacts::Skip {
+            verdict: Skipped::GlobalIsel,
+        } => "skipped: GlobalISel".to_owned(),
+        SgprFacts::Skip {
+            verdict: Skipped::Unoptimised,
+        } => "M0 skipped at -O0".to_owned(),
+        SgprFacts::ScalarCopy {
+            verdict: CopyResult::MadeScalar,
+            result,
+            ..
+        } => {
             format!("copy {} made scalar", reg(result))
         }
         SgprFacts::ScalarCopy { result, .. } => format!("copy {} stays vector", reg(result)),
-        SgprFacts::SpecialCopy { verdict, result, .. } => {
+        SgprFacts::SpecialCopy {
+            verdict, result, ..
+        } => {
             let fate = match verdict {
                 Special::ReadIntoM0 => "→ readfirstlane",
                 Special::Constant | Special::ConstantIntoPhysical => "→ constant",
@@ -25,48 +35,99 @@ pub fn headline(trace: &Trace, id: DecisionId, facts: SgprFacts) -> String {
             format!("copy {} {fate}", reg(result))
         }
         SgprFacts::ScalarInput { input, .. } => format!("input {} to an SGPR", reg(input.into())),
-        SgprFacts::Writelane { verdict: LaneWrite::Inlined | LaneWrite::ThroughM0 } => {
+        SgprFacts::Writelane {
+            verdict: LaneWrite::Inlined | LaneWrite::ThroughM0,
+        } => {
             format!("writelane {name} fixed")
         }
         SgprFacts::Writelane { .. } => format!("writelane {name} is legal"),
-        SgprFacts::Chain { verdict: Collected::Collected, result, .. } => format!("illegal copy {} found", reg(result)),
+        SgprFacts::Chain {
+            verdict: Collected::Collected,
+            result,
+            ..
+        } => format!("illegal copy {} found", reg(result)),
         SgprFacts::Chain { result, .. } => format!("copy {} seen before", reg(result)),
         SgprFacts::Score { verdict, score, .. } | SgprFacts::Rescore { verdict, score, .. } => {
-            let again = if matches!(facts, SgprFacts::Rescore { .. }) { "now " } else { "" };
-            format!("{name} {again}scores {score} → {}", if verdict == Choice::Valu { "VALU" } else { "readfirstlane" })
+            let again = if matches!(facts, SgprFacts::Rescore { .. }) {
+                "now "
+            } else {
+                ""
+            };
+            format!(
+                "{name} {again}scores {score} → {}",
+                if verdict == Choice::Valu {
+                    "VALU"
+                } else {
+                    "readfirstlane"
+                }
+            )
         }
-        SgprFacts::MoveToValu { verdict, opcode, .. } => lowerings::headline(&name, verdict, opcode),
-        SgprFacts::SccLink { verdict: SccFix::CopyRemoved } => format!("SCC copy {name} removed"),
+        SgprFacts::MoveToValu {
+            verdict, opcode, ..
+        } => lowerings::headline(&name, verdict, opcode),
+        SgprFacts::SccLink {
+            verdict: SccFix::CopyRemoved,
+        } => format!("SCC copy {name} removed"),
         SgprFacts::SccLink { .. } => format!("{name} follows by SCC"),
-        SgprFacts::Legalize { verdict, operand, .. } => {
+        SgprFacts::Legalize {
+            verdict, operand, ..
+        } => {
             format!("{} {}", operand.name(), lowerings::fix_headline(verdict))
         }
         SgprFacts::Waterfall { value, .. } => format!("waterfall for {}", reg(value)),
-        SgprFacts::VectorInput { verdict, input, block, .. } => match verdict {
+        SgprFacts::VectorInput {
+            verdict,
+            input,
+            block,
+            ..
+        } => match verdict {
             InputFix::Kept => format!("{} needs no copy", reg(input.into())),
             InputFix::Constant => format!("constant in {}", trace.function.block_name(block)),
             InputFix::Copied => format!("copy in {}", trace.function.block_name(block)),
         },
         SgprFacts::Readfirstlane { .. } => format!("readfirstlane for {name}"),
-        SgprFacts::SccCopy { verdict: SccDirection::FromScc, other } => format!("SCC into {}", reg(other)),
+        SgprFacts::SccCopy {
+            verdict: SccDirection::FromScc,
+            other,
+        } => format!("SCC into {}", reg(other)),
         SgprFacts::SccCopy { other, .. } => format!("{} into SCC", reg(other)),
-        SgprFacts::Fold { verdict: Folding::Folded, .. } => format!("sequence {name} folded"),
+        SgprFacts::Fold {
+            verdict: Folding::Folded,
+            ..
+        } => format!("sequence {name} folded"),
         SgprFacts::Fold { .. } => format!("sequence {name} not folded"),
-        SgprFacts::Phi { verdict, result, .. } => match verdict {
+        SgprFacts::Phi {
+            verdict, result, ..
+        } => match verdict {
             PhiFate::Scalar => format!("PHI {} is scalar", reg(result.into())),
             PhiFate::LeftAlone => format!("PHI {} left alone", reg(result.into())),
             PhiFate::Legalized => {
-                format!("PHI {}  {}", reg(result.into()), count(trace.inserted_by(id).count(), "copy"))
+                format!(
+                    "PHI {}  {}",
+                    reg(result.into()),
+                    count(trace.inserted_by(id).count(), "copy")
+                )
             }
         },
         SgprFacts::AgprUses { verdict, .. } => {
             format!(
                 "all uses AGPRs? {}",
-                if matches!(verdict, AgprTest::MadeAgpr | AgprTest::AlreadyAgpr) { "yes" } else { "no" }
+                if matches!(verdict, AgprTest::MadeAgpr | AgprTest::AlreadyAgpr) {
+                    "yes"
+                } else {
+                    "no"
+                }
             )
         }
         SgprFacts::Accumulator { verdict, .. } => {
-            format!("accumulator {name} → {}", if verdict == AccumulatorBank::Agpr { "AGPRs" } else { "VGPRs" })
+            format!(
+                "accumulator {name} → {}",
+                if verdict == AccumulatorBank::Agpr {
+                    "AGPRs"
+                } else {
+                    "VGPRs"
+                }
+            )
         }
         SgprFacts::M0Write { value, .. } => format!("M0 = {value} {}", trace[id].facts.verdict()),
     }
@@ -158,8 +219,26 @@ pub(super) fn explain(scene: &Scene, facts: SgprFacts) -> String {
 }
 
 fn score(scene: &Scene, facts: SgprFacts) -> String {
-    let (SgprFacts::Score { verdict, source, chain, copies_back, siblings, readfirstlanes, score, threshold }
-    | SgprFacts::Rescore { verdict, source, chain, copies_back, siblings, readfirstlanes, score, threshold }) = facts
+    let (SgprFacts::Score {
+        verdict,
+        source,
+        chain,
+        copies_back,
+        siblings,
+        readfirstlanes,
+        score,
+        threshold,
+    }
+    | SgprFacts::Rescore {
+        verdict,
+        source,
+        chain,
+        copies_back,
+        siblings,
+        readfirstlanes,
+        score,
+        threshold,
+    }) = facts
     else {
         return String::new();
     };
@@ -173,13 +252,24 @@ fn score(scene: &Scene, facts: SgprFacts) -> String {
         }
         _ => format!("This copy of {}", scene.reg(source)),
     };
-    let floor = if copies_back + siblings + readfirstlanes > chain { " (it never goes below 0)" } else { "" };
+    let floor = if copies_back + siblings + readfirstlanes > chain {
+        " (it never goes below 0)"
+    } else {
+        ""
+    };
     let standing = match score.checked_sub(threshold) {
-        None => format!("{} short of the threshold of {threshold}", threshold - score),
+        None => format!(
+            "{} short of the threshold of {threshold}",
+            threshold - score
+        ),
         Some(0) => format!("just at the threshold of {threshold}"),
         Some(margin) => format!("{margin} above the threshold of {threshold}"),
     };
-    let link = if scene.trace[scene.id].is_flipped { "but the verdict is flipped:" } else { "so" };
+    let link = if scene.trace[scene.id].is_flipped {
+        "but the verdict is flipped:"
+    } else {
+        "so"
+    };
     let outcome = if verdict == Choice::Valu {
         "the chain moves to the VALU"
     } else {
@@ -202,11 +292,17 @@ fn scalar_copy(verdict: CopyResult, result: &str, user: &str) -> String {
                 "This copies an SGPR to {result}, but every user can read an SGPR itself. So {result} becomes an SGPR, which saves a move."
             );
         }
-        CopyResult::Physical => "one end of it is a physical register, whose bank is fixed".to_owned(),
+        CopyResult::Physical => {
+            "one end of it is a physical register, whose bank is fixed".to_owned()
+        }
         CopyResult::Redefined => format!("{user} writes it too"),
-        CopyResult::UsedInAnotherBlock => format!("{user} is in another block, where other lanes may be active"),
+        CopyResult::UsedInAnotherBlock => {
+            format!("{user} is in another block, where other lanes may be active")
+        }
         CopyResult::UsedByGeneric => format!("{user} does not say which banks it accepts"),
-        CopyResult::OperandRefuses => format!("{user} needs a vector there, or has no room left on the constant bus"),
+        CopyResult::OperandRefuses => {
+            format!("{user} needs a vector there, or has no room left on the constant bus")
+        }
     };
     format!(
         "This copy from an SGPR to {result} is legal. It would be needless if every user could read the SGPR, but {reason}."
@@ -216,10 +312,14 @@ fn scalar_copy(verdict: CopyResult, result: &str, user: &str) -> String {
 fn special_copy(verdict: Special, source: &str, result: &str) -> String {
     match verdict {
         Special::ReadIntoM0 => {
-            format!("M0 cannot become a VGPR, so it gets the first active lane of {source}, whatever the others hold.")
+            format!(
+                "M0 cannot become a VGPR, so it gets the first active lane of {source}, whatever the others hold."
+            )
         }
         Special::ConstantIntoPhysical | Special::Constant => {
-            format!("{source} only holds a constant, so the copy becomes a scalar move of that constant into {result}.")
+            format!(
+                "{source} only holds a constant, so the copy becomes a scalar move of that constant into {result}."
+            )
         }
         Special::LeftIllegal => format!(
             "{result} is a physical SGPR and cannot become a VGPR. LLVM has no fix for this and leaves the illegal copy of {source}, \
@@ -239,7 +339,9 @@ fn writelane(verdict: LaneWrite) -> &'static str {
         LaneWrite::WideBus => {
             "On this CPU the constant bus carries two SGPRs, so V_WRITELANE_B32 may take both its value and its lane from SGPRs."
         }
-        LaneWrite::AtMostOneSgpr => "V_WRITELANE_B32 reads at most one SGPR besides M0, which the constant bus allows.",
+        LaneWrite::AtMostOneSgpr => {
+            "V_WRITELANE_B32 reads at most one SGPR besides M0, which the constant bus allows."
+        }
         LaneWrite::Inlined => {
             "V_WRITELANE_B32 reads two SGPRs, but the constant bus carries one. One of them holds an inline constant, which takes its place."
         }

@@ -12,14 +12,23 @@ pub struct Definition {
 
 /// Everything that can be said about a word as it stands in MIR or in an explanation.
 pub fn define(word: &str, subtarget: &Subtarget) -> Option<Definition> {
-    let (arch, bare) = (subtarget.arch, word.trim_start_matches(['$', '%', '.', ':']).trim_start_matches("subreg."));
+    let (arch, bare) = (
+        subtarget.arch,
+        word.trim_start_matches(['$', '%', '.', ':'])
+            .trim_start_matches("subreg."),
+    );
     let from_tables = if word.starts_with('$') {
         PhysReg::named(arch, bare).map(physical_register)
     } else {
-        let opcode = Opcode::named(arch, bare).filter(|opcode| !opcode.is(Trait::GENERIC) || term(bare).is_none());
+        let opcode = Opcode::named(arch, bare)
+            .filter(|opcode| !opcode.is(Trait::GENERIC) || term(bare).is_none());
         let part = || {
             SubReg::named(arch, bare).map(|part| {
-                format!("A subregister: bits {} to {} of the register.", part.bits().start, part.bits().end - 1)
+                format!(
+                    "A subregister: bits {} to {} of the register.",
+                    part.bits().start,
+                    part.bits().end - 1
+                )
             })
         };
         opcode
@@ -27,16 +36,30 @@ pub fn define(word: &str, subtarget: &Subtarget) -> Option<Definition> {
             .or_else(|| Class::named(arch, bare).map(register_class))
             .or_else(part)
     };
-    let stem = bare.split('.').next().unwrap_or(bare).trim_end_matches("_lo");
-    let meanings: Vec<_> = term(stem).map(|(_, meaning)| meaning.to_owned()).into_iter().chain(from_tables).collect();
-    (!meanings.is_empty()).then(|| Definition { term: word.to_owned(), meaning: meanings.join(" ") })
+    let stem = bare
+        .split('.')
+        .next()
+        .unwrap_or(bare)
+        .trim_end_matches("_lo");
+    let meanings: Vec<_> = term(stem)
+        .map(|(_, meaning)| meaning.to_owned())
+        .into_iter()
+        .chain(from_tables)
+        .collect();
+    (!meanings.is_empty()).then(|| Definition {
+        term: word.to_owned(),
+        meaning: meanings.join(" "),
+    })
 }
 
 /// The definitions of the words in a text, each once, in order.
 pub fn define_all(text: &str, subtarget: &Subtarget) -> Vec<Definition> {
     let mut found: Vec<Definition> = Vec::new();
     for definition in words(text).filter_map(|word| define(word, subtarget)) {
-        if !found.iter().any(|known| known.meaning == definition.meaning) {
+        if !found
+            .iter()
+            .any(|known| known.meaning == definition.meaning)
+        {
             found.push(definition);
         }
     }
@@ -44,14 +67,20 @@ pub fn define_all(text: &str, subtarget: &Subtarget) -> Vec<Definition> {
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '$' | '*')).filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '$' | '*'))
+        .filter(|word| !word.is_empty())
 }
 
 fn term(word: &str) -> Option<(&'static str, &'static str)> {
     // "AND" is a term and "and" is not, but "Score" and "$exec" are.
-    let is_spelling =
-        |known: &str| known == word || (known.eq_ignore_ascii_case(word) && !matches!(known, "AND" | "NOT" | "OR"));
-    TERMS.lines().filter_map(|line| line.split_once(": ")).find(|(spellings, _)| spellings.split('|').any(is_spelling))
+    let is_spelling = |known: &str| {
+        known == word
+            || (known.eq_ignore_ascii_case(word) && !matches!(known, "AND" | "NOT" | "OR"))
+    };
+    TERMS
+        .lines()
+        .filter_map(|line| line.split_once(": "))
+        .find(|(spellings, _)| spellings.split('|').any(is_spelling))
 }
 
 fn bank_words(class: Class) -> &'static str {
@@ -74,14 +103,24 @@ fn register_class(class: Class) -> String {
         ("xexec", "It is never EXEC."),
         ("lo128", "It is among the first 128."),
     ];
-    let limits = limits.into_iter().filter(|(mark, _)| class.name().split('_').any(|piece| piece == *mark));
-    let basics = format!("A register class: {} in {}.", count(class.bits(), "bit"), bank_words(class));
+    let limits = limits
+        .into_iter()
+        .filter(|(mark, _)| class.name().split('_').any(|piece| piece == *mark));
+    let basics = format!(
+        "A register class: {} in {}.",
+        count(class.bits(), "bit"),
+        bank_words(class)
+    );
     limits.fold(basics, |all, (_, limit)| format!("{all} {limit}"))
 }
 
 fn physical_register(reg: PhysReg) -> String {
     match reg.base_class() {
-        Some(class) => format!("A physical register: {} in {}.", count(class.bits(), "bit"), bank_words(class)),
+        Some(class) => format!(
+            "A physical register: {} in {}.",
+            count(class.bits(), "bit"),
+            bank_words(class)
+        ),
         None => "A physical register.".to_owned(),
     }
 }
@@ -89,9 +128,15 @@ fn physical_register(reg: PhysReg) -> String {
 fn instruction(opcode: Opcode, subtarget: &Subtarget) -> String {
     let units = [
         (Trait::MAI, "An instruction of the matrix unit"),
-        (Trait::WMMA, "A matrix instruction of the vector unit (VALU)"),
+        (
+            Trait::WMMA,
+            "A matrix instruction of the vector unit (VALU)",
+        ),
         (Trait::SMEM, "A scalar memory instruction"),
-        (Trait::DS, "An instruction for the memory that a workgroup shares"),
+        (
+            Trait::DS,
+            "An instruction for the memory that a workgroup shares",
+        ),
         (Trait::FLAT, "A vector memory instruction"),
         (Trait::MUBUF, "A buffer instruction"),
         (Trait::MTBUF, "A buffer instruction"),
@@ -100,20 +145,42 @@ fn instruction(opcode: Opcode, subtarget: &Subtarget) -> String {
         (Trait::SALU, "An instruction of the scalar unit (SALU)"),
         (Trait::PRE_ISEL, "A generic instruction"),
     ];
-    let mut sentences =
-        vec![format!("{}.", units.iter().find(|(unit, _)| opcode.is(*unit)).map_or("An instruction", |found| found.1))];
+    let mut sentences = vec![format!(
+        "{}.",
+        units
+            .iter()
+            .find(|(unit, _)| opcode.is(*unit))
+            .map_or("An instruction", |found| found.1)
+    )];
     let operand = |index: usize| {
         let name = opcode.operand_label(index);
         subtarget
             .operand_class(opcode, index)
-            .map_or(name.clone(), |class| format!("{name} ({}, {})", count(class.bits(), "bit"), bank_words(class)))
+            .map_or(name.clone(), |class| {
+                format!(
+                    "{name} ({}, {})",
+                    count(class.bits(), "bit"),
+                    bank_words(class)
+                )
+            })
     };
     let mut inputs: Vec<_> = (0..opcode.slots().len()).map(operand).collect();
-    let mut results: Vec<_> = inputs.drain(..opcode.result_count().min(inputs.len())).collect();
-    results.extend(opcode.implicit_results().map(|reg| format!("${}", reg.name())));
-    inputs.extend(opcode.implicit_inputs().map(|reg| format!("${}", reg.name())));
-    for (verb, operands) in
-        [("writes", results), ("takes", inputs)].into_iter().filter(|(_, operands)| !operands.is_empty())
+    let mut results: Vec<_> = inputs
+        .drain(..opcode.result_count().min(inputs.len()))
+        .collect();
+    results.extend(
+        opcode
+            .implicit_results()
+            .map(|reg| format!("${}", reg.name())),
+    );
+    inputs.extend(
+        opcode
+            .implicit_inputs()
+            .map(|reg| format!("${}", reg.name())),
+    );
+    for (verb, operands) in [("writes", results), ("takes", inputs)]
+        .into_iter()
+        .filter(|(_, operands)| !operands.is_empty())
     {
         sentences.push(format!("It {verb} {}.", operands.join(", ")));
     }

@@ -41,41 +41,82 @@ impl Comparison {
         let llvm = &self.rows[0];
         match llvm.trace.crash() {
             Some(_) => Origin::Unknown,
-            None => Origin::of(llvm.score.crossings_before, llvm.score.crossings, final_moves(llvm)),
+            None => Origin::of(
+                llvm.score.crossings_before,
+                llvm.score.crossings,
+                final_moves(llvm),
+            ),
         }
     }
 
     pub fn answer(&self) -> String {
         let llvm = &self.rows[0];
-        let (pass, before, after) = (llvm.trace.pass.name, llvm.score.crossings_before, llvm.score.crossings);
+        let (pass, before, after) = (
+            llvm.trace.pass.name,
+            llvm.score.crossings_before,
+            llvm.score.crossings,
+        );
         let counts = format!("{before} before {pass}, {after} after it");
-        let counts = final_moves(llvm).map_or(counts.clone(), |moves| format!("{counts}, {moves} in the assembly"));
+        let counts = final_moves(llvm).map_or(counts.clone(), |moves| {
+            format!("{counts}, {moves} in the assembly")
+        });
         let verdict = match self.origin() {
             Origin::Unknown => {
-                return format!("llc crashes in {pass}, so there is no answer. `mirstep check` says where.");
+                return format!(
+                    "llc crashes in {pass}, so there is no answer. `mirstep check` says where."
+                );
             }
             Origin::NoCopies => "There are no bank copies in loops",
             Origin::AddedByPass if before == 0 => "This pass added the loop's bank copies",
-            Origin::AddedByPass => "This pass added some of the loop's bank copies, and the rest were there before it",
+            Origin::AddedByPass => {
+                "This pass added some of the loop's bank copies, and the rest were there before it"
+            }
             Origin::ThereBefore => "The loop's bank copies were there before this pass",
             Origin::RemovedByPass => "This pass removed the loop's bank copies",
             Origin::RemovedLater => "Later passes removed the loop's bank copies",
             Origin::AddedLater => "Later passes added the loop's bank copies",
         };
-        let hint = llvm.assembly.is_none().then(|| "--asm shows what later passes make of that.".to_owned());
+        let hint = llvm
+            .assembly
+            .is_none()
+            .then(|| "--asm shows what later passes make of that.".to_owned());
         let sentences = [Some(format!("{verdict}: {counts}.")), self.remedy(), hint];
-        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        sentences
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The sound rule that leaves the fewest moves, if it beats LLVM's. Of equals, it is the later one.
     fn remedy(&self) -> Option<String> {
         let (llvm, is_finished) = (&self.rows[0], final_moves(&self.rows[0]).is_some());
-        let moves = |row: &Row| if is_finished { final_moves(row) } else { Some(row.score.crossings) };
+        let moves = |row: &Row| {
+            if is_finished {
+                final_moves(row)
+            } else {
+                Some(row.score.crossings)
+            }
+        };
         let sound =
-            self.rows.iter().rev().filter(|row| row.score.count(Severity::Error) <= llvm.score.count(Severity::Error));
-        let (fewest, best) = sound.filter_map(|row| Some((moves(row)?, row))).min_by_key(|&(moves, _)| moves)?;
-        let place = if is_finished { "in the assembly" } else { "after the pass" };
-        (fewest < moves(llvm)?).then(|| format!("{} leaves {} {place}.", best.trace.rule.name, count(fewest, "move")))
+            self.rows.iter().rev().filter(|row| {
+                row.score.count(Severity::Error) <= llvm.score.count(Severity::Error)
+            });
+        let (fewest, best) = sound
+            .filter_map(|row| Some((moves(row)?, row)))
+            .min_by_key(|&(moves, _)| moves)?;
+        let place = if is_finished {
+            "in the assembly"
+        } else {
+            "after the pass"
+        };
+        (fewest < moves(llvm)?).then(|| {
+            format!(
+                "{} leaves {} {place}.",
+                best.trace.rule.name,
+                count(fewest, "move")
+            )
+        })
     }
 }
 

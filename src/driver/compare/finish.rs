@@ -19,35 +19,63 @@ impl Finisher<'_> {
 
     /// The assembly of runs of one pass under one rule.
     pub(super) fn compile(&self, traces: &[&Trace]) -> Result<String> {
-        let Some(first) = traces.first() else { return Ok(String::new()) };
+        let Some(first) = traces.first() else {
+            return Ok(String::new());
+        };
         let others = self.run_the_others(first, traces)?;
         let all = || traces.iter().copied().chain(&others);
         if let Some(crashed) = all().find(|trace| trace.crash().is_some()) {
-            bail!("llc would crash in {} on {}", crashed.pass.name, crashed.function.name);
+            bail!(
+                "llc would crash in {} on {}",
+                crashed.pass.name,
+                crashed.function.name
+            );
         }
         let mir = print_module(&self.input.module, all().map(|trace| &trace.function));
-        Ok(self.llc.finish_after(first.pass.name, first.pass.arch, &self.input.llc_flags(), &mir)?)
+        Ok(self.llc.finish_after(
+            first.pass.name,
+            first.pass.arch,
+            &self.input.llc_flags(),
+            &mir,
+        )?)
     }
 
     /// llc crashes on a function that the IR defines and the MIR leaves out.
     fn run_the_others(&self, model: &Trace, traces: &[&Trace]) -> Result<Vec<Trace>> {
-        let defined = self.input.module.preamble.lines().filter(|line| line.trim_start().starts_with("define "));
+        let defined = self
+            .input
+            .module
+            .preamble
+            .lines()
+            .filter(|line| line.trim_start().starts_with("define "));
         if defined.count() <= traces.len() {
             return Ok(Vec::new());
         }
         // The input may have dropped some functions, so they are read again.
-        let parsed = mir::parse(&self.input.source.text, &self.input.target).map_err(|error| anyhow!(error.message))?;
-        let is_other = |function: &Function| traces.iter().all(|trace| trace.function.name != function.name);
+        let parsed = mir::parse(&self.input.source.text, &self.input.target)
+            .map_err(|error| anyhow!(error.message))?;
+        let is_other = |function: &Function| {
+            traces
+                .iter()
+                .all(|trace| trace.function.name != function.name)
+        };
         let others = parsed.module.functions.into_iter().filter(is_other);
-        Ok(others.map(|function| model.pass.run(model.rule, function, &self.input.settings)).collect())
+        Ok(others
+            .map(|function| model.pass.run(model.rule, function, &self.input.settings))
+            .collect())
     }
 
     /// What stock llc makes of the IR with every MFMA in VGPR form. `None` if the input was MIR.
     pub(super) fn compile_in_vgpr_form(&self) -> Option<Result<String>> {
-        Some(self.llc.compile_in_vgpr_form(&self.input.llc_flags(), self.input.ir.as_ref()?).map_err(Into::into))
+        Some(
+            self.llc
+                .compile_in_vgpr_form(&self.input.llc_flags(), self.input.ir.as_ref()?)
+                .map_err(Into::into),
+        )
     }
 }
 
 pub(super) fn read(assembly: &str, name: &str) -> Result<Assembly> {
-    Assembly::of_function(assembly, name).with_context(|| format!("llc's assembly has no function {name}"))
+    Assembly::of_function(assembly, name)
+        .with_context(|| format!("llc's assembly has no function {name}"))
 }

@@ -9,7 +9,12 @@ impl Comparison {
     /// An object for each rule, one for llc's flag if it was tried, and last the answer.
     pub fn json(&self) -> Vec<Json> {
         let (llvm, function) = (&self.rows[0], &self.function().name);
-        let rule = |Row { trace, score, difference, assembly }: &Row| {
+        let rule = |Row {
+                        trace,
+                        score,
+                        difference,
+                        assembly,
+                    }: &Row| {
             json!({
                 "kind": "rule",
                 "function": function,
@@ -32,14 +37,26 @@ impl Comparison {
             "crossings_after": llvm.score.crossings,
             "message": self.answer(),
         });
-        self.rows.iter().map(rule).chain(self.vgpr_form.as_ref().map(flag)).chain([answer]).collect()
+        self.rows
+            .iter()
+            .map(rule)
+            .chain(self.vgpr_form.as_ref().map(flag))
+            .chain([answer])
+            .collect()
     }
 }
 
 fn assembly_json(finished: &Finished) -> Json {
     match finished.as_ref().map(|assembly| assembly.measures) {
         Err(error) => json!({ "error": error }),
-        Ok(Measures { loop_instructions, bank_moves, scratch_accesses, vgprs, agprs, occupancy }) => json!({
+        Ok(Measures {
+            loop_instructions,
+            bank_moves,
+            scratch_accesses,
+            vgprs,
+            agprs,
+            occupancy,
+        }) => json!({
             "loop_instructions": loop_instructions,
             "bank_moves": bank_moves,
             "scratch_accesses": scratch_accesses,

@@ -48,7 +48,13 @@ impl Difference {
     fn between(runs: [&Trace; 2]) -> Option<Difference> {
         let pairing = Pairing::new(runs);
         let (found_on, id) = pairing.first_difference(runs)?;
-        let twin = |side| if side == found_on { Some(id) } else { pairing.decision(found_on, id) };
+        let twin = |side| {
+            if side == found_on {
+                Some(id)
+            } else {
+                pairing.decision(found_on, id)
+            }
+        };
         Some(Difference {
             label: runs[found_on].label(id),
             headlines: [0, 1].map(|side| Some(headline(runs[side], twin(side)?))),
@@ -61,10 +67,20 @@ impl Comparison {
         let mut rows: Vec<Row> = Vec::new();
         for rule in input.pass_for(function)?.rules {
             let trace = input.run(function.clone(), Some(rule.name))?;
-            let difference = rows.first().and_then(|llvm| Difference::between([&llvm.trace, &trace]));
-            rows.push(Row { score: Score::of(&trace), trace, difference, assembly: None });
+            let difference = rows
+                .first()
+                .and_then(|llvm| Difference::between([&llvm.trace, &trace]));
+            rows.push(Row {
+                score: Score::of(&trace),
+                trace,
+                difference,
+                assembly: None,
+            });
         }
-        Ok(Comparison { rows, vgpr_form: None })
+        Ok(Comparison {
+            rows,
+            vgpr_form: None,
+        })
     }
 
     pub fn function(&self) -> &Function {
@@ -74,29 +90,58 @@ impl Comparison {
 
 /// Every function of the input.
 pub fn compare(input: &Input) -> Result<Vec<Comparison>> {
-    let comparisons: Vec<_> =
-        input.module.functions.iter().map(|function| Comparison::of(input, function)).collect::<Result<_>>()?;
-    input.check_flips(comparisons.iter().flat_map(|comparison| &comparison.rows).map(|row| &row.trace))?;
+    let comparisons: Vec<_> = input
+        .module
+        .functions
+        .iter()
+        .map(|function| Comparison::of(input, function))
+        .collect::<Result<_>>()?;
+    input.check_flips(
+        comparisons
+            .iter()
+            .flat_map(|comparison| &comparison.rows)
+            .map(|row| &row.trace),
+    )?;
     Ok(comparisons)
 }
 
 /// Adds the assembly. One run of llc serves all the functions under one rule.
 pub fn finish(comparisons: &mut [Comparison], finisher: &Finisher) {
-    let has_mfmas = |function: &Function| function.insts().any(|inst| function[inst].is(Trait::MAI));
-    let wants_flag = comparisons.iter().any(|comparison| has_mfmas(comparison.function()));
-    let mut rows: Vec<_> = comparisons.iter_mut().flat_map(|comparison| &mut comparison.rows).collect();
+    let has_mfmas =
+        |function: &Function| function.insts().any(|inst| function[inst].is(Trait::MAI));
+    let wants_flag = comparisons
+        .iter()
+        .any(|comparison| has_mfmas(comparison.function()));
+    let mut rows: Vec<_> = comparisons
+        .iter_mut()
+        .flat_map(|comparison| &mut comparison.rows)
+        .collect();
     let run_of = |row: &Row| (row.trace.pass.name, row.trace.rule.name);
     rows.sort_by_key(|row| run_of(row));
     let finish_batch = |batch: &mut [&mut Row]| {
         let text = finisher.compile(&batch.iter().map(|row| &row.trace).collect::<Vec<_>>());
-        batch.iter_mut().for_each(|row| row.assembly = Some(pick(&text, &row.trace.function)));
+        batch
+            .iter_mut()
+            .for_each(|row| row.assembly = Some(pick(&text, &row.trace.function)));
     };
     let ((), flagged) = rayon::join(
-        || rows.par_chunk_by_mut(|left, right| run_of(left) == run_of(right)).for_each(finish_batch),
-        || wants_flag.then(|| finisher.compile_in_vgpr_form()).flatten(),
+        || {
+            rows.par_chunk_by_mut(|left, right| run_of(left) == run_of(right))
+                .for_each(finish_batch)
+        },
+        || {
+            wants_flag
+                .then(|| finisher.compile_in_vgpr_form())
+                .flatten()
+        },
     );
-    for comparison in comparisons.iter_mut().filter(|comparison| has_mfmas(comparison.function())) {
-        comparison.vgpr_form = flagged.as_ref().map(|text| pick(text, comparison.function()));
+    for comparison in comparisons
+        .iter_mut()
+        .filter(|comparison| has_mfmas(comparison.function()))
+    {
+        comparison.vgpr_form = flagged
+            .as_ref()
+            .map(|text| pick(text, comparison.function()));
     }
 }
 

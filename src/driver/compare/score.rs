@@ -18,7 +18,9 @@ pub struct Score {
 impl Score {
     pub fn of(trace: &Trace) -> Score {
         let after = &trace.function;
-        let copies = after.insts().filter(|&inst| trace.is_inserted(inst) && after[inst].opcode == Opcode::COPY);
+        let copies = after
+            .insts()
+            .filter(|&inst| trace.is_inserted(inst) && after[inst].opcode == Opcode::COPY);
         Score {
             copies: copies.count() as u32,
             crossings_before: moves_in_loops(Replay::at_end(trace).seek(trace, 0)),
@@ -28,10 +30,16 @@ impl Score {
     }
 
     pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 }
 
 fn moves_in_loops(function: &Function) -> u32 {
-    crossings_in_loops(function, &Loops::of(function)).iter().map(|crossing| crossing.moves).sum()
+    crossings_in_loops(function, &Loops::of(function))
+        .iter()
+        .map(|crossing| crossing.moves)
+        .sum()
 }

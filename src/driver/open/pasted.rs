@@ -34,9 +34,15 @@ impl Input {
             return Input::from_failing_test(&source, failures, test, options);
         }
         let mut command = RunLine::find_in_paste(&source.text);
-        let is_amdgpu =
-            command.target.triple.as_deref().is_none_or(|triple| Arch::of_triple(triple) != Some(Arch::AArch64));
-        if let Some((name, _)) = command.target.cpu.take_if(|(name, _)| is_amdgpu && Cpu::or_successor(name).is_none())
+        let is_amdgpu = command
+            .target
+            .triple
+            .as_deref()
+            .is_none_or(|triple| Arch::of_triple(triple) != Some(Arch::AArch64));
+        if let Some((name, _)) = command
+            .target
+            .cpu
+            .take_if(|(name, _)| is_amdgpu && Cpu::or_successor(name).is_none())
         {
             diagnostics.push(Diagnostic::general(format!(
                 "the text's command names `{name}`, which is no CPU that mirstep knows"
@@ -51,22 +57,42 @@ impl Input {
             pass: options.pass.as_deref(),
             function: options.function.as_deref(),
         };
-        let paste = paste::read(&source.text, &found, &wishes).map_err(|error| source.error(&error))?;
+        let paste =
+            paste::read(&source.text, &found, &wishes).map_err(|error| source.error(&error))?;
         let mut pieces = std::mem::take(&mut found.other_pieces);
         // What follows a FileCheck error is part of it.
         pieces.retain(|piece| {
-            piece.form != Form::Assembly || failures.first().is_none_or(|first| piece.line < first.line)
+            piece.form != Form::Assembly
+                || failures.first().is_none_or(|first| piece.line < first.line)
         });
         pieces.extend(found.passages.iter().map(|passage| passage.piece.clone()));
-        pieces.extend(failures.iter().map(|failure| Piece::new(failure.line, Form::CheckFailure)));
+        pieces.extend(
+            failures
+                .iter()
+                .map(|failure| Piece::new(failure.line, Form::CheckFailure)),
+        );
         pieces.sort_by_key(|piece| piece.line);
-        let mut contents =
-            Contents { pieces, origins: paste.origins, complaints: found.complaints, failures, compile_error: None };
+        let mut contents = Contents {
+            pieces,
+            origins: paste.origins,
+            complaints: found.complaints,
+            failures,
+            compile_error: None,
+        };
 
-        if let Some(ir) = paste.module.functions.is_empty().then(|| form::fenced_ir(&source.text)).flatten() {
+        if let Some(ir) = paste
+            .module
+            .functions
+            .is_empty()
+            .then(|| form::fenced_ir(&source.text))
+            .flatten()
+        {
             // Left to itself, llc would compile for the machine that it runs on.
             if !ir.contains("target triple") {
-                command.target.triple.get_or_insert_with(|| "amdgcn".to_owned());
+                command
+                    .target
+                    .triple
+                    .get_or_insert_with(|| "amdgcn".to_owned());
             }
             match Input::from_ir(Source::new(&source.name, ir), None, command, options) {
                 Ok(input) => return Ok(Input { contents, ..input }),
@@ -74,9 +100,19 @@ impl Input {
             }
         }
         diagnostics.extend(paste.warnings);
-        let late = paste.module.functions.iter().filter_map(|function| late_warning(function, &contents));
+        let late = paste
+            .module
+            .functions
+            .iter()
+            .filter_map(|function| late_warning(function, &contents));
         diagnostics.extend(late.collect::<Vec<_>>());
-        let input = Input::new(source, paste.module, diagnostics, (paste.target, settings), options)?;
+        let input = Input::new(
+            source,
+            paste.module,
+            diagnostics,
+            (paste.target, settings),
+            options,
+        )?;
         Ok(Input { contents, ..input })
     }
 
@@ -87,43 +123,82 @@ impl Input {
         path: &Path,
         options: &Options,
     ) -> Result<Input> {
-        let is_own = |failure: &CheckFailure| Path::new(&failure.test).file_name() == path.file_name();
+        let is_own =
+            |failure: &CheckFailure| Path::new(&failure.test).file_name() == path.file_name();
         // A log of one test serves even if the file has been renamed since.
-        if failures.iter().any(|failure| failure.test != failures[0].test) {
+        if failures
+            .iter()
+            .any(|failure| failure.test != failures[0].test)
+        {
             failures.retain(is_own);
         }
         let Some(failure) = failures.first() else {
-            bail!("--test: {} shows no FileCheck failure in {}", log.name, path.display());
+            bail!(
+                "--test: {} shows no FileCheck failure in {}",
+                log.name,
+                path.display()
+            );
         };
         let test = Source::new(&path.to_string_lossy(), read_text(path)?);
         let text = test.text.clone();
-        let flags = if failure.command.is_some() { failure.flags.clone() } else { RunLine::find(&text) };
+        let flags = if failure.command.is_some() {
+            failure.flags.clone()
+        } else {
+            RunLine::find(&text)
+        };
         let mut input = match form::may_be_mir_file(&test.name, &text) {
             true => {
                 let settled = settle_target(flags, options);
-                let (parsed, target) = super::parse_file(&test.text, settled.0).map_err(|error| test.error(&error))?;
-                Input::new(test, parsed.module, parsed.warnings, (target, settled.1), options)?
+                let (parsed, target) =
+                    super::parse_file(&test.text, settled.0).map_err(|error| test.error(&error))?;
+                Input::new(
+                    test,
+                    parsed.module,
+                    parsed.warnings,
+                    (target, settled.1),
+                    options,
+                )?
             }
             false => Input::from_ir(test, None, flags, options)?,
         };
-        let names: Vec<_> = input.module.functions.iter().map(|function| function.name.as_str()).collect();
-        if let Some(name) = failure.function_in(&text, &names).filter(|_| options.function.is_none()).map(str::to_owned)
+        let names: Vec<_> = input
+            .module
+            .functions
+            .iter()
+            .map(|function| function.name.as_str())
+            .collect();
+        if let Some(name) = failure
+            .function_in(&text, &names)
+            .filter(|_| options.function.is_none())
+            .map(str::to_owned)
         {
             input.keep_only(&name)?;
         }
-        input.contents.pieces = failures.iter().map(|failure| Piece::new(failure.line, Form::CheckFailure)).collect();
+        input.contents.pieces = failures
+            .iter()
+            .map(|failure| Piece::new(failure.line, Form::CheckFailure))
+            .collect();
         input.contents.failures = failures;
         Ok(input)
     }
 
     /// Whether a report would have anything to say.
     pub(super) fn check_usable(&self) -> Result<()> {
-        let Contents { pieces, complaints, failures, compile_error, .. } = &self.contents;
-        let has_mir = !self.module.functions.is_empty() || pieces.iter().any(|piece| piece.form == Form::Dump);
+        let Contents {
+            pieces,
+            complaints,
+            failures,
+            compile_error,
+            ..
+        } = &self.contents;
+        let has_mir = !self.module.functions.is_empty()
+            || pieces.iter().any(|piece| piece.form == Form::Dump);
         match compile_error {
             _ if has_mir || !complaints.is_empty() || !failures.is_empty() => Ok(()),
             Some(error) => bail!("{error}"),
-            None if self.ir.is_none() && self.source.text.trim().is_empty() => bail!("{} is empty", self.source.name),
+            None if self.ir.is_none() && self.source.text.trim().is_empty() => {
+                bail!("{} is empty", self.source.name)
+            }
             None => bail!(
                 "{} holds no machine function, nor anything else to read. mirstep looked for {LOOKED_FOR}",
                 self.source.name
@@ -162,7 +237,12 @@ impl Input {
 
     /// Where function number `index` came from, in a few words.
     pub fn describe_origin(&self, index: usize) -> String {
-        match self.module.functions.get(index).and_then(|function| self.origin(function)) {
+        match self
+            .module
+            .functions
+            .get(index)
+            .and_then(|function| self.origin(function))
+        {
             Some(origin) => origin.piece.describe(),
             None if self.ir.is_some() => "compiled from LLVM IR".to_owned(),
             None => Form::MirFile.name().to_owned(),

@@ -19,14 +19,30 @@ pub(super) struct Link {
 }
 
 impl Function {
-    pub fn link(&mut self, inst: InstId, Position { block, before: next }: Position) {
+    pub fn link(
+        &mut self,
+        inst: InstId,
+        Position {
+            block,
+            before: next,
+        }: Position,
+    ) {
         let previous = self.backward_pointer(block, next).replace(inst);
         *self.forward_pointer(block, previous) = Some(inst);
-        self.links[inst.index()] = Link { block: Some(block), previous, next };
+        self.links[inst.index()] = Link {
+            block: Some(block),
+            previous,
+            next,
+        };
     }
 
     pub fn unlink(&mut self, inst: InstId) {
-        if let Link { block: Some(block), previous, next } = std::mem::take(&mut self.links[inst.index()]) {
+        if let Link {
+            block: Some(block),
+            previous,
+            next,
+        } = std::mem::take(&mut self.links[inst.index()])
+        {
             *self.forward_pointer(block, previous) = next;
             *self.backward_pointer(block, next) = previous;
         }
@@ -85,7 +101,9 @@ impl Function {
     /// For each instruction, its place in the listing.
     pub fn listing_order(&self) -> Vec<usize> {
         let mut order = vec![0; self.inst_capacity()];
-        self.insts().enumerate().for_each(|(place, inst)| order[inst.index()] = place);
+        self.insts()
+            .enumerate()
+            .for_each(|(place, inst)| order[inst.index()] = place);
         order
     }
 
@@ -95,14 +113,21 @@ impl Function {
 
     /// Whether control can run off the end of the block.
     pub fn falls_through(&self, block: BlockId) -> bool {
-        let last = self.insts_backwards(block).find(|&inst| !self[inst].opcode.is_debug());
+        let last = self
+            .insts_backwards(block)
+            .find(|&inst| !self[inst].opcode.is_debug());
         last.is_none_or(|last| !self[last].is(Trait::BARRIER))
     }
 
     /// The last place in a block where an ordinary instruction may go.
     pub fn before_terminators(&self, block: BlockId) -> Position {
         let is_terminator = |inst: &InstId| self[*inst].is(Trait::TERMINATOR);
-        let tail = self.insts_backwards(block).take_while(|inst| is_terminator(inst) || self[*inst].opcode.is_debug());
-        Position { block, before: tail.filter(is_terminator).last() }
+        let tail = self
+            .insts_backwards(block)
+            .take_while(|inst| is_terminator(inst) || self[*inst].opcode.is_debug());
+        Position {
+            block,
+            before: tail.filter(is_terminator).last(),
+        }
     }
 }

@@ -66,7 +66,14 @@ pub struct VRegInfo {
 impl VRegInfo {
     pub fn new(name: RegName, constraint: Constraint) -> VRegInfo {
         let none = Text::EMPTY;
-        VRegInfo { name, constraint, value_type: none, is_listed: false, preferred: none, flags: none }
+        VRegInfo {
+            name,
+            constraint,
+            value_type: none,
+            is_listed: false,
+            preferred: none,
+            flags: none,
+        }
     }
 }
 
@@ -136,7 +143,10 @@ impl Function {
         }
         let start = self.texts.len() as u32;
         self.texts.push_str(text);
-        Text { start, end: self.texts.len() as u32 }
+        Text {
+            start,
+            end: self.texts.len() as u32,
+        }
     }
 
     pub fn text(&self, text: Text) -> &str {
@@ -146,7 +156,13 @@ impl Function {
     /// The value of a YAML key in the header, at any depth.
     pub fn property(&self, key: &str) -> Option<&str> {
         let mut lines = self.header.iter().flat_map(|part| part.lines());
-        lines.find_map(|line| line.trim_start().strip_prefix(key)?.strip_prefix(':')?.split_whitespace().next())
+        lines.find_map(|line| {
+            line.trim_start()
+                .strip_prefix(key)?
+                .strip_prefix(':')?
+                .split_whitespace()
+                .next()
+        })
     }
 
     pub fn has_property(&self, key: &str) -> bool {
@@ -156,14 +172,19 @@ impl Function {
     /// The header with a top-level key made true, whether or not it had the key.
     pub fn header_with(&self, key: &str) -> [String; 2] {
         let is_other = |line: &&str| line.split(':').next() != Some(key);
-        let mut header: [String; 2] =
-            self.header.each_ref().map(|part| part.split_inclusive('\n').filter(is_other).collect());
+        let mut header: [String; 2] = self
+            .header
+            .each_ref()
+            .map(|part| part.split_inclusive('\n').filter(is_other).collect());
         header[0].extend([key, ": true\n"]);
         header
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.attributes
+            .iter()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.as_str())
     }
 
     /// The class of a virtual register, or the usual class of a physical one.
@@ -182,7 +203,8 @@ impl Function {
     #[cold]
     fn nearest_class(&self, name: Text) -> Option<Class> {
         let name = self.text(name);
-        name.rmatch_indices('_').find_map(|(end, _)| Class::named(self.subtarget.arch, &name[..end]))
+        name.rmatch_indices('_')
+            .find_map(|(end, _)| Class::named(self.subtarget.arch, &name[..end]))
     }
 
     pub fn bank(&self, reg: impl Into<Reg>) -> Option<Bank> {
@@ -199,12 +221,19 @@ impl Function {
 
     /// The bits of its register that an operand names. Empty for a whole register that has no class.
     pub fn named_bits(&self, operand: RegOperand) -> Range<u32> {
-        operand.part.map_or_else(|| 0..self.class(operand.reg).map_or(0, Class::bits), SubReg::bits)
+        operand.part.map_or_else(
+            || 0..self.class(operand.reg).map_or(0, Class::bits),
+            SubReg::bits,
+        )
     }
 
     /// Where an operand is read. For a PHI's input, that is the block that it comes from.
     pub fn block_reading(&self, at: Mention) -> Option<BlockId> {
-        self[at.inst].operands.get(at.index() + 1).and_then(|next| next.as_block()).or(self.block_of(at.inst))
+        self[at.inst]
+            .operands
+            .get(at.index() + 1)
+            .and_then(|next| next.as_block())
+            .or(self.block_of(at.inst))
     }
 
     pub fn all_regs(&self) -> impl Iterator<Item = VReg> + use<> {
@@ -212,8 +241,13 @@ impl Function {
     }
 
     pub fn first_free_number(&self) -> u32 {
-        let numbers =
-            self.vregs.iter().map(|info| if let RegName::Number(number) = info.name { number + 1 } else { 0 });
+        let numbers = self.vregs.iter().map(|info| {
+            if let RegName::Number(number) = info.name {
+                number + 1
+            } else {
+                0
+            }
+        });
         numbers.max().unwrap_or(0)
     }
 
@@ -236,7 +270,14 @@ impl Function {
     /// Adds a block that is not in the layout yet.
     pub fn add_block(&mut self, number: u32) -> BlockId {
         let (successors, live_ins) = Default::default();
-        self.blocks.push(Block { number, label: Text::EMPTY, successors, live_ins, first: None, last: None });
+        self.blocks.push(Block {
+            number,
+            label: Text::EMPTY,
+            successors,
+            live_ins,
+            first: None,
+            last: None,
+        });
         BlockId::at(self.blocks.len() - 1)
     }
 }

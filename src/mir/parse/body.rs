@@ -30,8 +30,15 @@ pub struct Reader<'a, 'w> {
 
 impl<'a, 'w> Reader<'a, 'w> {
     pub fn new(source: &'a str, function: Function, warnings: &'w mut Vec<Diagnostic>) -> Self {
-        let (unknown_names, numbered, named, first_mentions, blocks, awaited_blocks, spare_operands) =
-            Default::default();
+        let (
+            unknown_names,
+            numbered,
+            named,
+            first_mentions,
+            blocks,
+            awaited_blocks,
+            spare_operands,
+        ) = Default::default();
         Reader {
             source,
             function,
@@ -62,7 +69,10 @@ impl<'a, 'w> Reader<'a, 'w> {
     }
 
     pub fn read_body(mut self, body: &'a str) -> Result<Function, Diagnostic> {
-        let outcome = body.lines().try_for_each(|line| self.line(Cursor(line))).and_then(|()| self.check_complete());
+        let outcome = body
+            .lines()
+            .try_for_each(|line| self.line(Cursor(line)))
+            .and_then(|()| self.check_complete());
         outcome.map_err(|fault| self.diagnose(fault))?;
         infer_successors(&mut self.function);
         if !self.unknown_names.is_empty() {
@@ -76,19 +86,32 @@ impl<'a, 'w> Reader<'a, 'w> {
             if cursor.0.starts_with("bb.") {
                 return self.label(cursor);
             }
-            let &block = self.function.layout.last().ok_or_else(|| cursor.expected("a block label such as `bb.0:`"))?;
+            let &block = self
+                .function
+                .layout
+                .last()
+                .ok_or_else(|| cursor.expected("a block label such as `bb.0:`"))?;
             if cursor.eat("successors:") {
                 self.function[block].successors.are_stated = true;
-                self.list(&mut cursor, |reader, cursor| reader.successor(block, cursor))?;
+                self.list(&mut cursor, |reader, cursor| {
+                    reader.successor(block, cursor)
+                })?;
             } else if cursor.eat("liveins:") {
                 self.list(&mut cursor, |reader, cursor| reader.live_in(block, cursor))?;
             } else if cursor.eat("}") {
                 let last = self.function.insts_backwards(block).next();
-                last.into_iter().for_each(|last| self.function[last].closes_bundle = true);
+                last.into_iter()
+                    .for_each(|last| self.function[last].closes_bundle = true);
             } else {
                 let inst = self.instruction(&mut cursor)?;
                 let inst = self.function.add_inst(inst);
-                self.function.link(inst, Position { block, before: None });
+                self.function.link(
+                    inst,
+                    Position {
+                        block,
+                        before: None,
+                    },
+                );
             }
         }
         Ok(())
@@ -117,10 +140,14 @@ impl<'a, 'w> Reader<'a, 'w> {
     }
 
     fn label(&mut self, mut cursor: Cursor<'a>) -> Read<'a, ()> {
-        let (mention, number) = cursor.expect("a block's number", consumed(preceded(tag("bb."), u32)))?;
+        let (mention, number) =
+            cursor.expect("a block's number", consumed(preceded(tag("bb."), u32)))?;
         let block = self.block_numbered(number, mention);
         if self.awaited_blocks.remove(&block).is_none() {
-            return Err(Fault(mention, format!("there is already a block {mention}")));
+            return Err(Fault(
+                mention,
+                format!("there is already a block {mention}"),
+            ));
         }
         let label = cursor.accept(opaque(b':')).unwrap_or_default();
         if !(cursor.eat(":") && cursor.at_end() || self.is_lenient) {
@@ -128,30 +155,42 @@ impl<'a, 'w> Reader<'a, 'w> {
         }
         // llc prints names that it cannot read, such as those with spaces. The block works without one.
         let (name, attributes) = label.split_at(label.find(" (").unwrap_or(label.len()));
-        let is_readable =
-            all_consuming(opt(identifier)).parse(name).is_ok() && (name.is_empty() || name.starts_with('.'));
-        self.function[block].label = self.function.keep(if is_readable { label } else { attributes });
+        let is_readable = all_consuming(opt(identifier)).parse(name).is_ok()
+            && (name.is_empty() || name.starts_with('.'));
+        self.function[block].label =
+            self.function
+                .keep(if is_readable { label } else { attributes });
         self.function.layout.push(block);
         Ok(())
     }
 
     pub fn block_reference(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, BlockId> {
-        let (mention, number) = cursor.expect("a block such as `%bb.1`", consumed(preceded(tag("%bb."), u32)))?;
+        let (mention, number) = cursor.expect(
+            "a block such as `%bb.1`",
+            consumed(preceded(tag("%bb."), u32)),
+        )?;
         cursor.accept(preceded(char('.'), identifier));
         Ok(self.block_numbered(number, mention))
     }
 
     fn successor(&mut self, block: BlockId, cursor: &mut Cursor<'a>) -> Read<'a, ()> {
         let successor = self.block_reference(cursor)?;
-        let hexadecimal = map_res(preceded(tag("0x"), hex_digit1), |digits| u32::from_str_radix(digits, 16));
+        let hexadecimal = map_res(preceded(tag("0x"), hex_digit1), |digits| {
+            u32::from_str_radix(digits, 16)
+        });
         let probability = cursor.accept(delimited(char('('), alt((hexadecimal, u32)), char(')')));
-        self.function[block].successors.edges.push((successor, probability));
+        self.function[block]
+            .successors
+            .edges
+            .push((successor, probability));
         Ok(())
     }
 
     fn live_in(&mut self, block: BlockId, cursor: &mut Cursor<'a>) -> Read<'a, ()> {
         let reg = self.physical_register(cursor)?;
-        let lanes = cursor.accept(recognize((char(':'), alphanumeric1))).unwrap_or_default();
+        let lanes = cursor
+            .accept(recognize((char(':'), alphanumeric1)))
+            .unwrap_or_default();
         let lanes = self.function.keep(lanes);
         self.function[block].live_ins.push((reg, lanes));
         Ok(())
@@ -159,7 +198,10 @@ impl<'a, 'w> Reader<'a, 'w> {
 
     fn check_complete(&mut self) -> Read<'a, ()> {
         if let Some((_, &mention)) = self.awaited_blocks.iter().min_by_key(|(block, _)| **block) {
-            return Err(Fault(mention, format!("the function has no block {mention}")));
+            return Err(Fault(
+                mention,
+                format!("the function has no block {mention}"),
+            ));
         }
         for (info, mention) in self.function.vregs.iter_mut().zip(&self.first_mentions) {
             match info.constraint {
@@ -183,12 +225,23 @@ pub fn infer_successors(function: &mut Function) {
         if function[block].successors.are_stated {
             continue;
         }
-        let insts = function.insts_of(block).map(|inst| &function[inst]).filter(|inst| !inst.opcode.is_phi());
-        let targets = insts.flat_map(|inst| &inst.operands).filter_map(|operand| operand.as_block());
-        let next = function.layout.get(place + 1).filter(|_| function.falls_through(block));
+        let insts = function
+            .insts_of(block)
+            .map(|inst| &function[inst])
+            .filter(|inst| !inst.opcode.is_phi());
+        let targets = insts
+            .flat_map(|inst| &inst.operands)
+            .filter_map(|operand| operand.as_block());
+        let next = function
+            .layout
+            .get(place + 1)
+            .filter(|_| function.falls_through(block));
         let mut seen = FxHashSet::default();
-        let edges =
-            targets.chain(next.copied()).filter(|&target| seen.insert(target)).map(|target| (target, None)).collect();
+        let edges = targets
+            .chain(next.copied())
+            .filter(|&target| seen.insert(target))
+            .map(|target| (target, None))
+            .collect();
         function[block].successors.edges = edges;
     }
 }

@@ -25,7 +25,10 @@ pub struct Excerpt<'a> {
 }
 
 /// Fails only for the target, or past a limit. A line that cannot be read gets a warning, and counts as cut.
-pub fn parse_excerpt(excerpt: &Excerpt, request: &TargetRequest) -> Result<(Function, Vec<Diagnostic>), Diagnostic> {
+pub fn parse_excerpt(
+    excerpt: &Excerpt,
+    request: &TargetRequest,
+) -> Result<(Function, Vec<Diagnostic>), Diagnostic> {
     let mut warnings = Vec::new();
     let ir = ir::IrModule::read(excerpt.ir);
     let mut function = super::declare(excerpt.name.to_owned(), &ir, request, &mut warnings)?;
@@ -48,15 +51,23 @@ pub fn parse_excerpt(excerpt: &Excerpt, request: &TargetRequest) -> Result<(Func
             unlabelled = Some(block);
         }
         if let Err(Fault(piece, message)) = reader.line(Cursor(line)) {
-            reader.warnings.push(Diagnostic::at(excerpt.text, piece, format!("this line is left out: {message}")));
+            reader.warnings.push(Diagnostic::at(
+                excerpt.text,
+                piece,
+                format!("this line is left out: {message}"),
+            ));
             reader.function.gaps.lacks_lines = true;
         }
     }
 
     let awaited = reader.awaited_blocks.keys().copied().collect();
     let mut function = reader.function;
-    let last = function.layout.last().and_then(|&block| function.insts_backwards(block).next());
-    let ends_properly = excerpt.is_closed || last.is_some_and(|last| function[last].is(Trait::TERMINATOR));
+    let last = function
+        .layout
+        .last()
+        .and_then(|&block| function.insts_backwards(block).next());
+    let ends_properly =
+        excerpt.is_closed || last.is_some_and(|last| function[last].is(Trait::TERMINATOR));
     missing_blocks::supply(&mut function, awaited, unlabelled);
     super::shape::check_nesting(excerpt.text, &function)?;
     stand_ins::guess_classes(&mut function);
@@ -64,7 +75,8 @@ pub fn parse_excerpt(excerpt: &Excerpt, request: &TargetRequest) -> Result<(Func
     drop_implied_ties(&mut function);
     function.gaps.undefined = undefined_registers(&function).collect();
     let gaps = &mut function.gaps;
-    gaps.lacks_lines |= !ends_properly || !gaps.undefined.is_empty() || !gaps.missing_blocks.is_empty();
+    gaps.lacks_lines |=
+        !ends_properly || !gaps.undefined.is_empty() || !gaps.missing_blocks.is_empty();
     gaps.lacks_lines |= unlabelled.is_some() || !gaps.cut.is_empty();
     function.trace_unclear_instructions();
     Ok((function, warnings))
@@ -73,10 +85,18 @@ pub fn parse_excerpt(excerpt: &Excerpt, request: &TargetRequest) -> Result<(Func
 fn undefined_registers(function: &Function) -> impl Iterator<Item = VReg> {
     let mut is_defined = vec![false; function.vregs.len()];
     let results = function.insts().flat_map(|inst| function[inst].outputs());
-    results.filter_map(|(_, result)| result.reg.as_virtual()).for_each(|reg| is_defined[reg.index()] = true);
-    let inputs = function.insts().filter(|&inst| !function[inst].opcode.is_debug());
-    let inputs = inputs.flat_map(|inst| function[inst].inputs()).filter(|(_, input)| !input.has(RegFlags::UNDEF));
-    inputs.filter_map(|(_, input)| input.reg.as_virtual()).filter(move |reg| !is_defined[reg.index()])
+    results
+        .filter_map(|(_, result)| result.reg.as_virtual())
+        .for_each(|reg| is_defined[reg.index()] = true);
+    let inputs = function
+        .insts()
+        .filter(|&inst| !function[inst].opcode.is_debug());
+    let inputs = inputs
+        .flat_map(|inst| function[inst].inputs())
+        .filter(|(_, input)| !input.has(RegFlags::UNDEF));
+    inputs
+        .filter_map(|(_, input)| input.reg.as_virtual())
+        .filter(move |reg| !is_defined[reg.index()])
 }
 
 /// A dump spells out every tie, and a `.mir` file only those that the opcode does not imply.

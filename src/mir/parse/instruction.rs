@@ -64,7 +64,9 @@ impl<'a> Reader<'a, '_> {
             }
         }
         if cursor.eat("::") {
-            inst.memory = self.function.keep(cursor.expect("a memory operand in parentheses", opaque(b';'))?);
+            inst.memory = self
+                .function
+                .keep(cursor.expect("a memory operand in parentheses", opaque(b';'))?);
         }
         inst.opens_bundle = cursor.eat("{");
         if !inst.opens_bundle && !cursor.at_end() && !cursor.0.starts_with('}') {
@@ -85,25 +87,45 @@ impl<'a> Reader<'a, '_> {
         self.is_lenient
             && !cursor.at_end()
             && !cursor.0.starts_with(['{', '}', ':'])
-            && (cursor.0.starts_with(CUT) || inst.operands.last().is_some_and(|&last| is_cut(&self.function, last)))
+            && (cursor.0.starts_with(CUT)
+                || inst
+                    .operands
+                    .last()
+                    .is_some_and(|&last| is_cut(&self.function, last)))
     }
 
     fn check_shape(&mut self, inst: &Inst, name: &'a str) -> Read<'a, ()> {
-        if !self.is_lenient || !inst.operands.iter().any(|&operand| is_cut(&self.function, operand)) {
+        if !self.is_lenient
+            || !inst
+                .operands
+                .iter()
+                .any(|&operand| is_cut(&self.function, operand))
+        {
             match super::shape::check_operands(inst) {
                 Ok(()) => return Ok(()),
                 Err(message) if !self.is_lenient => return Err(Fault(name, message)),
-                Err(message) => self.warnings.push(Diagnostic::at(self.source, name, message)),
+                Err(message) => self
+                    .warnings
+                    .push(Diagnostic::at(self.source, name, message)),
             }
         }
-        self.function.gaps.cut.insert(InstId::at(self.function.inst_capacity()));
+        self.function
+            .gaps
+            .cut
+            .insert(InstId::at(self.function.inst_capacity()));
         Ok(())
     }
 
     fn flags_and_opcode(&mut self, cursor: &mut Cursor<'a>, inst: &mut Inst) -> Read<'a, &'a str> {
         let start = *cursor;
-        let is_flag = |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
-        while let Some((rest, _)) = word(cursor.0).ok().filter(|(rest, name)| is_flag(name) && rest.starts_with(' ')) {
+        let is_flag = |name: &str| {
+            name.bytes()
+                .all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+        };
+        while let Some((rest, _)) = word(cursor.0)
+            .ok()
+            .filter(|(rest, name)| is_flag(name) && rest.starts_with(' '))
+        {
             cursor.0 = rest.trim_ascii_start();
         }
         inst.flags = self.function.keep(cursor.since(start));
@@ -143,13 +165,20 @@ impl<'a> Reader<'a, '_> {
                 // llc prints `mmra` but cannot read it. It only relaxes memory ordering, so it is safe to lose.
                 if keyword != "mmra" {
                     let earlier = self.function.text(inst.attachments);
-                    let all = if earlier.is_empty() { text.to_owned() } else { format!("{earlier}, {text}") };
+                    let all = if earlier.is_empty() {
+                        text.to_owned()
+                    } else {
+                        format!("{earlier}, {text}")
+                    };
                     inst.attachments = self.function.keep(&all);
                 }
                 return Ok(());
             } else if MASK_PREFIXES.iter().any(|prefix| text.starts_with(prefix)) {
                 Operand::RegMask(self.function.keep(text))
-            } else if is_other_operand(text, keyword) || inst.is_unknown() || inst.opcode.name() == "CFI_INSTRUCTION" {
+            } else if is_other_operand(text, keyword)
+                || inst.is_unknown()
+                || inst.opcode.name() == "CFI_INSTRUCTION"
+            {
                 Operand::Other(self.function.keep(text))
             } else {
                 return Err(Cursor(text).expected("an operand"));
@@ -161,7 +190,9 @@ impl<'a> Reader<'a, '_> {
 }
 
 fn is_other_operand(text: &str, keyword: &str) -> bool {
-    let is_typed_integer = keyword.strip_prefix(['i', 's', 'p']).is_some_and(|bits| bits.parse::<u32>().is_ok());
+    let is_typed_integer = keyword
+        .strip_prefix(['i', 's', 'p'])
+        .is_some_and(|bits| bits.parse::<u32>().is_ok());
     let is_remarked_number = keyword.parse::<i64>().is_ok() && text.ends_with("*/");
     text.starts_with(['%', '@', '&', '!', '<', '.'])
         || is_typed_integer
@@ -172,11 +203,22 @@ fn is_other_operand(text: &str, keyword: &str) -> bool {
 /// The numbers of inline assembly are followed by a remark, and are kept as text with it.
 fn plain_integer<'a>(cursor: &mut Cursor<'a>) -> Read<'a, Option<i64>> {
     let start = *cursor;
-    let hexadecimal = map_res(preceded(tag("0x"), hex_digit1), |digits| i128::from_str_radix(digits, 16));
-    let number = cursor.accept(hexadecimal).or_else(|| cursor.accept(terminated(i128, not(tag(" /*")))));
-    let Some(number) = number else { return Ok(None) };
+    let hexadecimal = map_res(preceded(tag("0x"), hex_digit1), |digits| {
+        i128::from_str_radix(digits, 16)
+    });
+    let number = cursor
+        .accept(hexadecimal)
+        .or_else(|| cursor.accept(terminated(i128, not(tag(" /*")))));
+    let Some(number) = number else {
+        return Ok(None);
+    };
     let bits = i64::try_from(number).or(u64::try_from(number).map(|unsigned| unsigned as i64));
-    bits.map(Some).map_err(|_| Fault(cursor.since(start), "this number does not fit in 64 bits".into()))
+    bits.map(Some).map_err(|_| {
+        Fault(
+            cursor.since(start),
+            "this number does not fit in 64 bits".into(),
+        )
+    })
 }
 
 /// On wave32 llc prints an opcode's implicit `$vcc` as `$vcc_lo`, and then refuses to read that.
@@ -186,7 +228,10 @@ fn spell_vcc_as_llc_reads_it(inst: &mut Inst) {
         if let Operand::Reg(register) = operand
             && register.reg == Reg::Physical(reg::VCC_LO)
             && register.has(RegFlags::IMPLICIT)
-            && opcode.implicit_results().chain(opcode.implicit_inputs()).any(|known| known == reg::VCC)
+            && opcode
+                .implicit_results()
+                .chain(opcode.implicit_inputs())
+                .any(|known| known == reg::VCC)
         {
             register.reg = reg::VCC.into();
         }

@@ -27,11 +27,17 @@ impl<'a> IrModule<'a> {
     pub fn read(text: &'a str) -> IrModule<'a> {
         let mut module = IrModule::default();
         for line in text.lines().map(str::trim_ascii_start) {
-            if let Some((before, name)) = line.strip_prefix("define ").and_then(|rest| rest.split_once('@')) {
+            if let Some((before, name)) = line
+                .strip_prefix("define ")
+                .and_then(|rest| rest.split_once('@'))
+            {
                 if let Ok((after, name)) = alt((quoted, identifier)).parse(name) {
                     module.definitions.insert(unquote(name), (before, after));
                 }
-            } else if let Some((group, body)) = line.strip_prefix("attributes ").and_then(|rest| rest.split_once('=')) {
+            } else if let Some((group, body)) = line
+                .strip_prefix("attributes ")
+                .and_then(|rest| rest.split_once('='))
+            {
                 module.attribute_groups.insert(group.trim(), body);
             } else if line.starts_with("target triple") {
                 module.triple = line.split('"').nth(1);
@@ -45,18 +51,35 @@ impl<'a> IrModule<'a> {
     }
 
     pub fn definition(&self, name: &str) -> Definition {
-        let Some((before, after)) = self.definitions.get(name) else { return Definition::default() };
-        let convention = before.split_whitespace().find(|word| word.starts_with("amdgpu_") || word.ends_with("cc"));
-        let groups = after.split_whitespace().filter_map(|word| self.attribute_groups.get(word));
-        let attributes = groups.chain([after]).flat_map(|text| string_attributes(text)).collect();
-        Definition { convention: convention.unwrap_or_default().to_owned(), attributes }
+        let Some((before, after)) = self.definitions.get(name) else {
+            return Definition::default();
+        };
+        let convention = before
+            .split_whitespace()
+            .find(|word| word.starts_with("amdgpu_") || word.ends_with("cc"));
+        let groups = after
+            .split_whitespace()
+            .filter_map(|word| self.attribute_groups.get(word));
+        let attributes = groups
+            .chain([after])
+            .flat_map(|text| string_attributes(text))
+            .collect();
+        Definition {
+            convention: convention.unwrap_or_default().to_owned(),
+            attributes,
+        }
     }
 }
 
 /// Every `"key"` and `"key"="value"` in the text.
 fn string_attributes(text: &str) -> impl Iterator<Item = (String, String)> {
     let mut cursor = Cursor(text);
-    let attribute = || preceded(take_till(|next| next == '"'), (quoted, opt(preceded(char('='), quoted))));
+    let attribute = || {
+        preceded(
+            take_till(|next| next == '"'),
+            (quoted, opt(preceded(char('='), quoted))),
+        )
+    };
     std::iter::from_fn(move || cursor.accept(attribute()))
         .map(|(key, value)| (unquote(key), unquote(value.unwrap_or_default())))
 }
@@ -66,7 +89,10 @@ fn unquote(text: &str) -> String {
     let mut pieces = text.trim_matches('"').split('\\');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {
-        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+        match piece
+            .get(..2)
+            .and_then(|digits| u8::from_str_radix(digits, 16).ok())
+        {
             Some(byte) => bytes.extend([byte].into_iter().chain(piece.bytes().skip(2))),
             None => bytes.extend(piece.bytes()),
         }

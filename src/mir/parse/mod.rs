@@ -49,7 +49,13 @@ pub fn parse(source: &str, request: &TargetRequest) -> Result<Parsed, Diagnostic
         shape::check_values(source, &function, &mut warnings)?;
         functions.push(function);
     }
-    Ok(Parsed { module: Module { preamble: file.preamble.to_owned(), functions }, warnings })
+    Ok(Parsed {
+        module: Module {
+            preamble: file.preamble.to_owned(),
+            functions,
+        },
+        warnings,
+    })
 }
 
 /// A function with no body yet.
@@ -60,7 +66,10 @@ fn declare(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Function, Diagnostic> {
     let definition = ir.definition(&name);
-    let mut function = Function::new(name, request.resolve(ir.triple, &definition.attributes, warnings)?);
+    let mut function = Function::new(
+        name,
+        request.resolve(ir.triple, &definition.attributes, warnings)?,
+    );
     (function.convention, function.attributes) = (definition.convention, definition.attributes);
     Ok(function)
 }

@@ -4,7 +4,9 @@ use super::body::Reader;
 use super::tokens::{Cursor, Fault, Read, opaque, word};
 use super::yaml::next_field;
 use crate::mir::target::{Class, PhysReg, SubReg};
-use crate::mir::{Constraint, Diagnostic, Reg, RegFlags, RegName, RegOperand, Text, VReg, VRegInfo};
+use crate::mir::{
+    Constraint, Diagnostic, Reg, RegFlags, RegName, RegOperand, Text, VReg, VRegInfo,
+};
 use nom::branch::alt;
 use nom::bytes::complete::tag;
 use nom::character::complete::{char, digit1, space0, u16};
@@ -21,42 +23,68 @@ impl<'a> Reader<'a, '_> {
         loop {
             let field = next_field(&mut cursor);
             if field.is_none_or(|(opens_entry, ..)| opens_entry) && !entry.is_empty() {
-                self.list_register(&entry).map_err(|fault| self.diagnose(fault))?;
+                self.list_register(&entry)
+                    .map_err(|fault| self.diagnose(fault))?;
                 entry.clear();
             }
             match field {
                 Some((_, key, text)) => entry.push((key, text)),
                 None if cursor.at_end() => return Ok(()),
-                None => return Err(self.diagnose(cursor.expected("a field such as `id:` or `class:`"))),
+                None => {
+                    return Err(self.diagnose(cursor.expected("a field such as `id:` or `class:`")));
+                }
             }
         }
     }
 
     fn list_register(&mut self, entry: &[(&'a str, &'a str)]) -> Read<'a, ()> {
-        let field = |name| entry.iter().find(|(key, _)| *key == name).map(|&(_, text)| text);
+        let field = |name| {
+            entry
+                .iter()
+                .find(|(key, _)| *key == name)
+                .map(|&(_, text)| text)
+        };
         let (Some(id), Some(class)) = (field("id"), field("class")) else {
-            return Err(Fault(entry[0].0, "a register needs an `id` and a `class`".into()));
+            return Err(Fault(
+                entry[0].0,
+                "a register needs an `id` and a `class`".into(),
+            ));
         };
         let reg = self.numbered_register(id)?;
         self.constrain(reg, class)?;
-        let [preferred, flags] =
-            ["preferred-register", "flags"].map(|name| self.function.keep(field(name).unwrap_or_default()));
+        let [preferred, flags] = ["preferred-register", "flags"]
+            .map(|name| self.function.keep(field(name).unwrap_or_default()));
         let info = &mut self.function[reg];
         (info.is_listed, info.preferred, info.flags) = (true, preferred, flags);
         Ok(())
     }
 
     fn new_register(&mut self, name: RegName, mention: &'a str) -> VReg {
-        self.function.vregs.push(VRegInfo::new(name, Constraint::Unstated));
+        self.function
+            .vregs
+            .push(VRegInfo::new(name, Constraint::Unstated));
         self.first_mentions.push(mention);
         VReg::at(self.function.vregs.len() - 1)
     }
 
     fn numbered_register(&mut self, digits: &'a str) -> Read<'a, VReg> {
-        let number = digits.parse().ok().filter(|&number| number <= LARGEST_NUMBER);
-        let number = number.ok_or_else(|| Fault(digits, format!("a register's number is at most {LARGEST_NUMBER}")))?;
+        let number = digits
+            .parse()
+            .ok()
+            .filter(|&number| number <= LARGEST_NUMBER);
+        let number = number.ok_or_else(|| {
+            Fault(
+                digits,
+                format!("a register's number is at most {LARGEST_NUMBER}"),
+            )
+        })?;
         // In what llc prints, a register's number is its place in the list.
-        if self.function.vregs.get(number as usize).is_some_and(|info| info.name == RegName::Number(number)) {
+        if self
+            .function
+            .vregs
+            .get(number as usize)
+            .is_some_and(|info| info.name == RegName::Number(number))
+        {
             return Ok(VReg::at(number as usize));
         }
         if let Some(&known) = self.numbered.get(&number) {
@@ -83,10 +111,22 @@ impl<'a> Reader<'a, '_> {
         let known = self.function[reg].constraint;
         if known != Constraint::Unstated {
             let earlier = self.function.constraint_name(known);
-            let conflict = || format!("{} was given the class `{earlier}` earlier", self.function.reg_name(reg));
-            return if earlier == name { Ok(()) } else { Err(Fault(name, conflict())) };
+            let conflict = || {
+                format!(
+                    "{} was given the class `{earlier}` earlier",
+                    self.function.reg_name(reg)
+                )
+            };
+            return if earlier == name {
+                Ok(())
+            } else {
+                Err(Fault(name, conflict()))
+            };
         }
-        self.function[reg].constraint = match (Class::named(self.function.subtarget.arch, name), name.parse()) {
+        self.function[reg].constraint = match (
+            Class::named(self.function.subtarget.arch, name),
+            name.parse(),
+        ) {
             (Some(class), _) => Constraint::Class(class),
             (None, Ok(bank)) => Constraint::Bank(bank),
             _ if name == "_" => Constraint::Generic,
@@ -117,12 +157,20 @@ impl<'a> Reader<'a, '_> {
             self.numbered_register(digits)?.into()
         } else if cursor.0.starts_with('$') {
             self.physical_register(cursor)?.into()
-        } else if let Some(name) = cursor.accept(preceded((char('%'), not(non_register_prefix())), word)) {
+        } else if let Some(name) =
+            cursor.accept(preceded((char('%'), not(non_register_prefix())), word))
+        {
             self.named_register(name).into()
-        } else if let Some(none) = cursor.accept(value(PhysReg::NONE, terminated(char('_'), not(word)))) {
+        } else if let Some(none) =
+            cursor.accept(value(PhysReg::NONE, terminated(char('_'), not(word))))
+        {
             none.into()
         } else {
-            return if flags.is_empty() { Ok(None) } else { Err(cursor.expected("a register")) };
+            return if flags.is_empty() {
+                Ok(None)
+            } else {
+                Err(cursor.expected("a register"))
+            };
         };
 
         let mut operand = RegOperand::read(reg).with(flags);
@@ -130,7 +178,9 @@ impl<'a> Reader<'a, '_> {
             operand.part = Some(self.part(cursor)?);
         }
         if let Some(reg) = reg.as_virtual()
-            && cursor.accept(terminated(char(':'), (not(char(':')), space0))).is_some()
+            && cursor
+                .accept(terminated(char(':'), (not(char(':')), space0)))
+                .is_some()
         {
             self.constrain(reg, cursor.expect("a register class", word)?)?;
         }
@@ -146,9 +196,16 @@ impl<'a> Reader<'a, '_> {
             operand.tied_to = Some(result);
             return Ok(());
         }
-        let value_type = cursor.expect("a type in parentheses", delimited(char('('), opaque(b')'), char(')')))?;
+        let value_type = cursor.expect(
+            "a type in parentheses",
+            delimited(char('('), opaque(b')'), char(')')),
+        )?;
         operand.flags |= RegFlags::SHOWS_TYPE;
-        if let Some(reg) = operand.reg.as_virtual().filter(|&reg| self.function[reg].value_type == Text::EMPTY) {
+        if let Some(reg) = operand
+            .reg
+            .as_virtual()
+            .filter(|&reg| self.function[reg].value_type == Text::EMPTY)
+        {
             self.function[reg].value_type = self.function.keep(value_type);
         }
         Ok(())
@@ -157,7 +214,9 @@ impl<'a> Reader<'a, '_> {
 
 fn register_flags(cursor: &mut Cursor) -> RegFlags {
     let mut flags = RegFlags::empty();
-    while cursor.0.starts_with(|first: char| first.is_ascii_lowercase())
+    while cursor
+        .0
+        .starts_with(|first: char| first.is_ascii_lowercase())
         && let Ok((rest, name)) = word(cursor.0)
     {
         flags |= match name {
@@ -175,6 +234,16 @@ fn register_flags(cursor: &mut Cursor) -> RegFlags {
 }
 
 fn non_register_prefix<'a>() -> impl nom::Parser<&'a str, Output = &'a str, Error = ()> {
-    let kinds = ["bb", "subreg", "stack", "fixed-stack", "const", "jump-table", "ir", "ir-block"].map(tag);
+    let kinds = [
+        "bb",
+        "subreg",
+        "stack",
+        "fixed-stack",
+        "const",
+        "jump-table",
+        "ir",
+        "ir-block",
+    ]
+    .map(tag);
     terminated(alt(kinds), char('.'))
 }

@@ -11,23 +11,27 @@ pub fn check_operands(inst: &Inst) -> Result<(), String> {
     let is_input = |operand: &Operand| operand.as_reg().is_some_and(|reg| !reg.is_def());
     let has_pairs = |is_second: fn(Operand) -> bool| {
         inst.result().is_some()
-            && explicit[1..]
-                .chunks(2)
-                .all(|pair| matches!(pair, [first, second] if is_input(first) && is_second(*second)))
+            && explicit[1..].chunks(2).all(
+                |pair| matches!(pair, [first, second] if is_input(first) && is_second(*second)),
+            )
     };
     let (name, wanted) = (inst.opcode.name(), inst.opcode.slots().len());
     match inst.opcode {
         Opcode::PHI if !has_pairs(|second| second.as_block().is_some()) => {
             Err("a PHI takes a result, then pairs of a register and a block".into())
         }
-        Opcode::REG_SEQUENCE if !has_pairs(|second| second.as_part().is_some()) => {
-            Err("a REG_SEQUENCE takes a result, then pairs of a register and a subregister index".into())
-        }
+        Opcode::REG_SEQUENCE if !has_pairs(|second| second.as_part().is_some()) => Err(
+            "a REG_SEQUENCE takes a result, then pairs of a register and a subregister index"
+                .into(),
+        ),
         _ if inst.is(Trait::VARIADIC) => Ok(()),
-        _ if explicit.len() != wanted => {
-            Err(format!("{name} takes {wanted} explicit operands, counting results, but has {}", explicit.len()))
-        }
-        _ if (0..inst.opcode.result_count()).any(|index| inst.reg(index).is_none_or(|reg| !reg.is_def())) => {
+        _ if explicit.len() != wanted => Err(format!(
+            "{name} takes {wanted} explicit operands, counting results, but has {}",
+            explicit.len()
+        )),
+        _ if (0..inst.opcode.result_count())
+            .any(|index| inst.reg(index).is_none_or(|reg| !reg.is_def())) =>
+        {
             Err(format!("{name} needs its results in front of `=`"))
         }
         Opcode::COPY if !is_input(&explicit[1]) => Err("a COPY reads a register".into()),
@@ -36,7 +40,14 @@ pub fn check_operands(inst: &Inst) -> Result<(), String> {
 }
 
 fn at_line_of(source: &str, inst: &Inst, message: String) -> Diagnostic {
-    Diagnostic::at(source, source[inst.source_offset as usize..].lines().next().unwrap_or_default(), message)
+    Diagnostic::at(
+        source,
+        source[inst.source_offset as usize..]
+            .lines()
+            .next()
+            .unwrap_or_default(),
+        message,
+    )
 }
 
 pub fn check_nesting(source: &str, function: &Function) -> Result<(), Diagnostic> {
@@ -45,27 +56,51 @@ pub fn check_nesting(source: &str, function: &Function) -> Result<(), Diagnostic
         return Ok(());
     }
     let loops = Loops::of(function);
-    let Some(&deep) = function.layout.iter().find(|&&block| loops.depth(block) > DEEPEST_NESTING) else {
+    let Some(&deep) = function
+        .layout
+        .iter()
+        .find(|&&block| loops.depth(block) > DEEPEST_NESTING)
+    else {
         return Ok(());
     };
-    let message = format!("{} is nested past the limit of {DEEPEST_NESTING} loops", function.block_name(deep));
+    let message = format!(
+        "{} is nested past the limit of {DEEPEST_NESTING} loops",
+        function.block_name(deep)
+    );
     let onwards = function.layout.iter().skip_while(|&&block| block != deep);
-    Err(match onwards.flat_map(|&block| function.insts_of(block)).next() {
-        Some(first) => at_line_of(source, &function[first], message),
-        None => Diagnostic::general(message),
-    })
+    Err(
+        match onwards.flat_map(|&block| function.insts_of(block)).next() {
+            Some(first) => at_line_of(source, &function[first], message),
+            None => Diagnostic::general(message),
+        },
+    )
 }
 
 /// Looks for registers that have two definitions, none, or no value behind them.
-pub fn check_values(source: &str, function: &Function, warnings: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
+pub fn check_values(
+    source: &str,
+    function: &Function,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(), Diagnostic> {
     let diagnose = |inst: InstId, reg: VReg, complaint: &str| {
-        at_line_of(source, &function[inst], format!("{} {complaint}", function.reg_name(reg)))
+        at_line_of(
+            source,
+            &function[inst],
+            format!("{} {complaint}", function.reg_name(reg)),
+        )
     };
     let mut is_defined = vec![false; function.vregs.len()];
     for inst in function.insts() {
-        for reg in function[inst].outputs().filter_map(|(_, output)| output.reg.as_virtual()) {
+        for reg in function[inst]
+            .outputs()
+            .filter_map(|(_, output)| output.reg.as_virtual())
+        {
             if std::mem::replace(&mut is_defined[reg.index()], true) {
-                let redefinition = diagnose(inst, reg, "is defined a second time, but the pass expects SSA form");
+                let redefinition = diagnose(
+                    inst,
+                    reg,
+                    "is defined a second time, but the pass expects SSA form",
+                );
                 // llc accepts such a function unless it claims to be in SSA form.
                 if function.has_property("isSSA") {
                     return Err(redefinition);
@@ -74,8 +109,13 @@ pub fn check_values(source: &str, function: &Function, warnings: &mut Vec<Diagno
             }
         }
     }
-    for inst in function.insts().filter(|&inst| !function[inst].opcode.is_debug()) {
-        let inputs = function[inst].inputs().filter(|(_, input)| !input.has(RegFlags::UNDEF));
+    for inst in function
+        .insts()
+        .filter(|&inst| !function[inst].opcode.is_debug())
+    {
+        let inputs = function[inst]
+            .inputs()
+            .filter(|(_, input)| !input.has(RegFlags::UNDEF));
         for reg in inputs.filter_map(|(_, input)| input.reg.as_virtual()) {
             if !std::mem::replace(&mut is_defined[reg.index()], true) {
                 warnings.push(diagnose(inst, reg, "is read but never defined"));
@@ -95,16 +135,26 @@ pub fn check_values(source: &str, function: &Function, warnings: &mut Vec<Diagno
 fn first_valueless(function: &Function) -> Option<(InstId, VReg)> {
     let forwarded = |inst: InstId| {
         let result = function[inst].result()?.as_virtual()?;
-        (matches!(function[inst].opcode, Opcode::PHI | Opcode::COPY) && function[inst].operands.len() > 1)
+        (matches!(function[inst].opcode, Opcode::PHI | Opcode::COPY)
+            && function[inst].operands.len() > 1)
             .then_some((inst, result))
     };
     let mut pending: Vec<_> = function.insts().filter_map(forwarded).collect();
     let mut has_value = vec![true; function.vregs.len()];
-    pending.iter().for_each(|(_, result)| has_value[result.index()] = false);
+    pending
+        .iter()
+        .for_each(|(_, result)| has_value[result.index()] = false);
     let mut settle = |(inst, result): (InstId, VReg)| {
-        let mut inputs = function[inst].inputs().filter(|(_, input)| !input.has(RegFlags::IMPLICIT));
+        let mut inputs = function[inst]
+            .inputs()
+            .filter(|(_, input)| !input.has(RegFlags::IMPLICIT));
         let gains = !has_value[result.index()]
-            && inputs.any(|(_, input)| input.reg.as_virtual().is_none_or(|reg| has_value[reg.index()]));
+            && inputs.any(|(_, input)| {
+                input
+                    .reg
+                    .as_virtual()
+                    .is_none_or(|reg| has_value[reg.index()])
+            });
         has_value[result.index()] |= gains;
         gains
     };
@@ -118,8 +168,14 @@ fn first_valueless(function: &Function) -> Option<(InstId, VReg)> {
     let mut work = pending.clone();
     while let Some(entry) = work.pop() {
         if settle(entry) {
-            work.extend(lists.uses(entry.1).filter_map(|mention| forwarded(mention.inst)));
+            work.extend(
+                lists
+                    .uses(entry.1)
+                    .filter_map(|mention| forwarded(mention.inst)),
+            );
         }
     }
-    pending.into_iter().find(|(_, result)| !has_value[result.index()])
+    pending
+        .into_iter()
+        .find(|(_, result)| !has_value[result.index()])
 }

@@ -14,7 +14,11 @@ pub struct TargetRequest {
 impl TargetRequest {
     /// Adds features, to be applied after those that it has.
     pub fn add_features(&mut self, more: &str) {
-        self.features = Some(self.features.take().map_or(more.to_owned(), |earlier| format!("{earlier},{more}")));
+        self.features = Some(
+            self.features
+                .take()
+                .map_or(more.to_owned(), |earlier| format!("{earlier},{more}")),
+        );
     }
 
     /// As in llc, a function's own CPU wins, and requested features are applied after its own.
@@ -26,11 +30,22 @@ impl TargetRequest {
     ) -> Result<Subtarget, Diagnostic> {
         let triple = self.triple.as_deref().or(module_triple).unwrap_or("amdgcn");
         let arch = Arch::of_triple(triple).ok_or_else(|| Diagnostic::foreign_triple(triple))?;
-        let attribute = |name| attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str());
+        let attribute = |name| {
+            attributes
+                .iter()
+                .find(|(key, _)| key == name)
+                .map(|(_, value)| value.as_str())
+        };
         let features = [attribute("target-features"), self.features.as_deref()];
         let features = features.into_iter().flatten().collect::<Vec<_>>().join(",");
         if arch != Arch::Amdgpu {
-            return Ok(Subtarget::new(arch, triple, None, Provenance::Nowhere, &features));
+            return Ok(Subtarget::new(
+                arch,
+                triple,
+                None,
+                Provenance::Nowhere,
+                &features,
+            ));
         }
 
         let mut warn = |warning: Diagnostic| {
@@ -38,18 +53,30 @@ impl TargetRequest {
                 warnings.push(warning);
             }
         };
-        let requested = self.cpu.as_ref().map(|(name, provenance)| Ok((cpu_named(name)?, *provenance))).transpose()?;
+        let requested = self
+            .cpu
+            .as_ref()
+            .map(|(name, provenance)| Ok((cpu_named(name)?, *provenance)))
+            .transpose()?;
         let (cpu, provenance) = match attribute("target-cpu") {
             Some(name) => {
                 let own = cpu_named(name).map_err(&mut warn).unwrap_or_default();
                 if matches!(requested, Some((cpu, Provenance::CommandLine)) if cpu != own) {
-                    warn(Diagnostic::general(format!("\"target-cpu\"=\"{name}\" overrides --mcpu, as it does in llc")));
+                    warn(Diagnostic::general(format!(
+                        "\"target-cpu\"=\"{name}\" overrides --mcpu, as it does in llc"
+                    )));
                 }
                 (own, Provenance::Attribute)
             }
             None => requested.unwrap_or_default(),
         };
-        Ok(Subtarget::new(arch, triple, cpu.or(Cpu::named("generic")), provenance, &features))
+        Ok(Subtarget::new(
+            arch,
+            triple,
+            cpu.or(Cpu::named("generic")),
+            provenance,
+            &features,
+        ))
     }
 }
 
@@ -60,6 +87,14 @@ fn cpu_named(name: &str) -> Result<Option<Cpu>, Diagnostic> {
     }
     let mut known: Vec<_> = Cpu::all().into_iter().map(Cpu::name).collect();
     let wanted: String = name.to_lowercase().chars().take(32).collect();
-    known.sort_by_key(|other| (!other.starts_with(&wanted), strsim::damerau_levenshtein(&wanted, other)));
-    Err(Diagnostic::general(format!("unknown CPU `{name}`; the nearest are {}", known[..5].join(", "))))
+    known.sort_by_key(|other| {
+        (
+            !other.starts_with(&wanted),
+            strsim::damerau_levenshtein(&wanted, other),
+        )
+    });
+    Err(Diagnostic::general(format!(
+        "unknown CPU `{name}`; the nearest are {}",
+        known[..5].join(", ")
+    )))
 }

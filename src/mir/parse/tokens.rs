@@ -18,13 +18,20 @@ pub struct Cursor<'a>(pub &'a str);
 
 impl<'a> Cursor<'a> {
     /// Runs a parser, and stays put if it does not match.
-    pub fn accept<T>(&mut self, mut parser: impl Parser<&'a str, Output = T, Error = ()>) -> Option<T> {
+    pub fn accept<T>(
+        &mut self,
+        mut parser: impl Parser<&'a str, Output = T, Error = ()>,
+    ) -> Option<T> {
         let (rest, value) = parser.parse(self.0).ok()?;
         self.0 = rest;
         Some(value)
     }
 
-    pub fn expect<T>(&mut self, what: &str, parser: impl Parser<&'a str, Output = T, Error = ()>) -> Read<'a, T> {
+    pub fn expect<T>(
+        &mut self,
+        what: &str,
+        parser: impl Parser<&'a str, Output = T, Error = ()>,
+    ) -> Read<'a, T> {
         self.accept(parser).ok_or_else(|| self.expected(what))
     }
 
@@ -43,7 +50,10 @@ impl<'a> Cursor<'a> {
     /// Takes a piece of punctuation and the blanks around it.
     pub fn eat(&mut self, mark: &str) -> bool {
         self.skip_blanks();
-        self.0.strip_prefix(mark).map(|rest| self.0 = rest.trim_ascii_start()).is_some()
+        self.0
+            .strip_prefix(mark)
+            .map(|rest| self.0 = rest.trim_ascii_start())
+            .is_some()
     }
 
     pub fn at_end(&mut self) -> bool {
@@ -59,7 +69,11 @@ impl<'a> Cursor<'a> {
 
 /// `take_while1` over bytes, which is several times faster than over characters.
 fn ascii_run(input: &str, belongs: impl Fn(u8) -> bool) -> IResult<&str, &str, ()> {
-    match input.bytes().position(|byte| !belongs(byte)).unwrap_or(input.len()) {
+    match input
+        .bytes()
+        .position(|byte| !belongs(byte))
+        .unwrap_or(input.len())
+    {
         0 => Err(nom::Err::Error(())),
         length => Ok((&input[length..], &input[..length])),
     }
@@ -67,15 +81,24 @@ fn ascii_run(input: &str, belongs: impl Fn(u8) -> bool) -> IResult<&str, &str, (
 
 /// A name with no dots: an opcode, flag, class or register.
 pub fn word(input: &str) -> IResult<&str, &str, ()> {
-    ascii_run(input, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$'))
+    ascii_run(input, |byte| {
+        byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$')
+    })
 }
 
 pub fn identifier(input: &str) -> IResult<&str, &str, ()> {
-    ascii_run(input, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$' | b'.'))
+    ascii_run(input, |byte| {
+        byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$' | b'.')
+    })
 }
 
 pub fn quoted(input: &str) -> IResult<&str, &str, ()> {
-    recognize(delimited(char('"'), opt(escaped(is_not("\"\\"), '\\', take(1_usize))), char('"'))).parse(input)
+    recognize(delimited(
+        char('"'),
+        opt(escaped(is_not("\"\\"), '\\', take(1_usize))),
+        char('"'),
+    ))
+    .parse(input)
 }
 
 /// Text that mirstep only carries along. It ends at `::`, a comment, a brace, or a `stop` outside brackets.
@@ -88,7 +111,11 @@ pub fn opaque(stop: u8) -> impl Fn(&str) -> IResult<&str, &str, ()> {
                 b'"' | b'`' | b'/' if byte != b'/' || next == Some(&b'*') => {
                     let comment = recognize((take_until("*/"), take(2_usize)));
                     let backquoted = recognize((char('`'), take_until("`"), char('`')));
-                    at += alt((quoted, backquoted, comment)).parse(&input[at..])?.1.len() - 1;
+                    at += alt((quoted, backquoted, comment))
+                        .parse(&input[at..])?
+                        .1
+                        .len()
+                        - 1;
                 }
                 b'(' | b'<' | b'[' => depth += 1,
                 b'{' if depth > 0 || input[..at].ends_with('!') => depth += 1,
@@ -101,6 +128,10 @@ pub fn opaque(stop: u8) -> impl Fn(&str) -> IResult<&str, &str, ()> {
             at += 1;
         }
         let text = input[..at].trim_ascii_end();
-        if text.is_empty() || depth > 0 { Err(nom::Err::Error(())) } else { Ok((&input[text.len()..], text)) }
+        if text.is_empty() || depth > 0 {
+            Err(nom::Err::Error(()))
+        } else {
+            Ok((&input[text.len()..], text))
+        }
     }
 }

@@ -29,51 +29,89 @@ pub struct Document<'a> {
 fn sections(source: &str) -> impl Iterator<Item = &str> {
     let bytes = source.as_bytes();
     let opens_section = move |&start: &usize| {
-        !matches!(bytes[start..], [] | [b' ' | b'\t' | b'\n' | b'#' | b';', ..] | [b'-', b' ', ..])
+        !matches!(
+            bytes[start..],
+            [] | [b' ' | b'\t' | b'\n' | b'#' | b';', ..] | [b'-', b' ', ..]
+        )
     };
-    let ends = memchr::memchr_iter(b'\n', bytes).map(|end| end + 1).filter(opens_section).chain([source.len()]);
-    ends.scan(0, |start, end| Some(&source[std::mem::replace(start, end)..end]))
+    let ends = memchr::memchr_iter(b'\n', bytes)
+        .map(|end| end + 1)
+        .filter(opens_section)
+        .chain([source.len()]);
+    ends.scan(0, |start, end| {
+        Some(&source[std::mem::replace(start, end)..end])
+    })
 }
 
 pub fn split(source: &str) -> Result<File<'_>, Diagnostic> {
-    let mut file = File { preamble: &source[..0], functions: Vec::new() };
+    let mut file = File {
+        preamble: &source[..0],
+        functions: Vec::new(),
+    };
     let mut keys = Vec::new();
     for section in sections(source).chain(["---"]) {
         let is_marker = section.starts_with("---") || section.starts_with("...");
         if is_marker && !keys.is_empty() {
-            file.functions.push(document(source, &std::mem::take(&mut keys))?);
+            file.functions
+                .push(document(source, &std::mem::take(&mut keys))?);
         }
         if let Some(stray) = section.strip_prefix("...").and_then(first_instruction) {
-            return Err(Diagnostic::at(source, stray, "this line is in no function: the `...` above it ends one"));
+            return Err(Diagnostic::at(
+                source,
+                stray,
+                "this line is in no function: the `...` above it ends one",
+            ));
         }
         let opens_module = is_marker && section[3..].trim_start_matches(' ').starts_with('|');
-        if !is_marker && section.starts_with(|first| !matches!(first, ' ' | '\t' | '\n' | '#' | ';')) {
+        if !is_marker
+            && section.starts_with(|first| !matches!(first, ' ' | '\t' | '\n' | '#' | ';'))
+        {
             keys.push(section);
         } else if file.functions.is_empty() && (opens_module || !section.starts_with("---")) {
             file.preamble = &source[..source.offset(section) + section.len()];
         } else if opens_module {
-            return Err(Diagnostic::at(source, &section[..3], "the IR module must come before the functions"));
+            return Err(Diagnostic::at(
+                source,
+                &section[..3],
+                "the IR module must come before the functions",
+            ));
         }
     }
     Ok(file)
 }
 
 fn first_instruction(text: &str) -> Option<&str> {
-    text.lines().skip(1).map(str::trim).find(|line| line.starts_with("bb.") || line.starts_with('%'))
+    text.lines()
+        .skip(1)
+        .map(str::trim)
+        .find(|line| line.starts_with("bb.") || line.starts_with('%'))
 }
 
 fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diagnostic> {
-    let mut document =
-        Document { name: String::new(), name_line: "", header: Default::default(), registers: "", body: "" };
+    let mut document = Document {
+        name: String::new(),
+        name_line: "",
+        header: Default::default(),
+        registers: "",
+        body: "",
+    };
     let (mut keys, mut half) = (rustc_hash::FxHashSet::default(), 0);
     for &section in sections {
         let mut value = Cursor(section);
         let Some(key) = value.accept(terminated(word, char(':'))) else {
             let line = section.lines().next().unwrap_or(section);
-            return Err(Diagnostic::at(source, line, "expected a key such as `name:` or `body:`, or an indented line"));
+            return Err(Diagnostic::at(
+                source,
+                line,
+                "expected a key such as `name:` or `body:`, or an indented line",
+            ));
         };
         if !keys.insert(key) {
-            return Err(Diagnostic::at(source, key, format!("a second `{key}:`; put `---` between functions")));
+            return Err(Diagnostic::at(
+                source,
+                key,
+                format!("a second `{key}:`; put `---` between functions"),
+            ));
         }
         match key {
             "registers" => (document.registers, half) = (value.0, 1),
@@ -88,7 +126,11 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
     }
     if document.name.is_empty() {
         let first_key = sections[0].split(':').next().unwrap_or(sections[0]);
-        return Err(Diagnostic::at(source, first_key, "this function has no `name:`"));
+        return Err(Diagnostic::at(
+            source,
+            first_key,
+            "this function has no `name:`",
+        ));
     }
     Ok(document)
 }
@@ -96,7 +138,9 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
 fn scalar_name(line: &str) -> String {
     let line = line.split(" #").next().unwrap_or(line).trim();
     let between = |quote| line.strip_prefix(quote)?.strip_suffix(quote);
-    between('\'').map(|name| name.replace("''", "'")).unwrap_or_else(|| between('"').unwrap_or(line).to_owned())
+    between('\'')
+        .map(|name| name.replace("''", "'"))
+        .unwrap_or_else(|| between('"').unwrap_or(line).to_owned())
 }
 
 /// The next `key: value` in a list of mappings, in flow or block style, and whether it opens a mapping.
@@ -112,7 +156,19 @@ pub fn next_field<'a>(list: &mut Cursor<'a>) -> Option<(bool, &'a str, &'a str)>
     }
     let key = list.accept(terminated(word, char(':')))?;
     list.0 = list.0.trim_start_matches(' ');
-    let enclosed = |open, close| delimited(char(open), take_till(move |next| next == close), char(close));
-    let value = list.accept(alt((word, enclosed('\'', '\''), enclosed('[', ']'), enclosed('"', '"'), is_not(",}\n"))));
+    let enclosed = |open, close| {
+        delimited(
+            char(open),
+            take_till(move |next| next == close),
+            char(close),
+        )
+    };
+    let value = list.accept(alt((
+        word,
+        enclosed('\'', '\''),
+        enclosed('[', ']'),
+        enclosed('"', '"'),
+        is_not(",}\n"),
+    )));
     Some((opens_entry, key, value.unwrap_or(&list.0[..0]).trim_ascii()))
 }

@@ -99,17 +99,23 @@ impl Class {
 
     /// The largest class inside both. LLVM numbers classes so that it is the first.
     pub fn common_subclass(self, other: Class) -> Option<Class> {
-        self.subclasses().first_common_bit(other.subclasses()).map(Class)
+        self.subclasses()
+            .first_common_bit(other.subclasses())
+            .map(Class)
     }
 
     fn part_facts(self, part: SubReg) -> Option<Row> {
-        CLASS_PARTS.row(self.0).get(part.0.into()).map(|row| PARTS.row(row))
+        CLASS_PARTS
+            .row(self.0)
+            .get(part.0.into())
+            .map(|row| PARTS.row(row))
     }
 
     /// The largest subclass whose registers all have this part.
     pub fn having(self, part: Option<SubReg>) -> Option<Class> {
         let Some(part) = part else { return Some(self) };
-        self.part_facts(part).map(|facts| facts.get(0).map_or(self, Class))
+        self.part_facts(part)
+            .map(|facts| facts.get(0).map_or(self, Class))
     }
 
     /// The class of this part of a register.
@@ -120,11 +126,16 @@ impl Class {
 
     /// The largest subclass whose registers all have this part in `holder`.
     pub fn with_part_in(self, part: Option<SubReg>, holder: Class) -> Option<Class> {
-        let Some(part) = part else { return self.common_subclass(holder) };
+        let Some(part) = part else {
+            return self.common_subclass(holder);
+        };
         let subclasses = self.subclasses();
-        let candidates = (self.0..subclasses.cells().len() as u16 * 16).filter(|&id| subclasses.has_bit(id));
+        let candidates =
+            (self.0..subclasses.cells().len() as u16 * 16).filter(|&id| subclasses.has_bit(id));
         candidates.map(Class).find(|candidate| {
-            candidate.part_facts(part).is_some_and(|facts| CLASS_SETS.row(facts.at(2)).has_bit(holder.0))
+            candidate
+                .part_facts(part)
+                .is_some_and(|facts| CLASS_SETS.row(facts.at(2)).has_bit(holder.0))
         })
     }
 }

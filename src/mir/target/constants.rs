@@ -10,10 +10,16 @@ struct FloatFormat {
     inverse_two_pi: u64,
 }
 
-const HALF: FloatFormat =
-    FloatFormat { magnitudes: [0x3800, 0x3c00, 0x4000, 0x4400], sign: 1 << 15, inverse_two_pi: 0x3118 };
-const BFLOAT: FloatFormat =
-    FloatFormat { magnitudes: [0x3f00, 0x3f80, 0x4000, 0x4080], sign: 1 << 15, inverse_two_pi: 0x3e22 };
+const HALF: FloatFormat = FloatFormat {
+    magnitudes: [0x3800, 0x3c00, 0x4000, 0x4400],
+    sign: 1 << 15,
+    inverse_two_pi: 0x3118,
+};
+const BFLOAT: FloatFormat = FloatFormat {
+    magnitudes: [0x3f00, 0x3f80, 0x4000, 0x4080],
+    sign: 1 << 15,
+    inverse_two_pi: 0x3e22,
+};
 const SINGLE: FloatFormat = FloatFormat {
     magnitudes: [0x3f00 << 16, 0x3f80 << 16, 0x4000 << 16, 0x4080 << 16],
     sign: 1 << 31,

@@ -13,7 +13,11 @@ impl Cpu {
 
     /// Also takes the two CPUs that LLVM has merged into gfx942.
     pub fn or_successor(name: &str) -> Option<Cpu> {
-        Cpu::named(if matches!(name, "gfx940" | "gfx941") { "gfx942" } else { name })
+        Cpu::named(if matches!(name, "gfx940" | "gfx941") {
+            "gfx942"
+        } else {
+            name
+        })
     }
 
     pub fn all() -> Vec<Cpu> {
@@ -46,7 +50,9 @@ pub struct CpuSet(u128);
 
 impl CpuSet {
     pub fn members(self) -> impl Iterator<Item = Cpu> {
-        Cpu::all().into_iter().filter(move |cpu| self.0 >> cpu.0 & 1 == 1)
+        Cpu::all()
+            .into_iter()
+            .filter(move |cpu| self.0 >> cpu.0 & 1 == 1)
     }
 }
 

@@ -2,5 +2,7 @@
 
 /// FNV-1a, chosen because it gives the same value on the build machine and on any target.
 pub fn name_hash(name: &str) -> usize {
-    name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)) as usize
+    name.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    }) as usize
 }

@@ -11,7 +11,9 @@ impl UsualBanks {
     const ORDINARY: UsualBanks = UsualBanks(0);
 
     fn named(name: &str) -> UsualBanks {
-        MAPPING_NAMES.find(Arch::AArch64, name).map_or(UsualBanks::ORDINARY, UsualBanks)
+        MAPPING_NAMES
+            .find(Arch::AArch64, name)
+            .map_or(UsualBanks::ORDINARY, UsualBanks)
     }
 
     pub fn of_opcode(opcode: Opcode) -> UsualBanks {
@@ -22,7 +24,9 @@ impl UsualBanks {
     pub fn of_intrinsic(mut name: &str) -> UsualBanks {
         let is_type = |word: &str| {
             word.ends_with(|last: char| last.is_ascii_digit())
-                && word.bytes().all(|byte| byte.is_ascii_digit() || b"nxvbfip".contains(&byte))
+                && word
+                    .bytes()
+                    .all(|byte| byte.is_ascii_digit() || b"nxvbfip".contains(&byte))
         };
         while let Some((stem, _)) = name.rsplit_once('.').filter(|(_, last)| is_type(last)) {
             name = stem;
@@ -36,8 +40,14 @@ impl UsualBanks {
 
     /// The bank of a scalar. `place` counts the registers among the results, or among the inputs.
     pub fn bank(self, is_result: bool, place: usize, bits: u32) -> Bank {
-        let banks = MAPPING_BANKS.row(4 * self.0 + 2 * u16::from(bits > 64) + u16::from(!is_result));
-        banks.cells().take(place + 1).last().and_then(Bank::of_bits).unwrap_or(Bank::Gpr)
+        let banks =
+            MAPPING_BANKS.row(4 * self.0 + 2 * u16::from(bits > 64) + u16::from(!is_result));
+        banks
+            .cells()
+            .take(place + 1)
+            .last()
+            .and_then(Bank::of_bits)
+            .unwrap_or(Bank::Gpr)
     }
 }
 

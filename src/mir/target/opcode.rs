@@ -3,8 +3,8 @@
 use super::amdgpu::op;
 use super::packed::Row;
 use super::tables::{
-    CPU_SETS, EARLY_CLOBBER, IMPLICIT_INPUTS, IMPLICIT_RESULTS, OPCODE_NAMES, OPCODES, OPERANDS, RELATIONS,
-    SIGNATURE_OPERANDS, SIGNATURES,
+    CPU_SETS, EARLY_CLOBBER, IMPLICIT_INPUTS, IMPLICIT_RESULTS, OPCODE_NAMES, OPCODES, OPERANDS,
+    RELATIONS, SIGNATURE_OPERANDS, SIGNATURES,
 };
 use super::{Arch, Cpu, FreeConstants, OperandName, PhysReg, Relation, Trait};
 
@@ -46,7 +46,10 @@ impl Opcode {
     }
 
     pub fn is_debug(self) -> bool {
-        matches!(self, op::DBG_VALUE | op::DBG_VALUE_LIST | op::DBG_INSTR_REF | op::DBG_PHI | op::DBG_LABEL)
+        matches!(
+            self,
+            op::DBG_VALUE | op::DBG_VALUE_LIST | op::DBG_INSTR_REF | op::DBG_PHI | op::DBG_LABEL
+        )
     }
 
     /// Before instruction selection or after it.
@@ -56,12 +59,16 @@ impl Opcode {
 
     /// Whether it only passes values on, and so takes registers of any bank.
     pub fn takes_any_bank(self) -> bool {
-        matches!(self, op::COPY | op::PHI | op::REG_SEQUENCE | op::INSERT_SUBREG)
+        matches!(
+            self,
+            op::COPY | op::PHI | op::REG_SEQUENCE | op::INSERT_SUBREG
+        )
     }
 
     /// The index of the operand that an MFMA adds its product to.
     pub fn sum_operand(self) -> Option<usize> {
-        self.is(Trait::MAI).then(|| self.position(OperandName::SRC2))?
+        self.is(Trait::MAI)
+            .then(|| self.position(OperandName::SRC2))?
     }
 
     pub fn result_count(self) -> usize {
@@ -70,11 +77,17 @@ impl Opcode {
 
     /// The explicit operands, results first.
     pub fn slots(self) -> impl ExactSizeIterator<Item = OperandSlot> {
-        SIGNATURE_OPERANDS.row(self.signature()).cells().map(|row| OperandSlot(OPERANDS.row(row)))
+        SIGNATURE_OPERANDS
+            .row(self.signature())
+            .cells()
+            .map(|row| OperandSlot(OPERANDS.row(row)))
     }
 
     pub fn slot(self, index: usize) -> Option<OperandSlot> {
-        SIGNATURE_OPERANDS.row(self.signature()).get(index).map(|row| OperandSlot(OPERANDS.row(row)))
+        SIGNATURE_OPERANDS
+            .row(self.signature())
+            .get(index)
+            .map(|row| OperandSlot(OPERANDS.row(row)))
     }
 
     pub fn position(self, name: OperandName) -> Option<usize> {
@@ -83,7 +96,10 @@ impl Opcode {
 
     /// Such as `src0`, or `operand 2` where the opcode gives it no name.
     pub fn operand_label(self, index: usize) -> String {
-        let name = self.slot(index).map(OperandSlot::name).filter(|&name| name != OperandName::UNNAMED);
+        let name = self
+            .slot(index)
+            .map(OperandSlot::name)
+            .filter(|&name| name != OperandName::UNNAMED);
         name.map_or_else(|| format!("operand {index}"), |name| name.name().to_owned())
     }
 
@@ -97,13 +113,18 @@ impl Opcode {
 
     pub fn related(self, relation: Relation) -> Option<Opcode> {
         let pairs = RELATIONS.row(self.0);
-        let found = (0..pairs.cells().len()).step_by(2).find(|&at| pairs.at(at) == relation.0)?;
+        let found = (0..pairs.cells().len())
+            .step_by(2)
+            .find(|&at| pairs.at(at) == relation.0)?;
         Some(Opcode(pairs.at(found + 1)))
     }
 
     /// Whether the CPU's instruction set has an encoding for it.
     pub fn exists_on(self, cpu: Cpu) -> bool {
-        CPU_SETS.row(OPCODES.row(self.0).at(1)).cells().any(|id| id == cpu.0)
+        CPU_SETS
+            .row(OPCODES.row(self.0).at(1))
+            .cells()
+            .any(|id| id == cpu.0)
     }
 }
 
@@ -122,6 +143,9 @@ impl OperandSlot {
 
     /// The result that must get the same register as this input.
     pub fn tied_to(self) -> Option<usize> {
-        self.0.get(3).filter(|_| !self.is_early_clobber()).map(usize::from)
+        self.0
+            .get(3)
+            .filter(|_| !self.is_early_clobber())
+            .map(usize::from)
     }
 }

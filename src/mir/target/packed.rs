@@ -33,7 +33,10 @@ impl Row {
 
     /// `None` past the end of the row, and where the table says `-`.
     pub fn get(self, column: usize) -> Option<u16> {
-        self.0.get(column).map(|&cell| u16::from_le_bytes(cell)).filter(|&cell| cell != ABSENT)
+        self.0
+            .get(column)
+            .map(|&cell| u16::from_le_bytes(cell))
+            .filter(|&cell| cell != ABSENT)
     }
 
     pub fn cells(self) -> impl ExactSizeIterator<Item = u16> + Clone {
@@ -41,12 +44,20 @@ impl Row {
     }
 
     pub fn has_bit(self, bit: u16) -> bool {
-        self.0.get(usize::from(bit / 16)).is_some_and(|&word| u16::from_le_bytes(word) >> (bit % 16) & 1 == 1)
+        self.0
+            .get(usize::from(bit / 16))
+            .is_some_and(|&word| u16::from_le_bytes(word) >> (bit % 16) & 1 == 1)
     }
 
     pub fn first_common_bit(self, other: Row) -> Option<u16> {
-        let words = self.cells().zip(other.cells()).map(|(ours, theirs)| ours & theirs);
-        (0..).zip(words).find(|&(_, word)| word != 0).map(|(at, word)| at * 16 + word.trailing_zeros() as u16)
+        let words = self
+            .cells()
+            .zip(other.cells())
+            .map(|(ours, theirs)| ours & theirs);
+        (0..)
+            .zip(words)
+            .find(|&(_, word)| word != 0)
+            .map(|(at, word)| at * 16 + word.trailing_zeros() as u16)
     }
 }
 
@@ -65,11 +76,16 @@ impl Names {
     pub fn find(&self, arch: Arch, name: &str) -> Option<u16> {
         let slots = self.slots.row(arch as u16);
         let last = slots.0.len() - 1;
-        (name_hash(name) & last..).map_while(|slot| slots.get(slot & last)).find(|&id| self.name(id) == name)
+        (name_hash(name) & last..)
+            .map_while(|slot| slots.get(slot & last))
+            .find(|&id| self.name(id) == name)
     }
 
     /// The ids of one target, in no particular order.
     pub fn ids(&self, arch: Arch) -> impl Iterator<Item = u16> + use<> {
-        self.slots.row(arch as u16).cells().filter(|&id| id != ABSENT)
+        self.slots
+            .row(arch as u16)
+            .cells()
+            .filter(|&id| id != ABSENT)
     }
 }

@@ -1,6 +1,8 @@
 //! Physical registers, and the indices that name parts of a register.
 
-use super::tables::{CLASS_SETS, REGISTER_NAMES, REGISTER_UNITS, REGISTERS, SUBREGISTER_BITS, SUBREGISTER_NAMES};
+use super::tables::{
+    CLASS_SETS, REGISTER_NAMES, REGISTER_UNITS, REGISTERS, SUBREGISTER_BITS, SUBREGISTER_NAMES,
+};
 use super::{Arch, Bank, Class};
 use std::ops::Range;
 
@@ -25,8 +27,13 @@ impl PhysReg {
 
     /// The usual class of registers like this one. AArch64 names none, so there the smallest stands in.
     pub fn base_class(self) -> Option<Class> {
-        let is_aarch64 = |class: &Class| matches!(class.bank(), Some(Bank::Gpr | Bank::Fpr | Bank::Cc));
-        REGISTERS.row(self.0).get(0).map(Class).or_else(|| self.smallest_class().filter(is_aarch64))
+        let is_aarch64 =
+            |class: &Class| matches!(class.bank(), Some(Bank::Gpr | Bank::Fpr | Bank::Cc));
+        REGISTERS
+            .row(self.0)
+            .get(0)
+            .map(Class)
+            .or_else(|| self.smallest_class().filter(is_aarch64))
     }
 
     pub fn smallest_class(self) -> Option<Class> {
@@ -43,13 +50,20 @@ impl PhysReg {
     }
 
     pub fn overlaps(self, other: PhysReg) -> bool {
-        self.units().any(|unit| other.units().any(|theirs| theirs == unit))
+        self.units()
+            .any(|unit| other.units().any(|theirs| theirs == unit))
     }
 
     /// A part of an AMDGPU register, whose units are 16 bits each.
     pub fn part(self, part: SubReg) -> Option<PhysReg> {
-        let units = self.units().skip(part.bits().start as usize / 16).take(part.bits().len() / 16);
-        REGISTER_NAMES.ids(Arch::Amdgpu).map(PhysReg).find(|candidate| candidate.units().eq(units.clone()))
+        let units = self
+            .units()
+            .skip(part.bits().start as usize / 16)
+            .take(part.bits().len() / 16);
+        REGISTER_NAMES
+            .ids(Arch::Amdgpu)
+            .map(PhysReg)
+            .find(|candidate| candidate.units().eq(units.clone()))
     }
 }
 
@@ -58,12 +72,18 @@ pub struct SubReg(pub(super) u16);
 
 impl SubReg {
     pub fn named(arch: Arch, name: &str) -> Option<SubReg> {
-        SUBREGISTER_NAMES.find(arch, name).map(SubReg).filter(|part| !part.bits().is_empty())
+        SUBREGISTER_NAMES
+            .find(arch, name)
+            .map(SubReg)
+            .filter(|part| !part.bits().is_empty())
     }
 
     /// The AMDGPU index that LLVM prints as this number where it has lost the name.
     pub fn numbered(number: i64) -> Option<SubReg> {
-        SUBREGISTER_NAMES.ids(Arch::Amdgpu).find(|&id| id != 0 && i64::from(id) == number).map(SubReg)
+        SUBREGISTER_NAMES
+            .ids(Arch::Amdgpu)
+            .find(|&id| id != 0 && i64::from(id) == number)
+            .map(SubReg)
     }
 
     pub fn name(self) -> &'static str {
@@ -77,7 +97,10 @@ impl SubReg {
 
     /// The AMDGPU index that selects exactly these bits.
     fn covering(bits: Range<u32>) -> Option<SubReg> {
-        SUBREGISTER_NAMES.ids(Arch::Amdgpu).map(SubReg).find(|part| part.bits() == bits)
+        SUBREGISTER_NAMES
+            .ids(Arch::Amdgpu)
+            .map(SubReg)
+            .find(|part| part.bits() == bits)
     }
 
     /// The AMDGPU index of `count` 32-bit channels.
@@ -87,7 +110,9 @@ impl SubReg {
 
     /// This part of `outer`, as a part of the whole register.
     pub fn within(self, outer: Option<SubReg>) -> Option<SubReg> {
-        let Some(outer) = outer else { return Some(self) };
+        let Some(outer) = outer else {
+            return Some(self);
+        };
         let offset = outer.bits().start;
         SubReg::covering(offset + self.bits().start..offset + self.bits().end)
     }

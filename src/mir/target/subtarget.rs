@@ -1,7 +1,9 @@
 //! A CPU with its features, resolved as llc resolves `-mcpu` and `-mattr`.
 
 use super::amdgpu::{class, feature};
-use super::tables::{BY_MODE, CLASS_MAPS, CPU_FEATURES, ClassMap, FEATURE_COUNT, FEATURE_NAMES, IMPLIED_FEATURES};
+use super::tables::{
+    BY_MODE, CLASS_MAPS, CPU_FEATURES, ClassMap, FEATURE_COUNT, FEATURE_NAMES, IMPLIED_FEATURES,
+};
 use super::{Arch, Bank, Class, Cpu, Opcode, Provenance, Trait};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,7 +12,9 @@ pub struct Feature(pub(super) u16);
 impl Feature {
     /// The feature in one request of `-mattr`, such as `+xnack`.
     pub fn requested_by(arch: Arch, request: &str) -> Option<Feature> {
-        FEATURE_NAMES.find(arch, request.trim_start_matches(['+', '-'])).map(Feature)
+        FEATURE_NAMES
+            .find(arch, request.trim_start_matches(['+', '-']))
+            .map(Feature)
     }
 }
 
@@ -39,7 +43,13 @@ pub struct Subtarget {
 }
 
 impl Subtarget {
-    pub fn new(arch: Arch, triple: &str, cpu: Option<Cpu>, provenance: Provenance, features: &str) -> Subtarget {
+    pub fn new(
+        arch: Arch,
+        triple: &str,
+        cpu: Option<Cpu>,
+        provenance: Provenance,
+        features: &str,
+    ) -> Subtarget {
         let mut subtarget = Subtarget {
             arch,
             triple: triple.to_owned(),
@@ -50,14 +60,19 @@ impl Subtarget {
             wave_size: 64,
             features: [false; FEATURE_COUNT],
         };
-        cpu.into_iter().flat_map(|cpu| CPU_FEATURES.row(cpu.0).cells()).for_each(|id| subtarget.enable(id));
+        cpu.into_iter()
+            .flat_map(|cpu| CPU_FEATURES.row(cpu.0).cells())
+            .for_each(|id| subtarget.enable(id));
         if features.contains("+wavefrontsize") {
             // Asking for one wave size withdraws the CPU's own.
             subtarget.disable(feature::WAVEFRONTSIZE32.0);
             subtarget.disable(feature::WAVEFRONTSIZE64.0);
         }
         for request in features.split(',') {
-            match (Feature::requested_by(arch, request), request.starts_with('-')) {
+            match (
+                Feature::requested_by(arch, request),
+                request.starts_with('-'),
+            ) {
                 (Some(Feature(id)), false) => subtarget.enable(id),
                 (Some(Feature(id)), true) => subtarget.disable(id),
                 (None, _) => {}
@@ -69,14 +84,20 @@ impl Subtarget {
 
     fn enable(&mut self, id: u16) {
         self.features[usize::from(id)] = true;
-        IMPLIED_FEATURES.row(id).cells().for_each(|implied| self.enable(implied));
+        IMPLIED_FEATURES
+            .row(id)
+            .cells()
+            .for_each(|implied| self.enable(implied));
     }
 
     fn disable(&mut self, id: u16) {
         if std::mem::take(&mut self.features[usize::from(id)]) {
-            let dependants = FEATURE_NAMES
-                .ids(self.arch)
-                .filter(|&other| IMPLIED_FEATURES.row(other).cells().any(|implied| implied == id));
+            let dependants = FEATURE_NAMES.ids(self.arch).filter(|&other| {
+                IMPLIED_FEATURES
+                    .row(other)
+                    .cells()
+                    .any(|implied| implied == id)
+            });
             dependants.for_each(|dependant| self.disable(dependant));
         }
     }
@@ -91,8 +112,15 @@ impl Subtarget {
             (feature::SEA_ISLANDS, Generation::Gfx7),
             (feature::SOUTHERN_ISLANDS, Generation::Gfx6),
         ];
-        let generic = if self.is_hsa() { Generation::Gfx7 } else { Generation::Gfx6 };
-        self.generation = newest_first.iter().find(|(marker, _)| self.has(*marker)).map_or(generic, |found| found.1);
+        let generic = if self.is_hsa() {
+            Generation::Gfx7
+        } else {
+            Generation::Gfx6
+        };
+        self.generation = newest_first
+            .iter()
+            .find(|(marker, _)| self.has(*marker))
+            .map_or(generic, |found| found.1);
         if !self.has(feature::WAVEFRONTSIZE64)
             && (self.generation >= Generation::Gfx10 || self.has(feature::WAVEFRONTSIZE32))
         {
@@ -116,18 +144,35 @@ impl Subtarget {
 
     /// How many different SGPRs and literals one vector instruction may read.
     pub fn constant_bus_limit(&self, opcode: Opcode) -> u32 {
-        if self.generation < Generation::Gfx10 || opcode.is(Trait::NARROW_BUS) { 1 } else { 2 }
+        if self.generation < Generation::Gfx10 || opcode.is(Trait::NARROW_BUS) {
+            1
+        } else {
+            2
+        }
     }
 
     /// The class of a value with one bit for each lane.
     pub fn lane_mask_class(&self) -> Class {
-        if self.wave_size == 32 { class::SREG_32_XM0_XEXEC } else { class::SREG_64_XEXEC }
+        if self.wave_size == 32 {
+            class::SREG_32_XM0_XEXEC
+        } else {
+            class::SREG_64_XEXEC
+        }
     }
 
     fn mapped(&self, map: ClassMap, argument: u16) -> Option<Class> {
-        let mode_bits = [feature::WAVEFRONTSIZE32, feature::VGPR_ALIGN2, feature::MAI_INSTS];
-        let mode = mode_bits.into_iter().fold(0, |mode, bit| 2 * mode + u16::from(self.has(bit)));
-        CLASS_MAPS.row(mode * ClassMap::NAMES.len() as u16 + map.0).get(argument.into()).map(Class)
+        let mode_bits = [
+            feature::WAVEFRONTSIZE32,
+            feature::VGPR_ALIGN2,
+            feature::MAI_INSTS,
+        ];
+        let mode = mode_bits
+            .into_iter()
+            .fold(0, |mode, bit| 2 * mode + u16::from(self.has(bit)));
+        CLASS_MAPS
+            .row(mode * ClassMap::NAMES.len() as u16 + map.0)
+            .get(argument.into())
+            .map(Class)
     }
 
     /// The class that an opcode demands of an operand, if it demands one.

@@ -23,7 +23,9 @@ pub(super) fn is_selected(function: &Function) -> bool {
     match function.property("selected") {
         Some(stated) => stated == "true",
         None if function.has_property("legalized") => false,
-        None => !function.insts().any(|inst| function[inst].is(Trait::PRE_ISEL)),
+        None => !function
+            .insts()
+            .any(|inst| function[inst].is(Trait::PRE_ISEL)),
     }
 }
 
@@ -38,12 +40,23 @@ mod tests {
     #[test]
     fn properties_choose_the_pass_and_opcodes_stand_in_for_them() {
         let pass = |properties: &str, line: &str| {
-            let text = format!("# RUN: llc -mtriple=aarch64\n---\nname: f\n{properties}body: |\n  bb.0:\n    {line}\n");
+            let text = format!(
+                "# RUN: llc -mtriple=aarch64\n---\nname: f\n{properties}body: |\n  bb.0:\n    {line}\n"
+            );
             trace(&text, "llvm22").pass.name
         };
-        assert_eq!(pass("legalized: true\n", "%0:_(s32) = COPY $w0"), "regbankselect");
-        assert_eq!(pass("legalized: true\nselected: true\n", "RET_ReallyLR"), "aarch64-post-select-optimize");
+        assert_eq!(
+            pass("legalized: true\n", "%0:_(s32) = COPY $w0"),
+            "regbankselect"
+        );
+        assert_eq!(
+            pass("legalized: true\nselected: true\n", "RET_ReallyLR"),
+            "aarch64-post-select-optimize"
+        );
         assert_eq!(pass("", "%0:_(s32) = G_IMPLICIT_DEF"), "regbankselect");
-        assert_eq!(pass("", "%0:gpr32 = MOVi32imm 1"), "aarch64-post-select-optimize");
+        assert_eq!(
+            pass("", "%0:gpr32 = MOVi32imm 1"),
+            "aarch64-post-select-optimize"
+        );
     }
 }

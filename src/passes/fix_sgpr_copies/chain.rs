@@ -41,18 +41,43 @@ impl Fixer<'_, '_> {
     pub(super) fn collect_chain(&mut self, copy: InstId, chains: &mut Chains) -> Step {
         // A copy made for a PHI is met again when the scan reaches its block.
         let is_new = chains.collected.insert(copy);
-        let verdict = if is_new { Collected::Collected } else { Collected::AlreadyCollected };
-        let (result, source) = (self.editor.reg_operand(copy, 0)?.reg, self.editor.reg_operand(copy, 1)?.reg);
-        self.decide(copy, SgprFacts::Chain { verdict, source, result }, |fixer| {
-            if is_new { fixer.follow_users(copy, chains) } else { Ok(()) }
-        })
+        let verdict = if is_new {
+            Collected::Collected
+        } else {
+            Collected::AlreadyCollected
+        };
+        let (result, source) = (
+            self.editor.reg_operand(copy, 0)?.reg,
+            self.editor.reg_operand(copy, 1)?.reg,
+        );
+        self.decide(
+            copy,
+            SgprFacts::Chain {
+                verdict,
+                source,
+                result,
+            },
+            |fixer| {
+                if is_new {
+                    fixer.follow_users(copy, chains)
+                } else {
+                    Ok(())
+                }
+            },
+        )
     }
 
     fn follow_users(&mut self, copy: InstId, chains: &mut Chains) -> Step {
         chains.marks.resize(self.editor.inst_capacity(), [0; 2]);
-        chains.reaching.resize(self.editor.inst_capacity(), Vec::new());
-        let mut chain =
-            Chain { copy, members: Vec::new(), copies_back: Vec::new(), collected_by: self.editor.open_decision() };
+        chains
+            .reaching
+            .resize(self.editor.inst_capacity(), Vec::new());
+        let mut chain = Chain {
+            copy,
+            members: Vec::new(),
+            copies_back: Vec::new(),
+            collected_by: self.editor.open_decision(),
+        };
         let mut pending = vec![copy];
         while let Some(inst) = pending.pop() {
             if !chains.mark(inst, MET) {
@@ -66,12 +91,17 @@ impl Fixer<'_, '_> {
             let first_user = pending.len();
             push_scalar_users(self.editor, inst, &mut pending);
             // Copies, PHIs and REG_SEQUENCEs are followed, but cost nothing and so do not count.
-            let counts = |&user: &InstId| self.editor[user].is(Trait::SALU) && chains.mark(user, COUNTED);
-            chain.members.extend(pending[first_user..].iter().copied().filter(counts));
+            let counts =
+                |&user: &InstId| self.editor[user].is(Trait::SALU) && chains.mark(user, COUNTED);
+            chain
+                .members
+                .extend(pending[first_user..].iter().copied().filter(counts));
         }
         if let Some(decision) = chain.collected_by {
-            self.editor.give_evidence(decision, "chain", chain.members.iter().copied());
-            self.editor.give_evidence(decision, "copy back", chain.copies_back.iter().copied());
+            self.editor
+                .give_evidence(decision, "chain", chain.members.iter().copied());
+            self.editor
+                .give_evidence(decision, "copy back", chain.copies_back.iter().copied());
         }
         chain.members.shrink_to_fit();
         chains.all.push(chain);
@@ -80,8 +110,13 @@ impl Fixer<'_, '_> {
 
     fn returns_to_vgprs(&mut self, inst: InstId) -> Step<bool> {
         Ok(match self.editor[inst].opcode {
-            op::REG_SEQUENCE => self.editor.is_in(self.editor.reg_operand(inst, 0)?.reg, Bank::Vgpr),
-            op::COPY => self.editor.direction(inst) == Direction::ScalarToVector && !self.make_copy_scalar(inst)?,
+            op::REG_SEQUENCE => self
+                .editor
+                .is_in(self.editor.reg_operand(inst, 0)?.reg, Bank::Vgpr),
+            op::COPY => {
+                self.editor.direction(inst) == Direction::ScalarToVector
+                    && !self.make_copy_scalar(inst)?
+            }
             _ => false,
         })
     }
@@ -92,7 +127,9 @@ fn push_scalar_users(editor: &Editor, id: InstId, users: &mut Vec<InstId>) {
     let sets_scc = (inst.is(Trait::SALU) && inst.is(Trait::COMPARE))
         || (inst.opcode == op::COPY && inst.result() == Some(Reg::Physical(reg::SCC)));
     if sets_scc {
-        let until_next_write = editor.following(id).take_while(|&later| !editor[later].writes(reg::SCC));
+        let until_next_write = editor
+            .following(id)
+            .take_while(|&later| !editor[later].writes(reg::SCC));
         users.extend(until_next_write.filter(|&later| editor[later].reads(reg::SCC)));
     } else if let Some(Reg::Virtual(result)) = inst.result()
         && editor.is_in(result, Bank::Sgpr)

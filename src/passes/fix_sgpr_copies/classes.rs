@@ -58,11 +58,17 @@ pub fn channels(first: u32, count: u32) -> Step<SubReg> {
 
 impl Editor<'_> {
     pub(super) fn lane_masks(&self) -> &'static LaneMasks {
-        if self.subtarget.wave_size == 32 { &WAVE32 } else { &WAVE64 }
+        if self.subtarget.wave_size == 32 {
+            &WAVE32
+        } else {
+            &WAVE64
+        }
     }
 
     pub(super) fn equivalent(&self, class: Class, bank: Bank) -> Step<Class> {
-        self.subtarget.equivalent(class, bank).ok_or(Crash::NoEquivalent(class))
+        self.subtarget
+            .equivalent(class, bank)
+            .ok_or(Crash::NoEquivalent(class))
     }
 
     /// The class of the bits that an operand names.
@@ -74,7 +80,10 @@ impl Editor<'_> {
     /// The class that the opcode demands of an operand, or else the one that the operand has.
     pub(super) fn class_wanted(&self, inst: InstId, index: usize) -> Option<Class> {
         let opcode = self[inst].opcode;
-        let demanded = self.subtarget.operand_class(opcode, index).filter(|_| !opcode.is(Trait::VARIADIC));
+        let demanded = self
+            .subtarget
+            .operand_class(opcode, index)
+            .filter(|_| !opcode.is(Trait::VARIADIC));
         demanded.or_else(|| self.class(self[inst].reg(index)?.reg))
     }
 
@@ -88,8 +97,12 @@ impl Editor<'_> {
             class.filter(|&class| class != class::VREG_1)
         };
         match (self[copy].opcode, class_at(1), class_at(0)) {
-            (op::COPY, Some(from), Some(to)) if from.has_vectors() && to.is(Bank::Sgpr) => Direction::VectorToScalar,
-            (op::COPY, Some(from), Some(to)) if from.is(Bank::Sgpr) && to.has_vectors() => Direction::ScalarToVector,
+            (op::COPY, Some(from), Some(to)) if from.has_vectors() && to.is(Bank::Sgpr) => {
+                Direction::VectorToScalar
+            }
+            (op::COPY, Some(from), Some(to)) if from.is(Bank::Sgpr) && to.has_vectors() => {
+                Direction::ScalarToVector
+            }
             _ => Direction::Neither,
         }
     }

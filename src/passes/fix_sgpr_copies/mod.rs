@@ -42,7 +42,16 @@ const M0: &str = "m0";
 pub static PASS: Pass = Pass {
     name: "si-fix-sgpr-copies",
     arch: Arch::Amdgpu,
-    phases: &[SCAN, SCORE, MOVE_TO_VALU, READFIRSTLANE, SCC, FOLD, PHIS, M0],
+    phases: &[
+        SCAN,
+        SCORE,
+        MOVE_TO_VALU,
+        READFIRSTLANE,
+        SCC,
+        FOLD,
+        PHIS,
+        M0,
+    ],
     rules: &phi_rules::RULES,
 };
 
@@ -57,11 +66,21 @@ struct Fixer<'e, 'a> {
 
 fn run(editor: &mut Editor, rule: &dyn PhiRule) -> Step {
     if editor.has_property("selected") {
-        editor.note(None, SgprFacts::Skip { verdict: Skipped::GlobalIsel });
+        editor.note(
+            None,
+            SgprFacts::Skip {
+                verdict: Skipped::GlobalIsel,
+            },
+        );
         return Ok(());
     }
     let dominators = Dominators::of(editor, &Cfg::of(editor));
-    let mut fixer = Fixer { editor, rule, dominators, to_move: Default::default() };
+    let mut fixer = Fixer {
+        editor,
+        rule,
+        dominators,
+        to_move: Default::default(),
+    };
 
     let found = fixer.scan()?;
 
@@ -72,18 +91,30 @@ fn run(editor: &mut Editor, rule: &dyn PhiRule) -> Step {
     fixer.move_queued_to_valu()?;
 
     fixer.editor.begin_phase(READFIRSTLANE);
-    lane_reads.into_iter().try_for_each(|(copy, score)| fixer.read_first_lane(copy, score))?;
+    lane_reads
+        .into_iter()
+        .try_for_each(|(copy, score)| fixer.read_first_lane(copy, score))?;
 
     fixer.editor.begin_phase(SCC);
     fixer.lower_scc_copies()?;
 
     fixer.editor.begin_phase(FOLD);
-    found.copies_to_vgprs.into_iter().try_for_each(|copy| fixer.retry_scalar_copy(copy))?;
-    found.sequences.into_iter().try_for_each(|sequence| fixer.fold_copy_into_sequence(sequence))?;
+    found
+        .copies_to_vgprs
+        .into_iter()
+        .try_for_each(|copy| fixer.retry_scalar_copy(copy))?;
+    found
+        .sequences
+        .into_iter()
+        .try_for_each(|sequence| fixer.fold_copy_into_sequence(sequence))?;
 
     fixer.editor.begin_phase(PHIS);
     fixer.settle_phis(&found.phis)?;
-    found.scaled_wmmas.into_iter().rev().try_for_each(|wmma| fixer.legalize(wmma))?;
+    found
+        .scaled_wmmas
+        .into_iter()
+        .rev()
+        .try_for_each(|wmma| fixer.legalize(wmma))?;
 
     fixer.editor.begin_phase(M0);
     fixer.merge_m0_writes()
@@ -91,7 +122,12 @@ fn run(editor: &mut Editor, rule: &dyn PhiRule) -> Step {
 
 impl Fixer<'_, '_> {
     /// Makes a decision, and carries it out.
-    fn decide<T>(&mut self, subject: InstId, facts: SgprFacts, act: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+    fn decide<T>(
+        &mut self,
+        subject: InstId,
+        facts: SgprFacts,
+        act: impl FnOnce(&mut Self) -> Step<T>,
+    ) -> Step<T> {
         self.decide_because(None, subject, facts, act)
     }
 

@@ -16,7 +16,9 @@ impl Fixer<'_, '_> {
             self.editor.focus_on(phi);
             let result = self.editor.reg_operand(phi, 0)?.reg;
             let result = result.as_virtual().ok_or(Crash::NoClass(result))?;
-            let Some(class) = self.editor.class(result) else { continue };
+            let Some(class) = self.editor.class(result) else {
+                continue;
+            };
             let is_planned = plan.covers(result);
             let test = (!is_planned).then(|| test_for_agpr_uses(self.editor, result));
             let is_made_agpr = matches!(test, Some((AgprTest::MadeAgpr, _)));
@@ -27,27 +29,51 @@ impl Fixer<'_, '_> {
                 false => PhiFate::Scalar,
             };
 
-            self.decide_because(cause, phi, SgprFacts::Phi { verdict, result, class }, |fixer| {
-                match test {
-                    None => plan.carry_out_for(fixer.editor, result)?,
-                    Some((verdict, refused_by)) => {
-                        fixer.decide(phi, SgprFacts::AgprUses { verdict, result, refused_by }, |fixer| {
-                            if is_made_agpr {
-                                let editor = &mut *fixer.editor;
-                                editor.set_class(result, editor.equivalent(class, Bank::Agpr)?);
-                                // The PHIs that feed this one may pass the test now, so they are next.
-                                pending.extend(
-                                    feeding_phis(editor, phi)
-                                        .into_iter()
-                                        .map(|feeder| (feeder, editor.open_decision())),
-                                );
-                            }
-                            Ok(())
-                        })?
+            self.decide_because(
+                cause,
+                phi,
+                SgprFacts::Phi {
+                    verdict,
+                    result,
+                    class,
+                },
+                |fixer| {
+                    match test {
+                        None => plan.carry_out_for(fixer.editor, result)?,
+                        Some((verdict, refused_by)) => {
+                            fixer.decide(
+                                phi,
+                                SgprFacts::AgprUses {
+                                    verdict,
+                                    result,
+                                    refused_by,
+                                },
+                                |fixer| {
+                                    if is_made_agpr {
+                                        let editor = &mut *fixer.editor;
+                                        editor.set_class(
+                                            result,
+                                            editor.equivalent(class, Bank::Agpr)?,
+                                        );
+                                        // The PHIs that feed this one may pass the test now, so they are next.
+                                        pending.extend(
+                                            feeding_phis(editor, phi)
+                                                .into_iter()
+                                                .map(|feeder| (feeder, editor.open_decision())),
+                                        );
+                                    }
+                                    Ok(())
+                                },
+                            )?
+                        }
                     }
-                }
-                if verdict == PhiFate::Legalized { fixer.legalize(phi) } else { Ok(()) }
-            })?;
+                    if verdict == PhiFate::Legalized {
+                        fixer.legalize(phi)
+                    } else {
+                        Ok(())
+                    }
+                },
+            )?;
         }
         plan.carry_out_rest(self.editor)
     }
@@ -55,8 +81,11 @@ impl Fixer<'_, '_> {
 
 fn feeding_phis(editor: &Editor, phi: InstId) -> Vec<InstId> {
     let mut seen = FxHashSet::default();
-    let defs = editor[phi].phi_inputs().filter_map(|(_, input, _)| editor.def(input.reg));
-    defs.filter(|&def| editor[def].opcode == op::PHI && seen.insert(def)).collect()
+    let defs = editor[phi]
+        .phi_inputs()
+        .filter_map(|(_, input, _)| editor.def(input.reg));
+    defs.filter(|&def| editor[def].opcode == op::PHI && seen.insert(def))
+        .collect()
 }
 
 /// Follows the PHI through copies and REG_SEQUENCEs. Every use must read an AGPR, or be a copy to one.
@@ -70,11 +99,16 @@ fn test_for_agpr_uses(editor: &Editor, result: VReg) -> (AgprTest, Option<InstId
     while let Some(value) = pending.pop() {
         for mention in editor.mentions(value) {
             let user = &editor[mention.inst];
-            if user.reg(mention.index()).is_none_or(|operand| operand.is_def()) {
+            if user
+                .reg(mention.index())
+                .is_none_or(|operand| operand.is_def())
+            {
                 continue;
             }
-            let is_copy_to_agpr =
-                user.opcode == op::COPY && user.result().is_some_and(|copy| editor.is_in(copy, Bank::Agpr));
+            let is_copy_to_agpr = user.opcode == op::COPY
+                && user
+                    .result()
+                    .is_some_and(|copy| editor.is_in(copy, Bank::Agpr));
             if !is_copy_to_agpr && !editor.is_in(value, Bank::Agpr) {
                 return (AgprTest::Refused, Some(mention.inst));
             }

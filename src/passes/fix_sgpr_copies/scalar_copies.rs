@@ -11,17 +11,31 @@ impl Fixer<'_, '_> {
     pub(super) fn make_copy_scalar(&mut self, copy: InstId) -> Step<bool> {
         let result = self.editor.reg_operand(copy, 0)?.reg;
         let (verdict, user) = self.judge_scalar_result(copy)?;
-        self.decide(copy, SgprFacts::ScalarCopy { verdict, result, user }, |fixer| {
-            let (CopyResult::MadeScalar, Reg::Virtual(result)) = (verdict, result) else { return Ok(false) };
-            let scalar_class = fixer.editor.equivalent(fixer.editor.virtual_class(result)?, Bank::Sgpr)?;
-            fixer.editor.set_class(result, scalar_class);
-            Ok(true)
-        })
+        self.decide(
+            copy,
+            SgprFacts::ScalarCopy {
+                verdict,
+                result,
+                user,
+            },
+            |fixer| {
+                let (CopyResult::MadeScalar, Reg::Virtual(result)) = (verdict, result) else {
+                    return Ok(false);
+                };
+                let scalar_class = fixer
+                    .editor
+                    .equivalent(fixer.editor.virtual_class(result)?, Bank::Sgpr)?;
+                fixer.editor.set_class(result, scalar_class);
+                Ok(true)
+            },
+        )
     }
 
     /// The move to the VALU may have replaced the users that refused during the scan.
     pub(super) fn retry_scalar_copy(&mut self, copy: InstId) -> Step {
-        if self.editor.block_of(copy).is_some() && self.editor.direction(copy) == Direction::ScalarToVector {
+        if self.editor.block_of(copy).is_some()
+            && self.editor.direction(copy) == Direction::ScalarToVector
+        {
             self.make_copy_scalar(copy)?;
         }
         Ok(())
@@ -31,10 +45,15 @@ impl Fixer<'_, '_> {
     pub(super) fn judge_scalar_result(&self, copy: InstId) -> Step<(CopyResult, Option<InstId>)> {
         let editor = &*self.editor;
         let source = editor.reg_operand(copy, 1)?;
-        let (Reg::Virtual(result), Reg::Virtual(_)) = (editor.reg_operand(copy, 0)?.reg, source.reg) else {
+        let (Reg::Virtual(result), Reg::Virtual(_)) =
+            (editor.reg_operand(copy, 0)?.reg, source.reg)
+        else {
             return Ok((CopyResult::Physical, None));
         };
-        let others = editor.lists().mentions(result).filter(|at| at.inst != copy && !editor[at.inst].opcode.is_debug());
+        let others = editor
+            .lists()
+            .mentions(result)
+            .filter(|at| at.inst != copy && !editor[at.inst].opcode.is_debug());
         for at in others {
             let refusal = if editor.reg_operand(at.inst, at.index())?.is_def() {
                 CopyResult::Redefined

@@ -29,7 +29,11 @@ impl Fixer<'_, '_> {
                 self.editor.focus_on(inst);
                 self.visit(inst, &mut found)?;
                 // When LLVM erases the instruction under its cursor it advances twice, and misses one.
-                let cursor = if self.editor.block_of(inst).is_some() { Some(inst) } else { follower };
+                let cursor = if self.editor.block_of(inst).is_some() {
+                    Some(inst)
+                } else {
+                    follower
+                };
                 next = cursor.and_then(|inst| self.editor.next(inst));
             }
             place += 1;
@@ -40,7 +44,9 @@ impl Fixer<'_, '_> {
     fn visit(&mut self, inst: InstId, found: &mut Found) -> Step {
         match self.editor[inst].opcode {
             op::COPY => match self.editor.direction(inst) {
-                Direction::ScalarToVector if !self.make_copy_scalar(inst)? => found.copies_to_vgprs.push(inst),
+                Direction::ScalarToVector if !self.make_copy_scalar(inst)? => {
+                    found.copies_to_vgprs.push(inst)
+                }
                 Direction::VectorToScalar if !self.lower_special_copy(inst)? => {
                     self.collect_chain(inst, &mut found.chains)?
                 }
@@ -50,9 +56,13 @@ impl Fixer<'_, '_> {
             opcode if only_forwards(opcode) => {
                 self.give_scalar_inputs(inst, &mut found.chains)?;
                 found.phis.extend((opcode == op::PHI).then_some(inst));
-                found.sequences.extend((opcode == op::REG_SEQUENCE).then_some(inst));
+                found
+                    .sequences
+                    .extend((opcode == op::REG_SEQUENCE).then_some(inst));
             }
-            opcode if opcode.is(Trait::WMMA) && opcode.position(OperandName::SCALE_SRC0).is_some() => {
+            opcode
+                if opcode.is(Trait::WMMA) && opcode.position(OperandName::SCALE_SRC0).is_some() =>
+            {
                 found.scaled_wmmas.push(inst);
             }
             _ => {}
@@ -62,35 +72,68 @@ impl Fixer<'_, '_> {
 
     /// A scalar PHI or REG_SEQUENCE with a vector input hides an illegal copy. This spells it out, to be scored.
     fn give_scalar_inputs(&mut self, inst: InstId, chains: &mut Chains) -> Step {
-        if !self.editor[inst].result().is_some_and(|result| self.editor.is_in(result, Bank::Sgpr)) {
+        if !self.editor[inst]
+            .result()
+            .is_some_and(|result| self.editor.is_in(result, Bank::Sgpr))
+        {
             return Ok(());
         }
         for index in 1..self.editor[inst].operands.len() {
             let is_vector = |&input: &VReg| {
-                self.editor.class(input).is_some_and(|class| class.has_vectors() && class != class::VREG_1)
+                self.editor
+                    .class(input)
+                    .is_some_and(|class| class.has_vectors() && class != class::VREG_1)
             };
-            if let Some(input) = self.editor[inst].operands[index].as_virtual().filter(is_vector) {
+            if let Some(input) = self.editor[inst].operands[index]
+                .as_virtual()
+                .filter(is_vector)
+            {
                 self.give_scalar_input(inst, index, input, chains)?;
             }
         }
         Ok(())
     }
 
-    fn give_scalar_input(&mut self, inst: InstId, index: usize, input: VReg, chains: &mut Chains) -> Step {
+    fn give_scalar_input(
+        &mut self,
+        inst: InstId,
+        index: usize,
+        input: VReg,
+        chains: &mut Chains,
+    ) -> Step {
         let at = self.where_input_arrives(inst, index)?;
-        let scalar_class = self.editor.equivalent(self.editor.virtual_class(input)?, Bank::Sgpr)?;
+        let scalar_class = self
+            .editor
+            .equivalent(self.editor.virtual_class(input)?, Bank::Sgpr)?;
         let constant = self.constant_in(input.into());
-        let verdict = if constant.is_some() { InputFix::Constant } else { InputFix::Copied };
-        self.decide(inst, SgprFacts::ScalarInput { verdict, input, block: at.block }, |fixer| {
-            if let Some(constant) = constant {
-                let scalar = fixer.editor.new_reg(scalar_class);
-                fixer.rebuild_constant(constant, at, scalar.into())?;
+        let verdict = if constant.is_some() {
+            InputFix::Constant
+        } else {
+            InputFix::Copied
+        };
+        self.decide(
+            inst,
+            SgprFacts::ScalarInput {
+                verdict,
+                input,
+                block: at.block,
+            },
+            |fixer| {
+                if let Some(constant) = constant {
+                    let scalar = fixer.editor.new_reg(scalar_class);
+                    fixer.rebuild_constant(constant, at, scalar.into())?;
+                    fixer.editor.set_reg(inst, index, scalar);
+                    return Ok(());
+                }
+                let scalar = fixer
+                    .editor
+                    .compute(at, scalar_class, op::COPY, operands![input]);
                 fixer.editor.set_reg(inst, index, scalar);
-                return Ok(());
-            }
-            let scalar = fixer.editor.compute(at, scalar_class, op::COPY, operands![input]);
-            fixer.editor.set_reg(inst, index, scalar);
-            fixer.editor.def(scalar.into()).map_or(Ok(()), |copy| fixer.collect_chain(copy, chains))
-        })
+                fixer
+                    .editor
+                    .def(scalar.into())
+                    .map_or(Ok(()), |copy| fixer.collect_chain(copy, chains))
+            },
+        )
     }
 }

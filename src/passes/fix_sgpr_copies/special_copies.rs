@@ -17,16 +17,25 @@ pub struct VectorConstant {
 impl Fixer<'_, '_> {
     /// False for an ordinary copy, which is left for scoring.
     pub(super) fn lower_special_copy(&mut self, copy: InstId) -> Step<bool> {
-        let (result, read) = (self.editor.reg_operand(copy, 0)?.reg, self.editor.reg_operand(copy, 1)?);
+        let (result, read) = (
+            self.editor.reg_operand(copy, 0)?.reg,
+            self.editor.reg_operand(copy, 1)?,
+        );
         let (source, at) = (read.reg, self.editor.before(copy)?);
-        let facts = |verdict| SgprFacts::SpecialCopy { verdict, source, result };
+        let facts = |verdict| SgprFacts::SpecialCopy {
+            verdict,
+            source,
+            result,
+        };
 
         if result == Reg::Physical(reg::M0) {
             self.editor.virtual_class(source)?;
             self.decide(copy, facts(Special::ReadIntoM0), |fixer| {
                 let first_lane = fixer.editor.new_reg(class::SREG_32_XM0);
                 fixer.read_one_channel(at, first_lane.into(), read);
-                fixer.editor.set_operand(copy, 1, read.renamed(first_lane).with_part(None));
+                fixer
+                    .editor
+                    .set_operand(copy, 1, read.renamed(first_lane).with_part(None));
                 Ok(())
             })?;
         } else if !result.is_virtual() {
@@ -40,7 +49,11 @@ impl Fixer<'_, '_> {
                 Ok(())
             })?;
         } else if !source.is_virtual() || self.editor.is_in(source, Bank::Agpr) {
-            let verdict = if source.is_virtual() { Special::AgprSource } else { Special::PhysicalSource };
+            let verdict = if source.is_virtual() {
+                Special::AgprSource
+            } else {
+                Special::PhysicalSource
+            };
             self.decide(copy, facts(verdict), |fixer| {
                 fixer.queue(copy);
                 fixer.move_queued_to_valu()
@@ -62,7 +75,10 @@ impl Fixer<'_, '_> {
         if self.editor.gaps.lacks_lines && self.editor.def(read.reg).is_none() {
             return Ok(None);
         }
-        let def = &self.editor[self.editor.def(read.reg).ok_or(Crash::NoDefinition(read.reg))?];
+        let def = &self.editor[self
+            .editor
+            .def(read.reg)
+            .ok_or(Crash::NoDefinition(read.reg))?];
         let scalar_move = match def.opcode {
             _ if read.part.is_some() => None,
             op::V_MOV_B32_e32 | op::AV_MOV_B32_IMM_PSEUDO => Some(op::S_MOV_B32),
@@ -73,16 +89,38 @@ impl Fixer<'_, '_> {
     }
 
     pub(super) fn constant_in(&self, reg: Reg) -> Option<VectorConstant> {
-        let mov = self.editor.def(reg).filter(|&def| self.editor[def].is(Trait::MOVE_IMMEDIATE))?;
-        let value = self.editor[mov].named(OperandName::SRC0).filter(|value| value.as_reg().is_none())?;
-        Some(VectorConstant { holder: reg.as_virtual()?, mov, value })
+        let mov = self
+            .editor
+            .def(reg)
+            .filter(|&def| self.editor[def].is(Trait::MOVE_IMMEDIATE))?;
+        let value = self.editor[mov]
+            .named(OperandName::SRC0)
+            .filter(|value| value.as_reg().is_none())?;
+        Some(VectorConstant {
+            holder: reg.as_virtual()?,
+            mov,
+            value,
+        })
     }
 
     /// Makes the constant again in an SGPR, and drops the vector one if the use being replaced was its last.
-    pub(super) fn rebuild_constant(&mut self, constant: VectorConstant, at: Position, scalar: Reg) -> Step {
+    pub(super) fn rebuild_constant(
+        &mut self,
+        constant: VectorConstant,
+        at: Position,
+        scalar: Reg,
+    ) -> Step {
         let is_wide = self.editor.virtual_class(constant.holder)?.bits() == 64;
-        let scalar_move = if is_wide { op::S_MOV_B64 } else { op::S_MOV_B32 };
-        self.editor.build(at, scalar_move, operands![RegOperand::write(scalar), constant.value]);
+        let scalar_move = if is_wide {
+            op::S_MOV_B64
+        } else {
+            op::S_MOV_B32
+        };
+        self.editor.build(
+            at,
+            scalar_move,
+            operands![RegOperand::write(scalar), constant.value],
+        );
         if self.editor.lists().uses(constant.holder).nth(1).is_none() {
             self.editor.erase(constant.mov);
         }

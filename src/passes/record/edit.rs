@@ -1,7 +1,9 @@
 //! Every way in which a function can change, as values that can be applied and undone.
 
 use crate::mir::target::Opcode;
-use crate::mir::{BlockId, Constraint, Function, InstId, Mention, Operand, Position, Successors, VReg};
+use crate::mir::{
+    BlockId, Constraint, Function, InstId, Mention, Operand, Position, Successors, VReg,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
@@ -87,50 +89,77 @@ impl Edit {
             if forwards { new } else { old }
         }
         match (self, forwards) {
-            (&Edit::Insert { inst, at }, true) | (&Edit::Erase { inst, from: at }, false) => function.link(inst, at),
+            (&Edit::Insert { inst, at }, true) | (&Edit::Erase { inst, from: at }, false) => {
+                function.link(inst, at)
+            }
             (&(Edit::Insert { inst, .. } | Edit::Erase { inst, .. }), _) => function.unlink(inst),
             (&Edit::Move { inst, from, to }, _) => {
                 function.unlink(inst);
                 function.link(inst, pick(forwards, from, to));
             }
-            (&Edit::Opcode { inst, old, new }, _) => function[inst].opcode = pick(forwards, old, new),
-            (&Edit::Operand { at, old, new }, _) => function[at.inst].operands[at.index()] = pick(forwards, old, new),
-            (&Edit::InsertOperand { at, operand }, true) | (&Edit::RemoveOperand { at, operand }, false) => {
+            (&Edit::Opcode { inst, old, new }, _) => {
+                function[inst].opcode = pick(forwards, old, new)
+            }
+            (&Edit::Operand { at, old, new }, _) => {
+                function[at.inst].operands[at.index()] = pick(forwards, old, new)
+            }
+            (&Edit::InsertOperand { at, operand }, true)
+            | (&Edit::RemoveOperand { at, operand }, false) => {
                 function[at.inst].operands.insert(at.index(), operand);
             }
             (&(Edit::InsertOperand { at, .. } | Edit::RemoveOperand { at, .. }), _) => {
                 function[at.inst].operands.remove(at.index());
             }
-            (&Edit::AddReg { reg, is_listed }, _) => function[reg].is_listed = is_listed && forwards,
-            (&Edit::Constrain { reg, old, new }, _) => function[reg].constraint = pick(forwards, old, new),
+            (&Edit::AddReg { reg, is_listed }, _) => {
+                function[reg].is_listed = is_listed && forwards
+            }
+            (&Edit::Constrain { reg, old, new }, _) => {
+                function[reg].constraint = pick(forwards, old, new)
+            }
             (Edit::Supersede { .. }, _) => {}
-            (Edit::Property { old, new, .. }, _) => function.header.clone_from(pick(forwards, old, new)),
+            (Edit::Property { old, new, .. }, _) => {
+                function.header.clone_from(pick(forwards, old, new))
+            }
             (&Edit::AddBlock { block, place }, true) => function.layout.insert(place, block),
             (&Edit::AddBlock { place, .. }, false) => drop(function.layout.remove(place)),
-            (Edit::Successors { block, old, new }, _) => {
-                function[*block].successors.clone_from(pick(forwards, old, new))
-            }
+            (Edit::Successors { block, old, new }, _) => function[*block]
+                .successors
+                .clone_from(pick(forwards, old, new)),
             (&Edit::MoveTail { first, from, to }, _) => {
                 let mut next = Some(first);
                 while let Some(inst) = next {
                     next = function.next(inst);
                     function.unlink(inst);
-                    function.link(inst, Position { block: pick(forwards, from, to), before: None });
+                    function.link(
+                        inst,
+                        Position {
+                            block: pick(forwards, from, to),
+                            before: None,
+                        },
+                    );
                 }
             }
         }
     }
 
     pub fn inserted(&self) -> Option<InstId> {
-        if let Edit::Insert { inst, .. } = *self { Some(inst) } else { None }
+        if let Edit::Insert { inst, .. } = *self {
+            Some(inst)
+        } else {
+            None
+        }
     }
 
     /// The instruction that the edit writes, if it writes one.
     pub fn inst(&self) -> Option<InstId> {
         match *self {
-            Edit::Insert { inst, .. } | Edit::Erase { inst, .. } | Edit::Move { inst, .. } => Some(inst),
+            Edit::Insert { inst, .. } | Edit::Erase { inst, .. } | Edit::Move { inst, .. } => {
+                Some(inst)
+            }
             Edit::Opcode { inst, .. } => Some(inst),
-            Edit::Operand { at, .. } | Edit::InsertOperand { at, .. } | Edit::RemoveOperand { at, .. } => Some(at.inst),
+            Edit::Operand { at, .. }
+            | Edit::InsertOperand { at, .. }
+            | Edit::RemoveOperand { at, .. } => Some(at.inst),
             _ => None,
         }
     }

@@ -10,15 +10,23 @@ pub struct Replay {
 
 impl Replay {
     pub fn at_end(trace: &Trace) -> Replay {
-        Replay { function: trace.function.clone(), applied: trace.edits.len() }
+        Replay {
+            function: trace.function.clone(),
+            applied: trace.edits.len(),
+        }
     }
 
     /// The function once this many edits have been made.
     pub fn seek(&mut self, trace: &Trace, applied: usize) -> &Function {
         if applied < self.applied {
-            trace.edits[applied..self.applied].iter().rev().for_each(|edit| edit.undo(&mut self.function));
+            trace.edits[applied..self.applied]
+                .iter()
+                .rev()
+                .for_each(|edit| edit.undo(&mut self.function));
         } else {
-            trace.edits[self.applied..applied].iter().for_each(|edit| edit.apply(&mut self.function));
+            trace.edits[self.applied..applied]
+                .iter()
+                .for_each(|edit| edit.apply(&mut self.function));
         }
         self.applied = applied;
         &self.function

@@ -79,9 +79,13 @@ impl Trace {
 
     /// The sub-steps of a decision, or the top-level decisions.
     pub fn children(&self, parent: Option<DecisionId>) -> impl Iterator<Item = DecisionId> {
-        let (first, end) = parent.map_or((0, self.decisions.len()), |id| (id.index() + 1, self[id].end.index()));
+        let (first, end) = parent.map_or((0, self.decisions.len()), |id| {
+            (id.index() + 1, self[id].end.index())
+        });
         let within = move |id: DecisionId| (id.index() < end).then_some(id);
-        std::iter::successors(within(DecisionId::at(first)), move |&id| within(self[id].end))
+        std::iter::successors(within(DecisionId::at(first)), move |&id| {
+            within(self[id].end)
+        })
     }
 
     /// The decision, then its parent, and so on up.
@@ -96,7 +100,9 @@ impl Trace {
 
     /// What a decision and its sub-steps insert.
     pub fn inserted_by(&self, id: DecisionId) -> impl Iterator<Item = InstId> {
-        self.edits[self[id].edits()].iter().filter_map(Edit::inserted)
+        self.edits[self[id].edits()]
+            .iter()
+            .filter_map(Edit::inserted)
     }
 
     pub fn outermost(&self, id: DecisionId) -> DecisionId {
@@ -105,13 +111,18 @@ impl Trace {
 
     /// The innermost decision that was open when an edit was made.
     pub fn owner(&self, edit: usize) -> Option<DecisionId> {
-        let started = self.decisions.partition_point(|decision| decision.edits().start <= edit);
-        self.ancestry(DecisionId::at(started.checked_sub(1)?)).find(|&id| self[id].edits().contains(&edit))
+        let started = self
+            .decisions
+            .partition_point(|decision| decision.edits().start <= edit);
+        self.ancestry(DecisionId::at(started.checked_sub(1)?))
+            .find(|&id| self[id].edits().contains(&edit))
     }
 
     /// The decision at which llc would crash. Nothing follows it.
     pub fn crash(&self) -> Option<DecisionId> {
-        self.ids().next_back().filter(|&last| matches!(self[last].facts, Facts::Crash(_)))
+        self.ids()
+            .next_back()
+            .filter(|&last| matches!(self[last].facts, Facts::Crash(_)))
     }
 
     pub fn can_flip(&self, id: DecisionId) -> bool {
@@ -123,15 +134,23 @@ impl Trace {
     }
 
     pub fn origin(&self, inst: InstId) -> InstId {
-        inst.index().checked_sub(self.input_anchors.len()).map_or(inst, |place| self.origins[place])
+        inst.index()
+            .checked_sub(self.input_anchors.len())
+            .map_or(inst, |place| self.origins[place])
     }
 
     pub(super) fn anchor(&self, subject: Option<InstId>) -> Anchor {
-        subject.map_or(Anchor::Function, |inst| self.input_anchors[self.origin(inst).index()])
+        subject.map_or(Anchor::Function, |inst| {
+            self.input_anchors[self.origin(inst).index()]
+        })
     }
 
     pub fn key(&self, id: DecisionId) -> DecisionKey {
-        (self[id].facts.kind(), self.anchor(self[id].subject), self[id].occurrence)
+        (
+            self[id].facts.kind(),
+            self.anchor(self[id].subject),
+            self[id].occurrence,
+        )
     }
 
     /// A register such as `%2`, or `i17` for the input's seventeenth instruction when it has no result.
@@ -153,11 +172,16 @@ impl Trace {
     }
 
     pub(super) fn label_of(&self, (kind, anchor, occurrence): DecisionKey) -> String {
-        let repeat = if occurrence == 0 { String::new() } else { format!("/{}", occurrence + 1) };
+        let repeat = if occurrence == 0 {
+            String::new()
+        } else {
+            format!("/{}", occurrence + 1)
+        };
         format!("{kind}:{}{repeat}", self.anchor_name(anchor))
     }
 
     pub fn find(&self, label: &str) -> Option<DecisionId> {
-        self.ids().find(|&id| label.starts_with(self[id].facts.kind()) && self.label(id) == label)
+        self.ids()
+            .find(|&id| label.starts_with(self[id].facts.kind()) && self.label(id) == label)
     }
 }

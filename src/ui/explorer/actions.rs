@@ -11,7 +11,14 @@ use anyhow::Result;
 use crossterm::event::Event;
 
 const COLUMNS_PER_SCROLL: usize = 8;
-const PANES: [Pane; 6] = [Pane::Left, Pane::Right, Pane::Why, Pane::Table, Pane::Findings, Pane::Decisions];
+const PANES: [Pane; 6] = [
+    Pane::Left,
+    Pane::Right,
+    Pane::Why,
+    Pane::Table,
+    Pane::Findings,
+    Pane::Decisions,
+];
 
 impl Explorer {
     pub fn handle(&mut self, event: &Event) -> Next {
@@ -78,13 +85,24 @@ impl Explorer {
             Action::PageDown => self.move_in_pane(page),
             Action::PageUp => self.move_in_pane(-page),
             Action::ScrollRight => self.first_column += COLUMNS_PER_SCROLL,
-            Action::ScrollLeft => self.first_column = self.first_column.saturating_sub(COLUMNS_PER_SCROLL),
+            Action::ScrollLeft => {
+                self.first_column = self.first_column.saturating_sub(COLUMNS_PER_SCROLL)
+            }
             Action::NextWord => self.move_by_word(Forwards),
             Action::PreviousWord => self.move_by_word(Backwards),
             Action::NextPane | Action::PreviousPane => {
-                let way = if action == Action::NextPane { Forwards } else { Backwards };
-                let here = PANES.iter().position(|&pane| pane == self.focus).unwrap_or(0);
-                way.round(here, PANES.len()).take(1).for_each(|next| self.focus_on(PANES[next]));
+                let way = if action == Action::NextPane {
+                    Forwards
+                } else {
+                    Backwards
+                };
+                let here = PANES
+                    .iter()
+                    .position(|&pane| pane == self.focus)
+                    .unwrap_or(0);
+                way.round(here, PANES.len())
+                    .take(1)
+                    .for_each(|next| self.focus_on(PANES[next]));
             }
             Action::Open => match self.focus {
                 Pane::Table => self.open_table_row(),
@@ -94,9 +112,14 @@ impl Explorer {
             },
             Action::NextUse => self.go_to_mention(false),
             Action::JumpBack => self.jump_back(),
-            Action::Search => {
-                self.ask(if self.focus == Pane::Decisions { Purpose::SearchDecisions } else { Purpose::SearchMir }, "")
-            }
+            Action::Search => self.ask(
+                if self.focus == Pane::Decisions {
+                    Purpose::SearchDecisions
+                } else {
+                    Purpose::SearchMir
+                },
+                "",
+            ),
             Action::NextMatch => self.find_match(Forwards),
             Action::PreviousMatch => self.find_match(Backwards),
 
@@ -134,7 +157,9 @@ impl Explorer {
             Action::Help => self.show_help(),
             Action::Cancel if self.jobs.is_running() => self.stop_job(),
             Action::Cancel if !self.outline.filter.is_empty() => self.set_filter(String::new()),
-            Action::Cancel if !matches!(self.focus, Pane::Left | Pane::Right) => self.put_cursor_on_side(self.side),
+            Action::Cancel if !matches!(self.focus, Pane::Left | Pane::Right) => {
+                self.put_cursor_on_side(self.side)
+            }
             Action::Cancel => return Ok(Next::Back),
             Action::Quit => return Ok(Next::Quit),
         }
@@ -149,7 +174,11 @@ impl Explorer {
     }
 
     fn toggle_focus(&mut self, pane: Pane) {
-        if self.focus == pane { self.put_cursor_on_side(self.side) } else { self.focus = pane }
+        if self.focus == pane {
+            self.put_cursor_on_side(self.side)
+        } else {
+            self.focus = pane
+        }
     }
 
     fn move_in_pane(&mut self, rows: isize) {
@@ -158,10 +187,15 @@ impl Explorer {
             Pane::Why => self.why_scroll.by(rows),
             Pane::Table => self.table.move_by(rows, self.session.tracked.len()),
             Pane::Findings => self.findings.move_by(rows, self.session.findings().len()),
-            Pane::Decisions if rows.abs() == 1 => self.step(if rows > 0 { Forwards } else { Backwards }),
+            Pane::Decisions if rows.abs() == 1 => {
+                self.step(if rows > 0 { Forwards } else { Backwards })
+            }
             Pane::Decisions => {
-                let row =
-                    self.outline.row_of(self.current).saturating_add_signed(rows).min(self.outline.rows.len() - 1);
+                let row = self
+                    .outline
+                    .row_of(self.current)
+                    .saturating_add_signed(rows)
+                    .min(self.outline.rows.len() - 1);
                 self.go_to_step(self.outline.rows[row].0);
             }
         }

@@ -43,35 +43,54 @@ impl Listing {
         }
         self.shown = (0..self.rows.len()).map(Shown::Row).collect();
         let touched = self.anchors(|_| true);
-        let mut span = touched.first().map_or(0, |first| first.row)..touched.last().map_or(0, |last| last.row + 1);
+        let mut span = touched.first().map_or(0, |first| first.row)
+            ..touched.last().map_or(0, |last| last.row + 1);
         if may_fold && span.len() > height {
             let (start, middle) = self.fold_to(height, &touched);
-            let end = if let Some(&Shown::Row(row)) = middle.last() { row + 1 } else { start };
+            let end = if let Some(&Shown::Row(row)) = middle.last() {
+                row + 1
+            } else {
+                start
+            };
             span = start..start + middle.len();
             self.shown.splice(start..end, middle);
         }
         self.scroll = Scroll::default();
-        self.scroll.top = span.start.saturating_sub(height.saturating_sub(span.len()) / 2);
+        self.scroll.top = span
+            .start
+            .saturating_sub(height.saturating_sub(span.len()) / 2);
     }
 
     /// Gives up context first, then lines that merely changed, and last the labels of blocks.
     fn fold_to(&self, height: usize, touched: &[Anchor]) -> (usize, Vec<Shown>) {
         let chief = self.anchors(|mark| mark != Mark::Changed);
         let attempt = |(anchors, context, has_labels): (&[Anchor], usize, bool)| {
-            let near =
-                |anchor: &Anchor| anchor.row.saturating_sub(context)..(anchor.row + context + 1).min(self.rows.len());
-            let labels = anchors.iter().filter(|_| has_labels).map(|anchor| anchor.label);
+            let near = |anchor: &Anchor| {
+                anchor.row.saturating_sub(context)..(anchor.row + context + 1).min(self.rows.len())
+            };
+            let labels = anchors
+                .iter()
+                .filter(|_| has_labels)
+                .map(|anchor| anchor.label);
             folded(anchors.iter().flat_map(near).chain(labels).collect())
         };
-        let contexts = [12, 8, 6, 4, 3, 2, 1, 0].into_iter().filter(|_| touched.len() <= height);
-        let plans = contexts.map(|context| (touched, context, true)).chain([(&chief[..], 0, true), (&chief, 0, false)]);
-        plans.map(attempt).find(|(_, shown)| shown.len() <= height).unwrap_or_else(|| attempt((touched, 0, true)))
+        let contexts = [12, 8, 6, 4, 3, 2, 1, 0]
+            .into_iter()
+            .filter(|_| touched.len() <= height);
+        let plans = contexts
+            .map(|context| (touched, context, true))
+            .chain([(&chief[..], 0, true), (&chief, 0, false)]);
+        plans
+            .map(attempt)
+            .find(|(_, shown)| shown.len() <= height)
+            .unwrap_or_else(|| attempt((touched, 0, true)))
     }
 
     /// The cursor's row, and the rows with evidence or with a wanted mark.
     fn anchors(&self, is_wanted: impl Fn(Mark) -> bool) -> Vec<Anchor> {
         let is_touched = |notes: &Annotations, inst| {
-            notes.marks.get(&inst).is_some_and(|&mark| is_wanted(mark)) || notes.evidence.contains_key(&inst)
+            notes.marks.get(&inst).is_some_and(|&mark| is_wanted(mark))
+                || notes.evidence.contains_key(&inst)
         };
         let (mut anchors, mut label) = (Vec::new(), 0);
         for (row, cells) in self.rows.iter().enumerate() {
@@ -79,10 +98,10 @@ impl Listing {
                 label = row;
             }
             if row == self.cursor
-                || cells
-                    .iter()
-                    .zip(&self.sides)
-                    .any(|(cell, notes)| cell.and_then(Cell::inst).is_some_and(|inst| is_touched(notes, inst)))
+                || cells.iter().zip(&self.sides).any(|(cell, notes)| {
+                    cell.and_then(Cell::inst)
+                        .is_some_and(|inst| is_touched(notes, inst))
+                })
             {
                 anchors.push(Anchor { row, label });
             }

@@ -31,7 +31,9 @@ struct Job {
 
 impl Job {
     fn wait(self) -> Result<Finished> {
-        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        self.thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
 
@@ -45,7 +47,10 @@ pub struct Jobs {
 impl Jobs {
     /// For the header.
     pub fn status(&self) -> Option<(&'static str, bool)> {
-        self.running.as_ref().map(|job| (job.doing, false)).or(self.verdict)
+        self.running
+            .as_ref()
+            .map(|job| (job.doing, false))
+            .or(self.verdict)
     }
 
     pub fn is_running(&self) -> bool {
@@ -54,7 +59,10 @@ impl Jobs {
 
     /// It waits, so that no llc outlives the explorer and no save is cut short.
     fn stop(&mut self) -> Option<Result<Finished>> {
-        self.running.take().inspect(|job| job.cancel.cancel()).map(Job::wait)
+        self.running
+            .take()
+            .inspect(|job| job.cancel.cancel())
+            .map(Job::wait)
     }
 }
 
@@ -72,14 +80,26 @@ impl Explorer {
         work: impl FnOnce(&Input, &Options) -> Result<Finished> + Send + 'static,
     ) {
         self.end_job();
-        let (input, options) = (self.input.clone(), Options { cancel: Cancel::default(), ..self.options.clone() });
+        let (input, options) = (
+            self.input.clone(),
+            Options {
+                cancel: Cancel::default(),
+                ..self.options.clone()
+            },
+        );
         let cancel = options.cancel.clone();
-        self.jobs.running = Some(Job { doing, cancel, thread: std::thread::spawn(move || work(&input, &options)) });
+        self.jobs.running = Some(Job {
+            doing,
+            cancel,
+            thread: std::thread::spawn(move || work(&input, &options)),
+        });
     }
 
     /// Drops what the job found, but a save goes on without llc. Gives the file that it wrote.
     pub(super) fn end_job(&mut self) -> Option<PathBuf> {
-        let Ok(Finished::Saved(outcome)) = self.jobs.stop()? else { return None };
+        let Ok(Finished::Saved(outcome)) = self.jobs.stop()? else {
+            return None;
+        };
         outcome.inspect_err(|error| self.show_error(error)).ok()
     }
 
@@ -94,16 +114,26 @@ impl Explorer {
         let function = self.function;
         self.start_job("asking llc… Esc stops", move |input, options| {
             let llc = options.find_llc()?;
-            let verifier = Verifier::new(input, &input.module.functions[function..=function], &llc)?;
-            Ok(Finished::Verified(verifier.run().remove(0), llc.version_caution()))
+            let verifier =
+                Verifier::new(input, &input.module.functions[function..=function], &llc)?;
+            Ok(Finished::Verified(
+                verifier.run().remove(0),
+                llc.version_caution(),
+            ))
         });
     }
 
     pub(super) fn start_assembling(&mut self) {
-        let sides = self.session.runs.each_ref().map(|run| (run.recipe.title(), run.trace.clone()));
+        let sides = self
+            .session
+            .runs
+            .each_ref()
+            .map(|run| (run.recipe.title(), run.trace.clone()));
         self.start_job("compiling… Esc stops", move |input, options| {
             let llc = &options.find_llc()?;
-            let finish = |(title, trace): &(String, Trace)| (title.clone(), Finisher { input, llc }.finish(trace));
+            let finish = |(title, trace): &(String, Trace)| {
+                (title.clone(), Finisher { input, llc }.finish(trace))
+            };
             let finished = rayon::join(|| finish(&sides[0]), || finish(&sides[1]));
             Ok(Finished::Assembled(finished.into(), llc.version_caution()))
         });
@@ -111,7 +141,9 @@ impl Explorer {
 
     /// True if there is something new to draw.
     pub fn collect_finished_work(&mut self) -> bool {
-        let Some(job) = self.jobs.running.take_if(|job| job.thread.is_finished()) else { return false };
+        let Some(job) = self.jobs.running.take_if(|job| job.thread.is_finished()) else {
+            return false;
+        };
         if let Err(error) = job.wait().and_then(|finished| self.show_finished(finished)) {
             self.show_error(&error);
         }
@@ -153,10 +185,20 @@ impl Explorer {
         };
         let [left, right] = sides.each_ref().map(column);
         let width = (usize::from(self.drawn.width).saturating_sub(8) / 2).min(70);
-        let cell = |lines: &[String], row: usize| clipped(lines.get(row).map_or("", String::as_str), width);
-        let rows = (0..left.len().max(right.len()))
-            .map(|row| Item::verbatim(format!("{:width$} │ {}", cell(&left, row), cell(&right, row))));
-        self.show("The inner loops, as llc finishes them", caution.map(Item::prose).into_iter().chain(rows).collect());
+        let cell = |lines: &[String], row: usize| {
+            clipped(lines.get(row).map_or("", String::as_str), width)
+        };
+        let rows = (0..left.len().max(right.len())).map(|row| {
+            Item::verbatim(format!(
+                "{:width$} │ {}",
+                cell(&left, row),
+                cell(&right, row)
+            ))
+        });
+        self.show(
+            "The inner loops, as llc finishes them",
+            caution.map(Item::prose).into_iter().chain(rows).collect(),
+        );
     }
 }
 
@@ -167,9 +209,23 @@ fn assembly_lines(assembly: &Assembly) -> Vec<String> {
         (measures.bank_moves, "bank moves"),
         (measures.scratch_accesses, "scratch accesses"),
     ];
-    let mut lines = Vec::from(in_loops.map(|(number, what)| format!("{number:>5} {what} in loops")));
-    lines.extend(measures.occupancy.map(|waves| format!("{waves:>5} waves of occupancy")));
-    lines.push(if assembly.hot_loop.is_empty() { "There is no loop.".to_owned() } else { String::new() });
-    lines.extend(assembly.hot_loop.iter().map(|line| line.trim().replace('\t', " ")));
+    let mut lines =
+        Vec::from(in_loops.map(|(number, what)| format!("{number:>5} {what} in loops")));
+    lines.extend(
+        measures
+            .occupancy
+            .map(|waves| format!("{waves:>5} waves of occupancy")),
+    );
+    lines.push(if assembly.hot_loop.is_empty() {
+        "There is no loop.".to_owned()
+    } else {
+        String::new()
+    });
+    lines.extend(
+        assembly
+            .hot_loop
+            .iter()
+            .map(|line| line.trim().replace('\t', " ")),
+    );
     lines
 }

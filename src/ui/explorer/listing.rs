@@ -18,7 +18,11 @@ pub enum Cell {
 
 impl Cell {
     pub fn inst(self) -> Option<InstId> {
-        if let Cell::Inst(inst) = self { Some(inst) } else { None }
+        if let Cell::Inst(inst) = self {
+            Some(inst)
+        } else {
+            None
+        }
     }
 
     pub fn text(self, function: &Function) -> String {
@@ -60,26 +64,48 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn at(session: &mut Session, ids: [Option<DecisionId>; 2], edits: [Range<usize>; 2]) -> Listing {
+    pub fn at(
+        session: &mut Session,
+        ids: [Option<DecisionId>; 2],
+        edits: [Range<usize>; 2],
+    ) -> Listing {
         let mut listing = Listing::default();
         let cells = [0, 1].map(|side| {
             let run = &session.runs[side];
             let function = session.replays[side].seek(&run.trace, edits[side].end);
             let edits = &run.trace.edits[edits[side].clone()];
             let notes = &mut listing.sides[side];
-            notes.marks = marks(function, edits, ids[side].and_then(|id| run.trace[id].subject));
-            let facts = ids[side].into_iter().flat_map(|id| run.trace[id].facts.values());
+            notes.marks = marks(
+                function,
+                edits,
+                ids[side].and_then(|id| run.trace[id].subject),
+            );
+            let facts = ids[side]
+                .into_iter()
+                .flat_map(|id| run.trace[id].facts.values());
             notes.evidence = facts
-                .filter_map(|(role, value)| if let Value::Inst(inst) = value { Some((inst, role)) } else { None })
+                .filter_map(|(role, value)| {
+                    if let Value::Inst(inst) = value {
+                        Some((inst, role))
+                    } else {
+                        None
+                    }
+                })
                 .collect();
             let crossings = crossings_in_loops(function, &run.whereabouts.loops);
             notes.crossing_count = crossings.len();
-            notes.crossings = crossings.into_iter().map(|crossing| (crossing.inst, crossing.direction())).collect();
+            notes.crossings = crossings
+                .into_iter()
+                .map(|crossing| (crossing.inst, crossing.direction()))
+                .collect();
             cells(function, edits)
         });
 
         let right = session.function(1);
-        let (mut labels, mut insts) = (vec![None; right.block_capacity()], vec![None; right.inst_capacity()]);
+        let (mut labels, mut insts) = (
+            vec![None; right.block_capacity()],
+            vec![None; right.inst_capacity()],
+        );
         for (place, cell) in cells[1].iter().enumerate() {
             match cell {
                 Cell::Label(block) => labels[block.index()] = Some(place),
@@ -101,7 +127,10 @@ impl Listing {
 fn marks(function: &Function, edits: &[Edit], subject: Option<InstId>) -> FxHashMap<InstId, Mark> {
     let mut marks = FxHashMap::from_iter(subject.map(|inst| (inst, Mark::Subject)));
     let mut raise = |inst, mark: Mark| {
-        _ = marks.entry(inst).and_modify(|known: &mut Mark| *known = mark.max(*known)).or_insert(mark)
+        _ = marks
+            .entry(inst)
+            .and_modify(|known: &mut Mark| *known = mark.max(*known))
+            .or_insert(mark)
     };
     let mut reclassed = FxHashSet::default();
     for edit in edits {
@@ -109,13 +138,22 @@ fn marks(function: &Function, edits: &[Edit], subject: Option<InstId>) -> FxHash
             Edit::Insert { inst, .. } => raise(inst, Mark::Inserted),
             Edit::Erase { inst, .. } => raise(inst, Mark::Erased),
             Edit::Constrain { reg, .. } => _ = reclassed.insert(Reg::from(reg)),
-            _ => edit.inst().into_iter().for_each(|inst| raise(inst, Mark::Changed)),
+            _ => edit
+                .inst()
+                .into_iter()
+                .for_each(|inst| raise(inst, Mark::Changed)),
         }
     }
     if !reclassed.is_empty() {
-        let shows_new_class =
-            |&inst: &InstId| function[inst].result().is_some_and(|result| reclassed.contains(&result));
-        function.insts().filter(shows_new_class).for_each(|inst| raise(inst, Mark::Changed));
+        let shows_new_class = |&inst: &InstId| {
+            function[inst]
+                .result()
+                .is_some_and(|result| reclassed.contains(&result))
+        };
+        function
+            .insts()
+            .filter(shows_new_class)
+            .for_each(|inst| raise(inst, Mark::Changed));
     }
     marks
 }
@@ -127,16 +165,25 @@ fn cells(function: &Function, edits: &[Edit]) -> Vec<Cell> {
     let mut erased: Vec<(Cell, InstId)> = Vec::new();
     for edit in edits.iter().rev() {
         if let Edit::Erase { inst, from } = *edit {
-            let follower = from
-                .before
-                .map_or(Cell::Label(from.block), |next| stands_before.get(&next).copied().unwrap_or(Cell::Inst(next)));
+            let follower = from.before.map_or(Cell::Label(from.block), |next| {
+                stands_before
+                    .get(&next)
+                    .copied()
+                    .unwrap_or(Cell::Inst(next))
+            });
             stands_before.insert(inst, follower);
             erased.push((follower, inst));
         }
     }
     let mut cells = Vec::with_capacity(function.inst_capacity());
     let put_back = |cells: &mut Vec<Cell>, place: Cell| {
-        cells.extend(erased.iter().rev().filter(|line| line.0 == place).map(|line| Cell::Inst(line.1)))
+        cells.extend(
+            erased
+                .iter()
+                .rev()
+                .filter(|line| line.0 == place)
+                .map(|line| Cell::Inst(line.1)),
+        )
     };
     for &block in &function.layout {
         cells.push(Cell::Label(block));

@@ -123,8 +123,13 @@ impl Explorer {
     pub fn new(input: Input, options: &Options, opening: Opening) -> Result<Explorer> {
         let has_choice = input.module.functions.len() > 1;
         let function = match (&opening.step, has_choice) {
-            (Some(label), true) => input.function_with(label, opening.rules[0].as_deref()).unwrap_or(0),
-            (None, true) => input.functions_by_change().first().map_or(0, |busiest| busiest.0),
+            (Some(label), true) => input
+                .function_with(label, opening.rules[0].as_deref())
+                .unwrap_or(0),
+            (None, true) => input
+                .functions_by_change()
+                .first()
+                .map_or(0, |busiest| busiest.0),
             (_, false) => 0,
         };
         let session = open_session(&input, function, &opening.rules)?;
@@ -159,13 +164,18 @@ impl Explorer {
             highlighter: Highlighter::new()?,
             drawn: Drawn::default(),
         };
-        explorer.input.check_flips([0, 1].map(|side| explorer.session.trace(side)))?;
+        explorer
+            .input
+            .check_flips([0, 1].map(|side| explorer.session.trace(side)))?;
         let step = opening.step.as_ref().map(|label| {
-            explorer
-                .step_named(label)
-                .with_context(|| format!("--step: there is no decision `{label}`; `mirstep trace` lists the ids"))
+            explorer.step_named(label).with_context(|| {
+                format!("--step: there is no decision `{label}`; `mirstep trace` lists the ids")
+            })
         });
-        explorer.go_to_step(step.transpose()?.unwrap_or(explorer.crash_step().unwrap_or(timeline::INPUT)));
+        explorer.go_to_step(
+            step.transpose()?
+                .unwrap_or(explorer.crash_step().unwrap_or(timeline::INPUT)),
+        );
         if has_choice && opening.step.is_none() {
             explorer.pick_function();
         }
@@ -177,19 +187,29 @@ impl Explorer {
     }
 
     fn run(&self, recipe: Recipe) -> Rc<Run> {
-        Run::new(self.session.trace(0).pass, self.input_function(), &self.input.settings, recipe)
+        Run::new(
+            self.session.trace(0).pass,
+            self.input_function(),
+            &self.input.settings,
+            recipe,
+        )
     }
 
     /// Shows other runs, at the same decision if they have it.
     fn switch_to(&mut self, session: Session) {
-        let labels: Vec<_> = self.ancestry(self.current).filter_map(|step| self.label(step)).collect();
+        let labels: Vec<_> = self
+            .ancestry(self.current)
+            .filter_map(|step| self.label(step))
+            .collect();
         let number = self.session.steps[self.current].number;
         self.session = session;
         self.outline.rebuild(&self.session);
         self.history.clear();
         (self.table, self.findings) = Default::default();
-        let step =
-            labels.iter().find_map(|label| self.step_named(label)).or_else(|| self.step_named(&number.to_string()));
+        let step = labels
+            .iter()
+            .find_map(|label| self.step_named(label))
+            .or_else(|| self.step_named(&number.to_string()));
         self.go_to_step(step.unwrap_or(timeline::INPUT));
     }
 
@@ -206,13 +226,17 @@ impl Explorer {
         let session = open_session(&self.input, function, &self.rule_names())
             .or_else(|_| open_session(&self.input, function, &[None, None]))?;
         self.end_job();
-        (self.function, self.before_flip, self.jobs, self.current) = (function, None, Jobs::default(), timeline::INPUT);
+        (self.function, self.before_flip, self.jobs, self.current) =
+            (function, None, Jobs::default(), timeline::INPUT);
         self.switch_to(session);
         Ok(())
     }
 
     fn reload(&mut self) -> Result<()> {
-        let path = self.path.clone().context("This input did not come from a file, so there is nothing to reload")?;
+        let path = self
+            .path
+            .clone()
+            .context("This input did not come from a file, so there is nothing to reload")?;
         self.start_job("reloading… Esc stops", move |_, options| {
             Ok(Finished::Reloaded(Input::open(&path, options)?.into()))
         });
@@ -220,20 +244,35 @@ impl Explorer {
     }
 
     fn replace_input(&mut self, input: Input) -> Result<()> {
-        let function =
-            input.module.functions.iter().position(|function| function.name == self.input_function().name).unwrap_or(0);
+        let function = input
+            .module
+            .functions
+            .iter()
+            .position(|function| function.name == self.input_function().name)
+            .unwrap_or(0);
         let mut session = open_session(&input, function, &self.rule_names())?;
         if self.before_flip.is_some() {
             let (pass, subject) = (session.trace(0).pass, &input.module.functions[function]);
             self.before_flip = Some(session.runs.clone());
             session = Session::new(
                 subject,
-                [0, 1].map(|side| Run::new(pass, subject, &input.settings, self.session.runs[side].recipe.clone())),
+                [0, 1].map(|side| {
+                    Run::new(
+                        pass,
+                        subject,
+                        &input.settings,
+                        self.session.runs[side].recipe.clone(),
+                    )
+                }),
             );
         }
         let cursor = self.listing.cursor;
-        (self.input, self.function, self.jobs, self.source_files) =
-            (Arc::new(input), function, Jobs::default(), SourceFiles::default());
+        (self.input, self.function, self.jobs, self.source_files) = (
+            Arc::new(input),
+            function,
+            Jobs::default(),
+            SourceFiles::default(),
+        );
         self.switch_to(session);
         self.listing.cursor = cursor.min(self.listing.rows.len().saturating_sub(1));
         self.say(format!("Reloaded {}", self.input.source.name));
@@ -264,6 +303,15 @@ fn open_session(input: &Input, function: usize, rules: &[Option<String>; 2]) -> 
         None if left.name == pass.rival_rule().name => pass.llvm_rule(),
         None => pass.rival_rule(),
     };
-    let recipes = [Recipe { rule: left, flips: Vec::new() }, Recipe { rule: right, flips }];
-    Ok(Session::new(subject, recipes.map(|recipe| Run::new(pass, subject, &input.settings, recipe))))
+    let recipes = [
+        Recipe {
+            rule: left,
+            flips: Vec::new(),
+        },
+        Recipe { rule: right, flips },
+    ];
+    Ok(Session::new(
+        subject,
+        recipes.map(|recipe| Run::new(pass, subject, &input.settings, recipe)),
+    ))
 }

@@ -25,14 +25,20 @@ pub struct Drawn {
 
 impl Drawn {
     pub fn height(&self, pane: Pane) -> usize {
-        self.panes.iter().find(|(own, _)| *own == pane).map_or(0, |(_, area)| area.height.into())
+        self.panes
+            .iter()
+            .find(|(own, _)| *own == pane)
+            .map_or(0, |(_, area)| area.height.into())
     }
 }
 
 impl Explorer {
     pub(super) fn point(&mut self, mouse: &MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
-        let Some(&(pane, area)) = self.drawn.panes.iter().find(|(_, area)| area.contains(at)) else { return };
+        let Some(&(pane, area)) = self.drawn.panes.iter().find(|(_, area)| area.contains(at))
+        else {
+            return;
+        };
         let scroll = match pane {
             Pane::Decisions => &mut self.outline.scroll,
             Pane::Left | Pane::Right => &mut self.listing.scroll,
@@ -45,7 +51,9 @@ impl Explorer {
             MouseEventKind::ScrollUp => scroll.by(-ROWS_PER_NOTCH),
             MouseEventKind::ScrollRight => _ = self.act(Action::ScrollRight),
             MouseEventKind::ScrollLeft => _ = self.act(Action::ScrollLeft),
-            MouseEventKind::Down(_) => self.click(pane, (at.x - area.x).into(), (at.y - area.y).into()),
+            MouseEventKind::Down(_) => {
+                self.click(pane, (at.x - area.x).into(), (at.y - area.y).into())
+            }
             _ => {}
         }
     }
@@ -55,19 +63,33 @@ impl Explorer {
         self.focus_on(pane);
         match pane {
             Pane::Decisions => {
-                if let Some(&step) = self.drawn.steps.get(line).filter(|&&step| step < self.session.steps.len()) {
+                if let Some(&step) = self
+                    .drawn
+                    .steps
+                    .get(line)
+                    .filter(|&&step| step < self.session.steps.len())
+                {
                     self.go_to_step(step);
                 }
             }
             Pane::Left | Pane::Right => {
-                let row = match self.listing.shown.get(self.listing.scroll.top.saturating_add(line)) {
+                let row = match self
+                    .listing
+                    .shown
+                    .get(self.listing.scroll.top.saturating_add(line))
+                {
                     Some(Shown::Row(row)) => *row,
                     Some(Shown::Fold(rows)) => rows.start,
                     None => return,
                 };
                 self.listing.move_cursor(row);
                 let column = (column + self.first_column).saturating_sub(self.drawn.margin);
-                self.word = self.stops().1.iter().rposition(|(_, word)| word.start <= column).unwrap_or(0);
+                self.word = self
+                    .stops()
+                    .1
+                    .iter()
+                    .rposition(|(_, word)| word.start <= column)
+                    .unwrap_or(0);
             }
             // The table's first line is its heading.
             Pane::Table if line > 0 => {

@@ -28,13 +28,22 @@ impl Outline {
         let steps = &session.steps;
         let matches = session.matcher(&self.filter);
         let top_level = (INPUT + 1..steps.len()).filter(|&step| steps[step].parent.is_none());
-        let kept: Vec<_> = top_level.filter(|&step| (step..steps[step].end).any(&matches)).collect();
+        let kept: Vec<_> = top_level
+            .filter(|&step| (step..steps[step].end).any(&matches))
+            .collect();
         let likeness = |step: usize| {
-            let facts = steps[step].decision(0).map(|(side, id)| &session.trace(side)[id].facts);
-            (facts.map(|facts| (facts.kind(), facts.verdict())), steps[step].differs)
+            let facts = steps[step]
+                .decision(0)
+                .map(|(side, id)| &session.trace(side)[id].facts);
+            (
+                facts.map(|facts| (facts.kind(), facts.verdict())),
+                steps[step].differs,
+            )
         };
         self.rows = vec![(INPUT, 1)];
-        for run in kept.chunk_by(|&left, &right| self.folds_runs && likeness(left) == likeness(right)) {
+        for run in
+            kept.chunk_by(|&left, &right| self.folds_runs && likeness(left) == likeness(right))
+        {
             match run.len() {
                 ..SHORTEST_RUN => self.rows.extend(run.iter().map(|&step| (step, 1))),
                 length => self.rows.push((run[0], length)),
@@ -51,7 +60,13 @@ impl Outline {
 impl Session {
     /// Whether a step's decision matches a query on either side.
     pub fn matcher(&self, query: &str) -> impl Fn(usize) -> bool + use<'_> {
-        let queries = self.runs.each_ref().map(|run| Query::new(query, &run.trace, &run.whereabouts));
-        move |step| (0..2).any(|side| self.steps[step].ids[side].is_some_and(|id| queries[side].matches(id)))
+        let queries = self
+            .runs
+            .each_ref()
+            .map(|run| Query::new(query, &run.trace, &run.whereabouts));
+        move |step| {
+            (0..2)
+                .any(|side| self.steps[step].ids[side].is_some_and(|id| queries[side].matches(id)))
+        }
     }
 }

@@ -27,7 +27,10 @@ impl Prompt {
     /// The question, and an example to show until something is typed.
     pub fn wording(&self) -> (&'static str, &'static str) {
         match self.purpose {
-            Purpose::SearchMir => ("Search the MIR", "any text; Tab searches the decisions instead"),
+            Purpose::SearchMir => (
+                "Search the MIR",
+                "any text; Tab searches the decisions instead",
+            ),
             Purpose::SearchDecisions => ("Search the decisions", QUERY_HINT),
             Purpose::Filter => ("Filter", QUERY_HINT),
             Purpose::Breakpoint => ("Break on", QUERY_HINT),
@@ -39,14 +42,21 @@ impl Prompt {
 
 impl Explorer {
     pub(super) fn ask(&mut self, purpose: Purpose, suggestion: &str) {
-        self.prompt = Some(Prompt { purpose, field: suggestion.into() });
+        self.prompt = Some(Prompt {
+            purpose,
+            field: suggestion.into(),
+        });
     }
 
     pub(super) fn type_into_prompt(&mut self, event: &Event) -> Result<()> {
-        let Some(mut prompt) = self.prompt.take() else { return Ok(()) };
+        let Some(mut prompt) = self.prompt.take() else {
+            return Ok(());
+        };
         match (event.as_key_event().map(|key| key.code), prompt.purpose) {
             (Some(KeyCode::Esc), _) => return Ok(()),
-            (Some(KeyCode::Enter), purpose) => return self.submit(purpose, prompt.field.value().trim().to_owned()),
+            (Some(KeyCode::Enter), purpose) => {
+                return self.submit(purpose, prompt.field.value().trim().to_owned());
+            }
             (Some(KeyCode::Tab), Purpose::SearchMir) => prompt.purpose = Purpose::SearchDecisions,
             (Some(KeyCode::Tab), Purpose::SearchDecisions) => prompt.purpose = Purpose::SearchMir,
             _ => _ = prompt.field.handle_event(event),
@@ -66,7 +76,10 @@ impl Explorer {
             Purpose::Breakpoint => self.toggle_breakpoint(text),
             Purpose::GoTo => {
                 self.remember_place();
-                self.go_or_say(self.step_named(&text), &format!("There is no decision {text}"));
+                self.go_or_say(
+                    self.step_named(&text),
+                    &format!("There is no decision {text}"),
+                );
             }
             Purpose::Save(document) => self.save(document, text.into())?,
         }
@@ -81,9 +94,17 @@ impl Explorer {
         }
         let rows = &self.outline.rows;
         let matching: usize = rows.iter().skip(1).map(|row| row.1).sum();
-        let nearest = rows.iter().skip(1).find(|row| row.0 >= self.outermost()).or(rows.last()).map(|row| row.0);
+        let nearest = rows
+            .iter()
+            .skip(1)
+            .find(|row| row.0 >= self.outermost())
+            .or(rows.last())
+            .map(|row| row.0);
         nearest.into_iter().for_each(|step| self.go_to_step(step));
-        self.say(format!("The filter leaves {}; Esc clears it", count(matching, "decision")));
+        self.say(format!(
+            "The filter leaves {}; Esc clears it",
+            count(matching, "decision")
+        ));
     }
 
     fn toggle_breakpoint(&mut self, query: String) {
@@ -92,9 +113,14 @@ impl Explorer {
             return self.say(format!("Removed the breakpoint on {query}"));
         }
         let matches = self.session.matcher(&query);
-        let hits = (0..self.session.steps.len()).filter(|&step| matches(step)).count();
+        let hits = (0..self.session.steps.len())
+            .filter(|&step| matches(step))
+            .count();
         drop(matches);
-        self.say(format!("The breakpoint on {query} has {}; c continues, and C goes back", count(hits, "hit")));
+        self.say(format!(
+            "The breakpoint on {query} has {}; c continues, and C goes back",
+            count(hits, "hit")
+        ));
         self.breakpoints.push(query);
     }
 }

@@ -22,19 +22,27 @@ impl Explorer {
         let entries = [
             (Document::Report, "A triage report, in Markdown".to_owned()),
             (Document::Test, format!("A lit test of what {rule} does")),
-            (Document::Mir, format!("The MIR after the pass, under {rule}")),
+            (
+                Document::Mir,
+                format!("The MIR after the pass, under {rule}"),
+            ),
         ];
         self.show(
             "Save",
             entries
                 .into_iter()
-                .map(|(document, text)| Item::prose(text).choosing(Choice::AskWhereToSave(document)))
+                .map(|(document, text)| {
+                    Item::prose(text).choosing(Choice::AskWhereToSave(document))
+                })
                 .collect(),
         );
     }
 
     pub(super) fn ask_where_to_save(&mut self, document: Document) {
-        let stem = self.input_function().name.replace(|c: char| !c.is_alphanumeric(), "_");
+        let stem = self
+            .input_function()
+            .name
+            .replace(|c: char| !c.is_alphanumeric(), "_");
         let ending = match document {
             Document::Report => "report.md",
             Document::Test => "test.mir",
@@ -50,7 +58,8 @@ impl Explorer {
         let items = vec![
             Item::prose(format!("{} exists already.", path.display())),
             Item::gap(),
-            Item::prose("Keep it, and choose another name").choosing(Choice::AskWhereToSave(document)),
+            Item::prose("Keep it, and choose another name")
+                .choosing(Choice::AskWhereToSave(document)),
             Item::prose("Overwrite it").choosing(Choice::Overwrite(document, path)),
         ];
         self.show("Overwrite?", items);
@@ -64,8 +73,13 @@ impl Explorer {
             Document::Report => {
                 let path = path.to_owned();
                 self.start_job("saving… Esc leaves llc out", move |input, options| {
-                    let note = options.llc_if_any().and_then(|llc| triage::report(input, Some(function), llc.as_ref()));
-                    Ok(Finished::Saved(note.and_then(|note| write_whole(&path, &note)).map(|()| path)))
+                    let note = options
+                        .llc_if_any()
+                        .and_then(|llc| triage::report(input, Some(function), llc.as_ref()));
+                    Ok(Finished::Saved(
+                        note.and_then(|note| write_whole(&path, &note))
+                            .map(|()| path),
+                    ))
                 });
                 return Ok(());
             }
@@ -78,7 +92,10 @@ impl Explorer {
                 test.text
             }
             Document::Mir => {
-                ensure!(trace.crash().is_none(), "llc crashes on this function, so there is no MIR after the pass");
+                ensure!(
+                    trace.crash().is_none(),
+                    "llc crashes on this function, so there is no MIR after the pass"
+                );
                 print_module(&self.input.module, [&trace.function])
             }
         };

@@ -35,11 +35,30 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(pass: &'static Pass, input: &Function, settings: &Settings, recipe: Recipe) -> Rc<Run> {
-        let settings = Settings { flips: recipe.flips.clone(), ..settings.clone() };
+    pub fn new(
+        pass: &'static Pass,
+        input: &Function,
+        settings: &Settings,
+        recipe: Recipe,
+    ) -> Rc<Run> {
+        let settings = Settings {
+            flips: recipe.flips.clone(),
+            ..settings.clone()
+        };
         let trace = pass.run(recipe.rule, input.clone(), &settings);
-        let (whereabouts, ledger, findings) = (Whereabouts::of(&trace), Ledger::of(input, &trace), check_run(&trace));
-        Rc::new(Run { recipe, settings, trace, whereabouts, ledger, findings })
+        let (whereabouts, ledger, findings) = (
+            Whereabouts::of(&trace),
+            Ledger::of(input, &trace),
+            check_run(&trace),
+        );
+        Rc::new(Run {
+            recipe,
+            settings,
+            trace,
+            whereabouts,
+            ledger,
+            findings,
+        })
     }
 }
 
@@ -58,10 +77,14 @@ impl Session {
     pub fn new(input: &Function, runs: [Rc<Run>; 2]) -> Session {
         let traces = [&runs[0].trace, &runs[1].trace];
         let pairing = Pairing::new(traces);
-        let results = input.insts().filter_map(|inst| input[inst].result()?.as_virtual());
+        let results = input
+            .insts()
+            .filter_map(|inst| input[inst].result()?.as_virtual());
         Session {
             steps: timeline(traces, &pairing),
-            tracked: results.filter(|reg| runs.iter().any(|run| run.ledger.0.contains_key(reg))).collect(),
+            tracked: results
+                .filter(|reg| runs.iter().any(|run| run.ledger.0.contains_key(reg)))
+                .collect(),
             replays: traces.map(Replay::at_end),
             narrators: traces.map(Narrator::new),
             pairing,
@@ -79,6 +102,13 @@ impl Session {
 
     /// The findings of both sides, each with its side.
     pub fn findings(&self) -> Vec<(usize, &Finding)> {
-        (0..2).flat_map(|side| self.runs[side].findings.iter().map(move |finding| (side, finding))).collect()
+        (0..2)
+            .flat_map(|side| {
+                self.runs[side]
+                    .findings
+                    .iter()
+                    .map(move |finding| (side, finding))
+            })
+            .collect()
     }
 }

@@ -24,8 +24,15 @@ impl Way {
 
     /// The same, and then round from the other end, finishing with `from` itself.
     pub fn round(self, from: usize, length: usize) -> impl Iterator<Item = usize> {
-        (1..=length)
-            .map(move |distance| (from + if self == Way::Forwards { distance } else { length - distance }) % length)
+        (1..=length).map(move |distance| {
+            (from
+                + if self == Way::Forwards {
+                    distance
+                } else {
+                    length - distance
+                })
+                % length
+        })
     }
 }
 
@@ -36,14 +43,27 @@ impl Explorer {
 
     /// With the step's subject marked, but its edits not yet made.
     pub fn go_to_eve_of(&mut self, step: usize) {
-        self.show_step(step, self.session.steps[step].edits.clone().map(|edits| edits.start..edits.start));
+        self.show_step(
+            step,
+            self.session.steps[step]
+                .edits
+                .clone()
+                .map(|edits| edits.start..edits.start),
+        );
     }
 
     /// The function after the pass, with the cursor on the last line that it inserted.
     pub fn show_result(&mut self) {
-        self.show_step(INPUT, [0, 1].map(|side| self.session.trace(side).edits.len()).map(|end| end..end));
+        self.show_step(
+            INPUT,
+            [0, 1]
+                .map(|side| self.session.trace(side).edits.len())
+                .map(|end| end..end),
+        );
         let is_new = |row: &[Option<Cell>; 2]| {
-            row[0].and_then(Cell::inst).is_some_and(|inst| self.session.trace(0).is_inserted(inst))
+            row[0]
+                .and_then(Cell::inst)
+                .is_some_and(|inst| self.session.trace(0).is_inserted(inst))
         };
         self.listing.cursor = self.listing.rows.iter().rposition(is_new).unwrap_or(0);
     }
@@ -52,8 +72,12 @@ impl Explorer {
         self.current = step;
         let ids = self.session.steps[step].ids;
         self.listing = Listing::at(&mut self.session, ids, edits);
-        let subject = self.decision().and_then(|(side, id)| Some((side, self.session.trace(side)[id].subject?)));
-        self.listing.cursor = subject.and_then(|(side, inst)| self.listing.row_of(side, Cell::Inst(inst))).unwrap_or(0);
+        let subject = self
+            .decision()
+            .and_then(|(side, id)| Some((side, self.session.trace(side)[id].subject?)));
+        self.listing.cursor = subject
+            .and_then(|(side, inst)| self.listing.row_of(side, Cell::Inst(inst)))
+            .unwrap_or(0);
         self.word = 0;
         self.outline.scroll.follow();
         self.follow_subject_in_table();
@@ -65,9 +89,17 @@ impl Explorer {
         self.why_scroll = Default::default();
         let session = &mut self.session;
         let step = &session.steps[self.current];
-        let told = [self.side, 1 - self.side].into_iter().filter_map(|side| Some((side, step.ids[side]?)));
-        let mut accounts: Vec<_> =
-            told.map(|(side, id)| (side, session.narrators[side].explain(&session.runs[side].trace, id))).collect();
+        let told = [self.side, 1 - self.side]
+            .into_iter()
+            .filter_map(|side| Some((side, step.ids[side]?)));
+        let mut accounts: Vec<_> = told
+            .map(|(side, id)| {
+                (
+                    side,
+                    session.narrators[side].explain(&session.runs[side].trace, id),
+                )
+            })
+            .collect();
         accounts.truncate(if step.differs { 2 } else { 1 });
         let is_one_sided = step.ids.contains(&None);
         let label = |side: usize| {
@@ -96,7 +128,9 @@ impl Explorer {
     }
 
     pub fn label(&self, step: usize) -> Option<String> {
-        self.session.steps[step].decision(self.side).map(|(side, id)| self.session.trace(side).label(id))
+        self.session.steps[step]
+            .decision(self.side)
+            .map(|(side, id)| self.session.trace(side).label(id))
     }
 
     pub fn ancestry(&self, step: usize) -> impl Iterator<Item = usize> {
@@ -108,14 +142,23 @@ impl Explorer {
     }
 
     fn step_of(&self, side: usize, id: DecisionId) -> Option<usize> {
-        self.session.steps.iter().position(|step| step.ids[side] == Some(id))
+        self.session
+            .steps
+            .iter()
+            .position(|step| step.ids[side] == Some(id))
     }
 
     /// By a decision's id, or by its number in the list.
     pub fn step_named(&self, name: &str) -> Option<usize> {
         match name.parse::<usize>() {
-            Ok(number) => self.session.steps.iter().position(|step| step.number == number),
-            Err(_) => (0..2).find_map(|side| self.step_of(side, self.session.trace(side).find(name)?)),
+            Ok(number) => self
+                .session
+                .steps
+                .iter()
+                .position(|step| step.number == number),
+            Err(_) => {
+                (0..2).find_map(|side| self.step_of(side, self.session.trace(side).find(name)?))
+            }
         }
     }
 
@@ -124,7 +167,9 @@ impl Explorer {
     }
 
     pub fn phase(&self, step: usize) -> Option<&'static str> {
-        self.session.steps[step].decision(0).map(|(side, id)| self.session.trace(side)[id].phase)
+        self.session.steps[step]
+            .decision(0)
+            .map(|(side, id)| self.session.trace(side)[id].phase)
     }
 
     /// Stays among sub-steps once inside them, and leaves them at either end.
@@ -132,15 +177,20 @@ impl Explorer {
         let steps = &self.session.steps;
         let within = |&step: &usize| step < steps[self.outermost()].end;
         let target = match (way, steps[self.current].parent) {
-            (Way::Forwards, Some(_)) => Some(steps[self.current].end).filter(within).or_else(|| self.next_row(way)),
-            (Way::Backwards, Some(parent)) => {
-                (parent..self.current).rfind(|&step| step == parent || steps[step].parent == Some(parent))
-            }
+            (Way::Forwards, Some(_)) => Some(steps[self.current].end)
+                .filter(within)
+                .or_else(|| self.next_row(way)),
+            (Way::Backwards, Some(parent)) => (parent..self.current)
+                .rfind(|&step| step == parent || steps[step].parent == Some(parent)),
             (_, None) => self.next_row(way),
         };
         self.go_or_say(
             target,
-            if way == Way::Forwards { "This is the last decision" } else { "This is the input, before any decision" },
+            if way == Way::Forwards {
+                "This is the last decision"
+            } else {
+                "This is the input, before any decision"
+            },
         );
     }
 
@@ -158,14 +208,18 @@ impl Explorer {
     }
 
     pub(super) fn step_into(&mut self) {
-        let first = Some(self.current + 1).filter(|&step| step < self.session.steps[self.current].end);
+        let first =
+            Some(self.current + 1).filter(|&step| step < self.session.steps[self.current].end);
         self.go_or_say(first, "This decision has no sub-steps");
     }
 
     pub(super) fn go_to_last(&mut self) {
         let last = self.outline.rows.last().map_or(INPUT, |row| row.0);
-        let end =
-            if self.outline.filter.is_empty() { self.ancestry(self.session.steps.len() - 1).last() } else { None };
+        let end = if self.outline.filter.is_empty() {
+            self.ancestry(self.session.steps.len() - 1).last()
+        } else {
+            None
+        };
         self.go_to_step(end.unwrap_or(last));
     }
 
@@ -173,10 +227,17 @@ impl Explorer {
         let rows = &self.outline.rows;
         let phase_of = |row: usize| self.phase(rows[row].0);
         let opens_phase = |&row: &usize| row == 0 || phase_of(row) != phase_of(row - 1);
-        let target = way.beyond(self.outline.row_of(self.current), rows.len()).find(opens_phase).map(|row| rows[row].0);
+        let target = way
+            .beyond(self.outline.row_of(self.current), rows.len())
+            .find(opens_phase)
+            .map(|row| rows[row].0);
         self.go_or_say(
             target,
-            if way == Way::Forwards { "This is the last phase" } else { "This is the input, before any decision" },
+            if way == Way::Forwards {
+                "This is the last phase"
+            } else {
+                "This is the input, before any decision"
+            },
         );
     }
 
@@ -198,14 +259,26 @@ impl Explorer {
         if self.breakpoints.is_empty() {
             return self.say("There is no breakpoint yet; B sets one");
         }
-        let matchers: Vec<_> = self.breakpoints.iter().map(|query| self.session.matcher(query)).collect();
+        let matchers: Vec<_> = self
+            .breakpoints
+            .iter()
+            .map(|query| self.session.matcher(query))
+            .collect();
         let hit = |step| Some((step, matchers.iter().position(|matches| matches(step))?));
-        let found = way.beyond(self.current, self.session.steps.len()).find_map(hit);
+        let found = way
+            .beyond(self.current, self.session.steps.len())
+            .find_map(hit);
         drop(matchers);
         if let Some((_, breakpoint)) = found {
-            self.say(format!("Stopped at the breakpoint on {}", self.breakpoints[breakpoint]));
+            self.say(format!(
+                "Stopped at the breakpoint on {}",
+                self.breakpoints[breakpoint]
+            ));
         }
-        self.go_or_say(found.map(|(step, _)| step), "No breakpoint is hit in that direction");
+        self.go_or_say(
+            found.map(|(step, _)| step),
+            "No breakpoint is hit in that direction",
+        );
     }
 
     pub(super) fn go_or_say(&mut self, step: Option<usize>, otherwise: &str) {
@@ -226,7 +299,9 @@ impl Explorer {
         if self.listing.row_of(place.side, line).is_none() {
             // The line does not exist at this step: it is erased by now, or is still to be inserted.
             let trace = self.session.trace(place.side);
-            let writer = line.inst().and_then(|inst| last_writer(trace, inst, trace.edits.len()));
+            let writer = line
+                .inst()
+                .and_then(|inst| last_writer(trace, inst, trace.edits.len()));
             match writer.and_then(|id| self.step_of(place.side, id)) {
                 Some(step) => self.go_to_step(step),
                 None => self.go_to_last(),
@@ -239,7 +314,12 @@ impl Explorer {
     }
 
     pub(super) fn remember_place(&mut self) {
-        self.history.push((self.current, self.side, self.line().map(|(_, cell)| cell), self.word));
+        self.history.push((
+            self.current,
+            self.side,
+            self.line().map(|(_, cell)| cell),
+            self.word,
+        ));
     }
 
     pub(super) fn jump_back(&mut self) {
@@ -248,7 +328,11 @@ impl Explorer {
         };
         self.put_cursor_on_side(side);
         self.go_to_step(step);
-        let row = line.and_then(|line| [side, 1 - side].into_iter().find_map(|side| self.listing.row_of(side, line)));
+        let row = line.and_then(|line| {
+            [side, 1 - side]
+                .into_iter()
+                .find_map(|side| self.listing.row_of(side, line))
+        });
         (self.listing.cursor, self.word) = (row.unwrap_or(self.listing.cursor), word);
     }
 }

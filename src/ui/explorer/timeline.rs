@@ -22,12 +22,21 @@ pub struct Step {
 impl Step {
     /// The decision of `side` if it has one here, and otherwise that of the other side.
     pub fn decision(&self, side: usize) -> Option<(usize, DecisionId)> {
-        [side, 1 - side].into_iter().find_map(|side| Some((side, self.ids[side]?)))
+        [side, 1 - side]
+            .into_iter()
+            .find_map(|side| Some((side, self.ids[side]?)))
     }
 }
 
 pub fn timeline(traces: [&Trace; 2], pairing: &Pairing) -> Vec<Step> {
-    let mut steps = vec![Step { ids: [None; 2], edits: [0..0, 0..0], parent: None, end: 1, number: 0, differs: false }];
+    let mut steps = vec![Step {
+        ids: [None; 2],
+        edits: [0..0, 0..0],
+        parent: None,
+        end: 1,
+        number: 0,
+        differs: false,
+    }];
     add_steps(traces, pairing, None, &mut steps);
     steps
 }
@@ -36,11 +45,20 @@ fn add_steps(traces: [&Trace; 2], pairing: &Pairing, parent: Option<usize>, step
     let outer = &steps[parent.unwrap_or(INPUT)];
     let mut moments = outer.edits.clone().map(|edits| edits.start);
     for (place, ids) in pairing.merged(traces, outer.ids).into_iter().enumerate() {
-        let edits = [0, 1].map(|side| ids[side].map_or(moments[side]..moments[side], |id| traces[side][id].edits()));
+        let edits = [0, 1].map(|side| {
+            ids[side].map_or(moments[side]..moments[side], |id| traces[side][id].edits())
+        });
         moments = edits.clone().map(|edits| edits.end);
         let ((side, id), own) = (first_of(ids), steps.len());
         let number = parent.map_or(place + 1, |parent| steps[parent].number);
-        steps.push(Step { ids, edits, parent, end: own, number, differs: pairing.differs(traces, side, id) });
+        steps.push(Step {
+            ids,
+            edits,
+            parent,
+            end: own,
+            number,
+            differs: pairing.differs(traces, side, id),
+        });
         add_steps(traces, pairing, Some(own), steps);
         steps[own].end = steps.len();
     }

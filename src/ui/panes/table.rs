@@ -12,8 +12,15 @@ pub fn draw(frame: &mut Frame, area: Rect, explorer: &mut Explorer) {
     let inner = claim(explorer, Pane::Table, area);
     let column = usize::from(inner.width).saturating_sub(16) / 3;
     let cell = |text: &str| format!("{:column$}", clipped(text, column.saturating_sub(1)));
-    let [left, right] = explorer.session.runs.each_ref().map(|run| cell(&run.recipe.title()));
-    let mut lines = vec![Line::styled(format!(" {:8}{}{left}{right}copies", "value", cell("input")), STRONG)];
+    let [left, right] = explorer
+        .session
+        .runs
+        .each_ref()
+        .map(|run| cell(&run.recipe.title()));
+    let mut lines = vec![Line::styled(
+        format!(" {:8}{}{left}{right}copies", "value", cell("input")),
+        STRONG,
+    )];
 
     let (selected, tracked) = (explorer.table.selected, &explorer.session.tracked);
     let window = explorer.table.scroll.window(
@@ -22,9 +29,13 @@ pub fn draw(frame: &mut Frame, area: Rect, explorer: &mut Explorer) {
         usize::from(inner.height).saturating_sub(1),
     );
     let input = explorer.input_function();
-    let class_cell = |constraint: Constraint| theme::prose(&cell(input.constraint_name(constraint))).spans;
+    let class_cell =
+        |constraint: Constraint| theme::prose(&cell(input.constraint_name(constraint))).spans;
     let entry = |side: usize, reg: VReg| {
-        (explorer.session.runs[side].ledger.0.get(&reg), explorer.session.replays[side].applied())
+        (
+            explorer.session.runs[side].ledger.0.get(&reg),
+            explorer.session.replays[side].applied(),
+        )
     };
     for row in window {
         let (reg, original) = (tracked[row], input[tracked[row]].constraint);
@@ -37,12 +48,20 @@ pub fn draw(frame: &mut Frame, area: Rect, explorer: &mut Explorer) {
         let sides = [0, 1].map(|side| entry(side, reg));
         for (entry, moment) in sides {
             match entry.and_then(|entry| entry.class_at(moment)) {
-                Some(class) => spans.extend(class_cell(class).into_iter().map(|span| span.patch_style(STRONG))),
+                Some(class) => spans.extend(
+                    class_cell(class)
+                        .into_iter()
+                        .map(|span| span.patch_style(STRONG)),
+                ),
                 None => spans.push(Span::styled(cell(input.constraint_name(original)), FAINT)),
             }
         }
-        let [left, right] = sides.map(|(entry, moment)| entry.map_or(0, |entry| entry.copies_at(moment)));
-        spans.push(Span::styled(format!("{left} │ {right}"), if left + right > 0 { PLAIN } else { FAINT }));
+        let [left, right] =
+            sides.map(|(entry, moment)| entry.map_or(0, |entry| entry.copies_at(moment)));
+        spans.push(Span::styled(
+            format!("{left} │ {right}"),
+            if left + right > 0 { PLAIN } else { FAINT },
+        ));
         let line = Line::from(spans);
         lines.push(if row == selected && explorer.focus == Pane::Table {
             Line::styled(line.to_string(), SELECTED)
@@ -51,7 +70,15 @@ pub fn draw(frame: &mut Frame, area: Rect, explorer: &mut Explorer) {
         });
     }
     if tracked.is_empty() {
-        lines.push(Line::styled(" There is no PHI, and no class changes.", FAINT));
+        lines.push(Line::styled(
+            " There is no PHI, and no class changes.",
+            FAINT,
+        ));
     }
-    render(frame, area, theme::pane("PHIs and classes", explorer.focus == Pane::Table), lines);
+    render(
+        frame,
+        area,
+        theme::pane("PHIs and classes", explorer.focus == Pane::Table),
+        lines,
+    );
 }

@@ -13,11 +13,15 @@ pub fn draw(frame: &mut Frame, area: Rect, explorer: &mut Explorer) {
     let mut lines = theme::paragraphs(&explorer.explanation, width);
     if let Some((side, inst)) = explorer.inst() {
         let function = explorer.session.replays[side].function();
-        let place =
-            explorer.source_files.describe(&explorer.input.module, function.text(function[inst].debug_location));
+        let place = explorer.source_files.describe(
+            &explorer.input.module,
+            function.text(function[inst].debug_location),
+        );
         lines.extend(place.map(|place| Line::styled(clipped(&place, width.into()), FAINT)));
     }
-    let window = explorer.why_scroll.window(lines.len(), None, inner.height.into());
+    let window = explorer
+        .why_scroll
+        .window(lines.len(), None, inner.height.into());
 
     let llvm = explorer
         .decision()
@@ -28,12 +32,19 @@ pub fn draw(frame: &mut Frame, area: Rect, explorer: &mut Explorer) {
         (_, None) => "Why".to_owned(),
         (_, Some(llvm)) => format!("Why · {llvm}"),
     };
-    let mut border = theme::pane(&clipped(&title, usize::from(width).saturating_sub(2)), explorer.focus == Pane::Why);
+    let mut border = theme::pane(
+        &clipped(&title, usize::from(width).saturating_sub(2)),
+        explorer.focus == Pane::Why,
+    );
     if let Some(label) = explorer.label(explorer.current) {
         border = border.title_bottom(Span::styled(format!(" {label} "), FAINT));
     }
     if window.end < lines.len() {
-        let how = if explorer.focus == Pane::Why { " more ↓ " } else { " more: W " };
+        let how = if explorer.focus == Pane::Why {
+            " more ↓ "
+        } else {
+            " more: W "
+        };
         border = border.title_bottom(Line::styled(how, theme::ACCENT).right_aligned());
     }
     render(frame, area, border, lines.drain(window).collect());

@@ -12,7 +12,8 @@ const SMALL: (u16, u16) = (80, 24);
 const LARGE: (u16, u16) = (200, 60);
 
 fn open(sample: &str, size: (u16, u16)) -> Screen {
-    let mut screen = Screen::exploring(Sample::named(sample).unwrap().text.as_bytes(), size).unwrap();
+    let mut screen =
+        Screen::exploring(Sample::named(sample).unwrap().text.as_bytes(), size).unwrap();
     screen.app.is_monochrome = false;
     screen
 }
@@ -21,12 +22,28 @@ impl Screen {
     fn text(&self) -> String {
         let buffer = self.terminal.backend().buffer();
         let rows = buffer.content.chunks(buffer.area.width.into());
-        rows.map(|row| row.iter().map(|cell| cell.symbol()).collect::<String>().trim_end().to_owned() + "\n").collect()
+        rows.map(|row| {
+            row.iter()
+                .map(|cell| cell.symbol())
+                .collect::<String>()
+                .trim_end()
+                .to_owned()
+                + "\n"
+        })
+        .collect()
     }
 
     fn enter(&mut self, key: &str, text: &str) -> &mut Screen {
-        let letters: Vec<_> =
-            text.chars().map(|letter| if letter == ' ' { "Space".to_owned() } else { letter.to_string() }).collect();
+        let letters: Vec<_> = text
+            .chars()
+            .map(|letter| {
+                if letter == ' ' {
+                    "Space".to_owned()
+                } else {
+                    letter.to_string()
+                }
+            })
+            .collect();
         self.after(&format!("{key} {} Enter", letters.join(" ")))
     }
 
@@ -46,13 +63,21 @@ impl Screen {
 
     #[track_caller]
     fn shows(&mut self, wanted: &str) -> &mut Screen {
-        assert!(self.text().contains(wanted), "`{wanted}` is not on the screen:\n{}", self.text());
+        assert!(
+            self.text().contains(wanted),
+            "`{wanted}` is not on the screen:\n{}",
+            self.text()
+        );
         self
     }
 
     #[track_caller]
     fn lacks(&mut self, unwanted: &str) -> &mut Screen {
-        assert!(!self.text().contains(unwanted), "`{unwanted}` is on the screen:\n{}", self.text());
+        assert!(
+            !self.text().contains(unwanted),
+            "`{unwanted}` is on the screen:\n{}",
+            self.text()
+        );
         self
     }
 }

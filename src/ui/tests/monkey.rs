@@ -12,8 +12,12 @@ fn size() -> impl Strategy<Value = (u16, u16)> {
 
 /// Every key but those that quit, write files or start llc.
 fn event() -> impl Strategy<Value = Event> {
-    let harmless = bindings()
-        .filter(|binding| !matches!(binding.action, Action::Quit | Action::Save | Action::Verify | Action::Assembly));
+    let harmless = bindings().filter(|binding| {
+        !matches!(
+            binding.action,
+            Action::Quit | Action::Save | Action::Verify | Action::Assembly
+        )
+    });
     let keys: Vec<_> = harmless
         .flat_map(|binding| binding.keys.split(' '))
         .chain(["1", "2", "%", "é", "Enter", "Enter", "↓"])

@@ -79,13 +79,22 @@ fn a_flip_shows_its_cost_and_its_danger_and_can_be_undone() {
         .shows("V_READFIRSTLANE_B32")
         .shows("llvm22, score:%2 flipped");
     screen.after("f").shows("Undid").shows("┌ preserve-agpr");
-    open("readfirstlane-or-valu", LARGE).enter(":", "score:%11").after("f").shows("nothing unsafe");
-    open("matmul", LARGE).after("d f").shows("What if accumulator:%21").after("Esc").shows("vgprcd");
+    open("readfirstlane-or-valu", LARGE)
+        .enter(":", "score:%11")
+        .after("f")
+        .shows("nothing unsafe");
+    open("matmul", LARGE)
+        .after("d f")
+        .shows("What if accumulator:%21")
+        .after("Esc")
+        .shows("vgprcd");
 }
 
 #[test]
 fn a_finding_leads_to_its_decision() {
-    open("matmul", LARGE).after("! ↓ Enter").shows("decision 9 of 12");
+    open("matmul", LARGE)
+        .after("! ↓ Enter")
+        .shows("decision 9 of 12");
 }
 
 #[test]
@@ -105,16 +114,34 @@ fn saving_asks_before_it_overwrites_and_reloading_keeps_the_place() {
     let (path, options) = (folder.path().join("kernel.mir"), Options::default());
     let text = Sample::named("short-chain").unwrap().text;
     std::fs::write(&path, text).unwrap();
-    let opening = Opening { path: Some(path.clone()), step: Some("score:%2".into()), ..Opening::default() };
+    let opening = Opening {
+        path: Some(path.clone()),
+        step: Some("score:%2".into()),
+        ..Opening::default()
+    };
     let explorer = Explorer::new(Input::open(&path, &options).unwrap(), &options, opening).unwrap();
     let mut screen = Screen::of(App::exploring(explorer, &options), LARGE);
 
     std::fs::write(&path, text.replace("S_ADD_I32", "S_SUB_I32")).unwrap();
-    screen.after("F5").once_done().shows("S_SUB_I32").shows("score:%2 ");
-    screen.enter("S ↓ ↓ Enter Ctrl-u", path.to_str().unwrap()).shows("exists already");
-    assert!(std::fs::read_to_string(&path).unwrap().contains("S_SUB_I32"));
+    screen
+        .after("F5")
+        .once_done()
+        .shows("S_SUB_I32")
+        .shows("score:%2 ");
+    screen
+        .enter("S ↓ ↓ Enter Ctrl-u", path.to_str().unwrap())
+        .shows("exists already");
+    assert!(
+        std::fs::read_to_string(&path)
+            .unwrap()
+            .contains("S_SUB_I32")
+    );
     screen.after("↓ Enter").shows("Saved");
-    assert!(std::fs::read_to_string(&path).unwrap().contains("V_SUB_U32_e64"));
+    assert!(
+        std::fs::read_to_string(&path)
+            .unwrap()
+            .contains("V_SUB_U32_e64")
+    );
 }
 
 #[test]
@@ -124,7 +151,9 @@ fn a_saved_test_expects_the_flips_of_the_cursors_side() {
     screen.after("G f Esc");
     let mut saved = |name: &str, keys: &str| {
         let path = folder.path().join(name);
-        screen.enter(&format!("{keys} S ↓ Enter Ctrl-u"), path.to_str().unwrap()).shows("Saved");
+        screen
+            .enter(&format!("{keys} S ↓ Enter Ctrl-u"), path.to_str().unwrap())
+            .shows("Saved");
         std::fs::read_to_string(path).unwrap()
     };
     assert!(saved("flipped.mir", "").contains("V_READFIRSTLANE_B32"));
@@ -136,10 +165,15 @@ fn a_saved_test_expects_the_flips_of_the_cursors_side() {
 fn all_jargon_in_explanations_and_lessons_can_be_explained() {
     let mut unknown = std::collections::BTreeSet::new();
     let mut check = |text: &str, input: &Input| {
-        let is_jargon = |word: &&str| word.contains('_') || word.chars().filter(char::is_ascii_uppercase).count() > 1;
+        let is_jargon = |word: &&str| {
+            word.contains('_') || word.chars().filter(char::is_ascii_uppercase).count() > 1
+        };
         let subtarget = &input.module.functions[0].subtarget;
         // LLVM's own functions are named as places to look, not as terms.
-        let prose: Vec<_> = text.split(' ').filter(|word| !word.contains("::")).collect();
+        let prose: Vec<_> = text
+            .split(' ')
+            .filter(|word| !word.contains("::"))
+            .collect();
         unknown.extend(
             words(&prose.join(" "))
                 .filter(is_jargon)
@@ -149,14 +183,21 @@ fn all_jargon_in_explanations_and_lessons_can_be_explained() {
     };
     for (input, _) in crate::tests::all_inputs() {
         for rule in input.pass_for(&input.module.functions[0]).unwrap().rules {
-            let trace = input.run(input.module.functions[0].clone(), Some(rule.name)).unwrap();
+            let trace = input
+                .run(input.module.functions[0].clone(), Some(rule.name))
+                .unwrap();
             let mut narrator = Narrator::new(&trace);
-            trace.ids().for_each(|id| check(&narrator.explain(&trace, id), &input));
+            trace
+                .ids()
+                .for_each(|id| check(&narrator.explain(&trace, id), &input));
         }
     }
     for lesson in LESSONS {
         let input = crate::testing::input(Sample::named(lesson.sample).unwrap().text);
-        lesson.pages.iter().for_each(|page| check(page.text, &input));
+        lesson
+            .pages
+            .iter()
+            .for_each(|page| check(page.text, &input));
     }
     assert_eq!(Vec::from_iter(unknown), Vec::<String>::new());
 }

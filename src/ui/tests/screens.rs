@@ -14,7 +14,14 @@ fn the_first_difference_at_both_sizes() {
 
 #[test]
 fn a_move_to_the_valu_with_its_styles() {
-    assert_debug_snapshot!("styles", open("short-chain", SMALL).after("G").terminal.backend().buffer());
+    assert_debug_snapshot!(
+        "styles",
+        open("short-chain", SMALL)
+            .after("G")
+            .terminal
+            .backend()
+            .buffer()
+    );
 }
 
 #[test]
@@ -25,20 +32,35 @@ fn the_drawings() {
 
 #[test]
 fn the_map_opens_from_a_line_that_only_the_other_side_has() {
-    open("matmul", SMALL).enter("G /", "%49").after("Tab m").shows("Blocks after the pass");
+    open("matmul", SMALL)
+        .enter("G /", "%49")
+        .after("Tab m")
+        .shows("Blocks after the pass");
 }
 
 #[test]
 fn the_start_screen_leads_to_the_matmul_sample_and_back() {
     let mut screen = Screen::of(App::on_samples(&Options::default()), SMALL);
-    screen.shows("tour").after("Enter d").shows("matmul · gfx950").shows("phi:%10").after("Esc").shows("Samples");
+    screen
+        .shows("tour")
+        .after("Enter d")
+        .shows("matmul · gfx950")
+        .shows("phi:%10")
+        .after("Esc")
+        .shows("Samples");
 }
 
 #[test]
 fn no_colour_leaves_the_marks() {
     let mut screen = open("matmul", LARGE);
     let has_colour = |screen: &Screen| {
-        screen.terminal.backend().buffer().content.iter().any(|cell| (cell.fg, cell.bg) != (Color::Reset, Color::Reset))
+        screen
+            .terminal
+            .backend()
+            .buffer()
+            .content
+            .iter()
+            .any(|cell| (cell.fg, cell.bg) != (Color::Reset, Color::Reset))
     };
     assert!(has_colour(screen.after("d")));
     screen.app.is_monochrome = true;
@@ -48,9 +70,15 @@ fn no_colour_leaves_the_marks() {
 #[test]
 fn the_reference_lists_every_key_once() {
     let reference = include_str!("../../../docs/keys.md");
-    let mut keys: Vec<_> = bindings().flat_map(|binding| binding.keys.split(' ')).collect();
+    let mut keys: Vec<_> = bindings()
+        .flat_map(|binding| binding.keys.split(' '))
+        .collect();
     for binding in bindings() {
-        let row = format!("| `{}` | {} |", binding.keys.replace(' ', "` `"), binding.effect);
+        let row = format!(
+            "| `{}` | {} |",
+            binding.keys.replace(' ', "` `"),
+            binding.effect
+        );
         assert!(reference.contains(&row), "docs/keys.md lacks {row}");
     }
     keys.sort_unstable();

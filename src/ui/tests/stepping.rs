@@ -5,9 +5,25 @@ use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventK
 #[test]
 fn steps_by_decision_sub_step_and_phase() {
     let mut screen = open("matmul", LARGE);
-    screen.after("l l h").shows("decision 1 of 12").after("]").shows("phi:%6 ").after("G").shows("decision 12 of 12");
-    screen.after("g d i").shows("agpr-uses:%10 ").after("l l").shows("input:%10 ").after("o").shows("phi:%11 ");
-    screen.after("D").shows("phi:%10 ").after("D").shows("do not differ before this");
+    screen
+        .after("l l h")
+        .shows("decision 1 of 12")
+        .after("]")
+        .shows("phi:%6 ")
+        .after("G")
+        .shows("decision 12 of 12");
+    screen
+        .after("g d i")
+        .shows("agpr-uses:%10 ")
+        .after("l l")
+        .shows("input:%10 ")
+        .after("o")
+        .shows("phi:%11 ");
+    screen
+        .after("D")
+        .shows("phi:%10 ")
+        .after("D")
+        .shows("do not differ before this");
 }
 
 #[test]
@@ -45,19 +61,34 @@ fn a_filter_limits_the_steps() {
         .after("l")
         .shows("the last decision");
     screen.after("Esc l").shows("move:%11 ");
-    open("matmul", LARGE).enter("F", "changed in a loop").shows("leaves 8 decisions");
+    open("matmul", LARGE)
+        .enter("F", "changed in a loop")
+        .shows("leaves 8 decisions");
 }
 
 #[test]
 fn like_decisions_fold_into_one_row() {
-    open("matmul", LARGE).after("z").shows("8 × phi legalized").lacks("PHI %12");
+    open("matmul", LARGE)
+        .after("z")
+        .shows("8 × phi legalized")
+        .lacks("PHI %12");
 }
 
 #[test]
 fn breakpoints_stop_both_ways() {
     let mut screen = open("readfirstlane-or-valu", LARGE);
-    screen.enter("B", "S_AND_B32").after("c").shows("move:%13 ").enter("B", "%3").after("C").shows("score:%3 ");
-    screen.enter("B", "%3").shows("Removed").after("C").shows("No breakpoint is hit");
+    screen
+        .enter("B", "S_AND_B32")
+        .after("c")
+        .shows("move:%13 ")
+        .enter("B", "%3")
+        .after("C")
+        .shows("score:%3 ");
+    screen
+        .enter("B", "%3")
+        .shows("Removed")
+        .after("C")
+        .shows("No breakpoint is hit");
 }
 
 #[test]
@@ -70,13 +101,22 @@ fn searches_the_mir_and_the_decisions() {
         .shows("decision 5 of 12")
         .after("n")
         .shows("decision 9 of 12");
-    screen.enter(":", "phi:%7").shows("decision 4 of 12").after("Backspace").shows("decision 9 of 12");
+    screen
+        .enter(":", "phi:%7")
+        .shows("decision 4 of 12")
+        .after("Backspace")
+        .shows("decision 9 of 12");
 }
 
 #[test]
 fn the_mouse_selects_and_scrolls() {
     let mouse = |screen: &mut Screen, kind, column, row| {
-        screen.send(&Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
+        screen.send(&Event::Mouse(MouseEvent {
+            kind,
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        }))
     };
     let mut screen = open("matmul", (200, 30));
     mouse(&mut screen, MouseEventKind::Down(MouseButton::Left), 10, 7);
@@ -88,5 +128,8 @@ fn the_mouse_selects_and_scrolls() {
 #[test]
 fn a_crash_in_llc_is_where_the_explorer_opens() {
     let text = include_bytes!("../../../tests/files/llc-bugs/crash-undef-source.mir");
-    Screen::exploring(text, LARGE).unwrap().shows("llc crashes here").shows("crash:%2");
+    Screen::exploring(text, LARGE)
+        .unwrap()
+        .shows("llc crashes here")
+        .shows("crash:%2");
 }

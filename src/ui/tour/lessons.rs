@@ -29,23 +29,45 @@ pub struct Page {
 }
 
 const fn tell(moment: Moment, text: &'static str) -> Page {
-    Page { moment, text, figure: None, answers: &[] }
+    Page {
+        moment,
+        text,
+        figure: None,
+        answers: &[],
+    }
 }
 
 const fn draw(moment: Moment, figure: Figure, text: &'static str) -> Page {
-    Page { figure: Some(figure), ..tell(moment, text) }
+    Page {
+        figure: Some(figure),
+        ..tell(moment, text)
+    }
 }
 
-const fn ask(id: &'static str, text: &'static str, answers: &'static [(&'static str, &'static str)]) -> Page {
-    Page { answers, ..tell(At(id), text) }
+const fn ask(
+    id: &'static str,
+    text: &'static str,
+    answers: &'static [(&'static str, &'static str)],
+) -> Page {
+    Page {
+        answers,
+        ..tell(At(id), text)
+    }
 }
 
 const fn lesson(title: &'static str, sample: &'static str, pages: &'static [Page]) -> Lesson {
-    Lesson { title, sample, beside: None, pages }
+    Lesson {
+        title,
+        sample,
+        beside: None,
+        pages,
+    }
 }
 
-const SCORED: &[(&str, &str)] =
-    &[("A readfirstlane: the chain stays scalar", "readfirstlane"), ("The chain moves to the VALU", "valu")];
+const SCORED: &[(&str, &str)] = &[
+    ("A readfirstlane: the chain stays scalar", "readfirstlane"),
+    ("The chain moves to the VALU", "valu"),
+];
 
 #[rustfmt::skip]
 pub static LESSONS: &[Lesson] = &[

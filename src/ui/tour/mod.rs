@@ -43,11 +43,19 @@ fn sample_of(lesson: &Lesson) -> Result<&'static Sample> {
 }
 
 fn opening(lesson: &Lesson, step: Option<String>) -> Opening {
-    Opening { path: None, rules: [None, lesson.beside.map(str::to_owned)], step }
+    Opening {
+        path: None,
+        rules: [None, lesson.beside.map(str::to_owned)],
+        step,
+    }
 }
 
 fn stage_for(lesson: &Lesson, options: &Options) -> Result<Explorer> {
-    Explorer::new(sample_of(lesson)?.open(options)?, options, opening(lesson, None))
+    Explorer::new(
+        sample_of(lesson)?.open(options)?,
+        options,
+        opening(lesson, None),
+    )
 }
 
 impl Tour {
@@ -57,8 +65,14 @@ impl Tour {
             .enumerate()
             .flat_map(|(number, lesson)| lesson.pages.iter().map(move |page| (number, page)));
         let stage = stage_for(&lessons::LESSONS[0], options)?;
-        let mut tour =
-            Tour { options: options.clone(), pages: pages.collect(), page: 0, stage, answered: None, contents: None };
+        let mut tour = Tour {
+            options: options.clone(),
+            pages: pages.collect(),
+            page: 0,
+            stage,
+            answered: None,
+            contents: None,
+        };
         tour.turn_to(0)?;
         Ok(tour)
     }
@@ -87,16 +101,27 @@ impl Tour {
             Moment::Input => stage.go_to_step(INPUT),
             Moment::End => stage.show_result(),
             Moment::At(id) => {
-                let step = stage.step_named(id).with_context(|| format!("the sample has no decision {id}"))?;
+                let step = stage
+                    .step_named(id)
+                    .with_context(|| format!("the sample has no decision {id}"))?;
                 if is_asking {
                     stage.go_to_eve_of(step)
                 } else {
                     stage.go_to_step(step)
                 }
-                stage.decision().into_iter().for_each(|(side, id)| stage.mark_evidence(side, id));
+                stage
+                    .decision()
+                    .into_iter()
+                    .for_each(|(side, id)| stage.mark_evidence(side, id));
                 // A role such as "refused by" would give the answer away.
-                let roles = stage.listing.sides.iter_mut().flat_map(|notes| notes.evidence.values_mut());
-                roles.filter(|_| is_asking && !id.starts_with("score")).for_each(|role| *role = "look here");
+                let roles = stage
+                    .listing
+                    .sides
+                    .iter_mut()
+                    .flat_map(|notes| notes.evidence.values_mut());
+                roles
+                    .filter(|_| is_asking && !id.starts_with("score"))
+                    .for_each(|role| *role = "look here");
             }
         }
         Ok(())
@@ -104,9 +129,18 @@ impl Tour {
 
     /// `None` asks to be shown the answer.
     fn answer(&mut self, guess: Option<usize>) -> Result<()> {
-        let verdict = self.stage.decision().map(|(side, id)| self.stage.session.trace(side)[id].facts.verdict());
-        self.answered =
-            Some((guess, self.pages[self.page].1.answers.iter().position(|answer| Some(answer.1) == verdict)));
+        let verdict = self
+            .stage
+            .decision()
+            .map(|(side, id)| self.stage.session.trace(side)[id].facts.verdict());
+        self.answered = Some((
+            guess,
+            self.pages[self.page]
+                .1
+                .answers
+                .iter()
+                .position(|answer| Some(answer.1) == verdict),
+        ));
         self.set_stage()
     }
 
@@ -127,11 +161,16 @@ impl Tour {
             return Ok(Next::Stay);
         }
         let action = event.as_key_event().as_ref().and_then(Action::of);
-        let is_for_stage = matches!(action, Some(Action::Down | Action::Up | Action::ScrollLeft | Action::ScrollRight))
-            || event.is_mouse();
+        let is_for_stage = matches!(
+            action,
+            Some(Action::Down | Action::Up | Action::ScrollLeft | Action::ScrollRight)
+        ) || event.is_mouse();
         if self.stage.menu.is_some()
             && !is_for_stage
-            && !matches!(action, Some(Action::Open | Action::PageDown | Action::PageUp))
+            && !matches!(
+                action,
+                Some(Action::Open | Action::PageDown | Action::PageUp)
+            )
         {
             self.stage.menu = None;
             return Ok(Next::Stay);
@@ -140,13 +179,21 @@ impl Tour {
         }
 
         let typed = event.as_key_event().and_then(|key| key.code.as_char());
-        let guess = typed.and_then(|digit| digit.to_digit(10)?.checked_sub(1)).map(|guess| guess as usize);
+        let guess = typed
+            .and_then(|digit| digit.to_digit(10)?.checked_sub(1))
+            .map(|guess| guess as usize);
         match (action, typed) {
-            _ if self.is_asking() && guess.is_some_and(|guess| guess < self.pages[self.page].1.answers.len()) => {
+            _ if self.is_asking()
+                && guess.is_some_and(|guess| guess < self.pages[self.page].1.answers.len()) =>
+            {
                 self.answer(guess)?
             }
-            (Some(Action::Next | Action::Open | Action::PageDown), _) if self.is_asking() => self.answer(None)?,
-            (Some(Action::Next | Action::Open | Action::PageDown), _) if self.page + 1 < self.pages.len() => {
+            (Some(Action::Next | Action::Open | Action::PageDown), _) if self.is_asking() => {
+                self.answer(None)?
+            }
+            (Some(Action::Next | Action::Open | Action::PageDown), _)
+                if self.page + 1 < self.pages.len() =>
+            {
                 self.turn_to(self.page + 1)?
             }
             (Some(Action::Previous | Action::JumpBack | Action::PageUp), _) => {
@@ -178,22 +225,37 @@ impl Tour {
     fn list_of_lessons(&self) -> Menu<usize> {
         let first_page = |number| self.pages.partition_point(|page| page.0 < number);
         let entry = |(number, lesson): (usize, &Lesson)| {
-            Item::verbatim(format!("{:>2}  {}", number + 1, lesson.title)).choosing(first_page(number))
+            Item::verbatim(format!("{:>2}  {}", number + 1, lesson.title))
+                .choosing(first_page(number))
         };
         let here = first_page(self.pages[self.page].0);
-        Menu::new("Lessons", lessons::LESSONS.iter().enumerate().map(entry).collect()).starting_on(|&page| page == here)
+        Menu::new(
+            "Lessons",
+            lessons::LESSONS.iter().enumerate().map(entry).collect(),
+        )
+        .starting_on(|&page| page == here)
     }
 
     /// The page's paragraphs. Once a question is answered, the pass's own explanation takes its place.
     fn prose(&self) -> Vec<String> {
         let page = self.pages[self.page].1;
         let mut paragraphs = match self.answered {
-            Some(_) => vec![self.stage.explanation.split("\n\n").next().unwrap_or_default().to_owned()],
+            Some(_) => vec![
+                self.stage
+                    .explanation
+                    .split("\n\n")
+                    .next()
+                    .unwrap_or_default()
+                    .to_owned(),
+            ],
             None => vec![page.text.to_owned()],
         };
         if self.is_asking() {
             paragraphs.extend(
-                page.answers.iter().enumerate().map(|(place, answer)| format!("  {}  {}", place + 1, answer.0)),
+                page.answers
+                    .iter()
+                    .enumerate()
+                    .map(|(place, answer)| format!("  {}  {}", place + 1, answer.0)),
             );
         } else if self.page + 1 == self.pages.len() {
             paragraphs.push(FAREWELL.to_owned());
@@ -211,18 +273,37 @@ impl Tour {
                 Some(_) => Line::styled(format!("✗ Not quite. The answer: {answer}."), ALARM),
             }
         }));
-        lines.extend(theme::paragraphs(&self.prose().join("\n"), whole.width.saturating_sub(2).min(READING_WIDTH)));
+        lines.extend(theme::paragraphs(
+            &self.prose().join("\n"),
+            whole.width.saturating_sub(2).min(READING_WIDTH),
+        ));
         let runs = [0, 1].map(|side| self.stage.session.trace(side));
-        lines.extend(page.figure.into_iter().flat_map(|figure| figure.draw(runs)).map(|row| theme::prose(&row)));
+        lines.extend(
+            page.figure
+                .into_iter()
+                .flat_map(|figure| figure.draw(runs))
+                .map(|row| theme::prose(&row)),
+        );
 
         let text_height = (lines.len() as u16 + 2).max(7);
-        let listing_height =
-            (self.stage.listing.rows.len() as u16 + 2).min(whole.height.saturating_sub(text_height + 2));
-        let [title, listing, text, _, footer] =
-            Layout::vertical([Length(1), Length(listing_height), Length(text_height), Fill(1), Length(1)]).areas(whole);
+        let listing_height = (self.stage.listing.rows.len() as u16 + 2)
+            .min(whole.height.saturating_sub(text_height + 2));
+        let [title, listing, text, _, footer] = Layout::vertical([
+            Length(1),
+            Length(listing_height),
+            Length(text_height),
+            Fill(1),
+            Length(1),
+        ])
+        .areas(whole);
         frame.render_widget(
             Line::styled(
-                format!(" Lesson {} of {}: {}", number + 1, lessons::LESSONS.len(), self.lesson().title),
+                format!(
+                    " Lesson {} of {}: {}",
+                    number + 1,
+                    lessons::LESSONS.len(),
+                    self.lesson().title
+                ),
                 STRONG,
             ),
             title,
@@ -236,9 +317,16 @@ impl Tour {
         } else {
             format!("Page {} of {}", within + 1, self.lesson().pages.len())
         };
-        frame.render_widget(Paragraph::new(lines).block(theme::pane(&heading, self.is_asking())), text);
+        frame.render_widget(
+            Paragraph::new(lines).block(theme::pane(&heading, self.is_asking())),
+            text,
+        );
 
-        let onward = if self.is_asking() { ("1 2", "answer") } else { ("→", "next") };
+        let onward = if self.is_asking() {
+            ("1 2", "answer")
+        } else {
+            ("→", "next")
+        };
         frame.render_widget(
             theme::hints([
                 onward,
@@ -251,7 +339,12 @@ impl Tour {
             ]),
             footer,
         );
-        self.stage.menu.iter_mut().for_each(|menu| menu.draw(frame, whole));
-        self.contents.iter_mut().for_each(|menu| menu.draw(frame, whole));
+        self.stage
+            .menu
+            .iter_mut()
+            .for_each(|menu| menu.draw(frame, whole));
+        self.contents
+            .iter_mut()
+            .for_each(|menu| menu.draw(frame, whole));
     }
 }

@@ -32,13 +32,27 @@ fn sides(trace: &Trace, id: DecisionId) -> Option<(BankReason, [Side; 2])> {
     else {
         return None;
     };
-    let agprs =
-        Side { name: "AGPRs", cost: agpr_cost, loop_moves: agpr_loop_moves, need: agpr_need, budget: agpr_budget };
-    let vgprs =
-        Side { name: "VGPRs", cost: vgpr_cost, loop_moves: vgpr_loop_moves, need: vgpr_need, budget: vgpr_budget };
+    let agprs = Side {
+        name: "AGPRs",
+        cost: agpr_cost,
+        loop_moves: agpr_loop_moves,
+        need: agpr_need,
+        budget: agpr_budget,
+    };
+    let vgprs = Side {
+        name: "VGPRs",
+        cost: vgpr_cost,
+        loop_moves: vgpr_loop_moves,
+        need: vgpr_need,
+        budget: vgpr_budget,
+    };
     Some((
         reason,
-        if (verdict == AccumulatorBank::Agpr) != trace[id].is_flipped { [agprs, vgprs] } else { [vgprs, agprs] },
+        if (verdict == AccumulatorBank::Agpr) != trace[id].is_flipped {
+            [agprs, vgprs]
+        } else {
+            [vgprs, agprs]
+        },
     ))
 }
 
@@ -48,15 +62,30 @@ pub fn verdict(trace: &Trace, id: DecisionId) -> Option<String> {
     let moves = count(ours.loop_moves, "move");
     let why = match reason {
         BankReason::NoLoopMoves => "no loop has to move it to the other bank".to_owned(),
-        BankReason::OnlyForm => format!("on this CPU its MFMAs cannot keep a sum in {}", theirs.name),
-        BankReason::NoDearer if ours.loop_moves == 0 => format!("{} would cost no less", theirs.name),
-        BankReason::NoDearer => format!("{} would save nothing on its {moves} in loops", theirs.name),
-        BankReason::Cheaper if theirs.loop_moves == 0 => {
-            format!("that costs {} instead of {}, and it fits", ours.cost, theirs.cost)
+        BankReason::OnlyForm => {
+            format!("on this CPU its MFMAs cannot keep a sum in {}", theirs.name)
         }
-        BankReason::Cheaper => format!("that leaves {moves} in loops instead of {}, and it fits", theirs.loop_moves),
+        BankReason::NoDearer if ours.loop_moves == 0 => {
+            format!("{} would cost no less", theirs.name)
+        }
+        BankReason::NoDearer => {
+            format!("{} would save nothing on its {moves} in loops", theirs.name)
+        }
+        BankReason::Cheaper if theirs.loop_moves == 0 => {
+            format!(
+                "that costs {} instead of {}, and it fits",
+                ours.cost, theirs.cost
+            )
+        }
+        BankReason::Cheaper => format!(
+            "that leaves {moves} in loops instead of {}, and it fits",
+            theirs.loop_moves
+        ),
         BankReason::OverBudget if theirs.need > theirs.budget => {
-            format!("it would take {} {} where the budget is {}", theirs.need, theirs.name, theirs.budget)
+            format!(
+                "it would take {} {} where the budget is {}",
+                theirs.need, theirs.name, theirs.budget
+            )
         }
         BankReason::OverBudget => format!("other accumulators have taken the {}", theirs.name),
         BankReason::Occupancy => format!("{} would cost a wave of occupancy", theirs.name),
@@ -64,15 +93,29 @@ pub fn verdict(trace: &Trace, id: DecisionId) -> Option<String> {
     Some(match trace[id].is_flipped {
         false => format!("in {}, because {why}", ours.name),
         true => {
-            format!("in {}, because the verdict is flipped. The rule chose {}, because {why}", theirs.name, ours.name)
+            format!(
+                "in {}, because the verdict is flipped. The rule chose {}, because {why}",
+                theirs.name, ours.name
+            )
         }
     })
 }
 
 pub(in crate::analysis::explain) fn explain(scene: &Scene, facts: SgprFacts) -> String {
     let (trace, id) = (scene.trace, scene.id);
-    let (SgprFacts::Accumulator { members, mfmas, phis, width, switched, fits, .. }, Some((_, sides)), Some(verdict)) =
-        (facts, sides(trace, id), verdict(trace, id))
+    let (
+        SgprFacts::Accumulator {
+            members,
+            mfmas,
+            phis,
+            width,
+            switched,
+            fits,
+            ..
+        },
+        Some((_, sides)),
+        Some(verdict),
+    ) = (facts, sides(trace, id), verdict(trace, id))
     else {
         return String::new();
     };
@@ -93,15 +136,27 @@ pub(in crate::analysis::explain) fn explain(scene: &Scene, facts: SgprFacts) -> 
         format!("It goes {verdict}."),
         ours,
         theirs,
-        "A cost counts 32-bit moves between the banks, times 10 for each loop around them.".to_owned(),
+        "A cost counts 32-bit moves between the banks, times 10 for each loop around them."
+            .to_owned(),
     ];
     let taken = sides[usize::from(trace[id].is_flipped)];
     if switched > 0 {
-        sentences.push(format!("The opcode of {} changes to the form for {}.", count(switched, "MFMA"), taken.name));
+        sentences.push(format!(
+            "The opcode of {} changes to the form for {}.",
+            count(switched, "MFMA"),
+            taken.name
+        ));
     }
     if !fits {
-        let outcome = if taken.budget < width { "llc cannot allocate it" } else { "llc may spill" };
-        sentences.push(format!("That is over the budget for {}, so {outcome}.", taken.name));
+        let outcome = if taken.budget < width {
+            "llc cannot allocate it"
+        } else {
+            "llc may spill"
+        };
+        sentences.push(format!(
+            "That is over the budget for {}, so {outcome}.",
+            taken.name
+        ));
     }
     sentences.join(" ")
 }

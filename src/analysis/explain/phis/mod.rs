@@ -15,7 +15,9 @@ pub(super) fn phi(scene: &Scene, fate: PhiFate, result: VReg, class: Class) -> S
         _ => format!("{name} is {}.", class.name()),
     };
     match fate {
-        PhiFate::Scalar => return format!("{opening} It stays scalar, and the scan has given it scalar inputs."),
+        PhiFate::Scalar => {
+            return format!("{opening} It stays scalar, and the scan has given it scalar inputs.");
+        }
         PhiFate::LeftAlone => {
             return format!(
                 "{opening} {rule} leaves such a PHI alone. An SGPR input then gets no copy inside its loop, which is wrong if lanes \
@@ -26,23 +28,40 @@ pub(super) fn phi(scene: &Scene, fate: PhiFate, result: VReg, class: Class) -> S
     }
 
     let mut sentences = vec![opening];
-    let mut related = scene.trace.children(Some(scene.id)).chain(scene.trace[scene.id].cause);
+    let mut related = scene
+        .trace
+        .children(Some(scene.id))
+        .chain(scene.trace[scene.id].cause);
     sentences.extend(related.find_map(|id| {
         let verdict = accumulators::verdict(scene.trace, id)?;
-        Some(format!("It is part of accumulator {}, which goes {verdict}.", scene.trace.subject_name(id)))
+        Some(format!(
+            "It is part of accumulator {}, which goes {verdict}.",
+            scene.trace.subject_name(id)
+        ))
     }));
     let is_planned = sentences.len() > 1;
     let (mut inputs, mut copied, mut wanted) = (0, 0, class);
     for step in scene.trace.children(Some(scene.id)) {
         match scene.trace[step].facts {
             Facts::Sgpr(SgprFacts::VectorInput { verdict, to, .. }) => {
-                (inputs, copied, wanted) = (inputs + 1, copied + u32::from(verdict != InputFix::Kept), to);
+                (inputs, copied, wanted) = (
+                    inputs + 1,
+                    copied + u32::from(verdict != InputFix::Kept),
+                    to,
+                );
             }
-            Facts::Sgpr(SgprFacts::AgprUses { verdict: AgprTest::MadeAgpr, .. }) => {
-                sentences.push("All its uses are AGPRs, so it moves to AGPRs.".into())
-            }
-            Facts::Sgpr(SgprFacts::AgprUses { refused_by: Some(user), .. }) if class.is(Bank::Either) => {
-                sentences.push(format!("LLVM's test for AGPR uses fails at {}.", scene.inst(user)));
+            Facts::Sgpr(SgprFacts::AgprUses {
+                verdict: AgprTest::MadeAgpr,
+                ..
+            }) => sentences.push("All its uses are AGPRs, so it moves to AGPRs.".into()),
+            Facts::Sgpr(SgprFacts::AgprUses {
+                refused_by: Some(user),
+                ..
+            }) if class.is(Bank::Either) => {
+                sentences.push(format!(
+                    "LLVM's test for AGPR uses fails at {}.",
+                    scene.inst(user)
+                ));
             }
             _ => {}
         }
@@ -55,9 +74,16 @@ pub(super) fn phi(scene: &Scene, fate: PhiFate, result: VReg, class: Class) -> S
         sentences.push("It is in no accumulator, and nothing in this function needs AGPRs.".into());
     }
     sentences.push(match (copied, inputs) {
-        (0, _) => format!("Its inputs are {} already, so {rule} adds no copy.", wanted.name()),
+        (0, _) => format!(
+            "Its inputs are {} already, so {rule} adds no copy.",
+            wanted.name()
+        ),
         (2, 2) => format!("{rule} copies both inputs to {}.", wanted.name()),
-        _ => format!("{rule} copies {copied} of its {} to {}.", count(inputs, "input"), wanted.name()),
+        _ => format!(
+            "{rule} copies {copied} of its {} to {}.",
+            count(inputs, "input"),
+            wanted.name()
+        ),
     });
     sentences.extend(crossing_cost(scene, Some(result)));
     sentences.join(" ")
@@ -65,23 +91,42 @@ pub(super) fn phi(scene: &Scene, fate: PhiFate, result: VReg, class: Class) -> S
 
 /// What the copies of this decision cost in a loop, counting the way back if the PHI's users need one.
 fn crossing_cost(scene: &Scene, phi: Option<VReg>) -> Option<String> {
-    let (crossings, inserted) = (&scene.outcome.crossings, scene.inserted().collect::<Vec<_>>());
-    let out = crossings.iter().find(|crossing| inserted.contains(&crossing.inst))?;
-    let returns = crossings.iter().any(|back| Some(back.input) == phi.map(Reg::from) && back.to == out.from);
-    let (block, from) = (scene.function.block_name(out.block), out.from.name().to_uppercase());
+    let (crossings, inserted) = (
+        &scene.outcome.crossings,
+        scene.inserted().collect::<Vec<_>>(),
+    );
+    let out = crossings
+        .iter()
+        .find(|crossing| inserted.contains(&crossing.inst))?;
+    let returns = crossings
+        .iter()
+        .any(|back| Some(back.input) == phi.map(Reg::from) && back.to == out.from);
+    let (block, from) = (
+        scene.function.block_name(out.block),
+        out.from.name().to_uppercase(),
+    );
     Some(match returns {
         true => format!(
             "The input from {block} comes from {from}s and returns to them, so it crosses banks twice on every trip of the loop."
         ),
-        false => format!("The input from {block} comes from {from}s, so it crosses banks on every trip of the loop."),
+        false => format!(
+            "The input from {block} comes from {from}s, so it crosses banks on every trip of the loop."
+        ),
     })
 }
 
-pub(super) fn agpr_test(scene: &Scene, test: AgprTest, result: VReg, refused_by: Option<InstId>) -> String {
+pub(super) fn agpr_test(
+    scene: &Scene,
+    test: AgprTest,
+    result: VReg,
+    refused_by: Option<InstId>,
+) -> String {
     let name = scene.reg(result);
     let finding = match test {
         AgprTest::MadeAgpr => {
-            format!("{name} passes, so it becomes an AGPR, and the PHIs that feed it are tested again.")
+            format!(
+                "{name} passes, so it becomes an AGPR, and the PHIs that feed it are tested again."
+            )
         }
         AgprTest::Refused => format!(
             "{name} fails at {}, which reads a register that is not an AGPR and is no copy to one.",
@@ -95,12 +140,27 @@ pub(super) fn agpr_test(scene: &Scene, test: AgprTest, result: VReg, refused_by:
     )
 }
 
-pub(super) fn input(scene: &Scene, fix: InputFix, input: VReg, [from, to]: [Class; 2], block: BlockId) -> String {
+pub(super) fn input(
+    scene: &Scene,
+    fix: InputFix,
+    input: VReg,
+    [from, to]: [Class; 2],
+    block: BlockId,
+) -> String {
     let (name, subject, place) = (scene.reg(input), scene.subject(), scene.block(block));
-    let wish = format!("{name} is {}, and {subject} wants its inputs in {}.", from.name(), to.name());
+    let wish = format!(
+        "{name} is {}, and {subject} wants its inputs in {}.",
+        from.name(),
+        to.name()
+    );
     match fix {
-        InputFix::Kept => format!("{name} is {} already, which is what {subject} wants.", to.name()),
-        InputFix::Constant => format!("{wish} It holds a constant, so that is made again in {place}."),
+        InputFix::Kept => format!(
+            "{name} is {} already, which is what {subject} wants.",
+            to.name()
+        ),
+        InputFix::Constant => {
+            format!("{wish} It holds a constant, so that is made again in {place}.")
+        }
         InputFix::Copied if from.is(Bank::Sgpr) && scene.outcome.loops.depth(block) > 0 => {
             format!(
                 "{wish} It is copied in {place}, so that a lane that leaves the loop keeps the value from its own last trip."
@@ -108,7 +168,9 @@ pub(super) fn input(scene: &Scene, fix: InputFix, input: VReg, [from, to]: [Clas
         }
         InputFix::Copied => format!(
             "{wish} It is copied in {place}.{}",
-            crossing_cost(scene, None).map(|cost| format!(" {cost}")).unwrap_or_default()
+            crossing_cost(scene, None)
+                .map(|cost| format!(" {cost}"))
+                .unwrap_or_default()
         ),
     }
 }

@@ -33,28 +33,51 @@ enum Context {
 }
 
 /// A test of function number `only`, or else of them all. A reduction takes the first that has its finding.
-pub fn export(input: &Input, only: Option<usize>, rule: Option<&str>, reduction: Option<Reduction>) -> Result<LitTest> {
-    let chosen = input.module.functions.iter().enumerate().filter(|(index, _)| only.is_none_or(|only| only == *index));
+pub fn export(
+    input: &Input,
+    only: Option<usize>,
+    rule: Option<&str>,
+    reduction: Option<Reduction>,
+) -> Result<LitTest> {
+    let chosen = input
+        .module
+        .functions
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| only.is_none_or(|only| only == *index));
     let mut functions: Vec<_> = chosen.map(|(_, function)| function.clone()).collect();
     ensure!(!functions.is_empty(), "there is no function to export");
     let mut cautions = Vec::new();
     for function in &mut functions {
         if function.gaps.lacks_lines {
-            cautions
-                .push(format!("{} is a fragment, so the test has IMPLICIT_DEF for what is not shown", function.name));
+            cautions.push(format!(
+                "{} is a fragment, so the test has IMPLICIT_DEF for what is not shown",
+                function.name
+            ));
             loadable::define_missing(function);
         }
     }
     let mut notes = Vec::new();
     if let Some(reduction) = reduction {
-        let (code, before) =
-            (reduction.code, functions.iter().map(|function| function.insts().count()).collect::<Vec<_>>());
+        let (code, before) = (
+            reduction.code,
+            functions
+                .iter()
+                .map(|function| function.insts().count())
+                .collect::<Vec<_>>(),
+        );
         let (index, reduced) = reduce::reduce(input, &functions, rule, reduction)?;
-        notes.push(format!("Reduced from {} while mirstep still finds {code}.", count(before[index], "instruction")));
+        notes.push(format!(
+            "Reduced from {} while mirstep still finds {code}.",
+            count(before[index], "instruction")
+        ));
         functions = vec![reduced];
     }
 
-    let traces = functions.iter().map(|function| input.run(function.clone(), rule)).collect::<Result<Vec<_>>>()?;
+    let traces = functions
+        .iter()
+        .map(|function| input.run(function.clone(), rule))
+        .collect::<Result<Vec<_>>>()?;
     let (pass, rule) = (traces[0].pass, traces[0].rule);
     ensure!(
         traces.iter().all(|trace| trace.pass.name == pass.name),
@@ -62,82 +85,158 @@ pub fn export(input: &Input, only: Option<usize>, rule: Option<&str>, reduction:
     );
     let is_stock = rule.name == pass.llvm_rule().name && input.settings.flips.is_empty();
     if !is_stock {
-        let flips = if input.settings.flips.is_empty() { "" } else { " with verdicts flipped" };
-        cautions.push(format!("the CHECK lines expect the rule {}{flips}, so LLVM 22 may fail them", rule.name));
+        let flips = if input.settings.flips.is_empty() {
+            ""
+        } else {
+            " with verdicts flipped"
+        };
+        cautions.push(format!(
+            "the CHECK lines expect the rule {}{flips}, so LLVM 22 may fail them",
+            rule.name
+        ));
     }
     if traces.iter().any(|trace| trace.crash().is_some()) {
-        cautions.push("llc is expected to crash on this input, so the test is marked XFAIL".to_owned());
+        cautions
+            .push("llc is expected to crash on this input, so the test is marked XFAIL".to_owned());
     }
     if !input.settings.flips.is_empty() {
         input.check_flips(&traces)?;
     }
 
-    let mut contexts = [Context::Nothing, Context::Declarations, Context::WholeModule].into_iter().peekable();
+    let mut contexts = [
+        Context::Nothing,
+        Context::Declarations,
+        Context::WholeModule,
+    ]
+    .into_iter()
+    .peekable();
     while let Some(context) = contexts.next() {
         let (command, module) = draft(input, &functions, pass, context);
-        let options = Options { pass: Some(pass.name.to_owned()), ..Options::default() };
-        let text = format!("# RUN: {command}\n{}", print_module(&module, &module.functions));
+        let options = Options {
+            pass: Some(pass.name.to_owned()),
+            ..Options::default()
+        };
+        let text = format!(
+            "# RUN: {command}\n{}",
+            print_module(&module, &module.functions)
+        );
         let mut reopened = Input::from_bytes("test.mir", text.as_bytes(), &options)
             .context("the function is too damaged to make a test of")?;
         reopened.settings.flips.clone_from(&input.settings.flips);
-        let again = reopened.module.functions.iter().map(|function| reopened.run(function.clone(), Some(rule.name)));
+        let again = reopened
+            .module
+            .functions
+            .iter()
+            .map(|function| reopened.run(function.clone(), Some(rule.name)));
         let again = again.collect::<Result<Vec<_>>>()?;
         if traces.iter().map(verdicts).eq(again.iter().map(verdicts)) || contexts.peek().is_none() {
-            notes.insert(0, format!("Assertions were generated by mirstep export, under the rule {}.", rule.name));
-            return Ok(LitTest { text: assemble(&notes, &command, &module, &again), cautions, reopened });
+            notes.insert(
+                0,
+                format!(
+                    "Assertions were generated by mirstep export, under the rule {}.",
+                    rule.name
+                ),
+            );
+            return Ok(LitTest {
+                text: assemble(&notes, &command, &module, &again),
+                cautions,
+                reopened,
+            });
         }
     }
     anyhow::bail!("there is no form in which to export this")
 }
 
 fn verdicts(trace: &Trace) -> Vec<(&'static str, &'static str)> {
-    trace.decisions.iter().map(|decision| (decision.facts.kind(), decision.facts.verdict())).collect()
+    trace
+        .decisions
+        .iter()
+        .map(|decision| (decision.facts.kind(), decision.facts.verdict()))
+        .collect()
 }
 
 /// The llc command, and the functions as the test will hold them.
 fn draft(input: &Input, functions: &[Function], pass: &Pass, context: Context) -> (String, Module) {
     let is_unoptimised = input.settings.is_unoptimised;
     let options = |function: &Function| target_options(&function.subtarget, is_unoptimised);
-    let is_uniform = functions.iter().all(|function| options(function) == options(&functions[0]));
-    let context = if is_uniform || context == Context::WholeModule { context } else { Context::Declarations };
-    let options =
-        if is_uniform && context != Context::WholeModule { options(&functions[0]) } else { input.llc_flags().0 };
+    let is_uniform = functions
+        .iter()
+        .all(|function| options(function) == options(&functions[0]));
+    let context = if is_uniform || context == Context::WholeModule {
+        context
+    } else {
+        Context::Declarations
+    };
+    let options = if is_uniform && context != Context::WholeModule {
+        options(&functions[0])
+    } else {
+        input.llc_flags().0
+    };
 
-    let mut module = Module { functions: functions.to_vec(), ..Module::default() };
+    let mut module = Module {
+        functions: functions.to_vec(),
+        ..Module::default()
+    };
     for function in &mut module.functions {
         match context {
             Context::Nothing => (function.convention, function.attributes) = Default::default(),
-            _ => function
-                .attributes
-                .retain(|(key, _)| key.starts_with("amdgpu-") || key.starts_with("target-") && !is_uniform),
+            _ => function.attributes.retain(|(key, _)| {
+                key.starts_with("amdgpu-") || key.starts_with("target-") && !is_uniform
+            }),
         }
         loadable::tidy(function, context != Context::WholeModule);
     }
     module.preamble = match context {
         Context::WholeModule => {
             let lines = input.module.preamble.split_inclusive('\n');
-            lines.filter(|line| !line.trim_start().starts_with(['#', ';'])).collect()
+            lines
+                .filter(|line| !line.trim_start().starts_with(['#', ';']))
+                .collect()
         }
         _ => standalone::stub_module(&module.functions.iter().collect::<Vec<_>>()),
     };
-    (format!("llc {} -run-pass={}", shell_words(&options), pass.name), module)
+    (
+        format!("llc {} -run-pass={}", shell_words(&options), pass.name),
+        module,
+    )
 }
 
 fn assemble(notes: &[String], command: &str, module: &Module, traces: &[Trace]) -> String {
     let plain = print_module(module, &module.functions);
     // Inline assembly or a name may hold anything, and must not be taken for a directive.
-    let prefix = std::iter::once("CHECK".to_owned()).chain((1..).map(|number| format!("MIR{number}")));
-    let prefix = prefix.into_iter().find(|prefix| !plain.contains(prefix)).unwrap_or_default();
-    let option = if prefix == "CHECK" { String::new() } else { format!(" -check-prefix={prefix}") };
+    let prefix =
+        std::iter::once("CHECK".to_owned()).chain((1..).map(|number| format!("MIR{number}")));
+    let prefix = prefix
+        .into_iter()
+        .find(|prefix| !plain.contains(prefix))
+        .unwrap_or_default();
+    let option = if prefix == "CHECK" {
+        String::new()
+    } else {
+        format!(" -check-prefix={prefix}")
+    };
 
-    let mut text: String = notes.iter().map(|note| format!("# NOTE: {note}\n")).collect();
-    text.push_str(&format!("# RUN: {} -o - %s | FileCheck{option} %s\n", command.replace('%', "%%")));
+    let mut text: String = notes
+        .iter()
+        .map(|note| format!("# NOTE: {note}\n"))
+        .collect();
+    text.push_str(&format!(
+        "# RUN: {} -o - %s | FileCheck{option} %s\n",
+        command.replace('%', "%%")
+    ));
     if traces.iter().any(|trace| trace.crash().is_some()) {
         text.push_str("# XFAIL: *\n");
     }
-    if ["RUN:", "REQUIRES:", "XFAIL:", "UNSUPPORTED:", "DEFINE:", "ALLOW_RETRIES:"]
-        .iter()
-        .any(|keyword| plain.contains(keyword))
+    if [
+        "RUN:",
+        "REQUIRES:",
+        "XFAIL:",
+        "UNSUPPORTED:",
+        "DEFINE:",
+        "ALLOW_RETRIES:",
+    ]
+    .iter()
+    .any(|keyword| plain.contains(keyword))
     {
         text.push_str("# END.\n");
     }
@@ -145,7 +244,11 @@ fn assemble(notes: &[String], command: &str, module: &Module, traces: &[Trace]) 
     for (function, trace) in module.functions.iter().zip(traces) {
         let document = print_module(&Module::default(), [function]);
         let body = document.len() - function.body_text().len() - "...\n".len();
-        text.extend([&document[..body], &checks::lines(trace, &prefix), &document[body..]]);
+        text.extend([
+            &document[..body],
+            &checks::lines(trace, &prefix),
+            &document[body..],
+        ]);
     }
     text
 }
@@ -155,15 +258,20 @@ impl LitTest {
     pub fn disagreements(&self, llc: &Llc) -> Result<Vec<String>> {
         let functions = &self.reopened.module.functions;
         // The comparison below turns llc's verifier off, and the test's RUN line does not.
-        if let Err(refusal @ Failure::Refused(_)) = llc.run_pass("none", &self.reopened.llc_flags(), &self.text) {
+        if let Err(refusal @ Failure::Refused(_)) =
+            llc.run_pass("none", &self.reopened.llc_flags(), &self.text)
+        {
             return Ok(vec![format!("llc cannot load the test: {refusal}")]);
         }
-        let answers = functions.iter().zip(Verifier::new(&self.reopened, functions, llc)?.run());
+        let answers = functions
+            .iter()
+            .zip(Verifier::new(&self.reopened, functions, llc)?.run());
         let described = answers.filter_map(|(function, answer)| match answer {
             Agreement::Same | Agreement::BothCrash => None,
-            Agreement::Differs(how) | Agreement::NoAnswer(how) => {
-                Some(format!("llc will fail the test of {}: {how}", function.name))
-            }
+            Agreement::Differs(how) | Agreement::NoAnswer(how) => Some(format!(
+                "llc will fail the test of {}: {how}",
+                function.name
+            )),
         });
         Ok(described.collect())
     }

@@ -38,21 +38,36 @@ struct Symptom {
 /// Of each finding with this code, and the codes of all errors.
 fn symptoms(trace: &Trace, code: &str) -> (Vec<Symptom>, BTreeSet<&'static str>) {
     let findings = check_run(trace);
-    let errors =
-        findings.iter().filter(|finding| finding.severity == Severity::Error).map(|finding| finding.code).collect();
+    let errors = findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Error)
+        .map(|finding| finding.code)
+        .collect();
     let own = findings.iter().filter(|finding| finding.code == code);
     let symptom = |finding: &Finding| Symptom {
         cause: finding.decision.map(|id| trace[id].facts.kind()),
-        opening: finding.message.chars().take_while(|&next| next != '%' && !next.is_ascii_digit()).collect(),
+        opening: finding
+            .message
+            .chars()
+            .take_while(|&next| next != '%' && !next.is_ascii_digit())
+            .collect(),
     };
     (own.map(symptom).collect(), errors)
 }
 
 impl Goal<'_> {
     fn is_met_by(&self, function: &Function) -> bool {
-        let run = |rule| self.input.run(function.clone(), Some(rule)).ok().map(|trace| symptoms(&trace, self.code));
-        run(self.rule).is_some_and(|(found, errors)| found.contains(&self.symptom) && errors.is_subset(&self.errors))
-            && self.cure.is_none_or(|cure| run(cure).is_some_and(|(found, _)| found.is_empty()))
+        let run = |rule| {
+            self.input
+                .run(function.clone(), Some(rule))
+                .ok()
+                .map(|trace| symptoms(&trace, self.code))
+        };
+        run(self.rule).is_some_and(|(found, errors)| {
+            found.contains(&self.symptom) && errors.is_subset(&self.errors)
+        }) && self
+            .cure
+            .is_none_or(|cure| run(cure).is_some_and(|(found, _)| found.is_empty()))
     }
 }
 
@@ -68,21 +83,41 @@ pub fn reduce(
         let trace = input.run(function.clone(), rule)?;
         let (found, errors) = symptoms(&trace, code);
         others.extend(check_run(&trace).iter().map(|finding| finding.code));
-        let Some(symptom) = found.into_iter().min_by_key(|symptom| symptom.cause.is_none()) else { continue };
+        let Some(symptom) = found
+            .into_iter()
+            .min_by_key(|symptom| symptom.cause.is_none())
+        else {
+            continue;
+        };
         let rival = trace.pass.rival_rule().name;
-        let cure = symptoms(&input.run(function.clone(), Some(rival))?, code).0.is_empty().then_some(rival);
-        let goal = Goal { input, rule: trace.rule.name, code, symptom, errors, cure };
+        let cure = symptoms(&input.run(function.clone(), Some(rival))?, code)
+            .0
+            .is_empty()
+            .then_some(rival);
+        let goal = Goal {
+            input,
+            rule: trace.rule.name,
+            code,
+            symptom,
+            errors,
+            cure,
+        };
         return Ok((index, minimise(function.clone(), &goal, reduction.progress)));
     }
     match Vec::from_iter(others).join(", ") {
-        others if others.is_empty() => bail!("--reduce: there is no finding `{code}` to keep, nor any other"),
+        others if others.is_empty() => {
+            bail!("--reduce: there is no finding `{code}` to keep, nor any other")
+        }
         others => bail!("--reduce: there is no finding `{code}` to keep, only {others}"),
     }
 }
 
 fn minimise(mut function: Function, goal: &Goal, progress: &mut dyn FnMut(usize)) -> Function {
     let mut attempt = |function: &mut Function, smaller: Option<Function>| {
-        let kept = smaller.filter(|smaller| goal.is_met_by(smaller)).map(|smaller| *function = smaller).is_some();
+        let kept = smaller
+            .filter(|smaller| goal.is_met_by(smaller))
+            .map(|smaller| *function = smaller)
+            .is_some();
         progress(function.insts().count());
         kept
     };

@@ -18,13 +18,21 @@ const MOST_DECISIONS: usize = 2;
 
 impl Study<'_> {
     pub fn write(&self, note: &mut Note, llc: Option<&Llc>) -> Result<()> {
-        note.paragraph(&format!("#### {} and {}", code(&self.function.name), code(self.trace().pass.name)));
+        note.paragraph(&format!(
+            "#### {} and {}",
+            code(&self.function.name),
+            code(self.trace().pass.name)
+        ));
         note.list("Assumed", self.assumed(), usize::MAX);
         self.write_output(note);
         let mut narrator = Narrator::new(self.trace());
         if self.has_input {
             let heading = format!("Decisions under {}", code(self.trace().rule.name));
-            note.list(&heading, self.main_decisions(&mut narrator), MOST_FINDINGS + MOST_DECISIONS);
+            note.list(
+                &heading,
+                self.main_decisions(&mut narrator),
+                MOST_FINDINGS + MOST_DECISIONS,
+            );
         }
         self.write_findings(note, &mut narrator);
         if self.has_input {
@@ -36,29 +44,60 @@ impl Study<'_> {
 
     fn assumed(&self) -> Vec<String> {
         let (trace, gaps) = (self.trace(), &self.function.gaps);
-        let level = if self.input.settings.is_unoptimised { ", at `-O0`" } else { "" };
-        let mut items = vec![format!("{}{level}", prose(&assumptions(&self.function.subtarget)))];
-        if self.input.origin(self.function).is_some_and(|origin| origin.piece.stage == Stage::Unstated) {
+        let level = if self.input.settings.is_unoptimised {
+            ", at `-O0`"
+        } else {
+            ""
+        };
+        let mut items = vec![format!(
+            "{}{level}",
+            prose(&assumptions(&self.function.subtarget))
+        )];
+        if self
+            .input
+            .origin(self.function)
+            .is_some_and(|origin| origin.piece.stage == Stage::Unstated)
+        {
             items.push(match self.has_input {
                 true => "That this is the MIR before the pass; the text does not say".to_owned(),
-                false => "That this is the MIR after the pass, since it has that pass's copies".to_owned(),
+                false => "That this is the MIR after the pass, since it has that pass's copies"
+                    .to_owned(),
             });
         }
-        if self.input.origin(self.function).is_some_and(|origin| origin.piece.stage == Stage::Elsewhere) {
-            items.push("That this dump stands for the MIR at the pass, though other passes lie between".to_owned());
-        }
-        if gaps.lacks_lines {
-            let blocks: Vec<_> = gaps.missing_blocks.iter().map(|&block| self.function.block_name(block)).collect();
-            items.push("That the lines not shown change nothing".to_owned());
-            items.extend(
-                (!blocks.is_empty())
-                    .then(|| format!("The edges of {}, from the PHIs and branches shown", names(&blocks, 4))),
+        if self
+            .input
+            .origin(self.function)
+            .is_some_and(|origin| origin.piece.stage == Stage::Elsewhere)
+        {
+            items.push(
+                "That this dump stands for the MIR at the pass, though other passes lie between"
+                    .to_owned(),
             );
         }
-        let mut doubts = trace.ids().filter(|_| self.has_input).filter_map(|id| doubt(trace, id));
+        if gaps.lacks_lines {
+            let blocks: Vec<_> = gaps
+                .missing_blocks
+                .iter()
+                .map(|&block| self.function.block_name(block))
+                .collect();
+            items.push("That the lines not shown change nothing".to_owned());
+            items.extend((!blocks.is_empty()).then(|| {
+                format!(
+                    "The edges of {}, from the PHIs and branches shown",
+                    names(&blocks, 4)
+                )
+            }));
+        }
+        let mut doubts = trace
+            .ids()
+            .filter(|_| self.has_input)
+            .filter_map(|id| doubt(trace, id));
         if let Some(first) = doubts.next() {
             let (uncertain, all) = (doubts.count() + 1, count(trace.decisions.len(), "decision"));
-            items.push(format!("{uncertain} of {all} cannot be certain; for the first, {}", prose(&first)));
+            items.push(format!(
+                "{uncertain} of {all} cannot be certain; for the first, {}",
+                prose(&first)
+            ));
         }
         items
     }
@@ -66,12 +105,23 @@ impl Study<'_> {
     /// The scores, which choose between two outcomes. A pass without them shows its first changes.
     fn main_decisions(&self, narrator: &mut Narrator) -> Vec<String> {
         let trace = self.trace();
-        let scores: Vec<_> = trace.ids().filter(|&id| trace[id].facts.kind() == "score").collect();
-        let changes = || trace.children(None).filter(|&id| !trace[id].edits().is_empty());
+        let scores: Vec<_> = trace
+            .ids()
+            .filter(|&id| trace[id].facts.kind() == "score")
+            .collect();
+        let changes = || {
+            trace
+                .children(None)
+                .filter(|&id| !trace[id].edits().is_empty())
+        };
         let mut items = vec![match (trace.decisions.len(), trace.edits.len()) {
             (0, _) => "The pass has nothing to decide here".to_owned(),
             (decisions, edits) => {
-                format!("{}, counting sub-steps, and {}", count(decisions, "decision"), count(edits, "edit"))
+                format!(
+                    "{}, counting sub-steps, and {}",
+                    count(decisions, "decision"),
+                    count(edits, "edit")
+                )
             }
         }];
         if self.after.is_none() {
@@ -80,8 +130,18 @@ impl Study<'_> {
                 &phi_copies::find(&trace.function, |copy| trace.is_inserted(copy)),
             ));
         }
-        let explained = |id| format!("{}: {}", code(&trace.label(id)), prose(&narrator.explain(trace, id)));
-        let shown = if scores.is_empty() { changes().collect() } else { scores };
+        let explained = |id| {
+            format!(
+                "{}: {}",
+                code(&trace.label(id)),
+                prose(&narrator.explain(trace, id))
+            )
+        };
+        let shown = if scores.is_empty() {
+            changes().collect()
+        } else {
+            scores
+        };
         items.extend(shown.into_iter().take(MOST_DECISIONS).map(explained));
         items
     }
@@ -90,23 +150,34 @@ impl Study<'_> {
         let trace = self.trace();
         let mut described = |finding: &Finding| match (self.has_input, finding.decision) {
             (false, _) => state(self.function, finding),
-            (true, None) => format!("{} It is in the input already.", state(&trace.function, finding)),
+            (true, None) => format!(
+                "{} It is in the input already.",
+                state(&trace.function, finding)
+            ),
             (true, Some(id)) if trace.crash() == Some(id) => state(&trace.function, finding),
             (true, Some(id)) => {
                 let cause = prose(&narrator.explain(trace, id));
-                format!("{}\n  - Cause, {}: {cause}", state(&trace.function, finding), code(&trace.label(id)))
+                format!(
+                    "{}\n  - Cause, {}: {cause}",
+                    state(&trace.function, finding),
+                    code(&trace.label(id))
+                )
             }
         };
-        let items = self
-            .findings
-            .iter()
-            .enumerate()
-            .map(|(at, finding)| if at < MOST_FINDINGS { described(finding) } else { String::new() });
+        let items = self.findings.iter().enumerate().map(|(at, finding)| {
+            if at < MOST_FINDINGS {
+                described(finding)
+            } else {
+                String::new()
+            }
+        });
         note.list("Findings", items, MOST_FINDINGS);
         // The pass may rewrite the very instruction that the verifier refused.
         if self.has_input && !self.input.contents.complaints.is_empty() {
             let as_given = supported(self.function, check_after_only(self.function));
-            let invalid = as_given.iter().filter(|finding| finding.code == "invalid-operand");
+            let invalid = as_given
+                .iter()
+                .filter(|finding| finding.code == "invalid-operand");
             note.list(
                 "Invalid as given, before the pass runs",
                 invalid.map(|finding| state(self.function, finding)),
@@ -114,7 +185,11 @@ impl Study<'_> {
             );
         }
         if self.findings.is_empty() {
-            let extent = if self.function.gaps.lacks_lines { " in the lines shown" } else { "" };
+            let extent = if self.function.gaps.lacks_lines {
+                " in the lines shown"
+            } else {
+                ""
+            };
             note.paragraph(&format!("The checker finds nothing{extent}."));
         }
         if !self.has_input {
@@ -130,41 +205,84 @@ impl Study<'_> {
 
     fn write_rules(&self, note: &mut Note) {
         let row = |(trace, _): &(Trace, _)| {
-            let Score { copies, crossings, findings, .. } = Score::of(trace);
-            let errors =
-                supported(&trace.function, findings).into_iter().filter(|finding| finding.severity == Severity::Error);
+            let Score {
+                copies,
+                crossings,
+                findings,
+                ..
+            } = Score::of(trace);
+            let errors = supported(&trace.function, findings)
+                .into_iter()
+                .filter(|finding| finding.severity == Severity::Error);
             let mut errors: Vec<_> = errors.map(|finding| finding.code.to_owned()).collect();
             errors.dedup();
-            let errors = if errors.is_empty() { "none".to_owned() } else { names(&errors, errors.len()) };
-            format!("\n| {} | {copies} | {crossings} | {errors} |", code(trace.rule.name))
+            let errors = if errors.is_empty() {
+                "none".to_owned()
+            } else {
+                names(&errors, errors.len())
+            };
+            format!(
+                "\n| {} | {copies} | {crossings} | {errors} |",
+                code(trace.rule.name)
+            )
         };
         if self.runs.len() > 1 {
-            let extent = if self.function.gaps.lacks_lines { ", on the lines shown" } else { "" };
+            let extent = if self.function.gaps.lacks_lines {
+                ", on the lines shown"
+            } else {
+                ""
+            };
             note.paragraph(&format!("**Rules compared{extent}**"));
             let rows: String = self.runs.iter().map(row).collect();
-            note.paragraph(&format!("| Rule | Copies added | Bank moves in loops | Errors |\n|---|--:|--:|---|{rows}"));
+            note.paragraph(&format!(
+                "| Rule | Copies added | Bank moves in loops | Errors |\n|---|--:|--:|---|{rows}"
+            ));
         }
     }
 
     fn agreement(&self, llc: Option<&Llc>) -> Result<String> {
         let Some(llc) = llc.filter(|_| !self.function.gaps.lacks_lines) else {
-            let reason = if self.function.gaps.lacks_lines { "it cannot load a fragment" } else { "none was found" };
+            let reason = if self.function.gaps.lacks_lines {
+                "it cannot load a fragment"
+            } else {
+                "none was found"
+            };
             return Ok(format!("Not checked against llc: {reason}."));
         };
-        let name = format!("llc {}", llc.version().map_or("of unknown version".to_owned(), |version| prose(&version)));
+        let name = format!(
+            "llc {}",
+            llc.version()
+                .map_or("of unknown version".to_owned(), |version| prose(&version))
+        );
         let rule = code(self.trace().pass.llvm_rule().name);
-        Ok(match Verifier::new(self.input, std::slice::from_ref(self.function), llc)?.run().remove(0) {
-            Agreement::Same => format!("{name} gives the same MIR as {rule}."),
-            Agreement::BothCrash => format!("{name} crashes, as predicted."),
-            Agreement::Differs(how) => {
-                format!("{name} disagrees with {rule}: {}", how.lines().map(code).collect::<Vec<_>>().join(", "))
-            }
-            Agreement::NoAnswer(why) => format!("{name} gave no answer: {}", code(&why)),
-        })
+        Ok(
+            match Verifier::new(self.input, std::slice::from_ref(self.function), llc)?
+                .run()
+                .remove(0)
+            {
+                Agreement::Same => format!("{name} gives the same MIR as {rule}."),
+                Agreement::BothCrash => format!("{name} crashes, as predicted."),
+                Agreement::Differs(how) => {
+                    format!(
+                        "{name} disagrees with {rule}: {}",
+                        how.lines().map(code).collect::<Vec<_>>().join(", ")
+                    )
+                }
+                Agreement::NoAnswer(why) => format!("{name} gave no answer: {}", code(&why)),
+            },
+        )
     }
 }
 
 pub fn state(function: &Function, finding: &Finding) -> String {
-    let place = finding.inst.map(|inst| format!(" At {}.", code(&function.inst_text(inst)))).unwrap_or_default();
-    format!("{} {}: {}{place}", finding.severity.name(), code(finding.code), prose(&finding.message))
+    let place = finding
+        .inst
+        .map(|inst| format!(" At {}.", code(&function.inst_text(inst))))
+        .unwrap_or_default();
+    format!(
+        "{} {}: {}{place}",
+        finding.severity.name(),
+        code(finding.code),
+        prose(&finding.message)
+    )
 }

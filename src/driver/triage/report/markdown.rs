@@ -16,13 +16,18 @@ impl Note {
     /// Nothing at all if there are no items. Past `most`, they are only counted.
     pub fn list(&mut self, heading: &str, items: impl IntoIterator<Item = String>, most: usize) {
         let mut items = items.into_iter();
-        let shown: String = items.by_ref().take(most).map(|item| format!("- {item}\n")).collect();
+        let shown: String = items
+            .by_ref()
+            .take(most)
+            .map(|item| format!("- {item}\n"))
+            .collect();
         let rest = match items.count() {
             0 => String::new(),
             count => format!("- and {count} more\n"),
         };
         if !shown.is_empty() {
-            self.0.push_str(&format!("**{heading}**\n\n{shown}{rest}\n"));
+            self.0
+                .push_str(&format!("**{heading}**\n\n{shown}{rest}\n"));
         }
     }
 }
@@ -37,8 +42,19 @@ pub fn code(text: &str) -> String {
 
 /// For a command, which is no use cut short.
 pub fn whole_code(line: &str) -> String {
-    let longest_run = line.split(|next| next != '`').map(str::len).max().unwrap_or(0);
-    let (ticks, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 || line.is_empty() { " " } else { "" });
+    let longest_run = line
+        .split(|next| next != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
+    let (ticks, pad) = (
+        "`".repeat(longest_run + 1),
+        if longest_run > 0 || line.is_empty() {
+            " "
+        } else {
+            ""
+        },
+    );
     format!("{ticks}{pad}{line}{pad}{ticks}")
 }
 
@@ -47,22 +63,45 @@ pub fn prose(sentence: &str) -> String {
     let word = |word: &str| {
         let start = word.len() - word.trim_start_matches('(').len();
         let core = word[start..].trim_end_matches([',', '.', ';', ':', ')', '?']);
-        let is_version = core.chars().all(|next| next.is_ascii_digit() || next == '.');
+        let is_version = core
+            .chars()
+            .all(|next| next.is_ascii_digit() || next == '.');
         let is_plain = is_version
-            || core.chars().all(|next| next.is_alphanumeric() || "-'\"→−·=+".contains(next)) && !core.starts_with("--");
+            || core
+                .chars()
+                .all(|next| next.is_alphanumeric() || "-'\"→−·=+".contains(next))
+                && !core.starts_with("--");
         if is_plain {
             word.to_owned()
         } else {
-            format!("{}{}{}", &word[..start], code(core), &word[start + core.len()..])
+            format!(
+                "{}{}{}",
+                &word[..start],
+                code(core),
+                &word[start + core.len()..]
+            )
         }
     };
-    sentence.split_whitespace().map(word).collect::<Vec<_>>().join(" ")
+    sentence
+        .split_whitespace()
+        .map(word)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Such as "`%2`, `%3` and 6 more".
 pub fn names(all: &[impl AsRef<str>], most: usize) -> String {
-    let shown = all.iter().take(most).map(|name| code(name.as_ref())).collect::<Vec<_>>().join(", ");
-    if all.len() > most { format!("{shown} and {} more", all.len() - most) } else { shown }
+    let shown = all
+        .iter()
+        .take(most)
+        .map(|name| code(name.as_ref()))
+        .collect::<Vec<_>>()
+        .join(", ");
+    if all.len() > most {
+        format!("{shown} and {} more", all.len() - most)
+    } else {
+        shown
+    }
 }
 
 #[cfg(test)]

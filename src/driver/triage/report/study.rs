@@ -29,36 +29,62 @@ impl<'a> Study<'a> {
         let origin = input.origin(function);
         let has_input = origin.is_none_or(|origin| match origin.piece.stage {
             Stage::Before => true,
-            Stage::Unstated => origin.after.is_some() || phi_copies::find(function, |_| false).is_empty(),
+            Stage::Unstated => {
+                origin.after.is_some() || phi_copies::find(function, |_| false).is_empty()
+            }
             // No other pass sees AMDGPU's MIR between instruction selection and this one.
             Stage::Elsewhere => function.subtarget.arch != Arch::Amdgpu,
             Stage::After => false,
         });
-        let after = if has_input { origin.and_then(|origin| Some(&origin.after.as_ref()?.1)) } else { Some(function) };
+        let after = if has_input {
+            origin.and_then(|origin| Some(&origin.after.as_ref()?.1))
+        } else {
+            Some(function)
+        };
         let depth = match after {
             _ if !has_input => Depth::Phis,
             Some(after) if after.gaps.lacks_lines || function.gaps.lacks_lines => Depth::ShownLines,
             _ => Depth::EveryLine,
         };
-        let before = if has_input { function.clone() } else { phi_copies::unwind(function) };
+        let before = if has_input {
+            function.clone()
+        } else {
+            phi_copies::unwind(function)
+        };
         let mut runs = Vec::new();
         for rule in input.pass_for(function)?.rules {
             let trace = input.run(before.clone(), Some(rule.name))?;
             let verdict = after.map(|after| rule_match::judge(&before, &trace, after, depth));
             runs.push((trace, verdict));
         }
-        let chosen = runs.iter().position(|(_, verdict)| matches!(verdict, Some(Verdict::Fits))).unwrap_or(0);
+        let chosen = runs
+            .iter()
+            .position(|(_, verdict)| matches!(verdict, Some(Verdict::Fits)))
+            .unwrap_or(0);
         let findings = match has_input {
             true => supported(&runs[chosen].0.function, check_run(&runs[chosen].0)),
             false => supported(function, check_after_only(function)),
         };
-        Ok(Study { input, function, after, has_input, runs, depth, chosen, findings })
+        Ok(Study {
+            input,
+            function,
+            after,
+            has_input,
+            runs,
+            depth,
+            chosen,
+            findings,
+        })
     }
 
     /// Smaller is more urgent.
     pub fn urgency(&self) -> (bool, Severity, bool) {
         let worst = self.findings.iter().map(|finding| finding.severity).min();
-        (!self.departs(), worst.unwrap_or(Severity::Note), worst.is_none())
+        (
+            !self.departs(),
+            worst.unwrap_or(Severity::Note),
+            worst.is_none(),
+        )
     }
 
     pub fn trace(&self) -> &Trace {
@@ -67,16 +93,24 @@ impl<'a> Study<'a> {
 
     /// Whether no rule gives the reporter's output.
     pub fn departs(&self) -> bool {
-        self.runs.iter().all(|(_, verdict)| matches!(verdict, Some(Verdict::Departs(_))))
+        self.runs
+            .iter()
+            .all(|(_, verdict)| matches!(verdict, Some(Verdict::Departs(_))))
     }
 }
 
 /// Drops the findings that may be about a stand-in, and not about what the reporter wrote.
 pub fn supported(function: &Function, mut findings: Vec<Finding>) -> Vec<Finding> {
     let is_guess = |inst: InstId| {
-        let mut regs = function[inst].operands.iter().filter_map(|operand| operand.as_virtual());
-        function.gaps.cut.contains(&inst) || regs.any(|reg| function.gaps.guessed_classes.contains(&reg))
+        let mut regs = function[inst]
+            .operands
+            .iter()
+            .filter_map(|operand| operand.as_virtual());
+        function.gaps.cut.contains(&inst)
+            || regs.any(|reg| function.gaps.guessed_classes.contains(&reg))
     };
-    findings.retain(|finding| finding.severity != Severity::Error || !finding.inst.is_some_and(is_guess));
+    findings.retain(|finding| {
+        finding.severity != Severity::Error || !finding.inst.is_some_and(is_guess)
+    });
     findings
 }

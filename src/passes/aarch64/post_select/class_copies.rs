@@ -9,10 +9,22 @@ use crate::passes::record::{Editor, Step};
 const FEWEST_REGISTERS: usize = 25;
 
 pub fn consider(editor: &mut Editor, copy: InstId) -> Step {
-    let (result, input) = (editor.reg_operand(copy, 0)?.reg, editor.reg_operand(copy, 1)?);
+    let (result, input) = (
+        editor.reg_operand(copy, 0)?.reg,
+        editor.reg_operand(copy, 1)?,
+    );
     let (verdict, source) = (judge(editor, input, result)?, input.reg);
     let (from, to) = (editor.class(source), editor.class(result));
-    editor.open(Some(copy), SelectedFacts::ClassCopy { verdict, source, result, from, to });
+    editor.open(
+        Some(copy),
+        SelectedFacts::ClassCopy {
+            verdict,
+            source,
+            result,
+            from,
+            to,
+        },
+    );
     if let (CopyFate::Removed | CopyFate::Narrowed, Some(to)) = (verdict, to) {
         editor.constrain(source, to);
         editor.erase(copy);
@@ -23,7 +35,9 @@ pub fn consider(editor: &mut Editor, copy: InstId) -> Step {
 }
 
 fn judge(editor: &Editor, input: RegOperand, result: Reg) -> Step<CopyFate> {
-    let (Reg::Virtual(source), Reg::Virtual(_)) = (input.reg, result) else { return Ok(CopyFate::Physical) };
+    let (Reg::Virtual(source), Reg::Virtual(_)) = (input.reg, result) else {
+        return Ok(CopyFate::Physical);
+    };
     if input.part.is_some() {
         return Ok(CopyFate::Subregister);
     }
@@ -32,12 +46,16 @@ fn judge(editor: &Editor, input: RegOperand, result: Reg) -> Step<CopyFate> {
         (true, true) => CopyFate::SameClass,
         (false, false) => CopyFate::Unrelated,
         (false, true) => CopyFate::Removed,
-        (true, false) if editor.lists().real_uses(editor, source).nth(1).is_some() => CopyFate::SharedSource,
+        (true, false) if editor.lists().real_uses(editor, source).nth(1).is_some() => {
+            CopyFate::SharedSource
+        }
         (true, false) if register_count(to) < FEWEST_REGISTERS => CopyFate::TooFewRegisters,
         (true, false) => CopyFate::Narrowed,
     })
 }
 
 fn register_count(class: Class) -> usize {
-    PhysReg::all(Arch::AArch64).filter(|reg| reg.is_in(class)).count()
+    PhysReg::all(Arch::AArch64)
+        .filter(|reg| reg.is_in(class))
+        .count()
 }

@@ -7,11 +7,18 @@ use crate::mir::{BlockId, InstId, Position, RegFlags, RegOperand};
 use crate::passes::record::{Crash, Editor, Step, operands};
 
 pub fn drop_dead_flags(editor: &mut Editor, block: BlockId) -> Step {
-    let mut is_live = editor.successors(block).any(|next| editor[next].live_ins.iter().any(|&(reg, _)| reg == NZCV));
+    let mut is_live = editor
+        .successors(block)
+        .any(|next| editor[next].live_ins.iter().any(|&(reg, _)| reg == NZCV));
     let mut reader = None;
-    let insts: Vec<_> = editor.insts_backwards(block).filter(|&inst| !editor[inst].opcode.is_debug()).collect();
+    let insts: Vec<_> = editor
+        .insts_backwards(block)
+        .filter(|&inst| !editor[inst].opcode.is_debug())
+        .collect();
     for inst in insts {
-        let written = editor[inst].outputs().find(|(_, output)| output.reg == NZCV.into());
+        let written = editor[inst]
+            .outputs()
+            .find(|(_, output)| output.reg == NZCV.into());
         if let Some((index, flags)) = written {
             let opcode = editor[inst].opcode;
             let plain_opcode = opcode.related(Relation::WITHOUT_FLAGS);
@@ -21,7 +28,15 @@ pub fn drop_dead_flags(editor: &mut Editor, block: BlockId) -> Step {
                 None if flags.has(RegFlags::DEAD) => FlagsFate::AlreadyDead,
                 None => FlagsFate::MarkedDead,
             };
-            let decision = editor.open(Some(inst), SelectedFacts::Flags { verdict, opcode, plain_opcode, reader });
+            let decision = editor.open(
+                Some(inst),
+                SelectedFacts::Flags {
+                    verdict,
+                    opcode,
+                    plain_opcode,
+                    reader,
+                },
+            );
             editor.give_evidence(decision, "reads the flags", reader);
             match plain_opcode {
                 _ if is_live => {}
@@ -41,18 +56,34 @@ pub fn drop_dead_flags(editor: &mut Editor, block: BlockId) -> Step {
     Ok(())
 }
 
-fn stop_setting_flags(editor: &mut Editor, block: BlockId, inst: InstId, plain: Opcode, flags_index: usize) -> Step {
+fn stop_setting_flags(
+    editor: &mut Editor,
+    block: BlockId,
+    inst: InstId,
+    plain: Opcode,
+    flags_index: usize,
+) -> Step {
     editor.set_opcode(inst, plain);
     editor.remove_operand(inst, flags_index);
 
     // In the plain form, register 31 may mean SP instead of zero, so its result can need another class.
     let result = editor.reg_operand(inst, 0)?.reg;
     editor.virtual_class(result)?;
-    let class = editor.subtarget.operand_class(plain, 0).ok_or(Crash::UnexpectedOperand)?;
+    let class = editor
+        .subtarget
+        .operand_class(plain, 0)
+        .ok_or(Crash::UnexpectedOperand)?;
     if !editor.constrain(result, class) {
         let fitting = editor.new_reg(class);
-        let after = Position { block, before: editor.next(inst) };
-        editor.build(after, Opcode::COPY, operands![RegOperand::write(result), fitting]);
+        let after = Position {
+            block,
+            before: editor.next(inst),
+        };
+        editor.build(
+            after,
+            Opcode::COPY,
+            operands![RegOperand::write(result), fitting],
+        );
         editor.set_reg(inst, 0, fitting);
     }
     Ok(())

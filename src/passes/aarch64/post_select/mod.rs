@@ -40,12 +40,20 @@ pub static PASS: Pass = Pass {
 
 fn run(editor: &mut Editor, rule: FoldRule) -> Step {
     if is_abandoned(editor) {
-        editor.note(None, SelectedFacts::Skip { verdict: Abandoned::FailedIsel });
+        editor.note(
+            None,
+            SelectedFacts::Skip {
+                verdict: Abandoned::FailedIsel,
+            },
+        );
         return Ok(());
     }
     for block in editor.layout.clone() {
         flags::drop_dead_flags(editor, block)?;
-        let copies: Vec<_> = editor.insts_of(block).filter(|&inst| editor[inst].opcode == Opcode::COPY).collect();
+        let copies: Vec<_> = editor
+            .insts_of(block)
+            .filter(|&inst| editor[inst].opcode == Opcode::COPY)
+            .collect();
         for copy in copies {
             editor.focus_on(copy);
             if !lane_fold::consider(editor, copy, rule)? {

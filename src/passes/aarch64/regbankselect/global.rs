@@ -38,8 +38,13 @@ pub fn plan(editor: &mut Editor) -> Option<Plan> {
     let best = graph.cut(&[]);
 
     // A flipped choice is held on its other side, and the rest are solved again around it.
-    let flipped = graph.choices.iter().filter(|(inst, ..)| editor.is_to_flip("bank", *inst));
-    let held: Vec<_> = flipped.map(|&(_, site, _)| (site, best[site].other())).collect();
+    let flipped = graph
+        .choices
+        .iter()
+        .filter(|(inst, ..)| editor.is_to_flip("bank", *inst));
+    let held: Vec<_> = flipped
+        .map(|&(_, site, _)| (site, best[site].other()))
+        .collect();
     let around_flips = (!held.is_empty()).then(|| graph.cut(&held));
     let cut = around_flips.as_ref().unwrap_or(&best);
 
@@ -52,9 +57,21 @@ pub fn plan(editor: &mut Editor) -> Option<Plan> {
         copies += if cut[left] == cut[right] { 0 } else { weight };
     }
     let planned = graph.choices.iter().map(|&(inst, site, llvm_side)| {
-        let side = if editor.is_to_flip("bank", inst) { best[site] } else { cut[site] };
+        let side = if editor.is_to_flip("bank", inst) {
+            best[site]
+        } else {
+            cut[site]
+        };
         let [copies_if_fpr, copies_if_gpr] = ties[site];
-        (inst, Planned { side, llvm_side, copies_if_gpr, copies_if_fpr })
+        (
+            inst,
+            Planned {
+                side,
+                llvm_side,
+                copies_if_gpr,
+                copies_if_fpr,
+            },
+        )
     });
     let choices: FxHashMap<_, _> = planned.collect();
     let facts = BankFacts::Plan {
@@ -64,7 +81,10 @@ pub fn plan(editor: &mut Editor) -> Option<Plan> {
         llvm22_copies,
         all_uses_copies,
     };
-    Some(Plan { decision: editor.note(None, facts), choices })
+    Some(Plan {
+        decision: editor.note(None, facts),
+        choices,
+    })
 }
 
 /// Runs a rival on a copy of the function.
@@ -73,7 +93,10 @@ fn rehearse(function: &Function, load_rule: LoadRule) -> Option<(Vec<Visit>, u64
     let mut editor = Editor::new(&PASS, PASS.llvm_rule(), function.clone(), &settings);
     let mut selector = Selector::new(&mut editor, load_rule, None);
     selector.visit_all().ok()?;
-    Some((selector.visits, Tally::of(&editor, function.inst_capacity()).weighted))
+    Some((
+        selector.visits,
+        Tally::of(&editor, function.inst_capacity()).weighted,
+    ))
 }
 
 /// A node of the graph: 0 for all that is fixed in GPRs, 1 for FPRs, and then the choices.
@@ -101,15 +124,25 @@ impl Graph {
         let mut graph = Graph::default();
         let mut homes: FxHashMap<VReg, Site> = FxHashMap::default();
         let home = |homes: &FxHashMap<VReg, Site>, reg: Reg| {
-            reg.as_virtual().and_then(|reg| homes.get(&reg).copied()).or_else(|| function.bank(reg).map(fixed))
+            reg.as_virtual()
+                .and_then(|reg| homes.get(&reg).copied())
+                .or_else(|| function.bank(reg).map(fixed))
         };
 
         for (visit, rival) in llvm22.iter().zip(all_uses) {
             // Where the rivals disagree both answers are evidently possible, and the cut must be able to match either.
-            let is_free = visit.mapping.choice.is_some_and(|choice| choice.is_free) || visit.side != rival.side;
-            let chosen =
-                visit.side.map(|side| if is_free { graph.add_choice(visit.inst, side) } else { fixed(side.bank()) });
-            let weight = function.block_of(visit.inst).map_or(1, |block| loops.weight(block));
+            let is_free = visit.mapping.choice.is_some_and(|choice| choice.is_free)
+                || visit.side != rival.side;
+            let chosen = visit.side.map(|side| {
+                if is_free {
+                    graph.add_choice(visit.inst, side)
+                } else {
+                    fixed(side.bank())
+                }
+            });
+            let weight = function
+                .block_of(visit.inst)
+                .map_or(1, |block| loops.weight(block));
             for &(index, value, need) in &visit.mapping.needs {
                 let needed = match need {
                     Need::Fixed(bank) => Some(fixed(bank)),
@@ -119,9 +152,11 @@ impl Graph {
                 if visit.assigned.contains(&index) {
                     homes.extend(needed.map(|site| (value, site)));
                 } else if !function[visit.inst].opcode.is_debug() {
-                    graph
-                        .uses
-                        .extend(home(&homes, value.into()).zip(needed).map(|(own, needed)| (own, needed, weight)));
+                    graph.uses.extend(
+                        home(&homes, value.into())
+                            .zip(needed)
+                            .map(|(own, needed)| (own, needed, weight)),
+                    );
                 }
             }
         }
@@ -129,10 +164,13 @@ impl Graph {
         for inst in function.insts().map(|inst| &function[inst]) {
             let ends = |input: Reg| home(&homes, input).zip(home(&homes, inst.result()?));
             if inst.opcode.is_phi() {
-                let is_narrow =
-                    inst.result().and_then(|phi| ValueType::of(function, phi)).is_some_and(|phi| phi.bits() < 32);
-                for ((input, phi), block) in
-                    inst.phi_inputs().filter_map(|(_, input, block)| Some((ends(input.reg)?, block)))
+                let is_narrow = inst
+                    .result()
+                    .and_then(|phi| ValueType::of(function, phi))
+                    .is_some_and(|phi| phi.bits() < 32);
+                for ((input, phi), block) in inst
+                    .phi_inputs()
+                    .filter_map(|(_, input, block)| Some((ends(input.reg)?, block)))
                 {
                     graph.uses.push((input, phi, loops.weight(block)));
                     if is_narrow && graph.under_llvm22(input) == graph.under_llvm22(phi) {
@@ -140,7 +178,9 @@ impl Graph {
                     }
                 }
             } else if inst.opcode == Opcode::COPY {
-                graph.copies.extend(inst.reg(1).and_then(|input| ends(input.reg)));
+                graph
+                    .copies
+                    .extend(inst.reg(1).and_then(|input| ends(input.reg)));
             }
         }
         graph
@@ -148,7 +188,8 @@ impl Graph {
 
     /// The fixed site that stands for the bank which `llvm22` gives to this one.
     fn under_llvm22(&self, site: Site) -> Site {
-        site.checked_sub(2).map_or(site, |choice| fixed(self.choices[choice].2.bank()))
+        site.checked_sub(2)
+            .map_or(site, |choice| fixed(self.choices[choice].2.bank()))
     }
 
     fn add_choice(&mut self, inst: InstId, llvm_side: Side) -> Site {
@@ -163,15 +204,31 @@ impl Graph {
         let per_use = per_copy * (self.copies.len() as u64 + 1);
         let mut network = Network::default();
         let free = self.choices.iter().map(|_| network.add_node());
-        let nodes: Vec<_> = [Node::SECOND, Node::FIRST].into_iter().chain(free).collect();
-        let mut join =
-            |left: Site, right: Site, cost: u64| network.join(nodes[left], nodes[right], cost.min(FORBIDDEN));
-        self.uses.iter().for_each(|&(left, right, weight)| join(left, right, weight.saturating_mul(per_use)));
-        self.copies.iter().for_each(|&(left, right)| join(left, right, per_copy));
-        self.choices.iter().for_each(|&(_, site, side)| join(site, fixed(side.bank()), 1));
-        self.inseparable.iter().for_each(|&(left, right)| join(left, right, FORBIDDEN));
-        held.iter().for_each(|&(site, side)| join(site, fixed(side.bank()), FORBIDDEN));
+        let nodes: Vec<_> = [Node::SECOND, Node::FIRST]
+            .into_iter()
+            .chain(free)
+            .collect();
+        let mut join = |left: Site, right: Site, cost: u64| {
+            network.join(nodes[left], nodes[right], cost.min(FORBIDDEN))
+        };
+        self.uses
+            .iter()
+            .for_each(|&(left, right, weight)| join(left, right, weight.saturating_mul(per_use)));
+        self.copies
+            .iter()
+            .for_each(|&(left, right)| join(left, right, per_copy));
+        self.choices
+            .iter()
+            .for_each(|&(_, site, side)| join(site, fixed(side.bank()), 1));
+        self.inseparable
+            .iter()
+            .for_each(|&(left, right)| join(left, right, FORBIDDEN));
+        held.iter()
+            .for_each(|&(site, side)| join(site, fixed(side.bank()), FORBIDDEN));
         let cut = network.cut();
-        nodes.iter().map(|&node| Side::fpr_if(cut.is_in_first(node))).collect()
+        nodes
+            .iter()
+            .map(|&node| Side::fpr_if(cut.is_in_first(node)))
+            .collect()
     }
 }

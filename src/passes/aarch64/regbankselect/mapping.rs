@@ -18,7 +18,11 @@ pub enum Need {
 
 impl Need {
     pub fn source(self) -> Option<Reg> {
-        if let Need::SameAs(source) = self { Some(source) } else { None }
+        if let Need::SameAs(source) = self {
+            Some(source)
+        } else {
+            None
+        }
     }
 }
 
@@ -59,12 +63,19 @@ pub struct Mapping {
 
 impl Mapping {
     pub fn of(editor: &Editor, inst: InstId) -> Step<Mapping> {
-        let mut mapping = Mapping { needs: usual_needs(editor, inst), choice: None };
+        let mut mapping = Mapping {
+            needs: usual_needs(editor, inst),
+            choice: None,
+        };
         let type_at = |index| ValueType::of(editor, editor[inst].reg(index)?.reg);
         let bits_at = |index| type_at(index).map(ValueType::bits);
         let last = editor[inst].explicit_count().saturating_sub(1);
         let opcode = editor[inst].opcode;
-        let has_bank = |index: usize| editor[inst].reg(index).is_some_and(|operand| editor.bank(operand.reg).is_some());
+        let has_bank = |index: usize| {
+            editor[inst]
+                .reg(index)
+                .is_some_and(|operand| editor.bank(operand.reg).is_some())
+        };
 
         match opcode {
             // A copy reads from any bank. Its result follows a register that has a class, or else its own type.
@@ -85,20 +96,28 @@ impl Mapping {
                 mapping.needs.retain(|need| need.0 == 0 && !has_bank(0));
                 mapping.offer(editor, ChoiceKind::Phi, |_| true, Some(16));
             }
-            op::G_TRUNC if type_at(1).is_some_and(is_quad) => mapping.set_all(Need::Fixed(Bank::Fpr)),
+            op::G_TRUNC if type_at(1).is_some_and(is_quad) => {
+                mapping.set_all(Need::Fixed(Bank::Fpr))
+            }
             op::G_EXTRACT if bits_at(1) == Some(128) => {
-                let is_pair = editor.class(editor.reg_operand(inst, 1)?.reg) == Some(class::XSEQPAIRSCLASS);
+                let is_pair =
+                    editor.class(editor.reg_operand(inst, 1)?.reg) == Some(class::XSEQPAIRSCLASS);
                 mapping.set_all(Need::Fixed(if is_pair { Bank::Gpr } else { Bank::Fpr }));
             }
-            op::G_UNMERGE_VALUES if type_at(last).is_some_and(|whole| whole.is_vector() || is_quad(whole)) => {
+            op::G_UNMERGE_VALUES
+                if type_at(last).is_some_and(|whole| whole.is_vector() || is_quad(whole)) =>
+            {
                 mapping.set_all(Need::Fixed(Bank::Fpr));
             }
-            op::G_INTRINSIC if is_wide_lane_sum(editor, inst) => mapping.set_all(Need::Fixed(Bank::Fpr)),
+            op::G_INTRINSIC if is_wide_lane_sum(editor, inst) => {
+                mapping.set_all(Need::Fixed(Bank::Fpr))
+            }
             _ => mapping.offer_scalars(editor, inst),
         }
 
         // No register of either bank is this wide, so llc stops with "unable to map instruction".
-        let is_too_wide = |&&(_, reg, _): &&_| ValueType::of(editor, reg).is_some_and(|value| value.bits() > 512);
+        let is_too_wide =
+            |&&(_, reg, _): &&_| ValueType::of(editor, reg).is_some_and(|value| value.bits() > 512);
         match mapping.needs.iter().find(is_too_wide) {
             Some(&(_, reg, _)) if !opcode.is_phi() => Err(Crash::NoClass(reg.into())),
             _ => Ok(mapping),
@@ -116,7 +135,9 @@ impl Mapping {
             op::G_STORE => (ChoiceKind::Store, |index| index == 0, access),
             op::G_INDEXED_STORE => (ChoiceKind::Store, |index| index == 1, word),
             op::G_SELECT => (ChoiceKind::Select, |index| index != 1, word),
-            op::G_SITOFP | op::G_UITOFP if keeps_size => (ChoiceKind::ToFloat, |index| index == 1, word),
+            op::G_SITOFP | op::G_UITOFP if keeps_size => {
+                (ChoiceKind::ToFloat, |index| index == 1, word)
+            }
             op::G_DUP => (ChoiceKind::Splat, |index| index == 1, word),
             op::G_INSERT_VECTOR_ELT => (ChoiceKind::InsertedLane, |index| index == 2, Some(8)),
             op::G_BUILD_VECTOR => (ChoiceKind::Lanes, |index| index > 0, word),
@@ -135,18 +156,34 @@ impl Mapping {
             _ => return,
         };
         // What is usually in an FPR, such as a vector, has no alternative.
-        if self.needs.iter().find(|need| covers(need.0)).is_some_and(|need| need.2 == Need::Fixed(Bank::Gpr)) {
+        if self
+            .needs
+            .iter()
+            .find(|need| covers(need.0))
+            .is_some_and(|need| need.2 == Need::Fixed(Bank::Gpr))
+        {
             self.offer(editor, kind, covers, free_from);
         }
     }
 
     /// `free_from` is the fewest bits at which instruction selection copes with both banks, if it ever does.
-    fn offer(&mut self, function: &Function, kind: ChoiceKind, covers: fn(usize) -> bool, free_from: Option<u32>) {
+    fn offer(
+        &mut self,
+        function: &Function,
+        kind: ChoiceKind,
+        covers: fn(usize) -> bool,
+        free_from: Option<u32>,
+    ) {
         for (_, value, need) in self.needs.iter_mut().filter(|need| covers(need.0)) {
             *need = Need::Chosen;
             if let (None, Some(value_type)) = (self.choice, ValueType::of(function, *value)) {
                 let is_free = free_from.is_some_and(|least_bits| is_plain(value_type, least_bits));
-                self.choice = Some(Choice { kind, value: *value, value_type, is_free });
+                self.choice = Some(Choice {
+                    kind,
+                    value: *value,
+                    value_type,
+                    is_free,
+                });
             }
         }
     }
@@ -159,12 +196,26 @@ impl Mapping {
 fn usual_needs(function: &Function, inst: InstId) -> Vec<(usize, VReg, Need)> {
     let usual = usual_banks(function, inst);
     let result_count = function[inst].outputs().count();
-    let needs = function[inst].regs().enumerate().filter_map(|(place, (index, operand))| {
-        let (reg, value) = (operand.reg.as_virtual()?, ValueType::of(function, operand.reg)?);
-        let place = if operand.is_def() { place } else { place.saturating_sub(result_count) };
-        let bank = if value.is_vector() { Bank::Fpr } else { usual.bank(operand.is_def(), place, value.bits()) };
-        Some((index, reg, Need::Fixed(bank)))
-    });
+    let needs = function[inst]
+        .regs()
+        .enumerate()
+        .filter_map(|(place, (index, operand))| {
+            let (reg, value) = (
+                operand.reg.as_virtual()?,
+                ValueType::of(function, operand.reg)?,
+            );
+            let place = if operand.is_def() {
+                place
+            } else {
+                place.saturating_sub(result_count)
+            };
+            let bank = if value.is_vector() {
+                Bank::Fpr
+            } else {
+                usual.bank(operand.is_def(), place, value.bits())
+            };
+            Some((index, reg, Need::Fixed(bank)))
+        });
     needs.collect()
 }
 
@@ -176,10 +227,17 @@ pub fn usual_banks(function: &Function, inst: InstId) -> UsualBanks {
 }
 
 fn intrinsic(function: &Function, inst: InstId) -> Option<&str> {
-    let Operand::Other(text) = *function[inst].operands.iter().find(|operand| operand.as_reg().is_none())? else {
+    let Operand::Other(text) = *function[inst]
+        .operands
+        .iter()
+        .find(|operand| operand.as_reg().is_none())?
+    else {
         return None;
     };
-    function.text(text).strip_prefix("intrinsic(@")?.strip_suffix(')')
+    function
+        .text(text)
+        .strip_prefix("intrinsic(@")?
+        .strip_suffix(')')
 }
 
 /// `saddlv` is the one intrinsic whose banks depend on its types, so the tables cannot hold them.
@@ -191,12 +249,25 @@ pub fn is_wide_lane_sum(function: &Function, inst: InstId) -> bool {
 
 /// These only tell the optimiser something about a value, and pass it on.
 pub fn is_hint(opcode: Opcode) -> bool {
-    matches!(opcode, op::G_ASSERT_ZEXT | op::G_ASSERT_SEXT | op::G_ASSERT_ALIGN)
+    matches!(
+        opcode,
+        op::G_ASSERT_ZEXT | op::G_ASSERT_SEXT | op::G_ASSERT_ALIGN
+    )
 }
 
 pub fn is_atomic(function: &Function, inst: InstId) -> bool {
-    let orderings = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
-    function.text(function[inst].memory).split(' ').any(|word| orderings.contains(&word))
+    let orderings = [
+        "unordered",
+        "monotonic",
+        "acquire",
+        "release",
+        "acq_rel",
+        "seq_cst",
+    ];
+    function
+        .text(function[inst].memory)
+        .split(' ')
+        .any(|word| orderings.contains(&word))
 }
 
 fn is_quad(value: ValueType) -> bool {
@@ -205,5 +276,8 @@ fn is_quad(value: ValueType) -> bool {
 
 /// A number that fills a register of either bank, or a part of one down to `least_bits`.
 fn is_plain(value: ValueType, least_bits: u32) -> bool {
-    value.fits_gpr() && !value.is_pointer && value.bits().is_power_of_two() && value.bits() >= least_bits
+    value.fits_gpr()
+        && !value.is_pointer
+        && value.bits().is_power_of_two()
+        && value.bits() >= least_bits
 }

@@ -69,9 +69,18 @@ struct Visit {
     assigned: Vec<usize>,
 }
 
-fn run(editor: &mut Editor, load_rule: LoadRule, make_plan: fn(&mut Editor) -> Option<Plan>) -> Step {
+fn run(
+    editor: &mut Editor,
+    load_rule: LoadRule,
+    make_plan: fn(&mut Editor) -> Option<Plan>,
+) -> Step {
     if is_abandoned(editor) {
-        editor.open(None, BankFacts::Skip { verdict: Abandoned::FailedIsel });
+        editor.open(
+            None,
+            BankFacts::Skip {
+                verdict: Abandoned::FailedIsel,
+            },
+        );
     } else {
         let (input_size, plan) = (editor.inst_capacity(), make_plan(editor));
         let mut selector = Selector::new(editor, load_rule, plan);
@@ -85,7 +94,13 @@ fn run(editor: &mut Editor, load_rule: LoadRule, make_plan: fn(&mut Editor) -> O
 
 impl<'e, 'a> Selector<'e, 'a> {
     fn new(editor: &'e mut Editor<'a>, load_rule: LoadRule, plan: Option<Plan>) -> Self {
-        Selector { editor, load_rule, plan, given_by: FxHashMap::default(), visits: Vec::new() }
+        Selector {
+            editor,
+            load_rule,
+            plan,
+            given_by: FxHashMap::default(),
+            visits: Vec::new(),
+        }
     }
 
     fn visit_all(&mut self) -> Step {
@@ -101,7 +116,14 @@ impl<'e, 'a> Selector<'e, 'a> {
         let opcode = self.editor[inst].opcode;
         let is_selected = !opcode.is(Trait::GENERIC) && !opcode.is(Trait::PRE_ISEL);
         if is_selected || matches!(opcode, op::INLINEASM | op::INLINEASM_BR | op::IMPLICIT_DEF) {
-            self.editor.note(inst, BankFacts::Map { verdict: Mapped::Selected, opcode, follows: None });
+            self.editor.note(
+                inst,
+                BankFacts::Map {
+                    verdict: Mapped::Selected,
+                    opcode,
+                    follows: None,
+                },
+            );
             return Ok(());
         }
 
@@ -129,12 +151,22 @@ impl<'e, 'a> Selector<'e, 'a> {
             }
         }
         self.editor.close();
-        self.visits.push(Visit { inst, mapping, side, assigned });
+        self.visits.push(Visit {
+            inst,
+            mapping,
+            side,
+            assigned,
+        });
         Ok(())
     }
 
     fn open_fixed(&mut self, inst: InstId, mapping: &Mapping) {
-        let all_in = |bank| mapping.needs.iter().all(|&(.., need)| need == Need::Fixed(bank));
+        let all_in = |bank| {
+            mapping
+                .needs
+                .iter()
+                .all(|&(.., need)| need == Need::Fixed(bank))
+        };
         let follows = mapping.needs.iter().find_map(|&(.., need)| need.source());
         let verdict = match follows.and_then(|source| self.editor.bank(source)) {
             Some(Bank::Gpr) => Mapped::Gpr,
@@ -143,16 +175,27 @@ impl<'e, 'a> Selector<'e, 'a> {
             _ if all_in(Bank::Fpr) => Mapped::Fpr,
             _ => Mapped::Mixed,
         };
-        let decision =
-            self.editor.open(Some(inst), BankFacts::Map { verdict, opcode: self.editor[inst].opcode, follows });
-        self.editor.set_cause(decision, follows.and_then(|source| self.giver(source)));
+        let decision = self.editor.open(
+            Some(inst),
+            BankFacts::Map {
+                verdict,
+                opcode: self.editor[inst].opcode,
+                follows,
+            },
+        );
+        self.editor
+            .set_cause(decision, follows.and_then(|source| self.giver(source)));
     }
 
     fn open_choice(&mut self, inst: InstId, choice: Choice) -> Side {
         let guess = guess::guess(self.editor, inst, choice, self.load_rule);
-        let planned = self.plan.as_ref().and_then(|plan| Some((plan.decision, *plan.choices.get(&inst)?)));
-        let (wanted, ground) =
-            planned.map_or((guess.side, guess.ground), |(_, planned)| (planned.side, Ground::Cheapest));
+        let planned = self
+            .plan
+            .as_ref()
+            .and_then(|plan| Some((plan.decision, *plan.choices.get(&inst)?)));
+        let (wanted, ground) = planned.map_or((guess.side, guess.ground), |(_, planned)| {
+            (planned.side, Ground::Cheapest)
+        });
         let is_flipped = choice.is_free && self.editor.is_to_flip("bank", inst);
         let verdict = if is_flipped { wanted.other() } else { wanted };
 
@@ -169,12 +212,15 @@ impl<'e, 'a> Selector<'e, 'a> {
             copies_if_fpr: planned.map(|(_, planned)| planned.copies_if_fpr),
             llvm_bank: planned.map(|(_, planned)| planned.llvm_side.bank()),
         };
-        let followed = guess.decider.and_then(|decider| self.giver(self.editor[decider].result()?));
+        let followed = guess
+            .decider
+            .and_then(|decider| self.giver(self.editor[decider].result()?));
         let decision = self.editor.open(Some(inst), facts);
         if choice.is_free {
             self.editor.offer_flip(decision, is_flipped);
         }
-        self.editor.set_cause(decision, planned.map(|(plan, _)| plan).or(followed));
+        self.editor
+            .set_cause(decision, planned.map(|(plan, _)| plan).or(followed));
         for inst in search.seen {
             let role = match Some(inst) {
                 seen if seen == guess.decider => "decided",

@@ -22,7 +22,11 @@ impl Selector<'_, '_> {
         match current {
             None => {
                 self.editor.set_constraint(value, Constraint::Bank(bank));
-                self.given_by.extend(self.editor.open_decision().map(|decision| (value, decision)));
+                self.given_by.extend(
+                    self.editor
+                        .open_decision()
+                        .map(|decision| (value, decision)),
+                );
             }
             // Debug information must not change the code.
             Some(from) if from == bank || self.editor[inst].opcode.is_debug() => {}
@@ -42,24 +46,52 @@ impl Selector<'_, '_> {
         Ok(current.is_none())
     }
 
-    fn repair(&mut self, inst: InstId, index: usize, value: VReg, [own, needed]: [Bank; 2]) -> Step {
+    fn repair(
+        &mut self,
+        inst: InstId,
+        index: usize,
+        value: VReg,
+        [own, needed]: [Bank; 2],
+    ) -> Step {
         let cause = self.giver(value.into());
         let editor = &mut *self.editor;
-        let (before, is_result) = (editor.before(inst)?, editor.reg_operand(inst, index)?.is_def());
+        let (before, is_result) = (
+            editor.before(inst)?,
+            editor.reg_operand(inst, index)?.is_def(),
+        );
         let block = before.block;
         let facts = match is_result {
-            true => BankFacts::Repair { verdict: Repaired::CopiedAfter, value, from: needed, to: own, block },
-            false => BankFacts::Repair { verdict: Repaired::CopiedBefore, value, from: own, to: needed, block },
+            true => BankFacts::Repair {
+                verdict: Repaired::CopiedAfter,
+                value,
+                from: needed,
+                to: own,
+                block,
+            },
+            false => BankFacts::Repair {
+                verdict: Repaired::CopiedBefore,
+                value,
+                from: own,
+                to: needed,
+                block,
+            },
         };
         let decision = editor.open(Some(inst), facts);
         editor.set_cause(decision, cause);
 
         let stand_in = editor.add_reg(Constraint::Bank(needed), editor[value].value_type, None);
         if is_result {
-            let after = Position { block, before: editor.next(inst) };
+            let after = Position {
+                block,
+                before: editor.next(inst),
+            };
             emit(editor, after, op::COPY, value, stand_in.into());
         } else {
-            let at = if editor[inst].is(Trait::TERMINATOR) { editor.before_terminators(block) } else { before };
+            let at = if editor[inst].is(Trait::TERMINATOR) {
+                editor.before_terminators(block)
+            } else {
+                before
+            };
             emit(editor, at, op::COPY, stand_in, value.into());
         }
         editor.set_reg(inst, index, stand_in);
@@ -73,12 +105,26 @@ impl Selector<'_, '_> {
 fn widen(editor: &mut Editor, inst: InstId, index: usize, value: VReg, bits: u32) -> Step {
     let narrow = editor.reg_operand(inst, index)?.reg;
     let constant = constant(editor, value, bits).filter(|_| editor[inst].opcode == op::G_DUP);
-    let verdict = if constant.is_some() { Widened::Constant } else { Widened::Extended };
-    editor.open(Some(inst), BankFacts::Widen { verdict, value, bits });
+    let verdict = if constant.is_some() {
+        Widened::Constant
+    } else {
+        Widened::Extended
+    };
+    editor.open(
+        Some(inst),
+        BankFacts::Widen {
+            verdict,
+            value,
+            bits,
+        },
+    );
     let word: Text = editor.keep("s32");
     let wide = editor.add_reg(Constraint::Bank(Bank::Gpr), word, None);
     let (opcode, input) = match constant {
-        Some(number) => (op::G_CONSTANT, Operand::Other(editor.keep(&format!("i32 {number}")))),
+        Some(number) => (
+            op::G_CONSTANT,
+            Operand::Other(editor.keep(&format!("i32 {number}"))),
+        ),
         None => (op::G_ANYEXT, narrow.into()),
     };
     emit(editor, editor.before(inst)?, opcode, wide, input);
@@ -89,8 +135,12 @@ fn widen(editor: &mut Editor, inst: InstId, index: usize, value: VReg, bits: u32
 
 /// The value of a `G_CONSTANT` of fewer than 32 bits, sign-extended.
 fn constant(editor: &Editor, value: VReg, bits: u32) -> Option<i64> {
-    let def = editor.def(value.into()).filter(|&def| editor[def].opcode == op::G_CONSTANT)?;
-    let Operand::Other(text) = *editor[def].operands.get(1)? else { return None };
+    let def = editor
+        .def(value.into())
+        .filter(|&def| editor[def].opcode == op::G_CONSTANT)?;
+    let Operand::Other(text) = *editor[def].operands.get(1)? else {
+        return None;
+    };
     let number: i64 = match editor.text(text).rsplit(' ').next()? {
         "true" => 1,
         "false" => 0,
@@ -102,5 +152,11 @@ fn constant(editor: &Editor, value: VReg, bits: u32) -> Option<i64> {
 /// LLVM gives these instructions no source location.
 fn emit(editor: &mut Editor, at: Position, opcode: Opcode, result: VReg, input: Operand) {
     let inst = editor.draft(opcode, operands![RegOperand::write(result), input]);
-    editor.insert(at, Inst { debug_location: Text::EMPTY, ..inst });
+    editor.insert(
+        at,
+        Inst {
+            debug_location: Text::EMPTY,
+            ..inst
+        },
+    );
 }

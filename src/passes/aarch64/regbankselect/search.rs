@@ -43,10 +43,11 @@ impl Search {
     /// Whether a user needs an FPR, or at least does as well with one because its own result is there.
     pub fn welcomes_fp(&mut self, editor: &Editor, user: InstId) -> Option<InstId> {
         let bits_at = |index| Some(ValueType::of(editor, editor[user].reg(index)?.reg)?.bits());
-        self.reads_fp(editor, user).or_else(|| match editor[user].opcode {
-            op::G_SITOFP | op::G_UITOFP => (bits_at(0) == bits_at(1)).then_some(user),
-            _ => self.leans(editor, user, Leaning::WRITES_FPR, 0),
-        })
+        self.reads_fp(editor, user)
+            .or_else(|| match editor[user].opcode {
+                op::G_SITOFP | op::G_UITOFP => (bits_at(0) == bits_at(1)).then_some(user),
+                _ => self.leans(editor, user, Leaning::WRITES_FPR, 0),
+            })
     }
 
     /// Whether anything behind this PHI reads floating point.
@@ -70,29 +71,45 @@ impl Search {
                 return None;
             }
             self.see(user);
-            if self.may_expand(user, depth, true) { self.other_use(editor, user, depth + 1) } else { Some(user) }
+            if self.may_expand(user, depth, true) {
+                self.other_use(editor, user, depth + 1)
+            } else {
+                Some(user)
+            }
         })
     }
 
-    fn leans(&mut self, editor: &Editor, inst: InstId, leaning: Leaning, depth: u32) -> Option<InstId> {
+    fn leans(
+        &mut self,
+        editor: &Editor,
+        inst: InstId,
+        leaning: Leaning,
+        depth: u32,
+    ) -> Option<InstId> {
         self.see(inst);
         let opcode = editor[inst].opcode;
         if opcode != op::COPY && !opcode.is_phi() && !is_hint(opcode) {
-            return (usual_banks(editor, inst).has(leaning) || is_wide_lane_sum(editor, inst)).then_some(inst);
+            return (usual_banks(editor, inst).has(leaning) || is_wide_lane_sum(editor, inst))
+                .then_some(inst);
         }
         // What only passes a value on has no leaning of its own. Its bank tells, or else a PHI's inputs do.
         match editor.bank(editor[inst].result()?) {
             Some(Bank::Fpr) => Some(inst),
             None if opcode.is_phi() && self.may_expand(inst, depth, false) => {
-                let mut sources = editor[inst].phi_inputs().filter_map(|(_, input, _)| editor.def(input.reg));
-                sources.find_map(|source| self.leans(editor, source, Leaning::WRITES_FPR, depth + 1))
+                let mut sources = editor[inst]
+                    .phi_inputs()
+                    .filter_map(|(_, input, _)| editor.def(input.reg));
+                sources
+                    .find_map(|source| self.leans(editor, source, Leaning::WRITES_FPR, depth + 1))
             }
             _ => None,
         }
     }
 
     fn may_expand(&mut self, phi: InstId, depth: u32, is_towards_users: bool) -> bool {
-        if depth >= MOST_PHIS && is_towards_users && !(0..MOST_PHIS).any(|at| self.expanded.contains(&(phi, at, true)))
+        if depth >= MOST_PHIS
+            && is_towards_users
+            && !(0..MOST_PHIS).any(|at| self.expanded.contains(&(phi, at, true)))
         {
             self.stopped_at.get_or_insert(phi);
         }
@@ -103,5 +120,8 @@ impl Search {
 /// The instructions that read the first result of this one.
 pub fn users<'e>(editor: &'e Editor, def: InstId) -> impl Iterator<Item = InstId> + 'e {
     let result = editor[def].result().and_then(Reg::as_virtual);
-    result.into_iter().flat_map(|result| editor.lists().real_uses(editor, result)).map(|mention| mention.inst)
+    result
+        .into_iter()
+        .flat_map(|result| editor.lists().real_uses(editor, result))
+        .map(|mention| mention.inst)
 }

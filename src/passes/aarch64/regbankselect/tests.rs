@@ -6,19 +6,28 @@ use crate::testing::{input, seeded, trace};
 use proptest::prelude::*;
 
 const SAMPLE: &str = include_str!("../../../../samples/aarch64-load-bank.mir");
-const TOO_DEEP: &str = include_str!("../../../../tests/files/aarch64/regbank-phi-chain-too-deep.mir");
+const TOO_DEEP: &str =
+    include_str!("../../../../tests/files/aarch64/regbank-phi-chain-too-deep.mir");
 
 fn run(text: &str, rule: &str, settings: Settings) -> Trace {
-    PASS.run(PASS.rule(rule).unwrap(), input(text).module.functions.remove(0), &settings)
+    PASS.run(
+        PASS.rule(rule).unwrap(),
+        input(text).module.functions.remove(0),
+        &settings,
+    )
 }
 
 fn facts(trace: &Trace, label: &str) -> BankFacts {
-    let Facts::Bank(facts) = trace[trace.find(label).unwrap()].facts else { panic!("{label} is a crash") };
+    let Facts::Bank(facts) = trace[trace.find(label).unwrap()].facts else {
+        panic!("{label} is a crash")
+    };
     facts
 }
 
 fn weighted_copies(trace: &Trace) -> u64 {
-    let BankFacts::Tally { weighted, .. } = facts(trace, "tally:function") else { unreachable!() };
+    let BankFacts::Tally { weighted, .. } = facts(trace, "tally:function") else {
+        unreachable!()
+    };
     weighted
 }
 
@@ -33,24 +42,64 @@ fn each_heuristic_misplaces_one_load_of_the_sample() {
 fn a_repair_is_caused_by_the_choice_of_its_value() {
     let trace = trace(SAMPLE, "llvm22");
     let causes = std::iter::successors(trace.find("repair:%8"), |&id| trace[id].cause);
-    assert_eq!(causes.map(|id| trace.label(id)).collect::<Vec<_>>(), ["repair:%8", "bank:%6", "bank:%3"]);
+    assert_eq!(
+        causes.map(|id| trace.label(id)).collect::<Vec<_>>(),
+        ["repair:%8", "bank:%6", "bank:%3"]
+    );
 }
 
 #[test]
 fn the_search_says_where_the_depth_limit_stopped_it() {
     let load = trace(TOO_DEEP, "llvm22").find("bank:%1");
-    let trace = run(TOO_DEEP, "llvm22", Settings { evidence_for: load, ..Settings::default() });
-    assert!(matches!(facts(&trace, "bank:%1"), BankFacts::Choose { verdict: Side::Gpr, ground: Ground::NoFpUse, .. }));
-    let name = |inst: InstId| trace.function.reg_name(trace.function[inst].result().unwrap());
-    let evidence = trace.evidence.iter().map(|&(role, inst)| format!("{role} {}", name(inst)));
-    assert_eq!(evidence.collect::<Vec<_>>(), ["seen %2", "seen %3", "seen %4", "depth limit %5"]);
+    let trace = run(
+        TOO_DEEP,
+        "llvm22",
+        Settings {
+            evidence_for: load,
+            ..Settings::default()
+        },
+    );
+    assert!(matches!(
+        facts(&trace, "bank:%1"),
+        BankFacts::Choose {
+            verdict: Side::Gpr,
+            ground: Ground::NoFpUse,
+            ..
+        }
+    ));
+    let name = |inst: InstId| {
+        trace
+            .function
+            .reg_name(trace.function[inst].result().unwrap())
+    };
+    let evidence = trace
+        .evidence
+        .iter()
+        .map(|&(role, inst)| format!("{role} {}", name(inst)));
+    assert_eq!(
+        evidence.collect::<Vec<_>>(),
+        ["seen %2", "seen %3", "seen %4", "depth limit %5"]
+    );
 }
 
 #[test]
 fn global_plans_around_a_flip() {
-    let trace = run(SAMPLE, "global", Settings { flips: vec!["bank:%6".into()], ..Settings::default() });
+    let trace = run(
+        SAMPLE,
+        "global",
+        Settings {
+            flips: vec!["bank:%6".into()],
+            ..Settings::default()
+        },
+    );
     assert!(trace[trace.find("bank:%6").unwrap()].is_flipped);
-    assert!(matches!(facts(&trace, "bank:%3"), BankFacts::Choose { verdict: Side::Fpr, .. }));
+    assert!(matches!(
+        facts(&trace, "bank:%3"),
+        BankFacts::Choose {
+            verdict: Side::Fpr,
+            ..
+        }
+    ));
 }
 
 #[test]
@@ -68,8 +117,11 @@ fn global_parts_no_narrow_phi_from_its_input() {
 
 /// A preheader, a loop with two PHIs and an exit. Each step is a kind, a block, and the values that it reads.
 fn random_function(steps: &[(usize, usize, usize, usize)], carried: [usize; 4]) -> String {
-    let mut blocks =
-        [String::from("    %0:_(s32) = COPY $w1\n    %1:_(s32) = COPY $s0\n"), String::new(), String::new()];
+    let mut blocks = [
+        String::from("    %0:_(s32) = COPY $w1\n    %1:_(s32) = COPY $s0\n"),
+        String::new(),
+        String::new(),
+    ];
     let mut values = 2;
     let mut ends = [0; 3];
     for (block, text) in blocks.iter_mut().enumerate() {
@@ -92,7 +144,10 @@ fn random_function(steps: &[(usize, usize, usize, usize)], carried: [usize; 4]) 
     }
     let phi = |at: usize| {
         let (first, next) = (carried[2 * at] % ends[0], carried[2 * at + 1] % ends[1]);
-        format!("    %{}:_(s32) = G_PHI %{first}, %bb.0, %{next}, %bb.1\n", ends[0] + at)
+        format!(
+            "    %{}:_(s32) = G_PHI %{first}, %bb.0, %{next}, %bb.1\n",
+            ends[0] + at
+        )
     };
     let [before, inside, after] = blocks;
     format!(

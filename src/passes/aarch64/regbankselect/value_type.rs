@@ -18,7 +18,11 @@ impl ValueType {
         let mut words = text.trim_matches(['<', '>', ' ']).rsplit(" x ");
         let (kind, size) = words.next()?.split_at_checked(1)?;
         let lane_bits = if kind == "p" { 64 } else { size.parse().ok()? };
-        Some(ValueType { lane_bits, lanes: words.next().and_then(|count| count.parse().ok()), is_pointer: kind == "p" })
+        Some(ValueType {
+            lane_bits,
+            lanes: words.next().and_then(|count| count.parse().ok()),
+            is_pointer: kind == "p",
+        })
     }
 
     pub fn bits(self) -> u32 {

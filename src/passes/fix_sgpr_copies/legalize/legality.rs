@@ -7,21 +7,31 @@ use crate::passes::record::Editor;
 
 impl Editor<'_> {
     pub(super) fn fits(&self, opcode: Opcode, index: usize, operand: Operand) -> bool {
-        let (Some(operand), Some(wanted)) = (operand.as_reg(), self.subtarget.operand_class(opcode, index)) else {
+        let (Some(operand), Some(wanted)) = (
+            operand.as_reg(),
+            self.subtarget.operand_class(opcode, index),
+        ) else {
             return false;
         };
         match (operand.reg, self.class(operand.reg)) {
             (Reg::Physical(reg), _) => reg.is_in(wanted),
-            (_, Some(class)) if operand.part.is_some() => {
-                self.subtarget.widest(class).with_part_in(operand.part, wanted).is_some()
-            }
-            (_, class) => class.and_then(|class| class.common_subclass(wanted)).is_some(),
+            (_, Some(class)) if operand.part.is_some() => self
+                .subtarget
+                .widest(class)
+                .with_part_in(operand.part, wanted)
+                .is_some(),
+            (_, class) => class
+                .and_then(|class| class.common_subclass(wanted))
+                .is_some(),
         }
     }
 
     /// Whether a source is a constant that takes its own 32 bits after the instruction.
     pub(super) fn is_literal(&self, inst: InstId, index: usize) -> bool {
-        let family = self[inst].opcode.slot(index).map_or(FreeConstants::ANY, |slot| slot.free_constants());
+        let family = self[inst]
+            .opcode
+            .slot(index)
+            .map_or(FreeConstants::ANY, |slot| slot.free_constants());
         match self[inst].operands[index] {
             Operand::Reg(_) => false,
             Operand::Imm(value) => !self.subtarget.is_inline_constant(value, family),
@@ -30,16 +40,23 @@ impl Editor<'_> {
     }
 
     /// Whether the operand could read this SGPR in place of the VGPR that it reads now.
-    pub(in crate::passes::fix_sgpr_copies) fn accepts_sgpr(&self, at: Mention, sgpr: RegOperand) -> bool {
+    pub(in crate::passes::fix_sgpr_copies) fn accepts_sgpr(
+        &self,
+        at: Mention,
+        sgpr: RegOperand,
+    ) -> bool {
         let opcode = self[at.inst].opcode;
-        let Some(slot) = opcode.slot(at.index()) else { return false };
+        let Some(slot) = opcode.slot(at.index()) else {
+            return false;
+        };
         if opcode.is(Trait::VALU) && !self.has_bus_room(at, sgpr) {
             return false;
         }
         if self.subtarget.operand_class(opcode, at.index()).is_none() {
             return slot.free_constants() == FreeConstants::UNTYPED;
         }
-        let writes_agpr_from_sgpr = opcode == op::V_ACCVGPR_WRITE_B32_e64 && !self.subtarget.has(feature::GFX90A_INSTS);
+        let writes_agpr_from_sgpr =
+            opcode == op::V_ACCVGPR_WRITE_B32_e64 && !self.subtarget.has(feature::GFX90A_INSTS);
         self.fits(opcode, at.index(), sgpr.into())
             && !writes_agpr_from_sgpr
             && !self.selects_high_scalar(at.inst, at.index())
@@ -49,18 +66,29 @@ impl Editor<'_> {
         let inst = &self[at.inst];
         let mut sgprs = vec![(sgpr.reg, sgpr.part)];
         let mut literals = Vec::new();
-        for (index, &operand) in inst.operands.iter().enumerate().filter(|&(index, _)| index != at.index()) {
+        for (index, &operand) in inst
+            .operands
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| index != at.index())
+        {
             match operand {
-                Operand::Reg(read) if self.rides_the_bus(read) && !sgprs.contains(&(read.reg, read.part)) => {
+                Operand::Reg(read)
+                    if self.rides_the_bus(read) && !sgprs.contains(&(read.reg, read.part)) =>
+                {
                     sgprs.push((read.reg, read.part));
                 }
-                _ if self.is_literal(at.inst, index) && !literals.contains(&operand) => literals.push(operand),
+                _ if self.is_literal(at.inst, index) && !literals.contains(&operand) => {
+                    literals.push(operand)
+                }
                 _ => {}
             }
         }
-        let literal_limit = usize::from(!inst.is(Trait::VOP3) || self.subtarget.has(feature::VOP3_LITERAL));
+        let literal_limit =
+            usize::from(!inst.is(Trait::VOP3) || self.subtarget.has(feature::VOP3_LITERAL));
         literals.len() <= literal_limit
-            && sgprs.len() + literals.len() <= self.subtarget.constant_bus_limit(inst.opcode) as usize
+            && sgprs.len() + literals.len()
+                <= self.subtarget.constant_bus_limit(inst.opcode) as usize
     }
 
     fn rides_the_bus(&self, read: RegOperand) -> bool {
@@ -68,7 +96,9 @@ impl Editor<'_> {
             _ if read.is_def() => false,
             Reg::Virtual(reg) => self.is_in(reg, Bank::Sgpr),
             Reg::Physical(reg::SGPR_NULL | reg::SGPR_NULL64) => false,
-            Reg::Physical(reg) if read.has(RegFlags::IMPLICIT) => matches!(reg, reg::M0 | reg::VCC | reg::VCC_LO),
+            Reg::Physical(reg) if read.has(RegFlags::IMPLICIT) => {
+                matches!(reg, reg::M0 | reg::VCC | reg::VCC_LO)
+            }
             Reg::Physical(reg) => reg.is_in(class::SREG_32) || reg.is_in(class::SREG_64),
         }
     }
@@ -85,14 +115,22 @@ impl Editor<'_> {
         };
         inst.is(Trait::PACKED_FP32)
             && self.subtarget.generation >= Generation::Gfx12
-            && modifiers.and_then(Operand::as_imm).is_some_and(|bits| bits & OP_SEL_BITS != 0)
+            && modifiers
+                .and_then(Operand::as_imm)
+                .is_some_and(|bits| bits & OP_SEL_BITS != 0)
     }
 }
 
 /// An SGPR that the instruction reads without naming it, which uses up the constant bus all the same.
 pub fn implicit_sgpr(inst: &Inst) -> Option<Reg> {
-    let implicit = inst.inputs().filter(|(_, read)| read.has(RegFlags::IMPLICIT)).map(|(_, read)| read.reg);
-    implicit
-        .into_iter()
-        .find(|read| matches!(read, Reg::Physical(reg::VCC | reg::VCC_LO | reg::VCC_HI | reg::M0 | reg::FLAT_SCR)))
+    let implicit = inst
+        .inputs()
+        .filter(|(_, read)| read.has(RegFlags::IMPLICIT))
+        .map(|(_, read)| read.reg);
+    implicit.into_iter().find(|read| {
+        matches!(
+            read,
+            Reg::Physical(reg::VCC | reg::VCC_LO | reg::VCC_HI | reg::M0 | reg::FLAT_SCR)
+        )
+    })
 }

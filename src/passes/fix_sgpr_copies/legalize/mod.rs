@@ -40,9 +40,21 @@ impl Fixer<'_, '_> {
         act: impl FnOnce(&mut Self) -> Step,
     ) -> Step {
         let opcode = self.editor[inst].opcode;
-        let operand = opcode.slot(index).map_or(OperandName::UNNAMED, |slot| slot.name());
+        let operand = opcode
+            .slot(index)
+            .map_or(OperandName::UNNAMED, |slot| slot.name());
         let value = self.editor[inst].reg(index).map(|operand| operand.reg);
         let bus_limit = self.editor.subtarget.constant_bus_limit(opcode);
-        self.decide(inst, SgprFacts::Legalize { verdict, opcode, operand, value, bus_limit }, act)
+        self.decide(
+            inst,
+            SgprFacts::Legalize {
+                verdict,
+                opcode,
+                operand,
+                value,
+                bus_limit,
+            },
+            act,
+        )
     }
 }

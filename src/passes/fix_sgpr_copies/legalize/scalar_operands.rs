@@ -38,56 +38,78 @@ impl Fixer<'_, '_> {
     }
 
     pub(super) fn legalize_scalar_load(&mut self, inst: InstId) -> Step {
-        let address = [OperandName::SBASE, OperandName::SOFFSET].map(|name| self.editor[inst].opcode.position(name));
-        address.into_iter().flatten().try_for_each(|index| self.read_into_sgprs(inst, index, None))
+        let address = [OperandName::SBASE, OperandName::SOFFSET]
+            .map(|name| self.editor[inst].opcode.position(name));
+        address
+            .into_iter()
+            .flatten()
+            .try_for_each(|index| self.read_into_sgprs(inst, index, None))
     }
 
     pub(super) fn legalize_flat(&mut self, inst: InstId) -> Step {
         let opcode = self.editor[inst].opcode;
-        let has_scalar_base = opcode.is(Trait::SEGMENT) || self.editor.subtarget.has(feature::FLAT_GVS_MODE);
-        let Some(base) =
-            opcode.position(OperandName::SADDR).filter(|&base| has_scalar_base && self.is_vector(inst, base))
+        let has_scalar_base =
+            opcode.is(Trait::SEGMENT) || self.editor.subtarget.has(feature::FLAT_GVS_MODE);
+        let Some(base) = opcode
+            .position(OperandName::SADDR)
+            .filter(|&base| has_scalar_base && self.is_vector(inst, base))
         else {
             return Ok(());
         };
         let offset = opcode.position(OperandName::VADDR);
         let zero = offset.and_then(|offset| self.zero_behind(inst, offset));
-        let vector_form =
-            opcode.related(Relation::VECTOR_ADDRESS).filter(|form| form.position(OperandName::VADDR).is_some());
+        let vector_form = opcode
+            .related(Relation::VECTOR_ADDRESS)
+            .filter(|form| form.position(OperandName::VADDR).is_some());
         let Some(vector_form) = vector_form.filter(|_| offset.is_none() || zero.is_some()) else {
-            return self.read_into_sgprs(inst, base, self.editor.subtarget.operand_class(opcode, base));
+            return self.read_into_sgprs(
+                inst,
+                base,
+                self.editor.subtarget.operand_class(opcode, base),
+            );
         };
 
         // With no per-lane offset to add, the base can itself be the per-lane address.
-        self.fix_operand(inst, base, OperandFix::VectorAddress, |Fixer { editor, .. }| {
-            editor.set_opcode(inst, vector_form);
-            match offset {
-                Some(offset) if vector_form.position(OperandName::VADDR) == Some(offset) => {
-                    editor.set_operand(inst, offset, editor.operand(inst, base)?);
-                    editor.remove_operand(inst, base);
+        self.fix_operand(
+            inst,
+            base,
+            OperandFix::VectorAddress,
+            |Fixer { editor, .. }| {
+                editor.set_opcode(inst, vector_form);
+                match offset {
+                    Some(offset) if vector_form.position(OperandName::VADDR) == Some(offset) => {
+                        editor.set_operand(inst, offset, editor.operand(inst, base)?);
+                        editor.remove_operand(inst, base);
+                    }
+                    Some(offset) => editor.remove_operand(inst, offset),
+                    None => {}
                 }
-                Some(offset) => editor.remove_operand(inst, offset),
-                None => {}
-            }
-            let is_unused = |&zero: &InstId| {
-                editor[zero].operands[0]
-                    .as_virtual()
-                    .is_some_and(|reg| editor.lists().real_uses(editor, reg).next().is_none())
-            };
-            zero.filter(is_unused).into_iter().for_each(|zero| editor.erase(zero));
-            Ok(())
-        })
+                let is_unused = |&zero: &InstId| {
+                    editor[zero].operands[0]
+                        .as_virtual()
+                        .is_some_and(|reg| editor.lists().real_uses(editor, reg).next().is_none())
+                };
+                zero.filter(is_unused)
+                    .into_iter()
+                    .for_each(|zero| editor.erase(zero));
+                Ok(())
+            },
+        )
     }
 
     /// The instruction that puts 0 in this operand.
     fn zero_behind(&self, inst: InstId, index: usize) -> Option<InstId> {
         let def = self.editor.def(self.editor[inst].reg(index)?.reg)?;
-        (self.editor[def].is(Trait::MOVE_IMMEDIATE) && self.editor[def].operands.get(1) == Some(&Operand::Imm(0)))
-            .then_some(def)
+        (self.editor[def].is(Trait::MOVE_IMMEDIATE)
+            && self.editor[def].operands.get(1) == Some(&Operand::Imm(0)))
+        .then_some(def)
     }
 
     pub(super) fn is_vector(&self, inst: InstId, index: usize) -> bool {
-        self.editor[inst].reg(index).and_then(|read| self.editor.class(read.reg)).is_some_and(Class::has_vectors)
+        self.editor[inst]
+            .reg(index)
+            .and_then(|read| self.editor.class(read.reg))
+            .is_some_and(Class::has_vectors)
     }
 
     /// Does nothing to an operand that is scalar already.
@@ -95,31 +117,50 @@ impl Fixer<'_, '_> {
         if !self.is_vector(inst, index) {
             return Ok(());
         }
-        self.fix_operand(inst, index, OperandFix::Readfirstlane, |Fixer { editor, .. }| {
-            let (at, mut source) = (editor.before(inst)?, editor.reg_operand(inst, index)?.reg);
-            let vector_class = editor.virtual_class(source)?;
-            let natural = editor.equivalent(vector_class, Bank::Sgpr)?;
-            let scalar = editor
-                .new_reg(natural.common_subclass(required.unwrap_or(natural)).ok_or(Crash::NoEquivalent(natural))?);
-            if vector_class.has_agprs() {
-                source = editor
-                    .compute(at, editor.equivalent(vector_class, Bank::Vgpr)?, op::COPY, operands![source])
-                    .into();
-            }
-            if vector_class.bits() == 32 {
-                editor.build(at, op::V_READFIRSTLANE_B32, operands![RegOperand::write(scalar), source]);
-            } else {
-                let mut sequence = operands![RegOperand::write(scalar)];
-                for channel in 0..vector_class.bits() / 32 {
-                    let part = channels(channel, 1)?;
-                    let piece = operands![RegOperand::read(source).with_part(part)];
-                    sequence
-                        .extend(operands![editor.compute(at, class::SGPR_32, op::V_READFIRSTLANE_B32, piece), part]);
+        self.fix_operand(
+            inst,
+            index,
+            OperandFix::Readfirstlane,
+            |Fixer { editor, .. }| {
+                let (at, mut source) = (editor.before(inst)?, editor.reg_operand(inst, index)?.reg);
+                let vector_class = editor.virtual_class(source)?;
+                let natural = editor.equivalent(vector_class, Bank::Sgpr)?;
+                let scalar = editor.new_reg(
+                    natural
+                        .common_subclass(required.unwrap_or(natural))
+                        .ok_or(Crash::NoEquivalent(natural))?,
+                );
+                if vector_class.has_agprs() {
+                    source = editor
+                        .compute(
+                            at,
+                            editor.equivalent(vector_class, Bank::Vgpr)?,
+                            op::COPY,
+                            operands![source],
+                        )
+                        .into();
                 }
-                editor.build(at, op::REG_SEQUENCE, sequence);
-            }
-            editor.set_reg(inst, index, scalar);
-            Ok(())
-        })
+                if vector_class.bits() == 32 {
+                    editor.build(
+                        at,
+                        op::V_READFIRSTLANE_B32,
+                        operands![RegOperand::write(scalar), source],
+                    );
+                } else {
+                    let mut sequence = operands![RegOperand::write(scalar)];
+                    for channel in 0..vector_class.bits() / 32 {
+                        let part = channels(channel, 1)?;
+                        let piece = operands![RegOperand::read(source).with_part(part)];
+                        sequence.extend(operands![
+                            editor.compute(at, class::SGPR_32, op::V_READFIRSTLANE_B32, piece),
+                            part
+                        ]);
+                    }
+                    editor.build(at, op::REG_SEQUENCE, sequence);
+                }
+                editor.set_reg(inst, index, scalar);
+                Ok(())
+            },
+        )
     }
 }

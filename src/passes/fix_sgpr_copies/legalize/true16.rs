@@ -14,30 +14,44 @@ impl Class {
 
 impl Fixer<'_, '_> {
     pub(in crate::passes::fix_sgpr_copies) fn match_operand_sizes(&mut self, inst: InstId) -> Step {
-        (1..self.editor[inst].explicit_count()).try_for_each(|index| self.match_operand_size(inst, index))
+        (1..self.editor[inst].explicit_count())
+            .try_for_each(|index| self.match_operand_size(inst, index))
     }
 
-    pub(in crate::passes::fix_sgpr_copies) fn match_operand_size(&mut self, inst: InstId, index: usize) -> Step {
+    pub(in crate::passes::fix_sgpr_copies) fn match_operand_size(
+        &mut self,
+        inst: InstId,
+        index: usize,
+    ) -> Step {
         let editor = &*self.editor;
         if !editor.subtarget.uses_true16() || index == 0 {
             return Ok(());
         }
-        let (Some(read), Some(wanted)) =
-            (editor[inst].reg(index), editor.subtarget.operand_class(editor[inst].opcode, index))
-        else {
+        let (Some(read), Some(wanted)) = (
+            editor[inst].reg(index),
+            editor.subtarget.operand_class(editor[inst].opcode, index),
+        ) else {
             return Ok(());
         };
-        match editor.virtual_class(read.reg).ok().filter(|actual| actual.is(Bank::Vgpr)) {
-            Some(actual) if actual.has_low_half_in(wanted) && read.part != Some(sub::LO16) => {
-                self.fix_operand(inst, index, OperandFix::LowHalf, |fixer| {
-                    fixer.editor.set_operand(inst, index, read.with_part(sub::LO16));
+        match editor
+            .virtual_class(read.reg)
+            .ok()
+            .filter(|actual| actual.is(Bank::Vgpr))
+        {
+            Some(actual) if actual.has_low_half_in(wanted) && read.part != Some(sub::LO16) => self
+                .fix_operand(inst, index, OperandFix::LowHalf, |fixer| {
+                    fixer
+                        .editor
+                        .set_operand(inst, index, read.with_part(sub::LO16));
                     Ok(())
-                })
-            }
+                }),
             Some(actual) if !actual.has_low_half_in(wanted) && wanted.has_low_half_in(actual) => {
                 self.fix_operand(inst, index, OperandFix::Widened, |fixer| {
-                    let wide =
-                        fixer.widen_to_32_bits(fixer.editor.before(inst)?, class::VGPR_32, RegOperand::read(read.reg));
+                    let wide = fixer.widen_to_32_bits(
+                        fixer.editor.before(inst)?,
+                        class::VGPR_32,
+                        RegOperand::read(read.reg),
+                    );
                     fixer.editor.set_reg(inst, index, wide);
                     Ok(())
                 })
@@ -54,11 +68,19 @@ impl Fixer<'_, '_> {
         half: RegOperand,
     ) -> VReg {
         let wide = self.editor.new_reg(class);
-        let undefined = self.editor.compute(at, class::VGPR_16, op::IMPLICIT_DEF, Vec::new());
+        let undefined = self
+            .editor
+            .compute(at, class::VGPR_16, op::IMPLICIT_DEF, Vec::new());
         self.editor.build(
             at,
             op::REG_SEQUENCE,
-            operands![RegOperand::write(wide), half, sub::LO16, undefined, sub::HI16],
+            operands![
+                RegOperand::write(wide),
+                half,
+                sub::LO16,
+                undefined,
+                sub::HI16
+            ],
         );
         wide
     }

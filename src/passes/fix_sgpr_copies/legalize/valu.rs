@@ -11,7 +11,8 @@ impl Fixer<'_, '_> {
     /// In the short encodings the first source may be anything, and the second must be a VGPR.
     pub(super) fn legalize_vop2(&mut self, inst: InstId) -> Step {
         let opcode = self.editor[inst].opcode;
-        let [Some(first), Some(second)] = [OperandName::SRC0, OperandName::SRC1].map(|name| opcode.position(name))
+        let [Some(first), Some(second)] =
+            [OperandName::SRC0, OperandName::SRC1].map(|name| opcode.position(name))
         else {
             return Err(Crash::UnexpectedOperand);
         };
@@ -24,9 +25,18 @@ impl Fixer<'_, '_> {
         }
         match opcode {
             op::V_WRITELANE_B32 | op::V_READLANE_B32 => {
-                let scalars = if opcode == op::V_WRITELANE_B32 { &[first, second][..] } else { &[second] };
-                let in_vgprs: Vec<_> = scalars.iter().filter(|&&index| self.holds(inst, index, Bank::Vgpr)).collect();
-                in_vgprs.into_iter().try_for_each(|&index| self.read_operand_lane(inst, index))?;
+                let scalars = if opcode == op::V_WRITELANE_B32 {
+                    &[first, second][..]
+                } else {
+                    &[second]
+                };
+                let in_vgprs: Vec<_> = scalars
+                    .iter()
+                    .filter(|&&index| self.holds(inst, index, Bank::Vgpr))
+                    .collect();
+                in_vgprs
+                    .into_iter()
+                    .try_for_each(|&index| self.read_operand_lane(inst, index))?;
                 if opcode == op::V_WRITELANE_B32 {
                     return Ok(());
                 }
@@ -35,7 +45,10 @@ impl Fixer<'_, '_> {
             _ => {}
         }
 
-        let (left, right) = (self.editor.operand(inst, first)?, self.editor.operand(inst, second)?);
+        let (left, right) = (
+            self.editor.operand(inst, first)?,
+            self.editor.operand(inst, second)?,
+        );
         if self.editor.fits(opcode, second, right) {
             return Ok(());
         }
@@ -49,9 +62,19 @@ impl Fixer<'_, '_> {
             if commuted != opcode {
                 fixer.editor.set_opcode(inst, commuted);
             }
-            let only_killed = |read: RegOperand| RegOperand { flags: read.flags & RegFlags::KILLED, ..read }.into();
+            let only_killed = |read: RegOperand| {
+                RegOperand {
+                    flags: read.flags & RegFlags::KILLED,
+                    ..read
+                }
+                .into()
+            };
             for (index, operand) in [(first, right), (second, left)] {
-                fixer.editor.set_operand(inst, index, operand.as_reg().map_or(operand, only_killed));
+                fixer.editor.set_operand(
+                    inst,
+                    index,
+                    operand.as_reg().map_or(operand, only_killed),
+                );
             }
             Ok(())
         })
@@ -61,7 +84,12 @@ impl Fixer<'_, '_> {
     fn commuted(&self, opcode: Opcode) -> Option<Opcode> {
         match opcode.related(Relation::COMMUTED) {
             _ if !opcode.is(Trait::COMMUTABLE) => None,
-            Some(reversed) => self.editor.subtarget.cpu.is_none_or(|cpu| reversed.exists_on(cpu)).then_some(reversed),
+            Some(reversed) => self
+                .editor
+                .subtarget
+                .cpu
+                .is_none_or(|cpu| reversed.exists_on(cpu))
+                .then_some(reversed),
             None => Some(opcode),
         }
     }
@@ -70,7 +98,10 @@ impl Fixer<'_, '_> {
     pub(super) fn legalize_vop3(&mut self, inst: InstId) -> Step {
         let opcode = self.editor[inst].opcode;
         let names = [OperandName::SRC0, OperandName::SRC1, OperandName::SRC2];
-        let sources: Vec<_> = names.into_iter().map_while(|name| opcode.position(name)).collect();
+        let sources: Vec<_> = names
+            .into_iter()
+            .map_while(|name| opcode.position(name))
+            .collect();
         if takes_scalar_lane_selectors(opcode) {
             for &index in sources.iter().skip(1) {
                 if self.editor[inst].reg(index).is_some() && !self.holds(inst, index, Bank::Sgpr) {
@@ -80,11 +111,19 @@ impl Fixer<'_, '_> {
         }
 
         let mut on_bus = Vec::from_iter(self.sgpr_with_first_claim(inst, &sources));
-        let mut room = self.editor.subtarget.constant_bus_limit(opcode) as i32 - on_bus.len() as i32;
+        let mut room =
+            self.editor.subtarget.constant_bus_limit(opcode) as i32 - on_bus.len() as i32;
         let mut may_have_literal = self.editor.subtarget.has(feature::VOP3_LITERAL);
         for &index in &sources {
-            match self.editor.operand(inst, index)?.as_reg().map(|read| read.reg) {
-                None if self.editor.is_literal(inst, index) || self.editor[inst].operands[index].as_imm().is_none() => {
+            match self
+                .editor
+                .operand(inst, index)?
+                .as_reg()
+                .map(|read| read.reg)
+            {
+                None if self.editor.is_literal(inst, index)
+                    || self.editor[inst].operands[index].as_imm().is_none() =>
+                {
                     if !std::mem::take(&mut may_have_literal) {
                         self.move_into_vgpr(inst, index, OperandFix::Literal)?;
                     } else if room <= 0 {
@@ -119,14 +158,24 @@ impl Fixer<'_, '_> {
     /// An SGPR that cannot be moved, or else one that is read twice and so is worth keeping.
     fn sgpr_with_first_claim(&self, inst: InstId, sources: &[usize]) -> Option<Reg> {
         let editor = &*self.editor;
-        let reads = || sources.iter().filter_map(|&index| Some((index, editor[inst].reg(index)?.reg)));
-        let must_be_scalar = |index| {
-            editor.subtarget.operand_class(editor[inst].opcode, index).is_some_and(|class| class.is(Bank::Sgpr))
+        let reads = || {
+            sources
+                .iter()
+                .filter_map(|&index| Some((index, editor[inst].reg(index)?.reg)))
         };
-        let is_repeated =
-            |read| editor.is_in(read, Bank::Sgpr) && reads().filter(|&(_, other)| other == read).count() > 1;
-        let named =
-            reads().find(|&(index, _)| must_be_scalar(index)).or_else(|| reads().find(|&(_, read)| is_repeated(read)));
+        let must_be_scalar = |index| {
+            editor
+                .subtarget
+                .operand_class(editor[inst].opcode, index)
+                .is_some_and(|class| class.is(Bank::Sgpr))
+        };
+        let is_repeated = |read| {
+            editor.is_in(read, Bank::Sgpr)
+                && reads().filter(|&(_, other)| other == read).count() > 1
+        };
+        let named = reads()
+            .find(|&(index, _)| must_be_scalar(index))
+            .or_else(|| reads().find(|&(_, read)| is_repeated(read)));
         implicit_sgpr(&editor[inst]).or(named.map(|(_, read)| read))
     }
 
@@ -141,13 +190,18 @@ impl Fixer<'_, '_> {
     }
 
     pub(super) fn holds(&self, inst: InstId, index: usize, bank: Bank) -> bool {
-        self.editor[inst].reg(index).is_some_and(|read| self.editor.is_in(read.reg, bank))
+        self.editor[inst]
+            .reg(index)
+            .is_some_and(|read| self.editor.is_in(read.reg, bank))
     }
 
     fn move_into_vgpr(&mut self, inst: InstId, index: usize, why: OperandFix) -> Step {
         self.fix_operand(inst, index, why, |Fixer { editor, .. }| {
             let operand = editor.operand(inst, index)?;
-            let wanted = editor.subtarget.operand_class(editor[inst].opcode, index).ok_or(Crash::UnexpectedOperand)?;
+            let wanted = editor
+                .subtarget
+                .operand_class(editor[inst].opcode, index)
+                .ok_or(Crash::UnexpectedOperand)?;
             let mov = match (operand, wanted.is(Bank::Sgpr), wanted.bits()) {
                 (Operand::Reg(_), ..) => op::COPY,
                 (_, true, 64) => op::S_MOV_B64,
@@ -156,7 +210,12 @@ impl Fixer<'_, '_> {
                 (_, false, 16) => op::V_MOV_B16_t16_e64,
                 (_, false, _) => op::V_MOV_B32_e32,
             };
-            let vgpr = editor.compute(editor.before(inst)?, editor.equivalent(wanted, Bank::Vgpr)?, mov, vec![operand]);
+            let vgpr = editor.compute(
+                editor.before(inst)?,
+                editor.equivalent(wanted, Bank::Vgpr)?,
+                mov,
+                vec![operand],
+            );
             editor.set_operand(inst, index, vgpr);
             Ok(())
         })
@@ -164,13 +223,22 @@ impl Fixer<'_, '_> {
 
     /// For a 32-bit operand that must be scalar, and whose value LLVM takes to be the same in every lane.
     pub(super) fn read_operand_lane(&mut self, inst: InstId, index: usize) -> Step {
-        self.fix_operand(inst, index, OperandFix::Readfirstlane, |Fixer { editor, .. }| {
-            let operand = editor.operand(inst, index)?;
-            let scalar =
-                editor.compute(editor.before(inst)?, class::SREG_32_XM0, op::V_READFIRSTLANE_B32, vec![operand]);
-            editor.set_operand(inst, index, scalar);
-            Ok(())
-        })
+        self.fix_operand(
+            inst,
+            index,
+            OperandFix::Readfirstlane,
+            |Fixer { editor, .. }| {
+                let operand = editor.operand(inst, index)?;
+                let scalar = editor.compute(
+                    editor.before(inst)?,
+                    class::SREG_32_XM0,
+                    op::V_READFIRSTLANE_B32,
+                    vec![operand],
+                );
+                editor.set_operand(inst, index, scalar);
+                Ok(())
+            },
+        )
     }
 }
 

@@ -5,7 +5,10 @@
 
 use crate::mir::target::amdgpu::{class, op, reg};
 use crate::mir::target::{Bank, Opcode, OperandName};
-use crate::mir::{BlockId, Constraint, InstId, Operand, Position, Reg, RegFlags, RegOperand, Successors, Text, VReg};
+use crate::mir::{
+    BlockId, Constraint, InstId, Operand, Position, Reg, RegFlags, RegOperand, Successors, Text,
+    VReg,
+};
 use crate::passes::fix_sgpr_copies::classes::channels;
 use crate::passes::fix_sgpr_copies::{Fixer, Looped, SgprFacts};
 use crate::passes::record::{Crash, Editor, Step, operands};
@@ -19,7 +22,14 @@ struct Body {
 
 impl Fixer<'_, '_> {
     pub(super) fn waterfall(&mut self, inst: InstId, indices: &[usize]) -> Step {
-        self.loop_around(inst, indices, Body { first: inst, last: inst })
+        self.loop_around(
+            inst,
+            indices,
+            Body {
+                first: inst,
+                last: inst,
+            },
+        )
     }
 
     /// The loop takes in the whole call sequence, since the arguments and results are in physical registers.
@@ -28,51 +38,104 @@ impl Fixer<'_, '_> {
             return Ok(());
         }
         let editor = &*self.editor;
-        let first =
-            editor.preceding(call).find(|&inst| editor[inst].opcode == op::ADJCALLSTACKUP).ok_or(Crash::NoCallFrame)?;
+        let first = editor
+            .preceding(call)
+            .find(|&inst| editor[inst].opcode == op::ADJCALLSTACKUP)
+            .ok_or(Crash::NoCallFrame)?;
         let end = editor
             .following(call)
             .find(|&inst| editor[inst].opcode == op::ADJCALLSTACKDOWN)
             .ok_or(Crash::NoCallFrame)?;
-        let is_returned = |read: RegOperand| editor[call].outputs().any(|(_, output)| output.reg == read.reg);
-        let copies_result =
-            |&inst: &InstId| editor[inst].opcode == op::COPY && editor[inst].reg(1).is_some_and(is_returned);
-        let last = editor.following(end).take_while(copies_result).last().unwrap_or(end);
+        let is_returned = |read: RegOperand| {
+            editor[call]
+                .outputs()
+                .any(|(_, output)| output.reg == read.reg)
+        };
+        let copies_result = |&inst: &InstId| {
+            editor[inst].opcode == op::COPY && editor[inst].reg(1).is_some_and(is_returned)
+        };
+        let last = editor
+            .following(end)
+            .take_while(copies_result)
+            .last()
+            .unwrap_or(end);
         self.loop_around(call, &[0], Body { first, last })
     }
 
     fn loop_around(&mut self, inst: InstId, indices: &[usize], body: Body) -> Step {
         let (opcode, saves_scc) = (self.editor[inst].opcode, is_scc_live(self.editor, inst));
-        let operand = opcode.slot(indices[0]).map_or(OperandName::UNNAMED, |slot| slot.name());
+        let operand = opcode
+            .slot(indices[0])
+            .map_or(OperandName::UNNAMED, |slot| slot.name());
         let value = self.editor.reg_operand(inst, indices[0])?.reg;
-        let second_value = indices.get(1).and_then(|&index| self.editor[inst].reg(index)).map(|read| read.reg);
-        let facts = SgprFacts::Waterfall { verdict: Looped::Looped, opcode, operand, value, second_value, saves_scc };
+        let second_value = indices
+            .get(1)
+            .and_then(|&index| self.editor[inst].reg(index))
+            .map(|read| read.reg);
+        let facts = SgprFacts::Waterfall {
+            verdict: Looped::Looped,
+            opcode,
+            operand,
+            value,
+            second_value,
+            saves_scc,
+        };
         self.decide(inst, facts, |fixer| {
             let editor = &mut *fixer.editor;
-            let (ahead, masks, mask_class) =
-                (editor.before(body.first)?, editor.lane_masks(), editor.subtarget.lane_mask_class());
-            let saved_scc =
-                saves_scc.then(|| editor.compute(ahead, class::SREG_32, op::S_CSELECT_B32, operands![1, 0]));
+            let (ahead, masks, mask_class) = (
+                editor.before(body.first)?,
+                editor.lane_masks(),
+                editor.subtarget.lane_mask_class(),
+            );
+            let saved_scc = saves_scc
+                .then(|| editor.compute(ahead, class::SREG_32, op::S_CSELECT_B32, operands![1, 0]));
             let all_lanes = editor.compute(ahead, mask_class, masks.mov, operands![masks.exec]);
             clear_kills_in_loop(editor, body.first, inst);
 
             let [header, middle, rest] = fixer.split_into_loop(ahead.block, body);
             let editor = &mut *fixer.editor;
-            let mut picker = LanePicker { at: Position { block: header, before: None }, matching: None };
-            indices.iter().try_for_each(|&index| picker.make_scalar(editor, inst, index))?;
+            let mut picker = LanePicker {
+                at: Position {
+                    block: header,
+                    before: None,
+                },
+                matching: None,
+            };
+            indices
+                .iter()
+                .try_for_each(|&index| picker.make_scalar(editor, inst, index))?;
             let matching = picker.matching.ok_or(Crash::UnexpectedOperand)?;
-            let remaining = editor.add_reg(Constraint::Class(mask_class), Text::EMPTY, Some(matching));
-            editor.build(picker.at, masks.and_saving_exec, operands![RegOperand::write(remaining), killed(matching)]);
+            let remaining =
+                editor.add_reg(Constraint::Class(mask_class), Text::EMPTY, Some(matching));
+            editor.build(
+                picker.at,
+                masks.and_saving_exec,
+                operands![RegOperand::write(remaining), killed(matching)],
+            );
 
-            let bottom = Position { block: middle, before: None };
-            editor.build(bottom, masks.xor_terminator, operands![RegOperand::write(masks.exec), masks.exec, remaining]);
+            let bottom = Position {
+                block: middle,
+                before: None,
+            };
+            editor.build(
+                bottom,
+                masks.xor_terminator,
+                operands![RegOperand::write(masks.exec), masks.exec, remaining],
+            );
             editor.build(bottom, op::SI_WATERFALL_LOOP, operands![header]);
 
-            let after = Position { block: rest, before: editor.insts_of(rest).next() };
+            let after = Position {
+                block: rest,
+                before: editor.insts_of(rest).next(),
+            };
             if let Some(saved) = saved_scc {
                 editor.build(after, op::S_CMP_LG_U32, operands![killed(saved), 0]);
             }
-            editor.build(after, masks.mov, operands![RegOperand::write(masks.exec), all_lanes]);
+            editor.build(
+                after,
+                masks.mov,
+                operands![RegOperand::write(masks.exec), all_lanes],
+            );
             Ok(())
         })
     }
@@ -83,25 +146,40 @@ impl Fixer<'_, '_> {
         let header = editor.new_block_after(block);
         let middle = editor.new_block_after(header);
         let rest = editor.new_block_after(middle);
-        editor.next(body.last).into_iter().for_each(|follower| editor.move_tail(follower, rest));
+        editor
+            .next(body.last)
+            .into_iter()
+            .for_each(|follower| editor.move_tail(follower, rest));
         editor.move_tail(body.first, middle);
 
         let exits: Vec<_> = editor.successors(block).collect();
         editor.set_successors(rest, editor[block].successors.clone());
-        for (from, targets) in [(block, &[header][..]), (header, &[middle]), (middle, &[header, rest])] {
+        for (from, targets) in [
+            (block, &[header][..]),
+            (header, &[middle]),
+            (middle, &[header, rest]),
+        ] {
             editor.set_successors(
                 from,
-                Successors { edges: targets.iter().map(|&target| (target, None)).collect(), are_stated: true },
+                Successors {
+                    edges: targets.iter().map(|&target| (target, None)).collect(),
+                    are_stated: true,
+                },
             );
         }
         for (child, parent) in [(header, block), (middle, header), (rest, middle)] {
             self.dominators.set_parent(child, parent);
         }
         for exit in exits {
-            let phis: Vec<_> = editor.insts_of(exit).take_while(|&inst| editor[inst].opcode == op::PHI).collect();
+            let phis: Vec<_> = editor
+                .insts_of(exit)
+                .take_while(|&inst| editor[inst].opcode == op::PHI)
+                .collect();
             for phi in phis {
-                while let Some(index) =
-                    editor[phi].operands.iter().position(|&operand| operand == Operand::Block(block))
+                while let Some(index) = editor[phi]
+                    .operands
+                    .iter()
+                    .position(|&operand| operand == Operand::Block(block))
                 {
                     editor.set_operand(phi, index, rest);
                 }
@@ -124,16 +202,27 @@ struct LanePicker {
 impl LanePicker {
     fn make_scalar(&mut self, editor: &mut Editor, inst: InstId, index: usize) -> Step {
         let operand = editor.reg_operand(inst, index)?;
-        let (whole, class) = (RegOperand::read(operand.reg), editor.virtual_class(operand.reg)?);
+        let (whole, class) = (
+            RegOperand::read(operand.reg),
+            editor.virtual_class(operand.reg)?,
+        );
         let scalar = match class.bits() / 32 {
             1 => {
-                let first = editor.compute(self.at, class::SREG_32_XM0, op::V_READFIRSTLANE_B32, operands![whole]);
+                let first = editor.compute(
+                    self.at,
+                    class::SREG_32_XM0,
+                    op::V_READFIRSTLANE_B32,
+                    operands![whole],
+                );
                 self.require(editor, op::V_CMP_EQ_U32_e64, operands![first, whole]);
                 first
             }
             count => {
-                let piece =
-                    |first, width| Ok(whole.with(operand.flags & RegFlags::UNDEF).with_part(channels(first, width)?));
+                let piece = |first, width| {
+                    Ok(whole
+                        .with(operand.flags & RegFlags::UNDEF)
+                        .with_part(channels(first, width)?))
+                };
                 let mut sequence = Vec::new();
                 for channel in (0..count).step_by(2) {
                     let mut pair = Vec::new();
@@ -151,10 +240,22 @@ impl LanePicker {
                     self.require(
                         editor,
                         op::V_CMP_EQ_U64_e64,
-                        operands![pair, if count == 2 { whole } else { piece(channel, 2)? }],
+                        operands![
+                            pair,
+                            if count == 2 {
+                                whole
+                            } else {
+                                piece(channel, 2)?
+                            }
+                        ],
                     );
                 }
-                editor.compute(self.at, editor.equivalent(class, Bank::Sgpr)?, op::REG_SEQUENCE, sequence)
+                editor.compute(
+                    self.at,
+                    editor.equivalent(class, Bank::Sgpr)?,
+                    op::REG_SEQUENCE,
+                    sequence,
+                )
             }
         };
         editor.set_operand(inst, index, operand.renamed(scalar).with(RegFlags::KILLED));
@@ -164,7 +265,14 @@ impl LanePicker {
     fn require(&mut self, editor: &mut Editor, compare: Opcode, inputs: Vec<Operand>) {
         let mask_class = editor.subtarget.lane_mask_class();
         let equal = editor.compute(self.at, mask_class, compare, inputs);
-        let both = |earlier| editor.compute(self.at, mask_class, editor.lane_masks().and, operands![earlier, equal]);
+        let both = |earlier| {
+            editor.compute(
+                self.at,
+                mask_class,
+                editor.lane_masks().and,
+                operands![earlier, equal],
+            )
+        };
         self.matching = Some(self.matching.map_or(equal, both));
     }
 }
@@ -175,7 +283,9 @@ fn killed(reg: VReg) -> RegOperand {
 
 /// What the loop reads is read again on the next trip, so no read of it is the last.
 fn clear_kills_in_loop(editor: &mut Editor, first: InstId, inst: InstId) {
-    let above = editor.preceding(inst).take_while(|&earlier| first != inst && editor.next(earlier) != Some(first));
+    let above = editor
+        .preceding(inst)
+        .take_while(|&earlier| first != inst && editor.next(earlier) != Some(first));
     let mut read: Vec<Reg> = Vec::new();
     for (_, input) in above.chain([inst]).flat_map(|inst| editor[inst].inputs()) {
         read.extend((!read.contains(&input.reg)).then_some(input.reg));
@@ -191,12 +301,23 @@ fn is_scc_live(editor: &Editor, from: InstId) -> bool {
         .map(|inst| &editor[inst])
         .filter(|inst| !inst.opcode.is_debug())
     {
-        if inst.inputs().any(|(_, read)| read.reg.overlaps(reg::SCC) && !read.has(RegFlags::UNDEF)) {
+        if inst
+            .inputs()
+            .any(|(_, read)| read.reg.overlaps(reg::SCC) && !read.has(RegFlags::UNDEF))
+        {
             return true;
         } else if inst.clobbers(reg::SCC) {
             return false;
         }
     }
-    let mut successors = editor.block_of(from).into_iter().flat_map(|block| editor.successors(block));
-    successors.any(|successor| editor[successor].live_ins.iter().any(|&(live, _)| live == reg::SCC))
+    let mut successors = editor
+        .block_of(from)
+        .into_iter()
+        .flat_map(|block| editor.successors(block));
+    successors.any(|successor| {
+        editor[successor]
+            .live_ins
+            .iter()
+            .any(|&(live, _)| live == reg::SCC)
+    })
 }

@@ -21,8 +21,10 @@ type Merged = FxHashMap<InstId, InstId>;
 impl Fixer<'_, '_> {
     pub(super) fn merge_m0_writes(&mut self) -> Step {
         let editor = &*self.editor;
-        let mut writes: Vec<_> =
-            editor.insts().filter(|&inst| editor[inst].outputs().any(|(_, def)| def.reg == M0)).collect();
+        let mut writes: Vec<_> = editor
+            .insts()
+            .filter(|&inst| editor[inst].outputs().any(|(_, def)| def.reg == M0))
+            .collect();
         writes.sort();
         let mut by_value = BTreeMap::<u32, Vec<InstId>>::new();
         for &write in &writes {
@@ -33,26 +35,42 @@ impl Fixer<'_, '_> {
         if by_value.is_empty() {
             return Ok(());
         } else if editor.settings.is_unoptimised {
-            self.editor.note(None, SgprFacts::Skip { verdict: Skipped::Unoptimised });
+            self.editor.note(
+                None,
+                SgprFacts::Skip {
+                    verdict: Skipped::Unoptimised,
+                },
+            );
             return Ok(());
         }
 
         let cfg = Cfg::of(editor);
         let mut merged = Merged::default();
         for (&value, equal) in by_value.iter().filter(|(_, equal)| equal.len() > 1) {
-            let mut others: Vec<_> =
-                writes.iter().copied().filter(|&write| constant_written(&self.editor[write]) != Some(value)).collect();
+            let mut others: Vec<_> = writes
+                .iter()
+                .copied()
+                .filter(|&write| constant_written(&self.editor[write]) != Some(value))
+                .collect();
             self.pair_off(value, equal, &mut others, &cfg, &mut merged)?;
         }
 
         let all = || {
-            by_value.iter().flat_map(|(&value, equal)| equal.iter().map(move |&write| (i64::from(value as i32), write)))
+            by_value.iter().flat_map(|(&value, equal)| {
+                equal
+                    .iter()
+                    .map(move |&write| (i64::from(value as i32), write))
+            })
         };
         let mut has_kills = true;
         for (value, write) in all().filter(|(_, write)| merged.contains_key(write)) {
             self.decide(
                 write,
-                SgprFacts::M0Write { verdict: M0Fate::Merged, value, other: merged.get(&write).copied() },
+                SgprFacts::M0Write {
+                    verdict: M0Fate::Merged,
+                    value,
+                    other: merged.get(&write).copied(),
+                },
                 |fixer| {
                     fixer.editor.erase(write);
                     if std::mem::take(&mut has_kills) {
@@ -62,7 +80,9 @@ impl Fixer<'_, '_> {
                 },
             )?;
         }
-        all().filter(|(_, write)| !merged.contains_key(write)).try_for_each(|(value, write)| self.raise(value, write))
+        all()
+            .filter(|(_, write)| !merged.contains_key(write))
+            .try_for_each(|(value, write)| self.raise(value, write))
     }
 
     /// Compares writes of one value in pairs. `others` are the writes of anything else.
@@ -78,7 +98,12 @@ impl Fixer<'_, '_> {
         while let Some(&first) = equal.get(place) {
             place += 1;
             for &second in &equal[place..] {
-                let paths = Paths { function: self.editor, cfg, dominators: &self.dominators, order: &order };
+                let paths = Paths {
+                    function: self.editor,
+                    cfg,
+                    dominators: &self.dominators,
+                    order: &order,
+                };
                 let mut is_clear = |upper, lower| paths.is_clear(upper, lower, others);
                 if paths.dominates(first, second) {
                     if !merged.contains_key(&second) && is_clear(first, second) {
@@ -90,8 +115,9 @@ impl Fixer<'_, '_> {
                         continue;
                     }
                 } else {
-                    let Some(top) =
-                        paths.common_top(first, second).filter(|&top| is_clear(top, first) && is_clear(top, second))
+                    let Some(top) = paths
+                        .common_top(first, second)
+                        .filter(|&top| is_clear(top, first) && is_clear(top, second))
                     else {
                         continue;
                     };
@@ -118,28 +144,51 @@ impl Fixer<'_, '_> {
     /// Moves a write as early in its block as it can go.
     fn raise(&mut self, value: i64, write: InstId) -> Step {
         let editor = &*self.editor;
-        let top = editor.block_of(write).and_then(|block| first_ordinary(editor, block));
+        let top = editor
+            .block_of(write)
+            .and_then(|block| first_ordinary(editor, block));
         let mut destination = write;
         let mut obstacle = None;
         for above in editor.preceding(write).take(FARTHEST_RISE) {
             if Some(destination) == top {
                 break;
-            } else if editor[above].reads(reg::M0) || editor[above].writes(reg::M0) || is_boundary(&editor[above]) {
+            } else if editor[above].reads(reg::M0)
+                || editor[above].writes(reg::M0)
+                || is_boundary(&editor[above])
+            {
                 obstacle = Some(above);
                 break;
             }
             destination = above;
         }
-        let verdict = if destination == write { M0Fate::Stays } else { M0Fate::Raised };
-        self.decide(write, SgprFacts::M0Write { verdict, value, other: obstacle }, |fixer| {
-            fixer.editor.move_inst(write, fixer.editor.before(destination)?);
-            Ok(())
-        })
+        let verdict = if destination == write {
+            M0Fate::Stays
+        } else {
+            M0Fate::Raised
+        };
+        self.decide(
+            write,
+            SgprFacts::M0Write {
+                verdict,
+                value,
+                other: obstacle,
+            },
+            |fixer| {
+                fixer
+                    .editor
+                    .move_inst(write, fixer.editor.before(destination)?);
+                Ok(())
+            },
+        )
     }
 }
 
 fn constant_written(inst: &Inst) -> Option<u32> {
-    let is_m0_def = |operand: &&Operand| operand.as_reg().is_some_and(|def| def.is_def() && def.reg == M0);
+    let is_m0_def = |operand: &&Operand| {
+        operand
+            .as_reg()
+            .is_some_and(|def| def.is_def() && def.reg == M0)
+    };
     let mut rest = inst.operands.iter().filter(|operand| !is_m0_def(operand));
     match (rest.next(), rest.next()) {
         (Some(&Operand::Imm(value)), None) => Some(value as u32),
@@ -148,14 +197,18 @@ fn constant_written(inst: &Inst) -> Option<u32> {
 }
 
 fn is_boundary(inst: &Inst) -> bool {
-    let bars_everything = inst.opcode == op::SCHED_BARRIER && inst.operands.first() == Some(&Operand::Imm(0));
+    let bars_everything =
+        inst.opcode == op::SCHED_BARRIER && inst.operands.first() == Some(&Operand::Imm(0));
     inst.is(Trait::BOUNDARY) || bars_everything || inst.clobbers(reg::EXEC)
 }
 
 /// The first instruction after the block's PHIs and the code that sets up its EXEC mask.
 fn first_ordinary(function: &Function, block: BlockId) -> Option<InstId> {
     let sets_up = |inst: &Inst| {
-        inst.is(Trait::SPILL) || (inst.clobbers(reg::EXEC) && !inst.is(Trait::TERMINATOR) && inst.opcode != op::COPY)
+        inst.is(Trait::SPILL)
+            || (inst.clobbers(reg::EXEC) && !inst.is(Trait::TERMINATOR) && inst.opcode != op::COPY)
     };
-    function.insts_of(block).find(|&inst| function[inst].opcode != op::PHI && !sets_up(&function[inst]))
+    function
+        .insts_of(block)
+        .find(|&inst| function[inst].opcode != op::PHI && !sets_up(&function[inst]))
 }

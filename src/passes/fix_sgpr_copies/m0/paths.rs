@@ -22,23 +22,38 @@ impl Paths<'_> {
     }
 
     pub fn common_top(&self, left: InstId, right: InstId) -> Option<InstId> {
-        let block = self.dominators.nearest_common(self.function.block_of(left)?, self.function.block_of(right)?)?;
+        let block = self.dominators.nearest_common(
+            self.function.block_of(left)?,
+            self.function.block_of(right)?,
+        )?;
         first_ordinary(self.function, block)
     }
 
     /// Whether none of `writes` may run between `upper` and `lower`, which `upper` dominates.
     pub fn is_clear(&self, upper: InstId, lower: InstId, writes: &mut [InstId]) -> bool {
-        let [Some(top), Some(bottom)] = [upper, lower].map(|inst| self.function.block_of(inst)) else {
+        let [Some(top), Some(bottom)] = [upper, lower].map(|inst| self.function.block_of(inst))
+        else {
             return writes.is_empty();
         };
-        let between: LazyCell<FxHashSet<BlockId>, _> =
-            LazyCell::new(|| self.cfg.ancestors(self.cfg.predecessors(bottom), top).into_iter().collect());
+        let between: LazyCell<FxHashSet<BlockId>, _> = LazyCell::new(|| {
+            self.cfg
+                .ancestors(self.cfg.predecessors(bottom), top)
+                .into_iter()
+                .collect()
+        });
         let interferes = |&write: &InstId| {
-            let Some(source) = self.function.block_of(write) else { return true };
-            let (reaches_upper, precedes_lower) = (self.dominates(write, upper), self.dominates(write, lower));
-            match (reaches_upper, precedes_lower || bottom != top && between.contains(&source)) {
+            let Some(source) = self.function.block_of(write) else {
+                return true;
+            };
+            let (reaches_upper, precedes_lower) =
+                (self.dominates(write, upper), self.dominates(write, lower));
+            match (
+                reaches_upper,
+                precedes_lower || bottom != top && between.contains(&source),
+            ) {
                 (true, true) => {
-                    !((top == bottom && precedes_lower) || (source != top && self.dominators.dominates(source, top)))
+                    !((top == bottom && precedes_lower)
+                        || (source != top && self.dominators.dominates(source, top)))
                 }
                 (reaches_upper, reaches_lower) => reaches_upper != reaches_lower,
             }

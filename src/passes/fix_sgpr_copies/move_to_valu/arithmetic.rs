@@ -9,7 +9,9 @@ use crate::passes::record::{Crash, Step, operands};
 
 /// The register alone: LLVM drops the flags, and any subregister index, of these operands.
 pub fn bare(operand: Operand) -> Step<RegOperand> {
-    Ok(RegOperand::read(operand.as_reg().ok_or(Crash::UnexpectedOperand)?.reg))
+    Ok(RegOperand::read(
+        operand.as_reg().ok_or(Crash::UnexpectedOperand)?.reg,
+    ))
 }
 
 impl Fixer<'_, '_> {
@@ -21,7 +23,8 @@ impl Fixer<'_, '_> {
         self.editor.set_opcode(scalar.id, vector_add);
         // The clamp bit takes the place of SCC.
         self.editor.set_operand(scalar.id, SCC_RESULT, 0);
-        self.editor.append_operands(scalar.id, implicit_operands(vector_add));
+        self.editor
+            .append_operands(scalar.id, implicit_operands(vector_add));
         self.editor.replace_everywhere(old, result);
         self.legalize(scalar.id)?;
         self.queue_users(result)
@@ -30,13 +33,20 @@ impl Fixer<'_, '_> {
     /// These pseudo-instructions keep their carries in lane masks already, so the carries need no change.
     pub(super) fn lower_carry(&mut self, scalar: Scalar, twin: Opcode) -> Step {
         let [left, right] = self.sources(scalar)?;
-        let mut inputs = operands![RegOperand::write(self.editor.reg_operand(scalar.id, 1)?.reg), left, right];
+        let mut inputs = operands![
+            RegOperand::write(self.editor.reg_operand(scalar.id, 1)?.reg),
+            left,
+            right
+        ];
         if matches!(scalar.opcode, op::S_ADD_CO_PSEUDO | op::S_SUB_CO_PSEUDO) {
-            let (carry_in, mask_class) =
-                (bare(self.editor.operand(scalar.id, 4)?)?, self.editor.subtarget.lane_mask_class());
+            let (carry_in, mask_class) = (
+                bare(self.editor.operand(scalar.id, 4)?)?,
+                self.editor.subtarget.lane_mask_class(),
+            );
             if !self.editor.constrain(carry_in.reg, mask_class) {
                 // LLVM makes this copy and then reads the original anyway.
-                self.editor.compute(scalar.at, mask_class, op::COPY, operands![carry_in]);
+                self.editor
+                    .compute(scalar.at, mask_class, op::COPY, operands![carry_in]);
             }
             inputs.push(carry_in.into());
         }
@@ -53,15 +63,23 @@ impl Fixer<'_, '_> {
             op::S_LSHL3_ADD_U32 => 3,
             _ => 4,
         };
-        let (vector, result) =
-            self.emit(scalar, self.vector_result_class(scalar)?, twin, operands![shifted, amount, addend]);
+        let (vector, result) = self.emit(
+            scalar,
+            self.vector_result_class(scalar)?,
+            twin,
+            operands![shifted, amount, addend],
+        );
         self.replace(scalar, result, &[vector])
     }
 
     /// |x| = max(x, 0 − x)
     pub(super) fn lower_absolute(&mut self, scalar: Scalar) -> Step {
         let has_plain_subtract = self.editor.subtarget.has(feature::ADD_NO_CARRY_INSTS);
-        let subtract = if has_plain_subtract { op::V_SUB_U32_e32 } else { op::V_SUB_CO_U32_e32 };
+        let subtract = if has_plain_subtract {
+            op::V_SUB_U32_e32
+        } else {
+            op::V_SUB_CO_U32_e32
+        };
         let mut value = bare(self.editor.operand(scalar.id, 1)?)?;
         if scalar.opcode == op::S_ABSDIFF_I32 {
             let subtrahend = bare(self.editor.operand(scalar.id, 2)?)?;
@@ -72,8 +90,15 @@ impl Fixer<'_, '_> {
                 operands![value, subtrahend],
             ));
         }
-        let negated = self.editor.compute(scalar.at, class::VGPR_32, subtract, operands![0, value]);
-        let result = self.editor.compute(scalar.at, class::VGPR_32, op::V_MAX_I32_e64, operands![value, negated]);
+        let negated = self
+            .editor
+            .compute(scalar.at, class::VGPR_32, subtract, operands![0, value]);
+        let result = self.editor.compute(
+            scalar.at,
+            class::VGPR_32,
+            op::V_MAX_I32_e64,
+            operands![value, negated],
+        );
         self.replace(scalar, result, &[])
     }
 
@@ -87,7 +112,10 @@ impl Fixer<'_, '_> {
             steps.push(inst);
             result
         };
-        let cross = [step(op::V_MUL_LO_U32_e64, vec![b_low, a_high]), step(op::V_MUL_LO_U32_e64, vec![b_high, a_low])];
+        let cross = [
+            step(op::V_MUL_LO_U32_e64, vec![b_low, a_high]),
+            step(op::V_MUL_LO_U32_e64, vec![b_high, a_low]),
+        ];
         let carry = step(op::V_MUL_HI_U32_e64, vec![b_low, a_low]);
         let low = step(op::V_MUL_LO_U32_e64, vec![b_low, a_low]);
         let crosses = step(op::V_ADD_U32_e32, operands![cross[0], cross[1]]);
@@ -97,10 +125,14 @@ impl Fixer<'_, '_> {
     }
 
     /// Both factors are known to fit in 32 bits.
-    pub(super) fn lower_widening_multiply(&mut self, scalar: Scalar, multiply_high: Opcode) -> Step {
+    pub(super) fn lower_widening_multiply(
+        &mut self,
+        scalar: Scalar,
+        multiply_high: Opcode,
+    ) -> Step {
         let [a, b] = self.factors(scalar, sub::SUB0)?;
-        let [high, low] =
-            [multiply_high, op::V_MUL_LO_U32_e64].map(|opcode| self.emit(scalar, class::VGPR_32, opcode, vec![b, a]));
+        let [high, low] = [multiply_high, op::V_MUL_LO_U32_e64]
+            .map(|opcode| self.emit(scalar, class::VGPR_32, opcode, vec![b, a]));
         let result = self.join(scalar, class::VREG_64, low.1, high.1);
         self.replace(scalar, result, &[high.0, low.0])
     }
@@ -109,7 +141,11 @@ impl Fixer<'_, '_> {
     fn factors(&mut self, scalar: Scalar, half: SubReg) -> Step<[Operand; 2]> {
         let [first, second] = self.sources(scalar)?.map(|factor| {
             let own = self.half_class(factor)?;
-            let class = if own.is(Bank::Sgpr) { self.editor.equivalent(own, Bank::Vgpr)? } else { own };
+            let class = if own.is(Bank::Sgpr) {
+                self.editor.equivalent(own, Bank::Vgpr)?
+            } else {
+                own
+            };
             self.extract(scalar.at, factor, half, class)
         });
         Ok([first?, second?])

@@ -19,15 +19,20 @@ impl Fixer<'_, '_> {
             opcode if only_forwards(opcode) => return Ok((self.choose_forwarding(scalar)?, None)),
             op::S_BFE_U64 | op::S_BFM_B64 => return Err(Crash::NotImplemented(scalar.opcode)),
 
-            op::S_ADD_I32 if subtarget.has(feature::ADD_NO_CARRY_INSTS) => (AddWithoutCarry, op::V_ADD_U32_e64),
-            op::S_SUB_I32 if subtarget.has(feature::ADD_NO_CARRY_INSTS) => (AddWithoutCarry, op::V_SUB_U32_e64),
+            op::S_ADD_I32 if subtarget.has(feature::ADD_NO_CARRY_INSTS) => {
+                (AddWithoutCarry, op::V_ADD_U32_e64)
+            }
+            op::S_SUB_I32 if subtarget.has(feature::ADD_NO_CARRY_INSTS) => {
+                (AddWithoutCarry, op::V_SUB_U32_e64)
+            }
             op::S_ADD_CO_PSEUDO => (Carry, op::V_ADDC_U32_e64),
             op::S_SUB_CO_PSEUDO => (Carry, op::V_SUBB_U32_e64),
             op::S_UADDO_PSEUDO => (Carry, op::V_ADD_CO_U32_e64),
             op::S_USUBO_PSEUDO => (Carry, op::V_SUB_CO_U32_e64),
-            op::S_LSHL1_ADD_U32 | op::S_LSHL2_ADD_U32 | op::S_LSHL3_ADD_U32 | op::S_LSHL4_ADD_U32 => {
-                (ShiftAdd, op::V_LSHL_ADD_U32_e64)
-            }
+            op::S_LSHL1_ADD_U32
+            | op::S_LSHL2_ADD_U32
+            | op::S_LSHL3_ADD_U32
+            | op::S_LSHL4_ADD_U32 => (ShiftAdd, op::V_LSHL_ADD_U32_e64),
             op::S_ABS_I32 => (Absolute, op::V_MAX_I32_e64),
             op::S_ABSDIFF_I32 => (AbsoluteDifference, op::V_MAX_I32_e64),
             op::S_MUL_U64 if subtarget.has(feature::GFX1250_INSTS) => (Direct, op::V_MUL_U64_e64),
@@ -67,7 +72,10 @@ impl Fixer<'_, '_> {
             op::S_NOR_B32 => (InvertResult, op::S_OR_B32),
             op::S_ANDN2_B32 => (InvertOperand, op::S_AND_B32),
             op::S_ORN2_B32 => (InvertOperand, op::S_OR_B32),
-            op::S_PACK_LL_B32_B16 | op::S_PACK_LH_B32_B16 | op::S_PACK_HL_B32_B16 | op::S_PACK_HH_B32_B16 => {
+            op::S_PACK_LL_B32_B16
+            | op::S_PACK_LH_B32_B16
+            | op::S_PACK_HL_B32_B16
+            | op::S_PACK_HH_B32_B16 => {
                 return Ok((Pack, None));
             }
 
@@ -90,16 +98,21 @@ impl Fixer<'_, '_> {
 
     fn vector_twin(&self, opcode: Opcode) -> Option<Opcode> {
         let subtarget = &self.editor.subtarget;
-        let true16 = opcode.related(Relation::VALU_TRUE16).filter(|_| subtarget.uses_true16());
-        let with_carry =
-            opcode.related(Relation::VALU_WITH_CARRY).filter(|_| !subtarget.has(feature::ADD_NO_CARRY_INSTS));
+        let true16 = opcode
+            .related(Relation::VALU_TRUE16)
+            .filter(|_| subtarget.uses_true16());
+        let with_carry = opcode
+            .related(Relation::VALU_WITH_CARRY)
+            .filter(|_| !subtarget.has(feature::ADD_NO_CARRY_INSTS));
         true16.or(with_carry).or(opcode.related(Relation::VALU))
     }
 
     /// A choice of all ones or zero, on a condition that has already become a lane mask.
     fn selects_its_own_mask(&self, scalar: Scalar) -> Step<bool> {
         let [yes, no, condition] = self.sources(scalar)?;
-        let is_mask = condition.as_reg().is_some_and(|read| read.reg != Reg::Physical(reg::SCC));
+        let is_mask = condition
+            .as_reg()
+            .is_some_and(|read| read.reg != Reg::Physical(reg::SCC));
         Ok(is_mask && [yes, no] == [Operand::Imm(-1), Operand::Imm(0)])
     }
 }

@@ -17,7 +17,10 @@ impl Fixer<'_, '_> {
         let mut operands = operands![RegOperand::write(mask)];
         operands.extend(with_modifiers(twin, &self.sources::<2>(scalar)?));
         let compare = self.build_with_flags(scalar, twin, operands);
-        if twin.slots().any(|slot| slot.free_constants() == FreeConstants::F16) {
+        if twin
+            .slots()
+            .any(|slot| slot.free_constants() == FreeConstants::F16)
+        {
             self.match_operand_sizes(compare)?;
         }
         self.legalize(compare)?;
@@ -29,9 +32,16 @@ impl Fixer<'_, '_> {
     pub(super) fn lower_select(&mut self, scalar: Scalar, twin: Opcode) -> Step {
         let [yes, no] = self.sources(scalar)?;
         let condition = self.editor.reg_operand(scalar.id, 3)?;
-        let mask = if condition.reg == SCC { self.mask_from_scc(scalar, condition).into() } else { condition.reg };
-        let inputs =
-            if twin == op::V_CNDMASK_B32_e64 { operands![0, no, 0, yes, mask] } else { operands![no, yes, mask] };
+        let mask = if condition.reg == SCC {
+            self.mask_from_scc(scalar, condition).into()
+        } else {
+            condition.reg
+        };
+        let inputs = if twin == op::V_CNDMASK_B32_e64 {
+            operands![0, no, 0, yes, mask]
+        } else {
+            operands![no, yes, mask]
+        };
         let (select, result) = self.emit(scalar, self.vector_result_class(scalar)?, twin, inputs);
         self.replace(scalar, result, &[select])
     }
@@ -39,7 +49,10 @@ impl Fixer<'_, '_> {
     /// The mask that was copied into SCC if there is one, and otherwise SCC spread over every lane.
     fn mask_from_scc(&mut self, scalar: Scalar, condition: RegOperand) -> VReg {
         let editor = &mut *self.editor;
-        let writer = editor.preceding(scalar.id).map(|inst| &editor[inst]).find(|inst| inst.writes(reg::SCC));
+        let writer = editor
+            .preceding(scalar.id)
+            .map(|inst| &editor[inst])
+            .find(|inst| inst.writes(reg::SCC));
         let copied = writer
             .filter(|writer| writer.opcode == op::COPY && writer.result() == Some(SCC))
             .and_then(|copy| copy.reg(1));
@@ -47,7 +60,12 @@ impl Fixer<'_, '_> {
         if let Some(source) = copied {
             return editor.compute(scalar.at, mask_class, op::COPY, operands![source.reg]);
         }
-        let (spread, mask) = self.emit(scalar, mask_class, self.editor.lane_masks().select, operands![-1, 0]);
+        let (spread, mask) = self.emit(
+            scalar,
+            mask_class,
+            self.editor.lane_masks().select,
+            operands![-1, 0],
+        );
         self.editor.set_operand(
             spread,
             3,
@@ -62,9 +80,20 @@ impl Fixer<'_, '_> {
 
     /// The branch tests VCC for any set bit, so the bits of inactive lanes are cleared first.
     pub(super) fn lower_branch(&mut self, scalar: Scalar, twin: Opcode) -> Step {
-        let (masks, condition) = (self.editor.lane_masks(), self.editor.reg_operand(scalar.id, 1)?.reg);
-        let mask = if condition == SCC { masks.vcc.into() } else { condition };
-        self.editor.build(scalar.at, masks.and, operands![RegOperand::write(masks.vcc), masks.exec, mask]);
+        let (masks, condition) = (
+            self.editor.lane_masks(),
+            self.editor.reg_operand(scalar.id, 1)?.reg,
+        );
+        let mask = if condition == SCC {
+            masks.vcc.into()
+        } else {
+            condition
+        };
+        self.editor.build(
+            scalar.at,
+            masks.and,
+            operands![RegOperand::write(masks.vcc), masks.exec, mask],
+        );
         self.build_with_flags(scalar, twin, self.sources::<1>(scalar)?.to_vec());
         self.editor.erase(scalar.id);
         Ok(())
@@ -74,17 +103,29 @@ impl Fixer<'_, '_> {
     pub(super) fn bring_scc_readers(&mut self, writer: InstId, mask: Option<VReg>) -> Step {
         let mut next = self.editor.next(writer);
         while let Some(inst) = next {
-            next = self.editor.next(inst).filter(|_| !self.editor[inst].writes(reg::SCC));
-            let Some((index, _)) = self.editor[inst].inputs().find(|(_, read)| read.reg == SCC) else { continue };
-            let verdict =
-                if self.editor[inst].opcode == op::COPY { SccFix::CopyRemoved } else { SccFix::ReaderFollows };
+            next = self
+                .editor
+                .next(inst)
+                .filter(|_| !self.editor[inst].writes(reg::SCC));
+            let Some((index, _)) = self.editor[inst].inputs().find(|(_, read)| read.reg == SCC)
+            else {
+                continue;
+            };
+            let verdict = if self.editor[inst].opcode == op::COPY {
+                SccFix::CopyRemoved
+            } else {
+                SccFix::ReaderFollows
+            };
             self.decide(inst, SgprFacts::SccLink { verdict }, |fixer| {
                 if verdict == SccFix::CopyRemoved {
                     let copy = fixer.editor.reg_operand(inst, 0)?.reg;
                     fixer.editor.erase(inst);
-                    fixer.editor.replace_everywhere(copy, mask.map_or(PhysReg::NONE.into(), Reg::from));
+                    fixer
+                        .editor
+                        .replace_everywhere(copy, mask.map_or(PhysReg::NONE.into(), Reg::from));
                 } else {
-                    mask.into_iter().for_each(|mask| fixer.editor.set_reg(inst, index, mask));
+                    mask.into_iter()
+                        .for_each(|mask| fixer.editor.set_reg(inst, index, mask));
                     fixer.queue(inst);
                 }
                 Ok(())
@@ -96,12 +137,22 @@ impl Fixer<'_, '_> {
     /// Queues what sets the carry for `reader`, unless it has moved already and so writes VCC.
     pub(super) fn bring_scc_writer(&mut self, reader: InstId) -> Step {
         let editor = &*self.editor;
-        let mut since_vcc = editor.preceding(reader).take_while(|&inst| !editor[inst].clobbers(reg::VCC));
-        let Some(writer) = since_vcc.find(|&inst| editor[inst].writes(reg::SCC)) else { return Ok(()) };
+        let mut since_vcc = editor
+            .preceding(reader)
+            .take_while(|&inst| !editor[inst].clobbers(reg::VCC));
+        let Some(writer) = since_vcc.find(|&inst| editor[inst].writes(reg::SCC)) else {
+            return Ok(());
+        };
         drop(since_vcc);
-        self.decide(writer, SgprFacts::SccLink { verdict: SccFix::WriterFollows }, |fixer| {
-            fixer.queue(writer);
-            Ok(())
-        })
+        self.decide(
+            writer,
+            SgprFacts::SccLink {
+                verdict: SccFix::WriterFollows,
+            },
+            |fixer| {
+                fixer.queue(writer);
+                Ok(())
+            },
+        )
     }
 }

@@ -10,9 +10,22 @@ use crate::passes::record::{Crash, Step, operands};
 /// Lays sources out for a vector opcode, with zero for every modifier between and after them.
 pub fn with_modifiers(opcode: Opcode, sources: &[Operand]) -> Vec<Operand> {
     let mut sources = sources.iter().copied();
-    let is_source = |name| matches!(name, OperandName::SRC0 | OperandName::SRC1 | OperandName::SRC2);
+    let is_source = |name| {
+        matches!(
+            name,
+            OperandName::SRC0 | OperandName::SRC1 | OperandName::SRC2
+        )
+    };
     let inputs = opcode.slots().skip(opcode.result_count());
-    inputs.filter_map(|slot| if is_source(slot.name()) { sources.next() } else { Some(Operand::Imm(0)) }).collect()
+    inputs
+        .filter_map(|slot| {
+            if is_source(slot.name()) {
+                sources.next()
+            } else {
+                Some(Operand::Imm(0))
+            }
+        })
+        .collect()
 }
 
 /// The offset and the width that a scalar bit-field instruction packs into one operand.
@@ -22,7 +35,12 @@ pub fn bit_field(packed: Operand) -> Step<(i64, i64)> {
 }
 
 impl Fixer<'_, '_> {
-    pub(super) fn lower_directly(&mut self, scalar: Scalar, twin: Opcode, is_reversed: bool) -> Step {
+    pub(super) fn lower_directly(
+        &mut self,
+        scalar: Scalar,
+        twin: Opcode,
+        is_reversed: bool,
+    ) -> Step {
         let class = match self.editor.subtarget.operand_class(twin, 0) {
             Some(class) => class,
             None => self.vector_result_class(scalar)?,
@@ -41,7 +59,8 @@ impl Fixer<'_, '_> {
         // The twin keeps its carry in VCC, so whatever shares SCC with this instruction must follow it.
         let uses_scc = |flags| {
             self.editor[scalar.id].regs().any(|(_, operand)| {
-                operand.reg == Reg::Physical(reg::SCC) && operand.flags & (RegFlags::DEF | RegFlags::DEAD) == flags
+                operand.reg == Reg::Physical(reg::SCC)
+                    && operand.flags & (RegFlags::DEF | RegFlags::DEAD) == flags
             })
         };
         let (writes_live_scc, reads_scc) = (uses_scc(RegFlags::DEF), uses_scc(RegFlags::empty()));
@@ -83,7 +102,12 @@ impl Fixer<'_, '_> {
         Ok(sources)
     }
 
-    pub(super) fn build_with_flags(&mut self, scalar: Scalar, opcode: Opcode, operands: Vec<Operand>) -> InstId {
+    pub(super) fn build_with_flags(
+        &mut self,
+        scalar: Scalar,
+        opcode: Opcode,
+        operands: Vec<Operand>,
+    ) -> InstId {
         let mut inst = self.editor.draft(opcode, operands);
         inst.flags = self.editor[scalar.id].flags;
         self.editor.insert(scalar.at, inst)

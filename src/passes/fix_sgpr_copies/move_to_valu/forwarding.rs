@@ -36,18 +36,35 @@ impl Fixer<'_, '_> {
         let editor = &*self.editor;
         let result = self.result_of(scalar)?;
         let own = editor.class(result).ok_or(Crash::NoClass(result))?;
-        let gathers = matches!(scalar.opcode, op::PHI | op::REG_SEQUENCE | op::INSERT_SUBREG);
+        let gathers = matches!(
+            scalar.opcode,
+            op::PHI | op::REG_SEQUENCE | op::INSERT_SUBREG
+        );
         let reads_agpr = editor.is_in(editor.reg_operand(scalar.id, 1)?.reg, Bank::Agpr);
         if own.is(if reads_agpr { Bank::Agpr } else { Bank::Vgpr }) {
             return Err(Crash::NoEquivalent(own));
         }
-        editor.equivalent(own, if gathers && reads_agpr { Bank::Agpr } else { Bank::Vgpr })
+        editor.equivalent(
+            own,
+            if gathers && reads_agpr {
+                Bank::Agpr
+            } else {
+                Bank::Vgpr
+            },
+        )
     }
 
     pub(super) fn give_vector_result(&mut self, scalar: Scalar, reads_low_half: bool) -> Step {
-        let (old, result) = (self.result_of(scalar)?, self.editor.new_reg(self.forwarded_class(scalar)?));
+        let (old, result) = (
+            self.result_of(scalar)?,
+            self.editor.new_reg(self.forwarded_class(scalar)?),
+        );
         if reads_low_half {
-            self.editor.set_operand(scalar.id, 1, self.editor.reg_operand(scalar.id, 1)?.with_part(sub::LO16));
+            self.editor.set_operand(
+                scalar.id,
+                1,
+                self.editor.reg_operand(scalar.id, 1)?.with_part(sub::LO16),
+            );
         }
         self.editor.replace_everywhere(old, result);
         self.legalize(scalar.id)?;
@@ -57,7 +74,11 @@ impl Fixer<'_, '_> {
     /// Both sides would be in the same class, so the users read the source itself.
     pub(super) fn remove_copy(&mut self, scalar: Scalar) -> Step {
         let (class, old) = (self.forwarded_class(scalar)?, self.result_of(scalar)?);
-        let source = self.editor.operand(scalar.id, 1)?.as_virtual().ok_or(Crash::UnexpectedOperand)?;
+        let source = self
+            .editor
+            .operand(scalar.id, 1)?
+            .as_virtual()
+            .ok_or(Crash::UnexpectedOperand)?;
         self.queue_users_of_scalar(old.as_virtual().ok_or(Crash::NoClass(old))?);
         self.retire(scalar, source)?;
         self.editor.clear_kills(source.into());
@@ -66,12 +87,17 @@ impl Fixer<'_, '_> {
             return Ok(());
         }
         let users: Vec<_> = self.editor.lists().uses(source).collect();
-        users.into_iter().try_for_each(|mention| self.match_operand_sizes(mention.inst))
+        users
+            .into_iter()
+            .try_for_each(|mention| self.match_operand_sizes(mention.inst))
     }
 
     fn queue_users_of_scalar(&mut self, reg: VReg) {
         for mention in self.editor.lists().uses(reg).collect::<Vec<_>>() {
-            if self.class_needed_by(mention).is_some_and(|(_, needed)| !needed.has_vectors()) {
+            if self
+                .class_needed_by(mention)
+                .is_some_and(|(_, needed)| !needed.has_vectors())
+            {
                 self.queue(mention.inst);
             }
         }
@@ -86,8 +112,17 @@ impl Fixer<'_, '_> {
     /// A physical SGPR cannot become a VGPR, so it gets the first lane, whatever the others hold.
     pub(super) fn read_lane_for_copy(&mut self, scalar: Scalar) -> Step {
         let (result, source) = (self.result_of(scalar)?, self.editor.operand(scalar.id, 1)?);
-        let first_lane = self.editor.compute(scalar.at, class::SREG_32_XM0, op::V_READFIRSTLANE_B32, vec![source]);
-        self.editor.build(scalar.at, op::COPY, operands![RegOperand::write(result), first_lane]);
+        let first_lane = self.editor.compute(
+            scalar.at,
+            class::SREG_32_XM0,
+            op::V_READFIRSTLANE_B32,
+            vec![source],
+        );
+        self.editor.build(
+            scalar.at,
+            op::COPY,
+            operands![RegOperand::write(result), first_lane],
+        );
         self.editor.erase(scalar.id);
         Ok(())
     }

@@ -13,9 +13,13 @@ impl Fixer<'_, '_> {
     /// The halves are built as scalar instructions and queued, so that each gets its own lowering.
     pub(super) fn split_into_halves(&mut self, scalar: Scalar, half_opcode: Opcode) -> Step {
         let class = self.vector_result_class(scalar)?;
-        let half_class = class.part(Some(sub::SUB0)).ok_or(Crash::NoEquivalent(class))?;
+        let half_class = class
+            .part(Some(sub::SUB0))
+            .ok_or(Crash::NoEquivalent(class))?;
         let mut halves = Vec::new();
-        let mut emit = |fixer: &mut Self, inputs| halves.push(fixer.emit(scalar, half_class, half_opcode, inputs));
+        let mut emit = |fixer: &mut Self, inputs| {
+            halves.push(fixer.emit(scalar, half_class, half_opcode, inputs))
+        };
         if half_opcode.slots().len() == 2 {
             let [source] = self.sources(scalar)?;
             for half in [sub::SUB0, sub::SUB1] {
@@ -24,8 +28,14 @@ impl Fixer<'_, '_> {
             }
         } else {
             let [left, right] = self.sources(scalar)?;
-            let low = vec![self.half(scalar, left, sub::SUB0)?, self.half(scalar, right, sub::SUB0)?];
-            let high = vec![self.half(scalar, left, sub::SUB1)?, self.half(scalar, right, sub::SUB1)?];
+            let low = vec![
+                self.half(scalar, left, sub::SUB0)?,
+                self.half(scalar, right, sub::SUB0)?,
+            ];
+            let high = vec![
+                self.half(scalar, left, sub::SUB1)?,
+                self.half(scalar, right, sub::SUB1)?,
+            ];
             emit(self, low);
             emit(self, high);
         }
@@ -39,24 +49,44 @@ impl Fixer<'_, '_> {
 
     pub(super) fn lower_count_bits(&mut self, scalar: Scalar, count_and_add: Opcode) -> Step {
         let [low, high] = self.both_halves(scalar)?;
-        let in_low = self.editor.compute(scalar.at, class::VGPR_32, count_and_add, operands![low, 0]);
-        let result = self.editor.compute(scalar.at, class::VGPR_32, count_and_add, operands![high, in_low]);
+        let in_low =
+            self.editor
+                .compute(scalar.at, class::VGPR_32, count_and_add, operands![low, 0]);
+        let result = self.editor.compute(
+            scalar.at,
+            class::VGPR_32,
+            count_and_add,
+            operands![high, in_low],
+        );
         self.replace(scalar, result, &[])
     }
 
     /// The place of the first set bit is min(place in the near half, 32 + place in the far half).
     pub(super) fn lower_find_bit(&mut self, scalar: Scalar, find: Opcode) -> Step {
-        let [low, high] =
-            self.both_halves(scalar)?.map(|half| self.editor.compute(scalar.at, class::VGPR_32, find, vec![half]));
-        let (near, far) = if scalar.opcode == op::S_FLBIT_I32_B64 { (high, low) } else { (low, high) };
+        let [low, high] = self.both_halves(scalar)?.map(|half| {
+            self.editor
+                .compute(scalar.at, class::VGPR_32, find, vec![half])
+        });
+        let (near, far) = if scalar.opcode == op::S_FLBIT_I32_B64 {
+            (high, low)
+        } else {
+            (low, high)
+        };
         let add = if self.editor.subtarget.has(feature::ADD_NO_CARRY_INSTS) {
             op::V_ADD_U32_e64
         } else {
             op::V_ADD_CO_U32_e32
         };
         // Clamping keeps "not found", which is all ones, from wrapping round.
-        let beyond = self.editor.compute(scalar.at, class::VGPR_32, add, operands![far, 32, 1]);
-        let result = self.editor.compute(scalar.at, class::VGPR_32, op::V_MIN_U32_e64, operands![beyond, near]);
+        let beyond = self
+            .editor
+            .compute(scalar.at, class::VGPR_32, add, operands![far, 32, 1]);
+        let result = self.editor.compute(
+            scalar.at,
+            class::VGPR_32,
+            op::V_MIN_U32_e64,
+            operands![beyond, near],
+        );
         self.replace(scalar, result, &[])
     }
 
@@ -73,18 +103,34 @@ impl Fixer<'_, '_> {
             ));
             shift = op::V_ASHRREV_I32_e32;
         }
-        let signs = self.editor.compute(scalar.at, class::VGPR_32, shift, operands![31, low]);
+        let signs = self
+            .editor
+            .compute(scalar.at, class::VGPR_32, shift, operands![31, low]);
         let result = self.join(scalar, class::VREG_64, low, signs);
         self.replace(scalar, result, &[])
     }
 
-    pub(super) fn join(&mut self, scalar: Scalar, class: Class, low: impl Into<Operand>, high: VReg) -> VReg {
-        self.editor.compute(scalar.at, class, op::REG_SEQUENCE, operands![low.into(), sub::SUB0, high, sub::SUB1])
+    pub(super) fn join(
+        &mut self,
+        scalar: Scalar,
+        class: Class,
+        low: impl Into<Operand>,
+        high: VReg,
+    ) -> VReg {
+        self.editor.compute(
+            scalar.at,
+            class,
+            op::REG_SEQUENCE,
+            operands![low.into(), sub::SUB0, high, sub::SUB1],
+        )
     }
 
     fn both_halves(&mut self, scalar: Scalar) -> Step<[Operand; 2]> {
         let [source] = self.sources(scalar)?;
-        Ok([self.half(scalar, source, sub::SUB0)?, self.half(scalar, source, sub::SUB1)?])
+        Ok([
+            self.half(scalar, source, sub::SUB0)?,
+            self.half(scalar, source, sub::SUB1)?,
+        ])
     }
 
     fn half(&mut self, scalar: Scalar, whole: Operand, half: SubReg) -> Step<Operand> {
@@ -92,8 +138,11 @@ impl Fixer<'_, '_> {
     }
 
     pub(super) fn half_class(&self, whole: Operand) -> Step<Class> {
-        let Some(reg) = whole.as_virtual() else { return Ok(class::SGPR_32) };
-        self.editor.class_read(RegOperand::read(reg).with_part(sub::SUB0))
+        let Some(reg) = whole.as_virtual() else {
+            return Ok(class::SGPR_32);
+        };
+        self.editor
+            .class_read(RegOperand::read(reg).with_part(sub::SUB0))
     }
 
     /// A part of a register or constant. A part of a virtual register is copied into a new one of this class.
@@ -105,10 +154,22 @@ impl Fixer<'_, '_> {
         class: Class,
     ) -> Step<Operand> {
         let piece = match whole {
-            Operand::Imm(value) => Some(Operand::Imm(((value >> part.bits().start.min(32)) as i32).into())),
-            Operand::Reg(RegOperand { reg: Reg::Physical(reg), .. }) => reg.part(part).map(Operand::from),
+            Operand::Imm(value) => Some(Operand::Imm(
+                ((value >> part.bits().start.min(32)) as i32).into(),
+            )),
+            Operand::Reg(RegOperand {
+                reg: Reg::Physical(reg),
+                ..
+            }) => reg.part(part).map(Operand::from),
             Operand::Reg(read) => part.within(read.part).map(|part| {
-                self.editor.compute(at, class, op::COPY, operands![RegOperand::read(read.reg).with_part(part)]).into()
+                self.editor
+                    .compute(
+                        at,
+                        class,
+                        op::COPY,
+                        operands![RegOperand::read(read.reg).with_part(part)],
+                    )
+                    .into()
             }),
             _ => None,
         };

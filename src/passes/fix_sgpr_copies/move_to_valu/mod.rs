@@ -46,18 +46,38 @@ impl Fixer<'_, '_> {
         let (opcode, list) = (self.editor[inst].opcode, &mut self.to_move);
         if !opcode.is_debug() && list.members.insert(inst) {
             let is_deferred = opcode.position(OperandName::SRSRC).is_some();
-            if is_deferred { &mut list.deferred } else { &mut list.waiting }.push_back((inst, cause));
+            if is_deferred {
+                &mut list.deferred
+            } else {
+                &mut list.waiting
+            }
+            .push_back((inst, cause));
         }
     }
 
     pub(super) fn move_queued_to_valu(&mut self) -> Step {
-        while let Some((id, cause)) = self.to_move.waiting.pop_front().or_else(|| self.to_move.deferred.pop_front()) {
+        while let Some((id, cause)) = self
+            .to_move
+            .waiting
+            .pop_front()
+            .or_else(|| self.to_move.deferred.pop_front())
+        {
             self.to_move.members.remove(&id);
             self.editor.focus_on(id);
-            let Ok(at) = self.editor.before(id) else { continue };
-            let scalar = Scalar { id, opcode: self.editor[id].opcode, at };
+            let Ok(at) = self.editor.before(id) else {
+                continue;
+            };
+            let scalar = Scalar {
+                id,
+                opcode: self.editor[id].opcode,
+                at,
+            };
             let (verdict, vector_opcode) = self.choose_lowering(scalar)?;
-            let facts = SgprFacts::MoveToValu { verdict, opcode: scalar.opcode, vector_opcode };
+            let facts = SgprFacts::MoveToValu {
+                verdict,
+                opcode: scalar.opcode,
+                vector_opcode,
+            };
             self.decide_because(cause, id, facts, |fixer| {
                 fixer.lower(scalar, verdict, vector_opcode.unwrap_or(scalar.opcode))
             })?;
@@ -103,8 +123,14 @@ impl Fixer<'_, '_> {
 
     /// The first `N` operands after the results.
     fn sources<const N: usize>(&self, scalar: Scalar) -> Step<[Operand; N]> {
-        let inputs = self.editor[scalar.id].operands.get(scalar.opcode.result_count()..).unwrap_or_default();
-        inputs.first_chunk().copied().ok_or(Crash::UnexpectedOperand)
+        let inputs = self.editor[scalar.id]
+            .operands
+            .get(scalar.opcode.result_count()..)
+            .unwrap_or_default();
+        inputs
+            .first_chunk()
+            .copied()
+            .ok_or(Crash::UnexpectedOperand)
     }
 
     fn result_of(&self, scalar: Scalar) -> Step<Reg> {
@@ -112,11 +138,20 @@ impl Fixer<'_, '_> {
     }
 
     fn vector_result_class(&self, scalar: Scalar) -> Step<Class> {
-        self.editor.equivalent(self.editor.virtual_class(self.result_of(scalar)?)?, Bank::Vgpr)
+        self.editor.equivalent(
+            self.editor.virtual_class(self.result_of(scalar)?)?,
+            Bank::Vgpr,
+        )
     }
 
     /// Like `Editor::compute`, for an instruction that is to be legalised or queued.
-    fn emit(&mut self, scalar: Scalar, class: Class, opcode: Opcode, mut inputs: Vec<Operand>) -> (InstId, VReg) {
+    fn emit(
+        &mut self,
+        scalar: Scalar,
+        class: Class,
+        opcode: Opcode,
+        mut inputs: Vec<Operand>,
+    ) -> (InstId, VReg) {
         let result = self.editor.new_reg(class);
         inputs.insert(0, RegOperand::write(result).into());
         (self.editor.build(scalar.at, opcode, inputs), result)
@@ -125,7 +160,9 @@ impl Fixer<'_, '_> {
     /// Erases the scalar instruction, legalises what replaces it, and passes the move on to its users.
     fn replace(&mut self, scalar: Scalar, result: VReg, to_legalize: &[InstId]) -> Step {
         self.retire(scalar, result)?;
-        to_legalize.iter().try_for_each(|&inst| self.legalize(inst))?;
+        to_legalize
+            .iter()
+            .try_for_each(|&inst| self.legalize(inst))?;
         self.queue_users(result)
     }
 
@@ -139,7 +176,9 @@ impl Fixer<'_, '_> {
     /// Queues each user that cannot read this register, which is now a vector.
     fn queue_users(&mut self, reg: VReg) -> Step {
         for mention in self.editor.lists().uses(reg).collect::<Vec<_>>() {
-            let Some((index, wanted)) = self.class_needed_by(mention) else { continue };
+            let Some((index, wanted)) = self.class_needed_by(mention) else {
+                continue;
+            };
             self.editor.constrain(reg, wanted);
             if wanted.has_vectors() {
                 self.match_operand_size(mention.inst, index)?;
@@ -153,7 +192,11 @@ impl Fixer<'_, '_> {
     /// The operand that decides whether a user must follow, and its class.
     /// A copy or PHI can read any bank, so there it is the result.
     fn class_needed_by(&self, user: Mention) -> Option<(usize, Class)> {
-        let index = if only_forwards(self.editor[user.inst].opcode) { 0 } else { user.index() };
+        let index = if only_forwards(self.editor[user.inst].opcode) {
+            0
+        } else {
+            user.index()
+        };
         Some((index, self.editor.class_wanted(user.inst, index)?))
     }
 }

@@ -27,8 +27,14 @@ impl Fixer<'_, '_> {
             matches!(scalar.opcode, op::S_PACK_LH_B32_B16 | op::S_PACK_HH_B32_B16),
         ];
         let [low, high] = [0, 1].map(|side| {
-            let in_vgpr = sources[side].as_reg().map(|read| read.reg).filter(|&reg| self.editor.is_in(reg, Bank::Vgpr));
-            let reg: Reg = in_vgpr.unwrap_or_else(|| self.vgpr(scalar, op::V_MOV_B32_e32, vec![sources[side]]).into());
+            let in_vgpr = sources[side]
+                .as_reg()
+                .map(|read| read.reg)
+                .filter(|&reg| self.editor.is_in(reg, Bank::Vgpr));
+            let reg: Reg = in_vgpr.unwrap_or_else(|| {
+                self.vgpr(scalar, op::V_MOV_B32_e32, vec![sources[side]])
+                    .into()
+            });
             let is_half_already = self.editor.constrain(reg, class::VGPR_16);
             RegOperand::read(reg).with_part(if takes_high[side] {
                 Some(sub::HI16)
@@ -40,22 +46,44 @@ impl Fixer<'_, '_> {
     }
 
     /// Builds the steps before the last, and returns the last.
-    fn pack_with_masks(&mut self, scalar: Scalar, [first, second]: [Operand; 2]) -> (Opcode, Vec<Operand>) {
-        let mut step = |opcode, inputs| RegOperand::read(self.vgpr(scalar, opcode, inputs)).with(RegFlags::KILLED);
+    fn pack_with_masks(
+        &mut self,
+        scalar: Scalar,
+        [first, second]: [Operand; 2],
+    ) -> (Opcode, Vec<Operand>) {
+        let mut step = |opcode, inputs| {
+            RegOperand::read(self.vgpr(scalar, opcode, inputs)).with(RegFlags::KILLED)
+        };
         match scalar.opcode {
             op::S_PACK_LL_B32_B16 => {
                 let mask = step(op::V_MOV_B32_e32, operands![0xffff]);
-                (op::V_LSHL_OR_B32_e64, operands![second, 16, step(op::V_AND_B32_e64, operands![mask, first])])
+                (
+                    op::V_LSHL_OR_B32_e64,
+                    operands![second, 16, step(op::V_AND_B32_e64, operands![mask, first])],
+                )
             }
-            op::S_PACK_LH_B32_B16 => {
-                (op::V_BFI_B32_e64, operands![step(op::V_MOV_B32_e32, operands![0xffff]), first, second])
-            }
-            op::S_PACK_HL_B32_B16 => {
-                (op::V_LSHL_OR_B32_e64, operands![second, 16, step(op::V_LSHRREV_B32_e64, operands![16, first])])
-            }
+            op::S_PACK_LH_B32_B16 => (
+                op::V_BFI_B32_e64,
+                operands![step(op::V_MOV_B32_e32, operands![0xffff]), first, second],
+            ),
+            op::S_PACK_HL_B32_B16 => (
+                op::V_LSHL_OR_B32_e64,
+                operands![
+                    second,
+                    16,
+                    step(op::V_LSHRREV_B32_e64, operands![16, first])
+                ],
+            ),
             _ => {
                 let lowered = step(op::V_LSHRREV_B32_e64, operands![16, first]);
-                (op::V_AND_OR_B32_e64, operands![second, step(op::V_MOV_B32_e32, operands![0xffff_0000]), lowered])
+                (
+                    op::V_AND_OR_B32_e64,
+                    operands![
+                        second,
+                        step(op::V_MOV_B32_e32, operands![0xffff_0000]),
+                        lowered
+                    ],
+                )
             }
         }
     }
@@ -63,14 +91,19 @@ impl Fixer<'_, '_> {
     pub(super) fn convert_high_half(&mut self, scalar: Scalar, convert: Opcode) -> Step {
         let [source] = self.sources(scalar)?;
         let half = match self.editor.subtarget.uses_true16() {
-            true => RegOperand::read(self.vgpr(scalar, op::COPY, vec![source])).with_part(sub::HI16),
-            false => RegOperand::read(self.vgpr(scalar, op::V_LSHRREV_B32_e64, operands![16, source])),
+            true => {
+                RegOperand::read(self.vgpr(scalar, op::COPY, vec![source])).with_part(sub::HI16)
+            }
+            false => {
+                RegOperand::read(self.vgpr(scalar, op::V_LSHRREV_B32_e64, operands![16, source]))
+            }
         };
         let result = self.vgpr(scalar, convert, with_modifiers(convert, &[half.into()]));
         self.replace(scalar, result, &[])
     }
 
     fn vgpr(&mut self, scalar: Scalar, opcode: Opcode, inputs: Vec<Operand>) -> VReg {
-        self.editor.compute(scalar.at, class::VGPR_32, opcode, inputs)
+        self.editor
+            .compute(scalar.at, class::VGPR_32, opcode, inputs)
     }
 }

@@ -18,14 +18,22 @@ pub struct Llvm22;
 impl PhiRule for Llvm22 {
     fn input_class(&self, editor: &Editor, phi: InstId) -> Step<InputClass> {
         let own = editor.virtual_class(editor.reg_operand(phi, 0)?.reg)?;
-        let inputs = || editor[phi].phi_inputs().filter_map(|(_, input, _)| editor.virtual_class(input.reg).ok());
+        let inputs = || {
+            editor[phi]
+                .phi_inputs()
+                .filter_map(|(_, input, _)| editor.virtual_class(input.reg).ok())
+        };
         // The width comes from the last vector input, or else from the last scalar one.
         let model = match inputs().filter(|class| class.has_vectors()).last() {
             Some(vector) => vector,
             None if own == class::VREG_1 => own,
             None => inputs().last().unwrap_or(own),
         };
-        let bank = if own.is(Bank::Agpr) { Bank::Agpr } else { Bank::Vgpr };
+        let bank = if own.is(Bank::Agpr) {
+            Bank::Agpr
+        } else {
+            Bank::Vgpr
+        };
         Ok(InputClass::OfWholeRegister(editor.equivalent(model, bank)?))
     }
 }

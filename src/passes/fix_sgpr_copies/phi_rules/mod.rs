@@ -10,7 +10,12 @@ use crate::mir::{InstId, VReg};
 use crate::passes::Rule;
 use crate::passes::record::{Editor, Step};
 
-pub const RULES: [Rule; 4] = [llvm22::RULE, skip_av::RULE, result_class::RULE, preserve_agpr::RULE];
+pub const RULES: [Rule; 4] = [
+    llvm22::RULE,
+    skip_av::RULE,
+    result_class::RULE,
+    preserve_agpr::RULE,
+];
 
 /// What the inputs of a PHI are copied to.
 #[derive(Clone, Copy)]

@@ -15,6 +15,8 @@ pub struct ResultClass;
 
 impl PhiRule for ResultClass {
     fn input_class(&self, editor: &Editor, phi: InstId) -> Step<InputClass> {
-        Ok(InputClass::OfBitsRead(editor.virtual_class(editor.reg_operand(phi, 0)?.reg)?))
+        Ok(InputClass::OfBitsRead(
+            editor.virtual_class(editor.reg_operand(phi, 0)?.reg)?,
+        ))
     }
 }

@@ -3,8 +3,8 @@
 use super::Editor;
 use crate::mir::target::{Class, Opcode};
 use crate::mir::{
-    BlockId, Constraint, Inst, InstId, Mention, Operand, Position, Reg, RegFlags, RegName, RegOperand, Successors,
-    Text, VReg, VRegInfo, implicit_operands,
+    BlockId, Constraint, Inst, InstId, Mention, Operand, Position, Reg, RegFlags, RegName,
+    RegOperand, Successors, Text, VReg, VRegInfo, implicit_operands,
 };
 use crate::passes::Edit;
 
@@ -20,14 +20,26 @@ impl Editor<'_> {
     }
 
     /// `preferred` is a hint to the register allocator.
-    pub fn add_reg(&mut self, constraint: Constraint, value_type: Text, preferred: Option<VReg>) -> VReg {
+    pub fn add_reg(
+        &mut self,
+        constraint: Constraint,
+        value_type: Text,
+        preferred: Option<VReg>,
+    ) -> VReg {
         let hint = preferred.map(|reg| self.reg_name(reg)).unwrap_or_default();
         let function = &mut self.trace.function;
         let info = VRegInfo::new(RegName::Number(self.next_reg_number), constraint);
         let (reg, preferred) = (VReg::at(function.vregs.len()), function.keep(&hint));
-        function.vregs.push(VRegInfo { value_type, preferred, ..info });
+        function.vregs.push(VRegInfo {
+            value_type,
+            preferred,
+            ..info
+        });
         self.next_reg_number += 1;
-        self.record(Edit::AddReg { reg, is_listed: self.lists_registers || !hint.is_empty() });
+        self.record(Edit::AddReg {
+            reg,
+            is_listed: self.lists_registers || !hint.is_empty(),
+        });
         reg
     }
 
@@ -44,8 +56,13 @@ impl Editor<'_> {
 
     /// Narrows a virtual register's class to fit another. False, with no change, if the two share nothing.
     pub fn constrain(&mut self, reg: impl Into<Reg>, class: Class) -> bool {
-        let narrowed = reg.into().as_virtual().and_then(|reg| Some((reg, self.class(reg)?.common_subclass(class)?)));
-        narrowed.map(|(reg, class)| self.set_class(reg, class)).is_some()
+        let narrowed = reg
+            .into()
+            .as_virtual()
+            .and_then(|reg| Some((reg, self.class(reg)?.common_subclass(class)?)));
+        narrowed
+            .map(|(reg, class)| self.set_class(reg, class))
+            .is_some()
     }
 
     /// An instruction with its implicit operands, and the source location of the open decision's subject.
@@ -53,7 +70,10 @@ impl Editor<'_> {
         for (index, operand) in operands.iter_mut().enumerate() {
             if let Operand::Reg(register) = operand {
                 register.tied_to = None;
-                if opcode.slot(index).is_some_and(|slot| slot.is_early_clobber()) {
+                if opcode
+                    .slot(index)
+                    .is_some_and(|slot| slot.is_early_clobber())
+                {
                     register.flags |= RegFlags::EARLY_CLOBBER;
                 }
             }
@@ -61,7 +81,8 @@ impl Editor<'_> {
         operands.extend(implicit_operands(opcode));
         let mut inst = Inst::new(opcode, operands);
         if let Some(subject) = self.subject().map(|subject| &self[subject]) {
-            (inst.debug_location, inst.source_offset) = (subject.debug_location, subject.source_offset);
+            (inst.debug_location, inst.source_offset) =
+                (subject.debug_location, subject.source_offset);
         }
         inst
     }
@@ -71,7 +92,9 @@ impl Editor<'_> {
     }
 
     pub fn insert(&mut self, at: Position, inst: Inst) -> InstId {
-        let origin = self.subject().map_or(InstId::at(0), |subject| self.trace.origin(subject));
+        let origin = self
+            .subject()
+            .map_or(InstId::at(0), |subject| self.trace.origin(subject));
         self.trace.origins.push(origin);
         let inst = self.trace.function.add_inst(inst);
         self.record(Edit::Insert { inst, at });
@@ -86,7 +109,13 @@ impl Editor<'_> {
     }
 
     /// Builds an instruction whose result is a new register of this class.
-    pub fn compute(&mut self, at: Position, class: Class, opcode: Opcode, mut inputs: Vec<Operand>) -> VReg {
+    pub fn compute(
+        &mut self,
+        at: Position,
+        class: Class,
+        opcode: Opcode,
+        mut inputs: Vec<Operand>,
+    ) -> VReg {
         let result = self.new_reg(class);
         inputs.insert(0, RegOperand::write(result).into());
         self.build(at, opcode, inputs);
@@ -94,11 +123,16 @@ impl Editor<'_> {
     }
 
     fn position_of(&self, inst: InstId) -> Option<Position> {
-        Some(Position { block: self.block_of(inst)?, before: self.next(inst) })
+        Some(Position {
+            block: self.block_of(inst)?,
+            before: self.next(inst),
+        })
     }
 
     pub fn erase(&mut self, inst: InstId) {
-        let Some(from) = self.position_of(inst) else { return };
+        let Some(from) = self.position_of(inst) else {
+            return;
+        };
         for (index, &operand) in self.trace.function[inst].operands.iter().enumerate() {
             self.lists.remove(Mention::new(inst, index), operand);
         }
@@ -106,18 +140,29 @@ impl Editor<'_> {
     }
 
     pub fn move_inst(&mut self, inst: InstId, to: Position) {
-        if let Some(from) = self.position_of(inst).filter(|&from| from != to && to.before != Some(inst)) {
+        if let Some(from) = self
+            .position_of(inst)
+            .filter(|&from| from != to && to.before != Some(inst))
+        {
             self.record(Edit::Move { inst, from, to });
         }
     }
 
     pub fn set_opcode(&mut self, inst: InstId, new: Opcode) {
-        self.record(Edit::Opcode { inst, old: self[inst].opcode, new });
+        self.record(Edit::Opcode {
+            inst,
+            old: self[inst].opcode,
+            new,
+        });
     }
 
     /// Naming another register moves the operand to the end of that register's list.
     pub fn set_operand(&mut self, inst: InstId, index: usize, new: impl Into<Operand>) {
-        let (at, old, new) = (Mention::new(inst, index), self[inst].operands[index], new.into());
+        let (at, old, new) = (
+            Mention::new(inst, index),
+            self[inst].operands[index],
+            new.into(),
+        );
         if old.as_virtual() != new.as_virtual() {
             self.lists.remove(at, old);
             self.lists.add(at, new);
@@ -135,24 +180,51 @@ impl Editor<'_> {
     }
 
     fn insert_operand(&mut self, inst: InstId, index: usize, operand: Operand) {
-        for (later, &moved) in self.trace.function[inst].operands.iter().enumerate().skip(index).rev() {
-            self.lists.shift(Mention::new(inst, later), Mention::new(inst, later + 1), moved);
+        for (later, &moved) in self.trace.function[inst]
+            .operands
+            .iter()
+            .enumerate()
+            .skip(index)
+            .rev()
+        {
+            self.lists.shift(
+                Mention::new(inst, later),
+                Mention::new(inst, later + 1),
+                moved,
+            );
         }
         self.lists.add(Mention::new(inst, index), operand);
-        self.record(Edit::InsertOperand { at: Mention::new(inst, index), operand });
+        self.record(Edit::InsertOperand {
+            at: Mention::new(inst, index),
+            operand,
+        });
     }
 
     pub fn append_operands(&mut self, inst: InstId, operands: impl IntoIterator<Item = Operand>) {
-        operands.into_iter().for_each(|operand| self.insert_operand(inst, self[inst].operands.len(), operand));
+        operands
+            .into_iter()
+            .for_each(|operand| self.insert_operand(inst, self[inst].operands.len(), operand));
     }
 
     pub fn remove_operand(&mut self, inst: InstId, index: usize) {
         let operand = self[inst].operands[index];
         self.lists.remove(Mention::new(inst, index), operand);
-        for (later, &moved) in self.trace.function[inst].operands.iter().enumerate().skip(index + 1) {
-            self.lists.shift(Mention::new(inst, later), Mention::new(inst, later - 1), moved);
+        for (later, &moved) in self.trace.function[inst]
+            .operands
+            .iter()
+            .enumerate()
+            .skip(index + 1)
+        {
+            self.lists.shift(
+                Mention::new(inst, later),
+                Mention::new(inst, later - 1),
+                moved,
+            );
         }
-        self.record(Edit::RemoveOperand { at: Mention::new(inst, index), operand });
+        self.record(Edit::RemoveOperand {
+            at: Mention::new(inst, index),
+            operand,
+        });
     }
 
     pub fn replace_everywhere(&mut self, old: Reg, new: impl Into<Reg>) {
@@ -160,13 +232,22 @@ impl Editor<'_> {
         if let (Reg::Virtual(old), Reg::Virtual(new)) = (old, new) {
             self.record(Edit::Supersede { old, new });
         }
-        self.mentions(old).into_iter().for_each(|mention| self.set_reg(mention.inst, mention.index(), new));
+        self.mentions(old)
+            .into_iter()
+            .for_each(|mention| self.set_reg(mention.inst, mention.index(), new));
     }
 
     pub fn clear_kills(&mut self, reg: Reg) {
         for mention in self.mentions(reg) {
-            if let Some(operand) = self[mention.inst].reg(mention.index()).filter(|read| read.has(RegFlags::KILLED)) {
-                self.set_operand(mention.inst, mention.index(), operand.without(RegFlags::KILLED));
+            if let Some(operand) = self[mention.inst]
+                .reg(mention.index())
+                .filter(|read| read.has(RegFlags::KILLED))
+            {
+                self.set_operand(
+                    mention.inst,
+                    mention.index(),
+                    operand.without(RegFlags::KILLED),
+                );
             }
         }
     }
@@ -188,15 +269,28 @@ impl Editor<'_> {
     }
 
     pub fn new_block_after(&mut self, earlier: BlockId) -> BlockId {
-        let number = self.layout.iter().map(|&block| self[block].number.wrapping_add(1)).max().unwrap_or(0);
-        let place = self.layout.iter().position(|&block| block == earlier).map_or(self.layout.len(), |place| place + 1);
+        let number = self
+            .layout
+            .iter()
+            .map(|&block| self[block].number.wrapping_add(1))
+            .max()
+            .unwrap_or(0);
+        let place = self
+            .layout
+            .iter()
+            .position(|&block| block == earlier)
+            .map_or(self.layout.len(), |place| place + 1);
         let block = self.trace.function.add_block(number);
         self.record(Edit::AddBlock { block, place });
         block
     }
 
     pub fn set_successors(&mut self, block: BlockId, new: Successors) {
-        self.record(Edit::Successors { block, old: Box::new(self[block].successors.clone()), new: Box::new(new) });
+        self.record(Edit::Successors {
+            block,
+            old: Box::new(self[block].successors.clone()),
+            new: Box::new(new),
+        });
     }
 
     /// Moves an instruction and the rest of its block into an empty block.

@@ -44,10 +44,22 @@ impl std::ops::Deref for Editor<'_> {
 
 /// Recording decisions.
 impl<'a> Editor<'a> {
-    pub fn new(pass: &'static Pass, rule: &'static Rule, function: Function, settings: &'a Settings) -> Self {
-        let anchor =
-            |inst: InstId| function[inst].result().and_then(Reg::as_virtual).map_or(Anchor::Inst(inst), Anchor::Result);
-        let input_anchors = (0..function.inst_capacity()).map(InstId::at).map(anchor).collect();
+    pub fn new(
+        pass: &'static Pass,
+        rule: &'static Rule,
+        function: Function,
+        settings: &'a Settings,
+    ) -> Self {
+        let anchor = |inst: InstId| {
+            function[inst]
+                .result()
+                .and_then(Reg::as_virtual)
+                .map_or(Anchor::Inst(inst), Anchor::Result)
+        };
+        let input_anchors = (0..function.inst_capacity())
+            .map(InstId::at)
+            .map(anchor)
+            .collect();
         let (edits, decisions, evidence, origins) = Default::default();
         Editor {
             settings,
@@ -58,7 +70,16 @@ impl<'a> Editor<'a> {
             occurrences: FxHashMap::default(),
             next_reg_number: function.first_free_number(),
             lists_registers: function.vregs.iter().any(|info| info.is_listed),
-            trace: Trace { pass, rule, function, edits, decisions, evidence, input_anchors, origins },
+            trace: Trace {
+                pass,
+                rule,
+                function,
+                edits,
+                decisions,
+                evidence,
+                input_anchors,
+                origins,
+            },
         }
     }
 
@@ -82,8 +103,15 @@ impl<'a> Editor<'a> {
 
     /// Edits belong to this decision until it is closed, and so do the decisions opened meanwhile.
     pub fn open(&mut self, subject: Option<InstId>, facts: impl Into<Facts>) -> DecisionId {
-        let (id, facts, first_edit) = (self.next_decision(), facts.into(), self.trace.edits.len() as u32);
-        let count = self.occurrences.entry((facts.kind(), self.trace.anchor(subject))).or_default();
+        let (id, facts, first_edit) = (
+            self.next_decision(),
+            facts.into(),
+            self.trace.edits.len() as u32,
+        );
+        let count = self
+            .occurrences
+            .entry((facts.kind(), self.trace.anchor(subject)))
+            .or_default();
         let occurrence = std::mem::replace(count, *count + 1);
         let (phase, parent, edits) = (self.phase, self.open.replace(id), first_edit..first_edit);
         self.trace.decisions.push(Decision {
@@ -110,7 +138,11 @@ impl<'a> Editor<'a> {
     }
 
     /// Records a decision that edits nothing.
-    pub fn note(&mut self, subject: impl Into<Option<InstId>>, facts: impl Into<Facts>) -> DecisionId {
+    pub fn note(
+        &mut self,
+        subject: impl Into<Option<InstId>>,
+        facts: impl Into<Facts>,
+    ) -> DecisionId {
         let id = self.open(subject.into(), facts);
         self.close();
         id
@@ -131,7 +163,13 @@ impl<'a> Editor<'a> {
     /// Whether the user reversed the next decision of this kind on this subject.
     pub fn is_to_flip(&self, kind: &'static str, subject: InstId) -> bool {
         let anchor = self.trace.anchor(Some(subject));
-        let key = || -> DecisionKey { (kind, anchor, self.occurrences.get(&(kind, anchor)).copied().unwrap_or(0)) };
+        let key = || -> DecisionKey {
+            (
+                kind,
+                anchor,
+                self.occurrences.get(&(kind, anchor)).copied().unwrap_or(0),
+            )
+        };
         !self.settings.flips.is_empty() && self.settings.flips.contains(&self.trace.label_of(key()))
     }
 
@@ -142,9 +180,16 @@ impl<'a> Editor<'a> {
     }
 
     /// `insts` is walked only if someone asked about this decision.
-    pub fn give_evidence(&mut self, decision: DecisionId, role: &'static str, insts: impl IntoIterator<Item = InstId>) {
+    pub fn give_evidence(
+        &mut self,
+        decision: DecisionId,
+        role: &'static str,
+        insts: impl IntoIterator<Item = InstId>,
+    ) {
         if self.settings.evidence_for == Some(decision) {
-            self.trace.evidence.extend(insts.into_iter().map(|inst| (role, inst)));
+            self.trace
+                .evidence
+                .extend(insts.into_iter().map(|inst| (role, inst)));
         }
     }
 }
@@ -160,7 +205,11 @@ impl Editor<'_> {
     }
 
     pub fn operand(&self, inst: InstId, index: usize) -> Step<Operand> {
-        self[inst].operands.get(index).copied().ok_or(Crash::UnexpectedOperand)
+        self[inst]
+            .operands
+            .get(index)
+            .copied()
+            .ok_or(Crash::UnexpectedOperand)
     }
 
     pub fn reg_operand(&self, inst: InstId, index: usize) -> Step<RegOperand> {
@@ -169,11 +218,16 @@ impl Editor<'_> {
 
     pub fn virtual_class(&self, reg: impl Into<Reg>) -> Step<Class> {
         let reg = reg.into();
-        self.class(reg).filter(|_| reg.is_virtual()).ok_or(Crash::NoClass(reg))
+        self.class(reg)
+            .filter(|_| reg.is_virtual())
+            .ok_or(Crash::NoClass(reg))
     }
 
     pub fn before(&self, inst: InstId) -> Step<Position> {
-        Ok(Position { block: self.block_of(inst).ok_or(Crash::UnexpectedOperand)?, before: Some(inst) })
+        Ok(Position {
+            block: self.block_of(inst).ok_or(Crash::UnexpectedOperand)?,
+            before: Some(inst),
+        })
     }
 
     /// Every operand that names the register. Physical registers have no lists, so they take a search.

@@ -15,26 +15,37 @@ pub struct Accumulator {
 
 impl Accumulator {
     pub fn phis<'a>(&'a self, editor: &'a Editor) -> impl Iterator<Item = (VReg, InstId)> + 'a {
-        self.members.iter().copied().filter(|&(_, def)| editor[def].opcode == Opcode::PHI)
+        self.members
+            .iter()
+            .copied()
+            .filter(|&(_, def)| editor[def].opcode == Opcode::PHI)
     }
 
     /// The 32-bit registers that it fills once its copies are coalesced.
     pub fn width(&self, editor: &Editor) -> u32 {
         let mut carried = FxHashMap::default();
         for (reg, phi) in self.phis(editor) {
-            *carried.entry(editor.block_of(phi)).or_default() += channels(editor, RegOperand::read(reg));
+            *carried.entry(editor.block_of(phi)).or_default() +=
+                channels(editor, RegOperand::read(reg));
         }
         let results = self.mfmas.iter().filter_map(|&mfma| editor[mfma].reg(0));
         // A PHI on the way out of a loop may repeat what its neighbours hold, but every sum has an MFMA.
         let widths: Vec<_> = results.map(|result| channels(editor, result)).collect();
         let widest = widths.iter().copied().max().unwrap_or(0);
-        carried.into_values().max().unwrap_or(0).clamp(widest, widths.iter().sum())
+        carried
+            .into_values()
+            .max()
+            .unwrap_or(0)
+            .clamp(widest, widths.iter().sum())
     }
 }
 
 /// A copy whose opcode fixes the banks of its two ends. The fold phase writes these for constants.
 pub fn is_bank_move(inst: &Inst) -> bool {
-    matches!(inst.opcode, op::V_ACCVGPR_WRITE_B32_e64 | op::V_ACCVGPR_READ_B32_e64) && inst.reg(1).is_some()
+    matches!(
+        inst.opcode,
+        op::V_ACCVGPR_WRITE_B32_e64 | op::V_ACCVGPR_READ_B32_e64
+    ) && inst.reg(1).is_some()
 }
 
 fn passes_values_on(inst: &Inst) -> bool {
@@ -48,7 +59,8 @@ pub fn carried_inputs(inst: &Inst) -> impl Iterator<Item = (usize, RegOperand)> 
         None if passes_values_on(inst) => 0..inst.explicit_count(),
         None => 0..0,
     };
-    inst.inputs().filter(move |(index, _)| indices.contains(index))
+    inst.inputs()
+        .filter(move |(index, _)| indices.contains(index))
 }
 
 pub fn channels(editor: &Editor, operand: RegOperand) -> u32 {
@@ -58,25 +70,39 @@ pub fn channels(editor: &Editor, operand: RegOperand) -> u32 {
 /// A constant, an undefined value or a scalar costs the same to put in either bank.
 pub fn is_bankless(editor: &Editor, reg: Reg) -> bool {
     const LONGEST_CHAIN: usize = 8;
-    let copied = |&reg: &Reg| editor.def(reg).filter(|&def| editor[def].opcode == Opcode::COPY);
+    let copied = |&reg: &Reg| {
+        editor
+            .def(reg)
+            .filter(|&def| editor[def].opcode == Opcode::COPY)
+    };
     let sources = std::iter::successors(Some(reg), |reg| Some(editor[copied(reg)?].reg(1)?.reg));
     sources.take(LONGEST_CHAIN).any(|source| {
-        let is_constant =
-            |def: &Inst| def.opcode == Opcode::IMPLICIT_DEF || (def.is(Trait::MOVE_IMMEDIATE) && def.reg(1).is_none());
-        editor.class(source).is_some_and(|class| !class.has_vectors())
-            || editor.def(source).is_some_and(|def| is_constant(&editor[def]))
+        let is_constant = |def: &Inst| {
+            def.opcode == Opcode::IMPLICIT_DEF
+                || (def.is(Trait::MOVE_IMMEDIATE) && def.reg(1).is_none())
+        };
+        editor
+            .class(source)
+            .is_some_and(|class| !class.has_vectors())
+            || editor
+                .def(source)
+                .is_some_and(|def| is_constant(&editor[def]))
     })
 }
 
 /// The register's definition, if the register can change bank with no more than a change of class.
 fn movable_def(editor: &Editor, reg: VReg) -> Option<InstId> {
     let (class, def) = (editor.class(reg)?, editor.lists().def(reg)?);
-    let is_plain =
-        class.has_vectors() && class.bits() % 32 == 0 && editor.subtarget.equivalent(class, Bank::Agpr).is_some();
-    let is_defined_whole = editor[def].reg(0).is_some_and(|result| result.reg == reg.into() && result.part.is_none());
+    let is_plain = class.has_vectors()
+        && class.bits() % 32 == 0
+        && editor.subtarget.equivalent(class, Bank::Agpr).is_some();
+    let is_defined_whole = editor[def]
+        .reg(0)
+        .is_some_and(|result| result.reg == reg.into() && result.part.is_none());
     let is_in_order = editor.lists().mentions(reg).enumerate().all(|(place, at)| {
         editor[at.inst].reg(at.index()).is_some_and(|operand| {
-            operand.is_def() == (place == 0) && operand.part.is_none_or(|part| part.bits().len() % 32 == 0)
+            operand.is_def() == (place == 0)
+                && operand.part.is_none_or(|part| part.bits().len() % 32 == 0)
         })
     });
     let is_free = passes_values_on(&editor[def]) || editor[def].opcode.sum_operand().is_some();
@@ -102,25 +128,41 @@ struct Search<'a> {
 
 pub fn find(editor: &Editor) -> Vec<Accumulator> {
     let result = |inst: InstId| editor[inst].result()?.as_virtual();
-    let mfmas = editor.insts().filter(|&inst| editor[inst].opcode.sum_operand().is_some());
-    let sums: Vec<_> = mfmas.filter_map(result).filter(|&sum| movable_def(editor, sum).is_some()).collect();
+    let mfmas = editor
+        .insts()
+        .filter(|&inst| editor[inst].opcode.sum_operand().is_some());
+    let sums: Vec<_> = mfmas
+        .filter_map(result)
+        .filter(|&sum| movable_def(editor, sum).is_some())
+        .collect();
     // No copy can go inside a bundle.
     if sums.is_empty() || editor.insts().any(|inst| editor[inst].opens_bundle) {
         return Vec::new();
     }
-    let mut search = Search { editor, roles: vec![Role::Outside; editor.vregs.len()] };
+    let mut search = Search {
+        editor,
+        roles: vec![Role::Outside; editor.vregs.len()],
+    };
     search.mark_sums(sums.clone());
     let mut accumulators = Vec::new();
     for sum in sums {
         if search.roles[sum.index()] == Role::Sum {
             search.gather(sum, accumulators.len());
-            accumulators.push(Accumulator { mfmas: Vec::new(), members: Vec::new() });
+            accumulators.push(Accumulator {
+                mfmas: Vec::new(),
+                members: Vec::new(),
+            });
         }
     }
-    for (inst, reg) in editor.insts().filter_map(|inst| Some((inst, result(inst)?))) {
+    for (inst, reg) in editor
+        .insts()
+        .filter_map(|inst| Some((inst, result(inst)?)))
+    {
         if let Role::SumOf(owner) | Role::FeedOf(owner) = search.roles[reg.index()] {
             accumulators[owner].members.push((reg, inst));
-            accumulators[owner].mfmas.extend(editor[inst].opcode.sum_operand().map(|_| inst));
+            accumulators[owner]
+                .mfmas
+                .extend(editor[inst].opcode.sum_operand().map(|_| inst));
         }
     }
     accumulators
@@ -130,8 +172,12 @@ impl<'a> Search<'a> {
     /// The registers that carry this one's bits on.
     fn heirs(&self, reg: VReg) -> impl Iterator<Item = VReg> + use<'a> {
         let editor = self.editor;
-        let carries = |user: &Inst, index| carried_inputs(user).any(|(carried, _)| carried == index);
-        let uses = editor.lists().uses(reg).filter(move |at| carries(&editor[at.inst], at.index()));
+        let carries =
+            |user: &Inst, index| carried_inputs(user).any(|(carried, _)| carried == index);
+        let uses = editor
+            .lists()
+            .uses(reg)
+            .filter(move |at| carries(&editor[at.inst], at.index()));
         uses.filter_map(move |at| editor[at.inst].result()?.as_virtual())
     }
 
@@ -157,12 +203,18 @@ impl<'a> Search<'a> {
             };
             self.roles[reg.index()] = role;
             if role == Role::SumOf(owner) {
-                pending.extend(self.heirs(reg).filter(|heir| self.roles[heir.index()] == Role::Sum));
+                pending.extend(
+                    self.heirs(reg)
+                        .filter(|heir| self.roles[heir.index()] == Role::Sum),
+                );
             }
-            let Some(def) = editor.lists().def(reg).map(|def| &editor[def]) else { continue };
+            let Some(def) = editor.lists().def(reg).map(|def| &editor[def]) else {
+                continue;
+            };
             let inputs = carried_inputs(def).map(|(_, input)| input.reg);
             // A constant is made afresh for each PHI, but an MFMA reads it where it is.
-            let placed = inputs.filter(|&input| def.opcode.sum_operand().is_some() || !is_bankless(editor, input));
+            let placed = inputs
+                .filter(|&input| def.opcode.sum_operand().is_some() || !is_bankless(editor, input));
             pending.extend(placed.filter_map(Reg::as_virtual));
         }
     }

@@ -23,31 +23,51 @@ pub struct Budget {
 
 impl Budget {
     pub fn of(function: &Function) -> Budget {
-        let (file, granule, cpu_waves) = function
-            .subtarget
-            .cpu
-            .map_or((ADDRESSABLE, 4, 10), |cpu| (cpu.vector_registers(), cpu.register_granule(), cpu.most_waves()));
+        let (file, granule, cpu_waves) =
+            function.subtarget.cpu.map_or((ADDRESSABLE, 4, 10), |cpu| {
+                (
+                    cpu.vector_registers(),
+                    cpu.register_granule(),
+                    cpu.most_waves(),
+                )
+            });
         let is_shared = function.subtarget.has(feature::GFX90A_INSTS);
         let (fewest_waves, most_waves) = wave_range(function, cpu_waves);
         let allowed = file / fewest_waves / granule * granule;
-        let asked =
-            numbers(function, "amdgpu-num-vgpr").map(|(count, _)| count.saturating_mul(1 + u32::from(is_shared)));
-        let total = asked.filter(|asked| (1..=allowed).contains(asked)).unwrap_or(allowed);
+        let asked = numbers(function, "amdgpu-num-vgpr")
+            .map(|(count, _)| count.saturating_mul(1 + u32::from(is_shared)));
+        let total = asked
+            .filter(|asked| (1..=allowed).contains(asked))
+            .unwrap_or(allowed);
 
         let (vgprs, agprs) = match numbers(function, "amdgpu-agpr-alloc") {
             _ if !is_shared => (total, total),
             None => (total / 2, total / 2),
             // The function promises not to require more AGPRs than the first number, whatever the allocator may borrow.
             Some((promised, _)) => {
-                let agprs = promised.min(ADDRESSABLE).next_multiple_of(AGPR_ALIGNMENT).min(total);
+                let agprs = promised
+                    .min(ADDRESSABLE)
+                    .next_multiple_of(AGPR_ALIGNMENT)
+                    .min(total);
                 ((total - agprs).min(ADDRESSABLE), agprs)
             }
         };
-        Budget { vgprs, agprs, file, granule, most_waves, is_shared }
+        Budget {
+            vgprs,
+            agprs,
+            file,
+            granule,
+            most_waves,
+            is_shared,
+        }
     }
 
     pub fn of_bank(&self, bank: Bank) -> u32 {
-        if bank == Bank::Agpr { self.agprs } else { self.vgprs }
+        if bank == Bank::Agpr {
+            self.agprs
+        } else {
+            self.vgprs
+        }
     }
 
     /// A need is estimated before scheduling, which ends some lives sooner. So it may be a little over.
@@ -57,20 +77,32 @@ impl Budget {
 
     /// The waves that fit on a SIMD when each uses this many registers.
     pub fn waves(&self, [vgprs, agprs]: [u32; 2]) -> u32 {
-        let used = if self.is_shared { vgprs.next_multiple_of(AGPR_ALIGNMENT) + agprs } else { vgprs.max(agprs) };
+        let used = if self.is_shared {
+            vgprs.next_multiple_of(AGPR_ALIGNMENT) + agprs
+        } else {
+            vgprs.max(agprs)
+        };
         (self.file / used.max(1).next_multiple_of(self.granule)).clamp(1, self.most_waves)
     }
 }
 
 /// A whole work group must fit on one compute unit. LLVM ignores a request for waves that contradicts that.
 fn wave_range(function: &Function, cpu_waves: u32) -> (u32, u32) {
-    let is_graphics =
-        ["vs", "ls", "hs", "es", "gs", "ps"].iter().any(|stage| function.convention == format!("amdgpu_{stage}"));
-    let usual = if is_graphics { function.subtarget.wave_size } else { LARGEST_WORK_GROUP };
+    let is_graphics = ["vs", "ls", "hs", "es", "gs", "ps"]
+        .iter()
+        .any(|stage| function.convention == format!("amdgpu_{stage}"));
+    let usual = if is_graphics {
+        function.subtarget.wave_size
+    } else {
+        LARGEST_WORK_GROUP
+    };
     let asked = numbers(function, "amdgpu-flat-work-group-size").and_then(|(_, most)| most);
-    let work_group = asked.filter(|size| (1..=LARGEST_WORK_GROUP).contains(size)).unwrap_or(usual);
+    let work_group = asked
+        .filter(|size| (1..=LARGEST_WORK_GROUP).contains(size))
+        .unwrap_or(usual);
     let implied = work_group.div_ceil(function.subtarget.wave_size * SIMDS_PER_UNIT);
-    let request = numbers(function, "amdgpu-waves-per-eu").map(|(fewest, most)| (fewest, most.unwrap_or(cpu_waves)));
+    let request = numbers(function, "amdgpu-waves-per-eu")
+        .map(|(fewest, most)| (fewest, most.unwrap_or(cpu_waves)));
     request
         .filter(|&(fewest, most)| implied <= fewest && fewest <= most && most <= cpu_waves)
         .unwrap_or((implied, cpu_waves))
@@ -78,6 +110,9 @@ fn wave_range(function: &Function, cpu_waves: u32) -> (u32, u32) {
 
 /// An attribute of the form `"4"` or `"4,8"`.
 fn numbers(function: &Function, attribute: &str) -> Option<(u32, Option<u32>)> {
-    let mut parts = function.attribute(attribute)?.split(',').map(|part| part.trim().parse().ok());
+    let mut parts = function
+        .attribute(attribute)?
+        .split(',')
+        .map(|part| part.trim().parse().ok());
     Some((parts.next()??, parts.next().flatten()))
 }

@@ -29,23 +29,46 @@ pub struct Choice {
 
 impl Choice {
     pub fn candidate(&self, bank: Bank) -> &Candidate {
-        if bank == Bank::Agpr { &self.agprs } else { &self.vgprs }
+        if bank == Bank::Agpr {
+            &self.agprs
+        } else {
+            &self.vgprs
+        }
     }
 
     /// The bank that instruction selection gave its MFMAs, and why it might stay there.
-    fn as_selected(editor: &Editor, loops: &Loops, budget: &Budget, accumulator: Accumulator) -> Choice {
+    fn as_selected(
+        editor: &Editor,
+        loops: &Loops,
+        budget: &Budget,
+        accumulator: Accumulator,
+    ) -> Choice {
         let [agprs, vgprs] = [Bank::Agpr, Bank::Vgpr].map(|bank| Candidate {
             placement: place(editor, loops, &accumulator, bank),
             need: 0,
             budget: budget.of_bank(bank),
             fits: true,
         });
-        let is_in_vgprs = |&mfma: &InstId| editor[mfma].result().is_some_and(|sum| editor.is_in(sum, Bank::Vgpr));
-        let (width, is_selected_vgpr) = (accumulator.width(editor), accumulator.mfmas.iter().all(is_in_vgprs));
+        let is_in_vgprs = |&mfma: &InstId| {
+            editor[mfma]
+                .result()
+                .is_some_and(|sum| editor.is_in(sum, Bank::Vgpr))
+        };
+        let (width, is_selected_vgpr) = (
+            accumulator.width(editor),
+            accumulator.mfmas.iter().all(is_in_vgprs),
+        );
         let is_vgpr = vgprs.placement.is_native && (is_selected_vgpr || budget.agprs == 0);
-        let (bank, here, there) = if is_vgpr { (Bank::Vgpr, &vgprs, &agprs) } else { (Bank::Agpr, &agprs, &vgprs) };
+        let (bank, here, there) = if is_vgpr {
+            (Bank::Vgpr, &vgprs, &agprs)
+        } else {
+            (Bank::Agpr, &agprs, &vgprs)
+        };
         let (here, there) = (&here.placement, &there.placement);
-        let repeats = accumulator.mfmas.iter().any(|&mfma| loops.holds(editor, mfma));
+        let repeats = accumulator
+            .mfmas
+            .iter()
+            .any(|&mfma| loops.holds(editor, mfma));
         let reason = if is_vgpr && !is_selected_vgpr {
             BankReason::OverBudget
         } else if repeats && here.loop_moves == 0 {
@@ -58,11 +81,19 @@ impl Choice {
             // It stays here only if `switch_where_cheaper` finds no room.
             BankReason::OverBudget
         };
-        Choice { accumulator, width, bank, reason, agprs, vgprs }
+        Choice {
+            accumulator,
+            width,
+            bank,
+            reason,
+            agprs,
+            vgprs,
+        }
     }
 
     fn saving_per_register(&self) -> u64 {
-        let [here, there] = [self.bank, other(self.bank)].map(|bank| self.candidate(bank).placement.cost);
+        let [here, there] =
+            [self.bank, other(self.bank)].map(|bank| self.candidate(bank).placement.cost);
         here.saturating_sub(there) / u64::from(self.width.max(1))
     }
 }
@@ -80,8 +111,10 @@ pub fn choose(editor: &Editor, accumulators: Vec<Accumulator>) -> Choices {
     }
     let (loops, budget) = (Loops::of(editor), Budget::of(editor));
     let lives = Lives::of(editor, &loops, &budget, &accumulators);
-    let mut choices: Vec<_> =
-        accumulators.into_iter().map(|found| Choice::as_selected(editor, &loops, &budget, found)).collect();
+    let mut choices: Vec<_> = accumulators
+        .into_iter()
+        .map(|found| Choice::as_selected(editor, &loops, &budget, found))
+        .collect();
     let selected = banks(&choices);
     let mut pressure = lives.with(&selected);
     switch_where_cheaper(&mut choices, &mut pressure, &budget);
@@ -91,13 +124,19 @@ pub fn choose(editor: &Editor, accumulators: Vec<Accumulator>) -> Choices {
     }
     let pressure = lives.with(&banks(&choices));
     for (index, choice) in choices.iter_mut().enumerate() {
-        for (bank, candidate) in [(Bank::Agpr, &mut choice.agprs), (Bank::Vgpr, &mut choice.vgprs)] {
+        for (bank, candidate) in [
+            (Bank::Agpr, &mut choice.agprs),
+            (Bank::Vgpr, &mut choice.vgprs),
+        ] {
             candidate.need = pressure.need(index, choice.bank, bank);
             candidate.fits = budget.allows(bank, candidate.need);
         }
     }
     let [vgprs, agprs] = pressure.peaks();
-    Choices { choices, needs_no_agprs: agprs == 0 && vgprs <= budget.vgprs }
+    Choices {
+        choices,
+        needs_no_agprs: agprs == 0 && vgprs <= budget.vgprs,
+    }
 }
 
 fn banks(choices: &[Choice]) -> Vec<Bank> {
@@ -106,12 +145,18 @@ fn banks(choices: &[Choice]) -> Vec<Bank> {
 
 /// Those that gain the most from each register get the first pick.
 fn switch_where_cheaper(choices: &mut [Choice], pressure: &mut Pressure, budget: &Budget) {
-    let mut waiting: Vec<_> =
-        choices.iter_mut().enumerate().filter(|(_, choice)| choice.reason == BankReason::OverBudget).collect();
+    let mut waiting: Vec<_> = choices
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, choice)| choice.reason == BankReason::OverBudget)
+        .collect();
     waiting.sort_by_key(|(_, choice)| std::cmp::Reverse(choice.saving_per_register()));
     for (index, choice) in waiting {
         let wanted = other(choice.bank);
-        if budget.allows(wanted, pressure.need(index, choice.bank, wanted).max(choice.width)) {
+        if budget.allows(
+            wanted,
+            pressure.need(index, choice.bank, wanted).max(choice.width),
+        ) {
             pressure.transfer(index, choice.bank, wanted);
             (choice.bank, choice.reason) = (wanted, BankReason::Cheaper);
         }
@@ -137,9 +182,18 @@ fn relieve_full_banks(choices: &mut [Choice], pressure: &mut Pressure, budget: &
 /// A wave is given each bank's peak, even if the two peaks come at different times. So a split can cost a wave.
 fn protect_occupancy(choices: &mut [Choice], selected: &[Bank], lives: &Lives, budget: &Budget) {
     let waves = |pressure: &Pressure| budget.waves(pressure.peaks());
-    let united: Vec<_> =
-        choices.iter().map(|choice| if choice.vgprs.placement.is_native { Bank::Vgpr } else { choice.bank }).collect();
-    let [before, split, together] = [selected, &banks(choices), &united].map(|banks| lives.with(banks));
+    let united: Vec<_> = choices
+        .iter()
+        .map(|choice| {
+            if choice.vgprs.placement.is_native {
+                Bank::Vgpr
+            } else {
+                choice.bank
+            }
+        })
+        .collect();
+    let [before, split, together] =
+        [selected, &banks(choices), &united].map(|banks| lives.with(banks));
     let better = if together.peaks()[0] <= budget.vgprs && waves(&together) > waves(&split) {
         &united
     } else if waves(&split) < waves(&before) {
@@ -147,7 +201,11 @@ fn protect_occupancy(choices: &mut [Choice], selected: &[Bank], lives: &Lives, b
     } else {
         return;
     };
-    for (choice, &bank) in choices.iter_mut().zip(better).filter(|(choice, bank)| choice.bank != **bank) {
+    for (choice, &bank) in choices
+        .iter_mut()
+        .zip(better)
+        .filter(|(choice, bank)| choice.bank != **bank)
+    {
         (choice.bank, choice.reason) = (bank, BankReason::Occupancy);
     }
 }

@@ -14,14 +14,21 @@ pub type Profile = Vec<(Range<usize>, u32)>;
 /// Adds up stretches that may overlap into stretches that do not.
 fn sum(stretches: impl Iterator<Item = (Range<usize>, u32)>) -> Profile {
     let mut steps: Vec<_> = stretches
-        .flat_map(|(stretch, count)| [(stretch.start, i64::from(count)), (stretch.end, -i64::from(count))])
+        .flat_map(|(stretch, count)| {
+            [
+                (stretch.start, i64::from(count)),
+                (stretch.end, -i64::from(count)),
+            ]
+        })
         .collect();
     steps.sort_unstable();
     let levels = steps.windows(2).scan(0, |live, pair| {
         *live += pair[0].1;
         Some((pair[0].0..pair[1].0, *live as u32))
     });
-    levels.filter(|(stretch, live)| !stretch.is_empty() && *live > 0).collect()
+    levels
+        .filter(|(stretch, live)| !stretch.is_empty() && *live > 0)
+        .collect()
 }
 
 pub struct Numbering {
@@ -34,11 +41,25 @@ pub struct Numbering {
 
 impl Numbering {
     pub fn of(editor: &Editor, loops: &Loops, accumulators: &[Accumulator]) -> Numbering {
-        let mfmas = accumulators.iter().flat_map(|accumulator| &accumulator.mfmas);
+        let mfmas = accumulators
+            .iter()
+            .flat_map(|accumulator| &accumulator.mfmas);
         let with_mfmas: FxHashSet<_> = mfmas.filter_map(|&mfma| editor.block_of(mfma)).collect();
-        let (blocks, insts) = (vec![0..0; editor.block_capacity()], vec![0; editor.inst_capacity()]);
-        let mut numbering = Numbering { cfg: Cfg::of(editor), blocks, insts, count: 0 };
-        for &block in editor.layout.iter().filter(|&&block| loops.depth(block) > 0 || with_mfmas.contains(&block)) {
+        let (blocks, insts) = (
+            vec![0..0; editor.block_capacity()],
+            vec![0; editor.inst_capacity()],
+        );
+        let mut numbering = Numbering {
+            cfg: Cfg::of(editor),
+            blocks,
+            insts,
+            count: 0,
+        };
+        for &block in editor
+            .layout
+            .iter()
+            .filter(|&&block| loops.depth(block) > 0 || with_mfmas.contains(&block))
+        {
             let start = numbering.count;
             for inst in editor.insts_of(block) {
                 numbering.insts[inst.index()] = numbering.count;
@@ -51,31 +72,55 @@ impl Numbering {
 
     /// Constants are left out, since they can be made again where they are needed.
     pub fn profile(&self, editor: &Editor, regs: impl Iterator<Item = VReg>) -> Profile {
-        sum(regs.filter(|&reg| !is_bankless(editor, reg.into())).flat_map(|reg| {
-            let width = channels(editor, RegOperand::read(reg));
-            self.life(editor, reg).into_iter().map(move |stretch| (stretch, width))
-        }))
+        sum(regs
+            .filter(|&reg| !is_bankless(editor, reg.into()))
+            .flat_map(|reg| {
+                let width = channels(editor, RegOperand::read(reg));
+                self.life(editor, reg)
+                    .into_iter()
+                    .map(move |stretch| (stretch, width))
+            }))
     }
 
     /// Where a register is live, found by walking up from each use to the definition.
     fn life(&self, editor: &Editor, reg: VReg) -> Vec<Range<usize>> {
-        let Some((def, home)) = editor.lists().def(reg).and_then(|def| Some((def, editor.block_of(def)?))) else {
+        let Some((def, home)) = editor
+            .lists()
+            .def(reg)
+            .and_then(|def| Some((def, editor.block_of(def)?)))
+        else {
             return Vec::new();
         };
         let end_of = |block: BlockId| (block, self.blocks[block.index()].end);
         let last_read = editor.lists().real_uses(editor, reg).filter_map(|at| {
-            let predecessor = editor[at.inst].operands.get(at.index() + 1).and_then(|next| next.as_block());
-            predecessor.map(end_of).or_else(|| Some((editor.block_of(at.inst)?, self.insts[at.inst.index()])))
+            let predecessor = editor[at.inst]
+                .operands
+                .get(at.index() + 1)
+                .and_then(|next| next.as_block());
+            predecessor
+                .map(end_of)
+                .or_else(|| Some((editor.block_of(at.inst)?, self.insts[at.inst.index()])))
         });
-        let (mut pending, mut ends): (Vec<_>, FxHashMap<_, usize>) = (last_read.collect(), FxHashMap::default());
+        let (mut pending, mut ends): (Vec<_>, FxHashMap<_, usize>) =
+            (last_read.collect(), FxHashMap::default());
         while let Some((block, end)) = pending.pop() {
             if block != home && !ends.contains_key(&block) {
                 pending.extend(self.cfg.predecessors(block).iter().copied().map(end_of));
             }
-            ends.entry(block).and_modify(|known| *known = end.max(*known)).or_insert(end);
+            ends.entry(block)
+                .and_modify(|known| *known = end.max(*known))
+                .or_insert(end);
         }
-        let start =
-            |block: BlockId| if block == home { self.insts[def.index()] } else { self.blocks[block.index()].start };
-        ends.into_iter().map(|(block, end)| start(block)..end).filter(|stretch| !stretch.is_empty()).collect()
+        let start = |block: BlockId| {
+            if block == home {
+                self.insts[def.index()]
+            } else {
+                self.blocks[block.index()].start
+            }
+        };
+        ends.into_iter()
+            .map(|(block, end)| start(block)..end)
+            .filter(|stretch| !stretch.is_empty())
+            .collect()
     }
 }

@@ -30,12 +30,22 @@ pub struct PreserveAgpr;
 
 impl PhiRule for PreserveAgpr {
     fn plan(&self, editor: &Editor) -> Box<dyn Plan> {
-        let Choices { choices, needs_no_agprs } = choice::choose(editor, accumulators::find(editor));
-        let phis = choices
-            .iter()
-            .enumerate()
-            .flat_map(|(index, choice)| choice.accumulator.phis(editor).map(move |(result, _)| (result, index)));
-        Box::new(BankPlan { owners: phis.collect(), decisions: vec![None; choices.len()], choices, needs_no_agprs })
+        let Choices {
+            choices,
+            needs_no_agprs,
+        } = choice::choose(editor, accumulators::find(editor));
+        let phis = choices.iter().enumerate().flat_map(|(index, choice)| {
+            choice
+                .accumulator
+                .phis(editor)
+                .map(move |(result, _)| (result, index))
+        });
+        Box::new(BankPlan {
+            owners: phis.collect(),
+            decisions: vec![None; choices.len()],
+            choices,
+            needs_no_agprs,
+        })
     }
 
     fn input_class(&self, editor: &Editor, phi: InstId) -> Step<InputClass> {
@@ -49,7 +59,11 @@ struct VgprInputs;
 impl PhiRule for VgprInputs {
     fn input_class(&self, editor: &Editor, phi: InstId) -> Step<InputClass> {
         let own = editor.virtual_class(editor.reg_operand(phi, 0)?.reg)?;
-        Ok(InputClass::OfBitsRead(if own.is(Bank::Either) { editor.equivalent(own, Bank::Vgpr)? } else { own }))
+        Ok(InputClass::OfBitsRead(if own.is(Bank::Either) {
+            editor.equivalent(own, Bank::Vgpr)?
+        } else {
+            own
+        }))
     }
 }
 
@@ -72,7 +86,9 @@ impl Plan for BankPlan {
     }
 
     fn carry_out_for(&mut self, editor: &mut Editor, result: VReg) -> Step {
-        let Some(&index) = self.owners.get(&result) else { return Ok(()) };
+        let Some(&index) = self.owners.get(&result) else {
+            return Ok(());
+        };
         match (self.decisions[index], editor.open_decision()) {
             (None, _) => self.decisions[index] = Some(decide(editor, &self.choices[index])?),
             (earlier, Some(phi)) => editor.set_cause(phi, earlier),
@@ -82,16 +98,29 @@ impl Plan for BankPlan {
     }
 
     fn carry_out_rest(&mut self, editor: &mut Editor) -> Step {
-        let mut waiting = self.choices.iter().zip(&self.decisions).filter(|(_, decision)| decision.is_none());
+        let mut waiting = self
+            .choices
+            .iter()
+            .zip(&self.decisions)
+            .filter(|(_, decision)| decision.is_none());
         waiting.try_for_each(|(choice, _)| decide(editor, choice).map(drop))
     }
 }
 
 fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
-    let Choice { accumulator, width, reason, .. } = choice;
+    let Choice {
+        accumulator,
+        width,
+        reason,
+        ..
+    } = choice;
     let subject = accumulator.mfmas[0];
     let is_flipped = editor.is_to_flip("accumulator", subject);
-    let bank = if is_flipped { placement::other(choice.bank) } else { choice.bank };
+    let bank = if is_flipped {
+        placement::other(choice.bank)
+    } else {
+        choice.bank
+    };
     let [agprs, vgprs, taken] = [Bank::Agpr, Bank::Vgpr, bank].map(|bank| choice.candidate(bank));
     let switched = taken
         .placement
@@ -100,7 +129,11 @@ fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
         .take(accumulator.mfmas.len())
         .filter(|&&(mfma, opcode)| editor[mfma].opcode != opcode);
     let facts = SgprFacts::Accumulator {
-        verdict: if bank == Bank::Agpr { AccumulatorBank::Agpr } else { AccumulatorBank::Vgpr },
+        verdict: if bank == Bank::Agpr {
+            AccumulatorBank::Agpr
+        } else {
+            AccumulatorBank::Vgpr
+        },
         reason: *reason,
         members: accumulator.members.len() as u32,
         mfmas: accumulator.mfmas.len() as u32,
@@ -119,7 +152,11 @@ fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
     };
     let decision = editor.open(Some(subject), facts);
     editor.offer_flip(decision, is_flipped);
-    editor.give_evidence(decision, "member", accumulator.members.iter().map(|&(_, def)| def));
+    editor.give_evidence(
+        decision,
+        "member",
+        accumulator.members.iter().map(|&(_, def)| def),
+    );
     apply(editor, &taken.placement)?;
     editor.close();
     Ok(decision)
@@ -136,15 +173,23 @@ fn apply(editor: &mut Editor, placement: &Placement) -> Step {
             editor.set_class(reg, editor.equivalent(editor.virtual_class(reg)?, bank)?);
         }
     }
-    placement.copies.iter().try_for_each(|&(at, bank)| copy_operand(editor, at, bank))
+    placement
+        .copies
+        .iter()
+        .try_for_each(|&(at, bank)| copy_operand(editor, at, bank))
 }
 
 fn copy_operand(editor: &mut Editor, at: Mention, bank: Bank) -> Step {
-    let (read, mut position) = (editor.reg_operand(at.inst, at.index())?, editor.before(at.inst)?);
+    let (read, mut position) = (
+        editor.reg_operand(at.inst, at.index())?,
+        editor.before(at.inst)?,
+    );
     if editor[at.inst].is(Trait::TERMINATOR) {
         position = editor.before_terminators(position.block);
     }
-    let source = RegOperand::read(read.reg).with_part(read.part).with(read.flags & RegFlags::UNDEF);
+    let source = RegOperand::read(read.reg)
+        .with_part(read.part)
+        .with(read.flags & RegFlags::UNDEF);
     let class = editor.equivalent(editor.class_read(read)?, bank)?;
     let copy = editor.compute(position, class, Opcode::COPY, operands![source]);
     editor.set_operand(at.inst, at.index(), read.renamed(copy).with_part(None));

@@ -41,13 +41,26 @@ struct Web<'a> {
 }
 
 pub fn other(bank: Bank) -> Bank {
-    if bank == Bank::Agpr { Bank::Vgpr } else { Bank::Agpr }
+    if bank == Bank::Agpr {
+        Bank::Vgpr
+    } else {
+        Bank::Agpr
+    }
 }
 
 pub fn place(editor: &Editor, loops: &Loops, accumulator: &Accumulator, home: Bank) -> Placement {
     let mut network = Network::default();
-    let nodes = accumulator.members.iter().map(|&(reg, _)| (reg, network.add_node())).collect();
-    let mut web = Web { editor, home, nodes, links: Vec::new() };
+    let nodes = accumulator
+        .members
+        .iter()
+        .map(|&(reg, _)| (reg, network.add_node()))
+        .collect();
+    let mut web = Web {
+        editor,
+        home,
+        nodes,
+        links: Vec::new(),
+    };
     let (mut opcodes, mut is_native) = (Vec::new(), true);
     for &(reg, def) in &accumulator.members {
         if let Some(index) = editor[def].opcode.sum_operand() {
@@ -63,59 +76,121 @@ pub fn place(editor: &Editor, loops: &Loops, accumulator: &Accumulator, home: Ba
     }
     if !is_native {
         // The MFMAs cannot come along, so all that this bank can mean is that the PHIs are in it.
-        accumulator.phis(editor).for_each(|(reg, _)| network.join(web.nodes[&reg], web.terminal(home), FORBIDDEN));
+        accumulator
+            .phis(editor)
+            .for_each(|(reg, _)| network.join(web.nodes[&reg], web.terminal(home), FORBIDDEN));
     }
     let price = |link: &Link| u64::from(link.channels) * loops.weight(link.block);
     for link in &web.links {
-        network.join(link.ends[0], link.ends[1], price(link) * MOVE + u64::from(link.operand.is_some()));
+        network.join(
+            link.ends[0],
+            link.ends[1],
+            price(link) * MOVE + u64::from(link.operand.is_some()),
+        );
     }
 
     let cut = network.cut();
-    let bank = |node: Node| if cut.is_in_first(node) { other(home) } else { home };
-    let crossings = || web.links.iter().filter(|link| bank(link.ends[0]) != bank(link.ends[1]));
-    let is_rebanked = |reg: Reg| web.member(reg).is_some_and(|node| !editor.is_in(reg, bank(node)));
-    let moves = accumulator.members.iter().map(|&(_, def)| def).filter(|&def| is_bank_move(&editor[def]));
+    let bank = |node: Node| {
+        if cut.is_in_first(node) {
+            other(home)
+        } else {
+            home
+        }
+    };
+    let crossings = || {
+        web.links
+            .iter()
+            .filter(|link| bank(link.ends[0]) != bank(link.ends[1]))
+    };
+    let is_rebanked = |reg: Reg| {
+        web.member(reg)
+            .is_some_and(|node| !editor.is_in(reg, bank(node)))
+    };
+    let moves = accumulator
+        .members
+        .iter()
+        .map(|&(_, def)| def)
+        .filter(|&def| is_bank_move(&editor[def]));
     let outdated = moves.filter(|&def| editor[def].regs().any(|(_, end)| is_rebanked(end.reg)));
     opcodes.extend(outdated.map(|def| (def, Opcode::COPY)));
-    let banks = accumulator.members.iter().map(|&(reg, _)| (reg, bank(web.nodes[&reg])));
+    let banks = accumulator
+        .members
+        .iter()
+        .map(|&(reg, _)| (reg, bank(web.nodes[&reg])));
     // SIFoldOperands moves a VGPR PHI back to AGPRs if any of its inputs is a copy from them.
-    let vgpr_phis = accumulator.phis(editor).filter(|(reg, _)| bank(web.nodes[reg]) == Bank::Vgpr);
-    let feeds =
-        vgpr_phis.flat_map(|(_, phi)| editor[phi].phi_inputs()).filter_map(|(_, input, _)| input.reg.as_virtual());
-    let loosened = feeds.filter(|feed| !web.nodes.contains_key(feed) && is_needlessly_agpr(editor, *feed));
+    let vgpr_phis = accumulator
+        .phis(editor)
+        .filter(|(reg, _)| bank(web.nodes[reg]) == Bank::Vgpr);
+    let feeds = vgpr_phis
+        .flat_map(|(_, phi)| editor[phi].phi_inputs())
+        .filter_map(|(_, input, _)| input.reg.as_virtual());
+    let loosened =
+        feeds.filter(|feed| !web.nodes.contains_key(feed) && is_needlessly_agpr(editor, *feed));
     Placement {
         cost: cut.cost / MOVE,
-        loop_moves: crossings().filter(|link| loops.depth(link.block) > 0).map(|link| link.channels).sum(),
+        loop_moves: crossings()
+            .filter(|link| loops.depth(link.block) > 0)
+            .map(|link| link.channels)
+            .sum(),
         is_native,
         opcodes,
-        banks: banks.chain(loosened.map(|feed| (feed, Bank::Either))).collect(),
-        copies: crossings().filter_map(|link| Some((link.operand?, bank(link.ends[1])))).collect(),
+        banks: banks
+            .chain(loosened.map(|feed| (feed, Bank::Either)))
+            .collect(),
+        copies: crossings()
+            .filter_map(|link| Some((link.operand?, bank(link.ends[1]))))
+            .collect(),
     }
 }
 
 /// The MFMA's opcode for a sum in `home` if the CPU has one, and the bank that the opcode keeps its sum in.
 fn form_for(editor: &Editor, opcode: Opcode, home: Bank) -> (Opcode, Bank) {
-    let relation = if home == Bank::Agpr { Relation::AGPR_FORM } else { Relation::VGPR_FORM };
+    let relation = if home == Bank::Agpr {
+        Relation::AGPR_FORM
+    } else {
+        Relation::VGPR_FORM
+    };
     let exists = |form: &Opcode| editor.subtarget.cpu.is_some_and(|cpu| form.exists_on(cpu));
     let form = opcode.related(relation).filter(exists).unwrap_or(opcode);
-    (form, editor.subtarget.operand_class(form, 0).and_then(only_bank).unwrap_or(home))
+    (
+        form,
+        editor
+            .subtarget
+            .operand_class(form, 0)
+            .and_then(only_bank)
+            .unwrap_or(home),
+    )
 }
 
 fn is_needlessly_agpr(editor: &Editor, reg: VReg) -> bool {
-    let is_indifferent = |inst: &Inst| inst.opcode.takes_any_bank() || inst.opcode == Opcode::IMPLICIT_DEF;
+    let is_indifferent =
+        |inst: &Inst| inst.opcode.takes_any_bank() || inst.opcode == Opcode::IMPLICIT_DEF;
     editor.is_in(reg, Bank::Agpr)
-        && editor.lists().mentions(reg).all(|at| is_indifferent(&editor[at.inst]) || editor[at.inst].opcode.is_debug())
+        && editor
+            .lists()
+            .mentions(reg)
+            .all(|at| is_indifferent(&editor[at.inst]) || editor[at.inst].opcode.is_debug())
 }
 
 /// The one vector bank that a class allows, if it does not allow both.
 fn only_bank(class: Class) -> Option<Bank> {
-    (class.has_vgprs() != class.has_agprs()).then(|| if class.has_vgprs() { Bank::Vgpr } else { Bank::Agpr })
+    (class.has_vgprs() != class.has_agprs()).then(|| {
+        if class.has_vgprs() {
+            Bank::Vgpr
+        } else {
+            Bank::Agpr
+        }
+    })
 }
 
 impl Web<'_> {
     /// The cut settles ties in favour of the second bank, so that is the home.
     fn terminal(&self, bank: Bank) -> Node {
-        if bank == self.home { Node::SECOND } else { Node::FIRST }
+        if bank == self.home {
+            Node::SECOND
+        } else {
+            Node::FIRST
+        }
     }
 
     fn member(&self, reg: Reg) -> Option<Node> {
@@ -125,24 +200,51 @@ impl Web<'_> {
     fn link(&mut self, ends: [Node; 2], at: Mention, needs_copy: bool) {
         let (editor, inst) = (self.editor, &self.editor[at.inst]);
         if let (Some(read), Some(block)) = (inst.reg(at.index()), editor.block_reading(at)) {
-            self.links.push(Link { ends, channels: channels(editor, read), block, operand: needs_copy.then_some(at) });
+            self.links.push(Link {
+                ends,
+                channels: channels(editor, read),
+                block,
+                operand: needs_copy.then_some(at),
+            });
         }
     }
 
     /// An operand that takes only this bank.
     fn demand(&mut self, at: Mention, bank: Bank) {
         // A fragment may not say what class a register has.
-        let read = self.editor[at.inst].reg(at.index()).filter(|read| self.editor.class_read(*read).is_ok());
-        let Some(RegOperand { reg, .. }) = read else { return };
-        let fixed = || self.terminal(if self.editor.is_in(reg, bank) { bank } else { other(bank) });
-        self.link([self.member(reg).unwrap_or_else(fixed), self.terminal(bank)], at, true);
+        let read = self.editor[at.inst]
+            .reg(at.index())
+            .filter(|read| self.editor.class_read(*read).is_ok());
+        let Some(RegOperand { reg, .. }) = read else {
+            return;
+        };
+        let fixed = || {
+            self.terminal(if self.editor.is_in(reg, bank) {
+                bank
+            } else {
+                other(bank)
+            })
+        };
+        self.link(
+            [self.member(reg).unwrap_or_else(fixed), self.terminal(bank)],
+            at,
+            true,
+        );
     }
 
     fn link_inputs(&mut self, reg: VReg, def: InstId) {
         let editor = self.editor;
         for (index, input) in carried_inputs(&editor[def]) {
-            let fixed = || editor.class(input.reg).and_then(only_bank).filter(|_| !is_bankless(editor, input.reg));
-            if let Some(source) = self.member(input.reg).or_else(|| Some(self.terminal(fixed()?))) {
+            let fixed = || {
+                editor
+                    .class(input.reg)
+                    .and_then(only_bank)
+                    .filter(|_| !is_bankless(editor, input.reg))
+            };
+            if let Some(source) = self
+                .member(input.reg)
+                .or_else(|| Some(self.terminal(fixed()?)))
+            {
                 self.link([source, self.nodes[&reg]], Mention::new(def, index), false);
             }
         }
@@ -153,19 +255,39 @@ impl Web<'_> {
         for at in editor.lists().real_uses(editor, reg) {
             let user = &editor[at.inst];
             let is_carried = carried_inputs(user).any(|(index, _)| index == at.index());
-            if is_carried && user.result().is_some_and(|result| self.member(result).is_some()) {
+            if is_carried
+                && user
+                    .result()
+                    .is_some_and(|result| self.member(result).is_some())
+            {
                 continue;
             }
-            let heir = user.result().and_then(|result| editor.class(result)).filter(|class| class.has_vectors());
+            let heir = user
+                .result()
+                .and_then(|result| editor.class(result))
+                .filter(|class| class.has_vectors());
             match heir.filter(|_| is_carried && user.opcode.takes_any_bank()) {
                 // Outside an accumulator, the register allocator prefers VGPRs.
                 Some(heir) => {
-                    self.link([self.nodes[&reg], self.terminal(only_bank(heir).unwrap_or(Bank::Vgpr))], at, false);
+                    self.link(
+                        [
+                            self.nodes[&reg],
+                            self.terminal(only_bank(heir).unwrap_or(Bank::Vgpr)),
+                        ],
+                        at,
+                        false,
+                    );
                 }
                 // An operand with no class of its own, as in inline assembly, takes what it has now.
                 None => {
-                    let accepted = editor.subtarget.operand_class(user.opcode, at.index()).or(editor.class(reg));
-                    accepted.and_then(only_bank).into_iter().for_each(|bank| self.demand(at, bank));
+                    let accepted = editor
+                        .subtarget
+                        .operand_class(user.opcode, at.index())
+                        .or(editor.class(reg));
+                    accepted
+                        .and_then(only_bank)
+                        .into_iter()
+                        .for_each(|bank| self.demand(at, bank));
                 }
             }
         }

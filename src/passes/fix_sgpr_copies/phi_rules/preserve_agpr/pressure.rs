@@ -36,7 +36,9 @@ impl Live {
 
     /// The least that a bank must hold, when the other bank takes all that it can.
     fn need(mut self, bank: Bank, budget: &Budget) -> u32 {
-        let room = budget.of_bank(other(bank)).saturating_sub(*self.of(other(bank)));
+        let room = budget
+            .of_bank(other(bank))
+            .saturating_sub(*self.of(other(bank)));
         *self.of(bank) + self.either.saturating_sub(room)
     }
 
@@ -47,21 +49,44 @@ impl Live {
 }
 
 impl<'a> Lives<'a> {
-    pub fn of(editor: &Editor, loops: &Loops, budget: &'a Budget, accumulators: &[Accumulator]) -> Lives<'a> {
+    pub fn of(
+        editor: &Editor,
+        loops: &Loops,
+        budget: &'a Budget,
+        accumulators: &[Accumulator],
+    ) -> Lives<'a> {
         let numbering = Numbering::of(editor, loops, accumulators);
         let profile = |accumulator: &Accumulator| {
             // Members that are live together mostly hold the same bits, and will share a register.
-            let (width, members) = (accumulator.width(editor), accumulator.members.iter().map(|member| member.0));
-            numbering.profile(editor, members).into_iter().map(|(stretch, live)| (stretch, live.min(width))).collect()
+            let (width, members) = (
+                accumulator.width(editor),
+                accumulator.members.iter().map(|member| member.0),
+            );
+            numbering
+                .profile(editor, members)
+                .into_iter()
+                .map(|(stretch, live)| (stretch, live.min(width)))
+                .collect()
         };
-        let (banks, mut others) = (banks_of_others(editor, accumulators), vec![Live::default(); numbering.count]);
+        let (banks, mut others) = (
+            banks_of_others(editor, accumulators),
+            vec![Live::default(); numbering.count],
+        );
         for bank in [Bank::Vgpr, Bank::Agpr, Bank::Either] {
-            let regs = (0..banks.len()).filter(|&place| banks[place] == Some(bank)).map(VReg::at);
+            let regs = (0..banks.len())
+                .filter(|&place| banks[place] == Some(bank))
+                .map(VReg::at);
             for (stretch, count) in numbering.profile(editor, regs) {
-                others[stretch].iter_mut().for_each(|live| *live.of(bank) = count);
+                others[stretch]
+                    .iter_mut()
+                    .for_each(|live| *live.of(bank) = count);
             }
         }
-        Lives { budget, profiles: accumulators.iter().map(profile).collect(), others }
+        Lives {
+            budget,
+            profiles: accumulators.iter().map(profile).collect(),
+            others,
+        }
     }
 
     /// The pressure with each accumulator in the given bank.
@@ -69,24 +94,43 @@ impl<'a> Lives<'a> {
         let mut points = self.others.clone();
         for (profile, &bank) in self.profiles.iter().zip(banks) {
             for (stretch, count) in profile {
-                points[stretch.clone()].iter_mut().for_each(|live| *live.of(bank) += count);
+                points[stretch.clone()]
+                    .iter_mut()
+                    .for_each(|live| *live.of(bank) += count);
             }
         }
-        Pressure { lives: self, points }
+        Pressure {
+            lives: self,
+            points,
+        }
     }
 }
 
 /// For each register outside the accumulators. One of either bank that is copied to or from a VGPR will join it.
 fn banks_of_others(editor: &Editor, accumulators: &[Accumulator]) -> Vec<Option<Bank>> {
     let mut banks: Vec<_> = editor.all_regs().map(|reg| editor.bank(reg)).collect();
-    accumulators.iter().flat_map(|found| &found.members).for_each(|member| banks[member.0.index()] = None);
-    let mut pending: Vec<_> = editor.all_regs().filter(|reg| banks[reg.index()] == Some(Bank::Vgpr)).collect();
+    accumulators
+        .iter()
+        .flat_map(|found| &found.members)
+        .for_each(|member| banks[member.0.index()] = None);
+    let mut pending: Vec<_> = editor
+        .all_regs()
+        .filter(|reg| banks[reg.index()] == Some(Bank::Vgpr))
+        .collect();
     while let Some(reg) = pending.pop() {
-        for at in editor.lists().mentions(reg).filter(|at| editor[at.inst].opcode.takes_any_bank()) {
+        for at in editor
+            .lists()
+            .mentions(reg)
+            .filter(|at| editor[at.inst].opcode.takes_any_bank())
+        {
             let copy = &editor[at.inst];
-            let inputs =
-                carried_inputs(copy).map(|(_, input)| input.reg).take(if at.index() == 0 { usize::MAX } else { 0 });
-            for partner in inputs.chain(copy.result()).filter_map(|partner| partner.as_virtual()) {
+            let inputs = carried_inputs(copy)
+                .map(|(_, input)| input.reg)
+                .take(if at.index() == 0 { usize::MAX } else { 0 });
+            for partner in inputs
+                .chain(copy.result())
+                .filter_map(|partner| partner.as_virtual())
+            {
                 if banks[partner.index()] == Some(Bank::Either) {
                     banks[partner.index()] = Some(Bank::Vgpr);
                     pending.push(partner);
@@ -105,7 +149,9 @@ pub struct Pressure<'a> {
 impl Pressure<'_> {
     pub fn transfer(&mut self, accumulator: usize, from: Bank, to: Bank) {
         for (stretch, count) in &self.lives.profiles[accumulator] {
-            self.points[stretch.clone()].iter_mut().for_each(|live| live.transfer(*count, from, to));
+            self.points[stretch.clone()]
+                .iter_mut()
+                .for_each(|live| live.transfer(*count, from, to));
         }
     }
 
@@ -113,18 +159,26 @@ impl Pressure<'_> {
     pub fn peaks(&self) -> [u32; 2] {
         self.points.iter().fold([0, 0], |[vgprs, agprs], live| {
             let in_agprs = live.need(Bank::Agpr, self.lives.budget);
-            [vgprs.max(live.vgprs + live.agprs + live.either - in_agprs), agprs.max(in_agprs)]
+            [
+                vgprs.max(live.vgprs + live.agprs + live.either - in_agprs),
+                agprs.max(in_agprs),
+            ]
         })
     }
 
     /// The most that `bank` must hold during the life of an accumulator, if that moved there from `current`.
     pub fn need(&self, accumulator: usize, current: Bank, bank: Bank) -> u32 {
-        let needs = self.lives.profiles[accumulator].iter().flat_map(|(stretch, count)| {
-            self.points[stretch.clone()].iter().copied().map(|mut live| {
-                live.transfer(*count, current, bank);
-                live.need(bank, self.lives.budget)
-            })
-        });
+        let needs = self.lives.profiles[accumulator]
+            .iter()
+            .flat_map(|(stretch, count)| {
+                self.points[stretch.clone()]
+                    .iter()
+                    .copied()
+                    .map(|mut live| {
+                        live.transfer(*count, current, bank);
+                        live.need(bank, self.lives.budget)
+                    })
+            });
         needs.max().unwrap_or(0)
     }
 }

@@ -36,7 +36,9 @@ fn constant(inst: &Inst) -> Option<i64> {
 /// Otherwise it only passes values on, or makes a constant or an undefined value.
 fn computes(inst: &Inst) -> bool {
     match inst.opcode {
-        op::COPY | op::V_ACCVGPR_WRITE_B32_e64 | op::V_ACCVGPR_READ_B32_e64 if inst.reg(1).is_some() => {
+        op::COPY | op::V_ACCVGPR_WRITE_B32_e64 | op::V_ACCVGPR_READ_B32_e64
+            if inst.reg(1).is_some() =>
+        {
             inst.regs().take(2).any(|(_, end)| !end.reg.is_virtual())
         }
         op::REG_SEQUENCE | op::INSERT_SUBREG | op::IMPLICIT_DEF => false,
@@ -47,22 +49,32 @@ fn computes(inst: &Inst) -> bool {
 impl Values<'_> {
     fn piece(&self, read: RegOperand, channel: u32) -> Piece {
         let channel = channel + read.part.map_or(0, |part| part.bits().start / 32);
-        let Some(id) = read.reg.as_virtual().and_then(|reg| self.lists.def(reg)) else { return Piece::Undefined };
+        let Some(id) = read.reg.as_virtual().and_then(|reg| self.lists.def(reg)) else {
+            return Piece::Undefined;
+        };
         let def = &self.function[id];
         let placed_at = |index: usize| {
             let bits = def.operands[index + 1].as_part().unwrap().bits();
-            bits.contains(&(32 * channel)).then(|| self.piece(def.reg(index).unwrap(), channel - bits.start / 32))
+            bits.contains(&(32 * channel))
+                .then(|| self.piece(def.reg(index).unwrap(), channel - bits.start / 32))
         };
         match (self.places.get(&id), constant(def), def.opcode) {
-            (Some(&place), ..) => {
-                Piece::Result(place, def.outputs().position(|(_, result)| result.reg == read.reg).unwrap(), channel)
-            }
+            (Some(&place), ..) => Piece::Result(
+                place,
+                def.outputs()
+                    .position(|(_, result)| result.reg == read.reg)
+                    .unwrap(),
+                channel,
+            ),
             (_, Some(value), _) => Piece::Constant((value >> (32 * channel.min(1))) as u32),
             (.., op::IMPLICIT_DEF) => Piece::Undefined,
-            (.., op::REG_SEQUENCE) => {
-                (1..def.explicit_count()).step_by(2).find_map(placed_at).unwrap_or(Piece::Undefined)
+            (.., op::REG_SEQUENCE) => (1..def.explicit_count())
+                .step_by(2)
+                .find_map(placed_at)
+                .unwrap_or(Piece::Undefined),
+            (.., op::INSERT_SUBREG) => {
+                placed_at(2).unwrap_or_else(|| self.piece(def.reg(1).unwrap(), channel))
             }
-            (.., op::INSERT_SUBREG) => placed_at(2).unwrap_or_else(|| self.piece(def.reg(1).unwrap(), channel)),
             _ => self.piece(def.reg(1).unwrap(), channel),
         }
     }
@@ -71,9 +83,14 @@ impl Values<'_> {
         match operand.as_reg() {
             Some(read) if read.reg.is_virtual() && read.is_def() => Vec::new(),
             Some(read) if read.reg.is_virtual() => {
-                let bits =
-                    read.part.map_or(self.function.class(read.reg).unwrap().bits(), |part| part.bits().len() as u32);
-                (0..bits.div_ceil(32)).map(|channel| self.piece(read, channel)).collect()
+                let bits = read
+                    .part
+                    .map_or(self.function.class(read.reg).unwrap().bits(), |part| {
+                        part.bits().len() as u32
+                    });
+                (0..bits.div_ceil(32))
+                    .map(|channel| self.piece(read, channel))
+                    .collect()
             }
             _ => vec![Piece::Fixed(operand)],
         }
@@ -82,41 +99,81 @@ impl Values<'_> {
 
 /// Each instruction that computes, with its opcode in AGPR form and the pieces that it reads.
 fn meaning(function: &Function) -> Vec<(InstId, (Opcode, Vec<Piece>))> {
-    let insts: Vec<_> = function.insts().filter(|&inst| computes(&function[inst])).collect();
-    let values = Values { function, lists: DefUse::of(function), places: insts.iter().copied().zip(0..).collect() };
-    let read = |inst: &Inst| {
-        let opcode = inst.opcode.related(Relation::AGPR_FORM).unwrap_or(inst.opcode);
-        (opcode, inst.operands.iter().flat_map(|&operand| values.pieces(operand)).collect())
+    let insts: Vec<_> = function
+        .insts()
+        .filter(|&inst| computes(&function[inst]))
+        .collect();
+    let values = Values {
+        function,
+        lists: DefUse::of(function),
+        places: insts.iter().copied().zip(0..).collect(),
     };
-    insts.iter().map(|&inst| (inst, read(&function[inst]))).collect()
+    let read = |inst: &Inst| {
+        let opcode = inst
+            .opcode
+            .related(Relation::AGPR_FORM)
+            .unwrap_or(inst.opcode);
+        (
+            opcode,
+            inst.operands
+                .iter()
+                .flat_map(|&operand| values.pieces(operand))
+                .collect(),
+        )
+    };
+    insts
+        .iter()
+        .map(|&inst| (inst, read(&function[inst])))
+        .collect()
 }
 
 /// The first instruction that reads other values than under `llvm22`.
 fn first_change(input: &Input, rule: &'static Rule, flips: Vec<String>) -> Option<String> {
-    let settings = Settings { flips, ..input.settings.clone() };
+    let settings = Settings {
+        flips,
+        ..input.settings.clone()
+    };
     input.module.functions.iter().find_map(|function| {
-        let [llvm, ours] = [PASS.llvm_rule(), rule].map(|rule| PASS.run(rule, function.clone(), &settings));
+        let [llvm, ours] =
+            [PASS.llvm_rule(), rule].map(|rule| PASS.run(rule, function.clone(), &settings));
         assert_eq!(ours.crash(), None);
         let [expected, found] = [&llvm, &ours].map(|trace| meaning(&trace.function));
         assert_eq!(expected.len(), found.len());
-        let (_, (changed, _)) = expected.iter().zip(&found).find(|(expected, found)| expected.1 != found.1)?;
+        let (_, (changed, _)) = expected
+            .iter()
+            .zip(&found)
+            .find(|(expected, found)| expected.1 != found.1)?;
         Some(ours.function.inst_text(*changed))
     })
 }
 
-static SWAPS_TWO_PIECES: Rule = Rule { name: "swaps-two-pieces", summary: "", run: swap_two_pieces };
+static SWAPS_TWO_PIECES: Rule = Rule {
+    name: "swaps-two-pieces",
+    summary: "",
+    run: swap_two_pieces,
+};
 
 /// The real rule, and then a fault: the first two copies from different parts of one MFMA's result trade parts.
 fn swap_two_pieces(editor: &mut Editor) -> Step {
     fix_sgpr_copies::run(editor, &PreserveAgpr)?;
-    let sums = editor.insts().filter(|&inst| editor[inst].is(Trait::MAI)).filter_map(|mfma| editor[mfma].result());
+    let sums = editor
+        .insts()
+        .filter(|&inst| editor[inst].is(Trait::MAI))
+        .filter_map(|mfma| editor[mfma].result());
     let pair = sums.into_iter().find_map(|sum| {
-        let mut parts =
-            editor.mentions(sum).into_iter().filter(|at| editor[at.inst].reg(at.index()).unwrap().part.is_some());
+        let mut parts = editor
+            .mentions(sum)
+            .into_iter()
+            .filter(|at| editor[at.inst].reg(at.index()).unwrap().part.is_some());
         parts.next().zip(parts.next())
     });
     let (first, second) = pair.expect("an MFMA's result is taken apart");
-    editor.open(None, SgprFacts::Skip { verdict: Skipped::Unoptimised });
+    editor.open(
+        None,
+        SgprFacts::Skip {
+            verdict: Skipped::Unoptimised,
+        },
+    );
     let [left, right] = [first, second].map(|at| editor[at.inst].operands[at.index()]);
     editor.set_operand(first.inst, first.index(), right);
     editor.set_operand(second.inst, second.index(), left);
@@ -129,7 +186,11 @@ const ATTENTION: &str = include_str!("../../../../../tests/rules/attention.mir")
 
 fn accumulators(input: &Input) -> Vec<String> {
     let trace = PASS.run(&RULE, input.module.functions[0].clone(), &input.settings);
-    trace.ids().filter(|&id| trace[id].facts.kind() == "accumulator").map(|id| trace.label(id)).collect()
+    trace
+        .ids()
+        .filter(|&id| trace[id].facts.kind() == "accumulator")
+        .map(|id| trace.label(id))
+        .collect()
 }
 
 #[test]
@@ -162,12 +223,24 @@ fn no_value_changes_in_what_llc_makes_of_the_kernel_corpora() {
     for input in crate::testing::kernel_corpora() {
         let name = input.source.name.rsplit('/').next().unwrap();
         assert_eq!(first_change(&input, &RULE, Vec::new()), None, "{name}");
-        assert_eq!(first_change(&input, &RULE, accumulators(&input)), None, "{name}, with every bank flipped");
-        if name.contains("-split-") || name.contains("attention") && !accumulators(&input).is_empty() {
-            assert!(first_change(&input, &SWAPS_TWO_PIECES, Vec::new()).is_some(), "{name}");
+        assert_eq!(
+            first_change(&input, &RULE, accumulators(&input)),
+            None,
+            "{name}, with every bank flipped"
+        );
+        if name.contains("-split-")
+            || name.contains("attention") && !accumulators(&input).is_empty()
+        {
+            assert!(
+                first_change(&input, &SWAPS_TWO_PIECES, Vec::new()).is_some(),
+                "{name}"
+            );
             caught += 1;
         }
         kernels += 1;
     }
-    assert!(kernels > 80 && caught > 8, "only {kernels} kernels were compared, and {caught} with the faulty rule");
+    assert!(
+        kernels > 80 && caught > 8,
+        "only {kernels} kernels were compared, and {caught} with the faulty rule"
+    );
 }
