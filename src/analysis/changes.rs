@@ -3,8 +3,8 @@
 use crate::mir::{Function, InstId, VReg};
 use crate::passes::{Edit, Replay, Trace};
 
-#[derive(Debug, PartialEq, strum::IntoStaticStr)]
-#[strum(serialize_all = "kebab-case")]
+#[derive(Debug, PartialEq, serde::Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Change {
     Insert {
         block: String,

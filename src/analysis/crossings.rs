@@ -133,6 +133,12 @@ pub fn crossings_in_loops(function: &Function, loops: &Loops) -> Vec<Crossing> {
     found
 }
 
+/// What the loops pay on each trip. A bank move carries 32 bits on AMDGPU, and a whole value on AArch64.
+pub fn bank_moves(function: &Function, loops: &Loops) -> u32 {
+    let crossings = crossings_in_loops(function, loops);
+    crossings.iter().map(|crossing| crossing.moves).sum()
+}
+
 fn moves(function: &Function, input: RegOperand) -> u32 {
     if function.subtarget.arch == Arch::Amdgpu {
         function.named_bits(input).len().div_ceil(32).max(1) as u32

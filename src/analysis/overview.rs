@@ -1,10 +1,10 @@
 //! What a run did as a whole, and the few things in it that are most worth a look.
 
-use super::check::{Finding, Severity};
+use super::check::{Code, Finding, Severity};
 use super::{Whereabouts, count, crossings_in_loops, headline, last_writer, tally};
 use crate::mir::InstId;
 use crate::mir::target::Opcode;
-use crate::passes::{DecisionId, Edit, Trace, Value};
+use crate::passes::{DecisionId, Edit, Trace};
 
 const MOST_OF_A_SORT: usize = 3;
 
@@ -72,7 +72,7 @@ pub fn highlights(
     let mut found: Vec<_> = reported(|finding| finding.severity == Severity::Error).collect();
     found.extend(loop_copies(trace, whereabouts));
     found.extend(reported(|finding| {
-        finding.severity != Severity::Error && finding.code != "bank-copy-in-loop"
+        finding.severity != Severity::Error && finding.code != Code::BankCopyInLoop
     }));
     found.extend(largest_consequence(trace));
     found.extend(close_calls(trace).take(MOST_OF_A_SORT));
@@ -162,17 +162,8 @@ fn close_calls(trace: &Trace) -> impl Iterator<Item = Highlight> {
         .ids()
         .filter(|&id| trace.can_flip(id))
         .filter_map(|id| {
-            let values = trace[id].facts.values();
-            let number = |wanted| {
-                values.iter().find_map(|fact| {
-                    if let (name, Value::Number(number)) = *fact {
-                        (name == wanted).then_some(number)
-                    } else {
-                        None
-                    }
-                })
-            };
-            let is_close = matches!(number("score")? - number("threshold")?, -1 | 0);
+            let score = trace[id].facts.score()?;
+            let is_close = score.score == score.threshold || score.score + 1 == score.threshold;
             is_close.then(|| Highlight {
                 text: format!(
                     "A close call: {}. One instruction more or less would tip it.",

@@ -4,7 +4,8 @@ use super::check::divergence::Divergence;
 use super::{Narrator, headline};
 use crate::mir::target::{Arch, Bank};
 use crate::mir::{Constraint, DefUse, Function, InstId, Loops, Reg, VReg};
-use crate::passes::{DecisionId, Edit, Trace, Value};
+use crate::passes::Kind;
+use crate::passes::{DecisionId, Edit, Trace};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -73,15 +74,15 @@ pub fn links_from(
         .rev()
         .copied()
         .chain(sub_steps)
-        .find_map(|id| value_read(trace, id));
+        .find_map(|id| trace[id].facts.value_read()?.as_virtual());
     // The score says all that the collecting of its chain does.
-    chain.retain(|&id| id == start || trace[id].facts.kind() != "chain");
+    chain.retain(|&id| id == start || trace[id].facts.kind() != Kind::Chain);
 
     let hidden = SHOWN_AT_EACH_END..chain.len().saturating_sub(SHOWN_AT_EACH_END);
     let mut links = Vec::new();
     for (place, &id) in chain.iter().enumerate() {
         if !hidden.contains(&place) {
-            let is_telling = place == 0 || trace[id].facts.kind() != "move";
+            let is_telling = place == 0 || trace[id].facts.kind() != Kind::Move;
             let detail = if is_telling {
                 format!("\n    {}", narrator.explain(trace, id))
             } else {
@@ -173,9 +174,7 @@ fn placing_edit(trace: &Trace, reg: VReg) -> Option<usize> {
 /// For a register that stayed scalar, the nearest readfirstlane upstream that let it.
 pub fn lane_read_behind(trace: &Trace, reg: VReg) -> Option<DecisionId> {
     let function = &trace.function;
-    let reads = trace
-        .ids()
-        .filter(|&id| trace[id].facts.kind() == "readfirstlane");
+    let reads = trace.of_kind(Kind::Readfirstlane);
     let read_by: FxHashMap<_, _> = reads
         .flat_map(|id| trace.inserted_by(id).map(move |inst| (inst, id)))
         .collect();
@@ -201,18 +200,6 @@ pub fn lane_read_behind(trace: &Trace, reg: VReg) -> Option<DecisionId> {
         );
     }
     None
-}
-
-/// The register that a decision acted on because of where it was.
-fn value_read(trace: &Trace, id: DecisionId) -> Option<VReg> {
-    trace[id]
-        .facts
-        .values()
-        .into_iter()
-        .find_map(|fact| match fact {
-            ("source" | "input" | "value", Value::Reg(reg)) => reg.as_virtual(),
-            _ => None,
-        })
 }
 
 fn as_in_input(input: &Function, trace: &Trace, reg: VReg) -> Option<VReg> {

@@ -4,7 +4,7 @@ use super::headline;
 use super::whereabouts::Whereabouts;
 use crate::mir::target::{Opcode, PhysReg};
 use crate::mir::{BlockId, Function, Reg, RegName, VReg};
-use crate::passes::{DecisionId, Edit, Trace, Value};
+use crate::passes::{DecisionId, Edit, Kind, Trace, Value};
 
 pub const QUERY_HINT: &str =
     "%5, bb.1, an opcode, a kind such as score or phi, loop, changed, or any text";
@@ -13,7 +13,7 @@ enum Term {
     /// `None` when the function has no such thing, which nothing then matches.
     Register(Option<Reg>),
     Block(Option<BlockId>),
-    Kind(String),
+    Kind(Kind),
     Opcode(String),
     InLoop,
     Changed,
@@ -43,17 +43,14 @@ impl<'a> Query<'a> {
                     .copied()
                     .find(|&block| function.block_name(block) == word.trim_start_matches('%')),
             ),
-            _ if trace
-                .decisions
-                .iter()
-                .any(|decision| decision.facts.kind() == word) =>
-            {
-                Term::Kind(word.to_owned())
-            }
             _ if word.contains('_') || Opcode::named(function.subtarget.arch, word).is_some() => {
                 Term::Opcode(word.to_uppercase())
             }
-            _ => Term::Text(word.to_lowercase()),
+            _ => match word.parse() {
+                // "copy" is a kind of one pass, and only a word to the others.
+                Ok(kind) if trace.of_kind(kind).next().is_some() => Term::Kind(kind),
+                _ => Term::Text(word.to_lowercase()),
+            },
         };
         let words = text
             .split_whitespace()
@@ -74,7 +71,7 @@ impl<'a> Query<'a> {
                 .whereabouts
                 .blocks_of(trace, id)
                 .any(|own| Some(own) == *block),
-            Term::Kind(kind) => decision.facts.kind() == kind,
+            Term::Kind(kind) => decision.facts.kind() == *kind,
             Term::Opcode(part) => {
                 let former = trace.edits[decision.edits()].iter().filter_map(|edit| {
                     if let Edit::Opcode { old, .. } = edit {

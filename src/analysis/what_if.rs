@@ -1,12 +1,13 @@
 //! What a flipped verdict costs, and whether it is safe.
 
+use super::bank_moves;
 use super::check::divergence::Divergence;
 use super::check::{Finding, Severity};
-use super::crossings_in_loops;
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Trait};
 use crate::mir::{Function, Inst, Loops};
-use crate::passes::{Trace, Value};
+use crate::passes::fix_sgpr_copies::{Choice, SgprFacts};
+use crate::passes::{Facts, Trace};
 
 /// Named counts of what a function holds, for setting one run beside another.
 pub fn costs(function: &Function, loops: &Loops) -> Vec<(&'static str, usize)> {
@@ -39,10 +40,7 @@ pub fn costs(function: &Function, loops: &Loops) -> Vec<(&'static str, usize)> {
             number_of(|inst| inst.opcode == op::V_READFIRSTLANE_B32),
         ),
         ("copies", number_of(|inst| inst.opcode == Opcode::COPY)),
-        (
-            "bank copies in loops",
-            crossings_in_loops(function, loops).len(),
-        ),
+        ("bank moves in loops", bank_moves(function, loops) as usize),
         (
             "waterfall loops",
             number_of(|inst| inst.opcode == op::SI_WATERFALL_LOOP),
@@ -59,27 +57,25 @@ pub fn flip_dangers(
     let mut dangers = Vec::new();
     let divergence = std::cell::LazyCell::new(|| Divergence::of(input));
     for id in flipped.ids().filter(|&id| flipped[id].is_flipped) {
-        let (facts, label) = (&flipped[id].facts, flipped.label(id));
-        for fact in facts.values() {
-            match fact {
-                ("source", Value::Reg(source)) if facts.verdict() == "readfirstlane" => {
-                    let known = source
-                        .as_virtual()
-                        .filter(|reg| reg.index() < input.vregs.len());
-                    dangers.extend(known.and_then(|reg| divergence.source(reg)).map(|origin| {
-                        format!(
-                            "{label} reads only the first lane of {}, which may differ between lanes: it depends on `{}`, which {}.",
-                            input.reg_name(source),
-                            input.inst_text(origin.inst),
-                            origin.cause.words()
-                        )
-                    }));
-                }
-                ("fits", Value::Flag(false)) => dangers.push(format!(
-                    "{label} is over its register budget, so llc may spill or fail."
-                )),
-                _ => {}
-            }
+        let label = flipped.label(id);
+        let facts = &flipped[id].facts;
+        if let Facts::Sgpr(SgprFacts::Accumulator { fits: false, .. }) = facts {
+            dangers.push(format!(
+                "{label} is over its register budget, so llc may spill or fail."
+            ));
+        }
+        if let Some(score) = facts.score()
+            && score.verdict == Choice::Readfirstlane
+            && let Some(source) = score.source.as_virtual()
+            && source.index() < input.vregs.len()
+            && let Some(origin) = divergence.source(source)
+        {
+            dangers.push(format!(
+                "{label} reads only the first lane of {}, which may differ between lanes: it depends on `{}`, which {}.",
+                input.reg_name(source),
+                input.inst_text(origin.inst),
+                origin.cause.words()
+            ));
         }
     }
     let errors = |findings: &[Finding], code| {

@@ -33,7 +33,8 @@ impl Check {
             severities.extend(findings.iter().map(|finding| finding.severity));
             match self.json {
                 true => findings.iter().try_for_each(|found| {
-                    writeln!(out, "{}", check::finding_json(function, trace, found))
+                    let record = check::finding_json(function, trace, found);
+                    writeln!(out, "{}", serde_json::to_string(&record)?)
                 }),
                 false => write!(out, "{}", printable(&describe(function, trace, &findings))),
             }

@@ -7,7 +7,7 @@ use crate::llc::assembly::{Measures, VGPR_FORM_FLAG};
 use anyhow::{Context, Result};
 use std::io::Write;
 
-/// Set the rules side by side, and say where a loop's bank copies come from
+/// Set the rules side by side, and say where a loop's bank moves come from
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mirstep compare kernel.ll --asm")]
 pub struct Compare {
@@ -82,7 +82,7 @@ fn describe(comparison: &Comparison) -> String {
     let mut parts = vec![
         title,
         table(
-            ["rule", "copies inserted", "crossings in loops"],
+            ["rule", "copies inserted", "bank moves in loops"],
             "findings",
             rows.iter().map(score_line),
         ),

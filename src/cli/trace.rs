@@ -48,11 +48,8 @@ impl Trace {
             for id in trace.ids() {
                 let changes = changes.get(id.index()).map_or(&[][..], Vec::as_slice);
                 if self.json {
-                    writeln!(
-                        out,
-                        "{}",
-                        analysis::decision_json(&mut narrator, trace, id, changes)
-                    )?;
+                    let record = analysis::decision_json(&mut narrator, trace, id, changes);
+                    writeln!(out, "{}", serde_json::to_string(&record)?)?;
                 } else {
                     self.write_plain(&mut out, &mut narrator, trace, id, changes)?;
                 }

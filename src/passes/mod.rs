@@ -5,7 +5,9 @@ pub mod fix_sgpr_copies;
 mod min_cut;
 mod record;
 
-pub use record::{Crash, DecisionId, Edit, Facts, Replay, Settings, Trace, Value};
+pub use record::{
+    Anchor, Crash, DecisionId, DecisionKey, Edit, Facts, Kind, Replay, Role, Settings, Trace, Value,
+};
 
 use crate::mir::Function;
 use crate::mir::target::Arch;

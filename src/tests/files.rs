@@ -3,6 +3,7 @@
 use super::all_inputs;
 use crate::analysis::first_mismatch;
 use crate::mir::{parse, print_module};
+use crate::passes::Kind;
 use crate::passes::fix_sgpr_copies::{Lowering, M0Fate, OperandFix, SccFix};
 use strum::VariantNames;
 
@@ -41,10 +42,10 @@ fn the_files_reach_every_lowering_and_operand_fix() {
         .map(|decision| (decision.facts.kind(), decision.facts.verdict()))
         .collect();
     let kinds = [
-        ("move", Lowering::VARIANTS),
-        ("legalize", OperandFix::VARIANTS),
-        ("scc-link", SccFix::VARIANTS),
-        ("m0", M0Fate::VARIANTS),
+        (Kind::Move, Lowering::VARIANTS),
+        (Kind::Legalize, OperandFix::VARIANTS),
+        (Kind::SccLink, SccFix::VARIANTS),
+        (Kind::M0, M0Fate::VARIANTS),
     ];
     let all = kinds
         .into_iter()

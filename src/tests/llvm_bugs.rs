@@ -21,7 +21,7 @@ fn all(trace: &Trace, opcode: Opcode) -> Vec<InstId> {
 fn verdicts(trace: &Trace, kind: &str, subject: &str) -> Vec<&'static str> {
     let chosen = trace
         .ids()
-        .filter(|&id| trace[id].facts.kind() == kind && trace.subject_name(id) == subject);
+        .filter(|&id| trace[id].facts.kind().name() == kind && trace.subject_name(id) == subject);
     chosen.map(|id| trace[id].facts.verdict()).collect()
 }
 

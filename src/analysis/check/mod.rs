@@ -18,7 +18,7 @@ use crate::mir::target::Arch;
 use crate::mir::{DefUse, Function, InstId, Loops};
 use crate::passes::{DecisionId, Replay, Trace};
 use blame::Blame;
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -34,9 +34,42 @@ impl Severity {
     }
 }
 
+/// `docs/findings.md` says what each one means.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    strum::Display,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Code {
+    LlcCrash,
+    TemporalDivergence,
+    IllegalCopy,
+    InvalidOperand,
+    LostSubregister,
+    LostWrite,
+    BankCopyInLoop,
+    Waterfall,
+    VgprFormMfma,
+}
+
+impl Code {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
-    pub code: &'static str,
+    pub code: Code,
     pub severity: Severity,
     pub message: String,
     /// In the function after the pass. It has been erased if the finding is that it went missing.
@@ -91,47 +124,45 @@ enum Method {
     Compare(fn(&View, &History) -> Vec<Fault>),
 }
 
-const BANK_COPY_IN_LOOP: &str = "bank-copy-in-loop";
-
 /// The most severe come first, and so do their findings.
-const CHECKS: [(&str, Severity, Method); 8] = [
+const CHECKS: [(Code, Severity, Method); 8] = [
     (
-        "temporal-divergence",
+        Code::TemporalDivergence,
         Severity::Error,
         Method::Inspect(temporal::check),
     ),
     (
-        "illegal-copy",
+        Code::IllegalCopy,
         Severity::Error,
         Method::Inspect(illegal_copies::check),
     ),
     (
-        "invalid-operand",
+        Code::InvalidOperand,
         Severity::Error,
         Method::Inspect(operands::check),
     ),
     (
-        "lost-subregister",
+        Code::LostSubregister,
         Severity::Error,
         Method::Compare(lost_subregisters::check),
     ),
     (
-        "lost-write",
+        Code::LostWrite,
         Severity::Error,
         Method::Compare(lost_writes::check),
     ),
     (
-        BANK_COPY_IN_LOOP,
+        Code::BankCopyInLoop,
         Severity::Warning,
         Method::Inspect(bank_copies::check),
     ),
     (
-        "waterfall",
+        Code::Waterfall,
         Severity::Warning,
         Method::Inspect(waterfalls::check),
     ),
     (
-        "vgpr-form-mfma",
+        Code::VgprFormMfma,
         Severity::Note,
         Method::Compare(vgpr_form::check),
     ),
@@ -145,7 +176,7 @@ pub fn check_run(trace: &Trace) -> Vec<Finding> {
             trace[crash].subject,
         );
         return vec![Finding {
-            code: "llc-crash",
+            code: Code::LlcCrash,
             severity: Severity::Error,
             message,
             inst,
@@ -170,14 +201,14 @@ pub fn check_after_only(function: &Function) -> Vec<Finding> {
 pub fn needing_input(arch: Arch) -> Vec<&'static str> {
     checks_for(arch)
         .filter(|(.., method)| matches!(method, Method::Compare(_)))
-        .map(|(code, ..)| code)
+        .map(|(code, ..)| code.name())
         .collect()
 }
 
-fn checks_for(arch: Arch) -> impl Iterator<Item = (&'static str, Severity, Method)> {
+fn checks_for(arch: Arch) -> impl Iterator<Item = (Code, Severity, Method)> {
     CHECKS
         .into_iter()
-        .filter(move |&(code, ..)| arch == Arch::Amdgpu || code == BANK_COPY_IN_LOOP)
+        .filter(move |&(code, ..)| arch == Arch::Amdgpu || code == Code::BankCopyInLoop)
 }
 
 fn check(function: &Function, history: Option<&History>) -> Vec<Finding> {
@@ -206,15 +237,34 @@ fn check(function: &Function, history: Option<&History>) -> Vec<Finding> {
 }
 
 /// `docs/findings.md` lists the fields, and programs rely on them.
-pub fn finding_json(function: &Function, trace: Option<&Trace>, finding: &Finding) -> Json {
-    json!({
-        "code": finding.code,
-        "severity": finding.severity.name(),
-        "function": function.name,
-        "rule": trace.map(|trace| trace.rule.name),
-        "message": finding.message,
-        "instruction": finding.inst.map(|inst| function.inst_text(inst)),
-        "block": finding.inst.and_then(|inst| function.block_of(inst)).map(|block| function.block_name(block)),
-        "decision": trace.zip(finding.decision).map(|(trace, id)| trace.label(id)),
-    })
+#[derive(Serialize)]
+pub struct FindingRecord {
+    code: Code,
+    severity: &'static str,
+    function: String,
+    rule: Option<&'static str>,
+    message: String,
+    instruction: Option<String>,
+    block: Option<String>,
+    decision: Option<String>,
+}
+
+pub fn finding_json(
+    function: &Function,
+    trace: Option<&Trace>,
+    finding: &Finding,
+) -> FindingRecord {
+    let block = finding.inst.and_then(|inst| function.block_of(inst));
+    FindingRecord {
+        code: finding.code,
+        severity: finding.severity.name(),
+        function: function.name.clone(),
+        rule: trace.map(|trace| trace.rule.name),
+        message: finding.message.clone(),
+        instruction: finding.inst.map(|inst| function.inst_text(inst)),
+        block: block.map(|block| function.block_name(block)),
+        decision: trace
+            .zip(finding.decision)
+            .map(|(trace, id)| trace.label(id)),
+    }
 }

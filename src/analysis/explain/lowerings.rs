@@ -3,6 +3,7 @@
 use super::{Scene, capitalised};
 use crate::mir::Reg;
 use crate::mir::target::{Opcode, OperandName};
+use crate::passes::Kind;
 use crate::passes::fix_sgpr_copies::{Lowering, OperandFix, SccFix};
 
 pub fn headline(name: &str, lowering: Lowering, opcode: Opcode) -> String {
@@ -72,9 +73,11 @@ fn reason_to_move(scene: &Scene) -> String {
         return format!("{subject} has to move.");
     };
     match scene.trace[cause].facts.kind() {
-        "score" | "rescore" => format!("{subject} lost its score, so its result goes to a VGPR."),
-        "special-copy" => format!("{subject} cannot stay scalar."),
-        "scc-link" => format!("{subject} shares SCC with an instruction that moved."),
+        Kind::Score | Kind::Rescore => {
+            format!("{subject} lost its score, so its result goes to a VGPR.")
+        }
+        Kind::SpecialCopy => format!("{subject} cannot stay scalar."),
+        Kind::SccLink => format!("{subject} shares SCC with an instruction that moved."),
         _ if scene.trace.subject_name(cause) == scene.trace.subject_name(scene.id) => {
             format!("{subject} is a piece of an instruction that is moving.")
         }

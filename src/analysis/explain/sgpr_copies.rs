@@ -202,7 +202,7 @@ pub(super) fn explain(scene: &Scene, facts: SgprFacts) -> String {
             scene.reg(other)
         ),
         SgprFacts::Fold { verdict, user } => fold(verdict, &scene.inst(user)),
-        SgprFacts::Phi { verdict, result, class } => phis::phi(scene, verdict, result, class),
+        SgprFacts::Phi { verdict, result, class, needs_no_agprs } => phis::phi(scene, verdict, result, class, needs_no_agprs),
         SgprFacts::AgprUses { verdict, result, refused_by } => phis::agpr_test(scene, verdict, result, refused_by),
         SgprFacts::Accumulator { .. } => phis::accumulators::explain(scene, facts),
         SgprFacts::M0Write { verdict, value, other } => match (verdict, other) {
@@ -219,7 +219,7 @@ pub(super) fn explain(scene: &Scene, facts: SgprFacts) -> String {
 }
 
 fn score(scene: &Scene, facts: SgprFacts) -> String {
-    let (SgprFacts::Score {
+    let Some(Score {
         verdict,
         source,
         chain,
@@ -228,17 +228,7 @@ fn score(scene: &Scene, facts: SgprFacts) -> String {
         readfirstlanes,
         score,
         threshold,
-    }
-    | SgprFacts::Rescore {
-        verdict,
-        source,
-        chain,
-        copies_back,
-        siblings,
-        readfirstlanes,
-        score,
-        threshold,
-    }) = facts
+    }) = scene.trace[scene.id].facts.score()
     else {
         return String::new();
     };

@@ -1,4 +1,4 @@
-//! The question that a bug report starts from: where do the loop's bank copies come from?
+//! The question that a bug report starts from: where do the loop's bank moves come from?
 
 use super::{Comparison, Row};
 use crate::analysis::check::Severity;
@@ -66,15 +66,15 @@ impl Comparison {
                     "llc crashes in {pass}, so there is no answer. `mirstep check` says where."
                 );
             }
-            Origin::NoCopies => "There are no bank copies in loops",
-            Origin::AddedByPass if before == 0 => "This pass added the loop's bank copies",
+            Origin::NoCopies => "There are no bank moves in loops",
+            Origin::AddedByPass if before == 0 => "This pass added the loop's bank moves",
             Origin::AddedByPass => {
-                "This pass added some of the loop's bank copies, and the rest were there before it"
+                "This pass added some of the loop's bank moves, and the rest were there before it"
             }
-            Origin::ThereBefore => "The loop's bank copies were there before this pass",
-            Origin::RemovedByPass => "This pass removed the loop's bank copies",
-            Origin::RemovedLater => "Later passes removed the loop's bank copies",
-            Origin::AddedLater => "Later passes added the loop's bank copies",
+            Origin::ThereBefore => "The loop's bank moves were there before this pass",
+            Origin::RemovedByPass => "This pass removed the loop's bank moves",
+            Origin::RemovedLater => "Later passes removed the loop's bank moves",
+            Origin::AddedLater => "Later passes added the loop's bank moves",
         };
         let hint = llvm
             .assembly
@@ -114,7 +114,7 @@ impl Comparison {
             format!(
                 "{} leaves {} {place}.",
                 best.trace.rule.name,
-                count(fewest, "move")
+                count(fewest, "bank move")
             )
         })
     }

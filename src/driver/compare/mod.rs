@@ -9,8 +9,8 @@ pub use finish::Finisher;
 pub use score::Score;
 
 use super::Input;
-use crate::analysis::headline;
 use crate::analysis::pairing::Pairing;
+use crate::analysis::{PerSide, Side, headline};
 use crate::llc::assembly::Assembly;
 use crate::mir::Function;
 use crate::mir::target::Trait;
@@ -45,9 +45,9 @@ pub struct Difference {
 }
 
 impl Difference {
-    fn between(runs: [&Trace; 2]) -> Option<Difference> {
+    fn between(runs: PerSide<&Trace>) -> Option<Difference> {
         let pairing = Pairing::new(runs);
-        let (found_on, id) = pairing.first_difference(runs)?;
+        let (found_on, id) = pairing.differences(runs).next()?;
         let twin = |side| {
             if side == found_on {
                 Some(id)
@@ -57,7 +57,7 @@ impl Difference {
         };
         Some(Difference {
             label: runs[found_on].label(id),
-            headlines: [0, 1].map(|side| Some(headline(runs[side], twin(side)?))),
+            headlines: Side::BOTH.map(|side| Some(headline(runs[side], twin(side)?))),
         })
     }
 }
@@ -69,7 +69,7 @@ impl Comparison {
             let trace = input.run(function.clone(), Some(rule.name))?;
             let difference = rows
                 .first()
-                .and_then(|llvm| Difference::between([&llvm.trace, &trace]));
+                .and_then(|llvm| Difference::between(PerSide::new(&llvm.trace, &trace)));
             rows.push(Row {
                 score: Score::of(&trace),
                 trace,

@@ -1,7 +1,7 @@
 //! What one run cost, as far as the MIR shows.
 
+use crate::analysis::bank_moves;
 use crate::analysis::check::{Finding, Severity, check_run};
-use crate::analysis::crossings_in_loops;
 use crate::mir::target::Opcode;
 use crate::mir::{Function, Loops};
 use crate::passes::{Replay, Trace};
@@ -38,8 +38,5 @@ impl Score {
 }
 
 fn moves_in_loops(function: &Function) -> u32 {
-    crossings_in_loops(function, &Loops::of(function))
-        .iter()
-        .map(|crossing| crossing.moves)
-        .sum()
+    bank_moves(function, &Loops::of(function))
 }

@@ -5,6 +5,7 @@ use super::{Collected, Fixer, SgprFacts};
 use crate::mir::target::amdgpu::{op, reg};
 use crate::mir::target::{Bank, Trait};
 use crate::mir::{InstId, Reg};
+use crate::passes::Role;
 use crate::passes::record::{DecisionId, Editor, Step};
 use rustc_hash::FxHashSet;
 
@@ -99,9 +100,9 @@ impl Fixer<'_, '_> {
         }
         if let Some(decision) = chain.collected_by {
             self.editor
-                .give_evidence(decision, "chain", chain.members.iter().copied());
+                .give_evidence(decision, Role::Chain, chain.members.iter().copied());
             self.editor
-                .give_evidence(decision, "copy back", chain.copies_back.iter().copied());
+                .give_evidence(decision, Role::CopyBack, chain.copies_back.iter().copied());
         }
         chain.members.shrink_to_fit();
         chains.all.push(chain);

@@ -5,55 +5,56 @@ use crate::mir::{BlockId, InstId, Reg, VReg};
 use crate::passes::record::{Value, facts, verdicts};
 
 facts! { SgprFacts {
-    Skip("skip", "SIFixSGPRCopies::run") -> Skipped {}
+    Skip(Skip, "SIFixSGPRCopies::run") -> Skipped {}
 
     /// Whether a copy from an SGPR to a VGPR can have an SGPR result instead.
-    ScalarCopy("sgpr-copy", "tryChangeVGPRtoSGPRinCopy") -> CopyResult { result: Reg, user: Option<InstId> }
+    ScalarCopy(SgprCopy, "tryChangeVGPRtoSGPRinCopy") -> CopyResult { result: Reg, user: Option<InstId> }
     /// A copy to an SGPR that needs no score.
-    SpecialCopy("special-copy", "SIFixSGPRCopies::lowerSpecialCase") -> Special { source: Reg, result: Reg }
+    SpecialCopy(SpecialCopy, "SIFixSGPRCopies::lowerSpecialCase") -> Special { source: Reg, result: Reg }
     /// A vector input of a PHI or REG_SEQUENCE whose result is scalar.
-    ScalarInput("scalar-input", "SIFixSGPRCopies::run") -> InputFix { input: VReg, block: BlockId }
-    Writelane("writelane", "SIFixSGPRCopies::run") -> LaneWrite {}
-    Chain("chain", "SIFixSGPRCopies::analyzeVGPRToSGPRCopy") -> Collected { source: Reg, result: Reg }
+    ScalarInput(ScalarInput, "SIFixSGPRCopies::run") -> InputFix { input: VReg, block: BlockId }
+    Writelane(Writelane, "SIFixSGPRCopies::run") -> LaneWrite {}
+    Chain(Chain, "SIFixSGPRCopies::analyzeVGPRToSGPRCopy") -> Collected { source: Reg, result: Reg }
 
-    Score("score", "SIFixSGPRCopies::needToBeConvertedToVALU") -> Choice {
+    Score(Score, "SIFixSGPRCopies::needToBeConvertedToVALU") -> Choice {
         source: Reg, chain: u32, copies_back: u32, siblings: u32, readfirstlanes: u32, score: u32, threshold: u32,
     }
     /// The score again, after a sibling took part of the chain to the VALU.
-    Rescore("rescore", "SIFixSGPRCopies::lowerVGPR2SGPRCopies") -> Choice {
+    Rescore(Rescore, "SIFixSGPRCopies::lowerVGPR2SGPRCopies") -> Choice {
         source: Reg, chain: u32, copies_back: u32, siblings: u32, readfirstlanes: u32, score: u32, threshold: u32,
     }
 
-    MoveToValu("move", "SIInstrInfo::moveToVALUImpl") -> Lowering { opcode: Opcode, vector_opcode: Option<Opcode> }
+    MoveToValu(Move, "SIInstrInfo::moveToVALUImpl") -> Lowering { opcode: Opcode, vector_opcode: Option<Opcode> }
     /// An instruction that read or wrote SCC for one that moved.
-    SccLink("scc-link", "SIInstrInfo::addSCCDefUsersToVALUWorklist") -> SccFix {}
-    Legalize("legalize", "SIInstrInfo::legalizeOperands") -> OperandFix {
+    SccLink(SccLink, "SIInstrInfo::addSCCDefUsersToVALUWorklist") -> SccFix {}
+    Legalize(Legalize, "SIInstrInfo::legalizeOperands") -> OperandFix {
         opcode: Opcode, operand: OperandName, value: Option<Reg>, bus_limit: u32,
     }
-    Waterfall("waterfall", "loadMBUFScalarOperandsFromVGPR") -> Looped {
+    Waterfall(Waterfall, "loadMBUFScalarOperandsFromVGPR") -> Looped {
         opcode: Opcode, operand: OperandName, value: Reg, second_value: Option<Reg>, saves_scc: bool,
     }
     /// An input of a PHI, REG_SEQUENCE or INSERT_SUBREG whose result is a vector.
-    VectorInput("input", "SIInstrInfo::legalizeGenericOperand") -> InputFix {
+    VectorInput(Input, "SIInstrInfo::legalizeGenericOperand") -> InputFix {
         input: VReg, from: Class, to: Class, block: BlockId,
     }
 
-    Readfirstlane("readfirstlane", "SIFixSGPRCopies::lowerVGPR2SGPRCopies") -> LaneRead { source: Reg, bits: u32 }
-    SccCopy("scc-copy", "SIFixSGPRCopies::fixSCCCopies") -> SccDirection { other: Reg }
-    Fold("fold", "foldVGPRCopyIntoRegSequence") -> Folding { user: Option<InstId> }
+    Readfirstlane(Readfirstlane, "SIFixSGPRCopies::lowerVGPR2SGPRCopies") -> LaneRead { source: Reg, bits: u32 }
+    SccCopy(SccCopy, "SIFixSGPRCopies::fixSCCCopies") -> SccDirection { other: Reg }
+    Fold(Fold, "foldVGPRCopyIntoRegSequence") -> Folding { user: Option<InstId> }
 
-    Phi("phi", "SIFixSGPRCopies::processPHINode") -> PhiFate { result: VReg, class: Class }
+    /// `needs_no_agprs` says that the rule looked at the whole function, and found nothing that needs AGPRs.
+    Phi(Phi, "SIFixSGPRCopies::processPHINode") -> PhiFate { result: VReg, class: Class; needs_no_agprs: bool }
     /// LLVM's own test for keeping a PHI in AGPRs.
-    AgprUses("agpr-uses", "SIFixSGPRCopies::processPHINode") -> AgprTest { result: VReg, refused_by: Option<InstId> }
+    AgprUses(AgprUses, "SIFixSGPRCopies::processPHINode") -> AgprTest { result: VReg, refused_by: Option<InstId> }
     /// The bank that `preserve-agpr` gives a whole accumulator. `reason` is the rule's own, even after a flip.
     /// A need is an estimate of the registers live at once, and `fits` says if the verdict's is within its budget.
-    Accumulator("accumulator", "") -> AccumulatorBank {
+    Accumulator(Accumulator, "") -> AccumulatorBank {
         reason: BankReason, members: u32, mfmas: u32, phis: u32, width: u32, switched: u32,
         agpr_cost: u64, vgpr_cost: u64, agpr_loop_moves: u32, vgpr_loop_moves: u32,
         agpr_need: u32, vgpr_need: u32, agpr_budget: u32, vgpr_budget: u32, fits: bool,
     }
 
-    M0Write("m0", "hoistAndMergeSGPRInits") -> M0Fate { value: i64, other: Option<InstId> }
+    M0Write(M0, "hoistAndMergeSGPRInits") -> M0Fate { value: i64, other: Option<InstId> }
 } }
 
 verdicts! {
@@ -200,5 +201,71 @@ verdicts! {
 impl From<BankReason> for Value {
     fn from(reason: BankReason) -> Value {
         Value::Name(reason.into())
+    }
+}
+
+/// `chain − copies_back − siblings − readfirstlanes = score`, except that it never goes below 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Score {
+    pub verdict: Choice,
+    pub source: Reg,
+    pub chain: u32,
+    pub copies_back: u32,
+    pub siblings: u32,
+    pub readfirstlanes: u32,
+    pub score: u32,
+    pub threshold: u32,
+}
+
+impl SgprFacts {
+    pub(in crate::passes) fn score(self) -> Option<Score> {
+        match self {
+            SgprFacts::Score {
+                verdict,
+                source,
+                chain,
+                copies_back,
+                siblings,
+                readfirstlanes,
+                score,
+                threshold,
+            }
+            | SgprFacts::Rescore {
+                verdict,
+                source,
+                chain,
+                copies_back,
+                siblings,
+                readfirstlanes,
+                score,
+                threshold,
+            } => Some(Score {
+                verdict,
+                source,
+                chain,
+                copies_back,
+                siblings,
+                readfirstlanes,
+                score,
+                threshold,
+            }),
+            _ => None,
+        }
+    }
+
+    pub(in crate::passes) fn value_read(self) -> Option<Reg> {
+        match self {
+            SgprFacts::SpecialCopy { source, .. }
+            | SgprFacts::Chain { source, .. }
+            | SgprFacts::Score { source, .. }
+            | SgprFacts::Rescore { source, .. }
+            | SgprFacts::Readfirstlane { source, .. } => Some(source),
+            SgprFacts::ScalarInput { input, .. } | SgprFacts::VectorInput { input, .. } => {
+                Some(input.into())
+            }
+            SgprFacts::Legalize { value, .. } => value,
+            SgprFacts::Waterfall { value, .. } => Some(value),
+            _ => None,
+        }
     }
 }

@@ -36,6 +36,7 @@ impl Fixer<'_, '_> {
                     verdict,
                     result,
                     class,
+                    needs_no_agprs: plan.needs_no_agprs(),
                 },
                 |fixer| {
                     match test {

@@ -6,6 +6,7 @@ use super::chain::{Chain, Chains};
 use super::{Choice, Fixer, SgprFacts};
 use crate::mir::InstId;
 use crate::passes::record::{DecisionId, Step};
+use crate::passes::{Kind, Role};
 use rustc_hash::FxHashMap;
 
 /// A copy that scores less than this takes its chain to the VALU.
@@ -156,9 +157,9 @@ impl Fixer<'_, '_> {
         let score = chain.saturating_sub(copies_back + siblings + readfirstlanes);
         let is_flipped = self.editor.is_to_flip(
             if departed.is_none() {
-                "score"
+                Kind::Score
             } else {
-                "rescore"
+                Kind::Rescore
             },
             copy,
         );
@@ -203,15 +204,18 @@ impl Fixer<'_, '_> {
         self.editor.offer_flip(decision, candidate.forced.is_some());
         self.editor
             .set_cause(decision, departed.or(candidate.chain.collected_by));
-        self.editor
-            .give_evidence(decision, "chain", candidate.chain.members.iter().copied());
         self.editor.give_evidence(
             decision,
-            "copy back",
+            Role::Chain,
+            candidate.chain.members.iter().copied(),
+        );
+        self.editor.give_evidence(
+            decision,
+            Role::CopyBack,
             candidate.chain.copies_back.iter().copied(),
         );
         self.editor
-            .give_evidence(decision, "sibling", sibling_copies);
+            .give_evidence(decision, Role::Sibling, sibling_copies);
         candidate.last_scored = Some(decision);
         Ok(verdict)
     }

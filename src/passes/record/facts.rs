@@ -1,9 +1,10 @@
 //! What a decision was made from. Each pass declares its own kinds with `facts!`.
 
+use super::{Kind, Role};
 use crate::mir::target::{Bank, Class, Opcode, OperandName};
 use crate::mir::{BlockId, InstId, Reg, VReg};
 use crate::passes::aarch64::{BankFacts, SelectedFacts};
-use crate::passes::fix_sgpr_copies::SgprFacts;
+use crate::passes::fix_sgpr_copies::{Score, SgprFacts};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Facts {
@@ -11,6 +12,55 @@ pub enum Facts {
     Selected(SelectedFacts),
     Bank(BankFacts),
     Crash(Crash),
+}
+
+impl Facts {
+    /// The register that the decision acted on because of the bank that it was in.
+    pub fn value_read(&self) -> Option<Reg> {
+        match self {
+            Facts::Sgpr(facts) => facts.value_read(),
+            Facts::Selected(facts) => facts.value_read(),
+            Facts::Bank(facts) => facts.value_read(),
+            Facts::Crash(_) => None,
+        }
+    }
+
+    /// The instructions other than the subject that the facts name.
+    pub fn witnesses(&self) -> Vec<(Role, InstId)> {
+        let named = match *self {
+            Facts::Sgpr(SgprFacts::ScalarCopy { user, .. } | SgprFacts::Fold { user, .. }) => {
+                vec![(Role::User, user)]
+            }
+            Facts::Sgpr(SgprFacts::AgprUses { refused_by, .. }) => {
+                vec![(Role::RefusedBy, refused_by)]
+            }
+            Facts::Sgpr(SgprFacts::M0Write { other, .. }) => vec![(Role::Other, other)],
+            Facts::Selected(SelectedFacts::Flags { reader, .. }) => {
+                vec![(Role::ReadsFlags, reader)]
+            }
+            Facts::Selected(SelectedFacts::LaneFold { user, .. }) => vec![(Role::CopiesOn, user)],
+            Facts::Bank(BankFacts::Choose {
+                decider,
+                stopped_at,
+                ..
+            }) => {
+                vec![(Role::Decided, decider), (Role::DepthLimit, stopped_at)]
+            }
+            _ => Vec::new(),
+        };
+        named
+            .into_iter()
+            .filter_map(|(role, inst)| Some((role, inst?)))
+            .collect()
+    }
+
+    /// The arithmetic of a score, whether it is a copy's first or a later one.
+    pub fn score(&self) -> Option<Score> {
+        match self {
+            Facts::Sgpr(facts) => facts.score(),
+            _ => None,
+        }
+    }
 }
 
 impl std::ops::Deref for Facts {
@@ -46,10 +96,11 @@ impl From<BankFacts> for Facts {
 
 /// Facts, for readers that treat every kind alike.
 pub trait FactSheet {
-    fn kind(&self) -> &'static str;
+    fn kind(&self) -> Kind;
     fn verdict(&self) -> &'static str;
     /// The LLVM function that makes this decision. Empty where LLVM has none.
     fn llvm_function(&self) -> &'static str;
+    /// Each fact under its name in JSON. To ask for one fact, match on `Facts` instead.
     fn values(&self) -> Vec<(&'static str, Value)>;
 }
 
@@ -100,28 +151,31 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 macro_rules! verdicts {
     ($($(#[$attribute:meta])* $name:ident $variants:tt)*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::EnumProperty, strum::VariantNames)]
-        #[strum(serialize_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case", const_into_str)]
         $(#[$attribute])*
         pub enum $name $variants
     )*};
 }
 pub(crate) use verdicts;
 
-/// Declares a pass's kinds of decision, as `Variant("kind", "LLVM function") -> Verdict { facts }`.
+/// Declares a pass's kinds of decision, as `Variant(Kind, "LLVM function") -> Verdict { facts }`.
+/// Facts after a semicolon serve only the explanation, and are left out of `values`.
 macro_rules! facts {
     ($name:ident { $(
         $(#[$attribute:meta])*
-        $variant:ident($kind:literal, $llvm:literal) -> $verdict:ty { $($field:ident: $type:ty),* $(,)? }
+        $variant:ident($kind:ident, $llvm:literal) -> $verdict:ty {
+            $($field:ident: $type:ty),* $(,)? $(; $($unlisted:ident: $unlisted_type:ty),*)?
+        }
     )* }) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum $name {$(
             $(#[$attribute])*
-            $variant { verdict: $verdict, $($field: $type),* }
+            $variant { verdict: $verdict, $($field: $type,)* $($($unlisted: $unlisted_type),*)? }
         ),*}
 
         impl $crate::passes::record::FactSheet for $name {
-            fn kind(&self) -> &'static str {
-                match self { $(Self::$variant { .. } => $kind),* }
+            fn kind(&self) -> $crate::passes::Kind {
+                match self { $(Self::$variant { .. } => $crate::passes::Kind::$kind),* }
             }
 
             fn verdict(&self) -> &'static str {
@@ -158,8 +212,8 @@ pub enum Crash {
 }
 
 impl FactSheet for Crash {
-    fn kind(&self) -> &'static str {
-        "crash"
+    fn kind(&self) -> Kind {
+        Kind::Crash
     }
 
     fn verdict(&self) -> &'static str {

@@ -3,6 +3,7 @@
 mod edit;
 mod editor;
 mod facts;
+mod kind;
 mod replay;
 mod trace;
 
@@ -10,8 +11,9 @@ pub use edit::Edit;
 pub use editor::{Editor, Settings, Step};
 pub use facts::{Crash, FactSheet, Facts, Value};
 pub(crate) use facts::{facts, verdicts};
+pub use kind::{Kind, Role};
 pub use replay::Replay;
-pub use trace::{Decision, DecisionId, Trace};
+pub use trace::{Anchor, Decision, DecisionId, DecisionKey, Trace};
 
 /// A list of operands, from registers, numbers, blocks and subregister indices.
 macro_rules! operands {

@@ -16,17 +16,22 @@ impl Replay {
         }
     }
 
+    pub fn at_start(trace: &Trace) -> Replay {
+        let mut replay = Replay::at_end(trace);
+        replay.seek(trace, 0);
+        replay
+    }
+
     /// The function once this many edits have been made.
     pub fn seek(&mut self, trace: &Trace, applied: usize) -> &Function {
         if applied < self.applied {
-            trace.edits[applied..self.applied]
-                .iter()
-                .rev()
-                .for_each(|edit| edit.undo(&mut self.function));
+            for edit in trace.edits[applied..self.applied].iter().rev() {
+                edit.undo(&mut self.function);
+            }
         } else {
-            trace.edits[self.applied..applied]
-                .iter()
-                .for_each(|edit| edit.apply(&mut self.function));
+            for edit in &trace.edits[self.applied..applied] {
+                edit.apply(&mut self.function);
+            }
         }
         self.applied = applied;
         &self.function

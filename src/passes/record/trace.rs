@@ -1,6 +1,6 @@
 //! The record of one run: the function afterwards, every edit, and the decisions that own them.
 
-use super::{Edit, Facts};
+use super::{Edit, Facts, Kind, Role};
 use crate::mir::{Function, InstId, VReg, arena_id};
 use crate::passes::{Pass, Rule};
 use std::ops::Range;
@@ -47,7 +47,7 @@ pub enum Anchor {
 }
 
 /// Equal for the same decision in two runs on one function.
-pub type DecisionKey = (&'static str, Anchor, u32);
+pub type DecisionKey = (Kind, Anchor, u32);
 
 #[derive(Clone)]
 pub struct Trace {
@@ -58,7 +58,7 @@ pub struct Trace {
     pub edits: Vec<Edit>,
     pub decisions: Vec<Decision>,
     /// The instructions behind the decision that `Settings::evidence_for` named, each with its role.
-    pub evidence: Vec<(&'static str, InstId)>,
+    pub evidence: Vec<(Role, InstId)>,
     pub(super) input_anchors: Vec<Anchor>,
     /// For each inserted instruction, the instruction of the input that it was made for.
     pub(super) origins: Vec<InstId>,
@@ -75,6 +75,10 @@ impl std::ops::Index<DecisionId> for Trace {
 impl Trace {
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = DecisionId> + use<> {
         (0..self.decisions.len()).map(DecisionId::at)
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = DecisionId> {
+        self.ids().filter(move |&id| self[id].facts.kind() == kind)
     }
 
     /// The sub-steps of a decision, or the top-level decisions.
@@ -182,6 +186,6 @@ impl Trace {
 
     pub fn find(&self, label: &str) -> Option<DecisionId> {
         self.ids()
-            .find(|&id| label.starts_with(self[id].facts.kind()) && self.label(id) == label)
+            .find(|&id| label.starts_with(self[id].facts.kind().name()) && self.label(id) == label)
     }
 }

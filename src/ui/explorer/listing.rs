@@ -5,7 +5,7 @@ use super::session::Session;
 use crate::analysis::crossings_in_loops;
 use crate::analysis::pairing::merge;
 use crate::mir::{BlockId, Function, InstId, Reg};
-use crate::passes::{DecisionId, Edit, Value};
+use crate::passes::{DecisionId, Edit};
 use crate::ui::scroll::Scroll;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -49,7 +49,7 @@ pub struct Annotations {
     pub crossings: FxHashMap<InstId, String>,
     pub crossing_count: usize,
     /// The role of each instruction that the decision names, and of those that it counted once the user has asked.
-    pub evidence: FxHashMap<InstId, &'static str>,
+    pub evidence: FxHashMap<InstId, String>,
 }
 
 #[derive(Default)]
@@ -82,16 +82,8 @@ impl Listing {
             );
             let facts = ids[side]
                 .into_iter()
-                .flat_map(|id| run.trace[id].facts.values());
-            notes.evidence = facts
-                .filter_map(|(role, value)| {
-                    if let Value::Inst(inst) = value {
-                        Some((inst, role))
-                    } else {
-                        None
-                    }
-                })
-                .collect();
+                .flat_map(|id| run.trace[id].facts.witnesses());
+            notes.evidence = facts.map(|(role, inst)| (inst, role.to_string())).collect();
             let crossings = crossings_in_loops(function, &run.whereabouts.loops);
             notes.crossing_count = crossings.len();
             notes.crossings = crossings
@@ -114,8 +106,16 @@ impl Listing {
         }
         listing.rows = merge(&cells[0], &cells[1], |cell| match cell {
             Cell::Label(block) => *labels.get(block.index())?,
-            Cell::Inst(inst) => insts[session.pairing.inst(0, inst)?.index()],
-        });
+            Cell::Inst(inst) => {
+                insts[session
+                    .pairing
+                    .inst(crate::analysis::Side::Left, inst)?
+                    .index()]
+            }
+        })
+        .into_iter()
+        .map(|row| [row.left, row.right])
+        .collect();
         listing
     }
 

@@ -7,6 +7,7 @@ use crate::analysis::{
     Link, headline, lane_read_behind, last_writer, links_from, revisions, tally, why,
 };
 use crate::mir::Reg;
+use crate::passes::Kind;
 use crate::passes::{DecisionId, Settings};
 use crate::ui::highlight::Token;
 use crate::ui::menu::Item;
@@ -148,7 +149,7 @@ impl Explorer {
             line: None,
         });
         self.mark_evidence(side, id);
-        let roles = tally(self.listing.sides[side].evidence.values().copied());
+        let roles = tally(self.listing.sides[side].evidence.values());
         let mut roles: Vec<_> = roles
             .into_iter()
             .map(|(role, number)| format!("{number} × {role}"))
@@ -179,9 +180,12 @@ impl Explorer {
             .trace
             .pass
             .run(run.trace.rule, self.input_function().clone(), &settings);
-        self.listing.sides[side]
-            .evidence
-            .extend(again.evidence.iter().map(|&(role, inst)| (inst, role)));
+        self.listing.sides[side].evidence.extend(
+            again
+                .evidence
+                .iter()
+                .map(|&(role, inst)| (inst, role.to_string())),
+        );
         self.listing.refit();
     }
 
@@ -189,10 +193,7 @@ impl Explorer {
         let side = self.line().map_or(self.side, |(side, _)| side);
         let run = &self.session.runs[side];
         let trace = &run.trace;
-        let waterfalls: Vec<_> = trace
-            .ids()
-            .filter(|&id| trace[id].facts.kind() == "waterfall")
-            .collect();
+        let waterfalls: Vec<_> = trace.of_kind(Kind::Waterfall).collect();
         let block = self.block();
         let line = self.inst().map(|(_, inst)| inst);
         let wrote_line = |&&id: &&DecisionId| {

@@ -76,7 +76,7 @@ pub struct Session {
 impl Session {
     pub fn new(input: &Function, runs: [Rc<Run>; 2]) -> Session {
         let traces = [&runs[0].trace, &runs[1].trace];
-        let pairing = Pairing::new(traces);
+        let pairing = Pairing::new(crate::analysis::PerSide::new(traces[0], traces[1]));
         let results = input
             .insts()
             .filter_map(|inst| input[inst].result()?.as_virtual());

@@ -1,6 +1,7 @@
 //! The decisions of both runs as one list of steps, in which the same decision is one step.
 
-use crate::analysis::pairing::{Pairing, first_of};
+use crate::analysis::pairing::Pairing;
+use crate::analysis::{PerSide, Side};
 use crate::passes::{DecisionId, Trace};
 use std::ops::Range;
 
@@ -44,12 +45,23 @@ pub fn timeline(traces: [&Trace; 2], pairing: &Pairing) -> Vec<Step> {
 fn add_steps(traces: [&Trace; 2], pairing: &Pairing, parent: Option<usize>, steps: &mut Vec<Step>) {
     let outer = &steps[parent.unwrap_or(INPUT)];
     let mut moments = outer.edits.clone().map(|edits| edits.start);
-    for (place, ids) in pairing.merged(traces, outer.ids).into_iter().enumerate() {
+    for (place, ids) in pairing
+        .merged(
+            PerSide::new(traces[0], traces[1]),
+            PerSide::new(outer.ids[0], outer.ids[1]),
+        )
+        .into_iter()
+        .enumerate()
+    {
+        let differs = ids
+            .preferring(Side::Left)
+            .is_some_and(|(side, id)| pairing.differs(side, id));
+        let ids = [ids.left, ids.right];
         let edits = [0, 1].map(|side| {
             ids[side].map_or(moments[side]..moments[side], |id| traces[side][id].edits())
         });
         moments = edits.clone().map(|edits| edits.end);
-        let ((side, id), own) = (first_of(ids), steps.len());
+        let own = steps.len();
         let number = parent.map_or(place + 1, |parent| steps[parent].number);
         steps.push(Step {
             ids,
@@ -57,7 +69,7 @@ fn add_steps(traces: [&Trace; 2], pairing: &Pairing, parent: Option<usize>, step
             parent,
             end: own,
             number,
-            differs: pairing.differs(traces, side, id),
+            differs,
         });
         add_steps(traces, pairing, Some(own), steps);
         steps[own].end = steps.len();

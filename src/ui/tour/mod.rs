@@ -121,7 +121,7 @@ impl Tour {
                     .flat_map(|notes| notes.evidence.values_mut());
                 roles
                     .filter(|_| is_asking && !id.starts_with("score"))
-                    .for_each(|role| *role = "look here");
+                    .for_each(|role| *role = "look here".to_owned());
             }
         }
         Ok(())

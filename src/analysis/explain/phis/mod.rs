@@ -8,7 +8,13 @@ use crate::mir::{BlockId, InstId, Reg, VReg};
 use crate::passes::Facts;
 use crate::passes::fix_sgpr_copies::{AgprTest, InputFix, PhiFate, SgprFacts};
 
-pub(super) fn phi(scene: &Scene, fate: PhiFate, result: VReg, class: Class) -> String {
+pub(super) fn phi(
+    scene: &Scene,
+    fate: PhiFate,
+    result: VReg,
+    class: Class,
+    needs_no_agprs: bool,
+) -> String {
     let (name, rule) = (scene.reg(result), scene.trace.rule.name);
     let opening = match class.bank() {
         Some(Bank::Either) => format!("{name} is {}, so it may live in either bank.", class.name()),
@@ -66,11 +72,7 @@ pub(super) fn phi(scene: &Scene, fate: PhiFate, result: VReg, class: Class) -> S
             _ => {}
         }
     }
-    if scene.trace.rule.name == scene.trace.pass.rival_rule().name
-        && class.is(Bank::Either)
-        && wanted.is(Bank::Vgpr)
-        && !is_planned
-    {
+    if needs_no_agprs && class.is(Bank::Either) && wanted.is(Bank::Vgpr) && !is_planned {
         sentences.push("It is in no accumulator, and nothing in this function needs AGPRs.".into());
     }
     sentences.push(match (copied, inputs) {

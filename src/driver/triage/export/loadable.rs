@@ -1,5 +1,6 @@
 //! Turns a function into one that llc loads, and that reads as a test does.
 
+use crate::analysis::check::Code;
 use crate::analysis::check::check_after_only;
 use crate::input::standalone;
 use crate::mir::target::{Arch, Opcode, PhysReg};
@@ -67,7 +68,7 @@ pub fn tidy(function: &mut Function, detaches: bool) {
     let is_invalid = || {
         check_after_only(function)
             .iter()
-            .any(|finding| finding.code == "invalid-operand")
+            .any(|finding| finding.code == Code::InvalidOperand)
     };
     // Instruction selection leaves these for a later step to replace.
     let is_placeholder =

@@ -14,6 +14,7 @@ use crate::driver::{Input, Options};
 use crate::input::standalone;
 use crate::llc::{Failure, Llc};
 use crate::mir::{Function, Module, print_module};
+use crate::passes::Kind;
 use crate::passes::{Pass, Trace};
 use anyhow::{Context as _, Result, ensure};
 
@@ -147,7 +148,7 @@ pub fn export(
     anyhow::bail!("there is no form in which to export this")
 }
 
-fn verdicts(trace: &Trace) -> Vec<(&'static str, &'static str)> {
+fn verdicts(trace: &Trace) -> Vec<(Kind, &'static str)> {
     trace
         .decisions
         .iter()

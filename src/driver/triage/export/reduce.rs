@@ -1,9 +1,10 @@
 //! Shrinks a function for as long as a finding remains. Each trial runs the native pass, so it costs milliseconds.
 
 use super::shrink;
-use crate::analysis::check::{Finding, Severity, check_run};
+use crate::analysis::check::{Code, Finding, Severity, check_run};
 use crate::driver::Input;
 use crate::mir::Function;
+use crate::passes::Kind;
 use crate::passes::Trace;
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
@@ -22,7 +23,7 @@ struct Goal<'a> {
     code: &'a str,
     symptom: Symptom,
     /// The errors that the function had to begin with. It may gain no other.
-    errors: BTreeSet<&'static str>,
+    errors: BTreeSet<Code>,
     /// A rule that avoids the finding, and must go on avoiding it.
     cure: Option<&'static str>,
 }
@@ -30,20 +31,22 @@ struct Goal<'a> {
 #[derive(Clone, PartialEq)]
 struct Symptom {
     /// The kind of decision that causes the finding, if the pass does.
-    cause: Option<&'static str>,
+    cause: Option<Kind>,
     /// The words before any name or number. They say what the finding is about, such as an MFMA's accumulator.
     opening: String,
 }
 
 /// Of each finding with this code, and the codes of all errors.
-fn symptoms(trace: &Trace, code: &str) -> (Vec<Symptom>, BTreeSet<&'static str>) {
+fn symptoms(trace: &Trace, code: &str) -> (Vec<Symptom>, BTreeSet<Code>) {
     let findings = check_run(trace);
     let errors = findings
         .iter()
         .filter(|finding| finding.severity == Severity::Error)
         .map(|finding| finding.code)
         .collect();
-    let own = findings.iter().filter(|finding| finding.code == code);
+    let own = findings
+        .iter()
+        .filter(|finding| finding.code.name() == code);
     let symptom = |finding: &Finding| Symptom {
         cause: finding.decision.map(|id| trace[id].facts.kind()),
         opening: finding
@@ -82,7 +85,7 @@ pub fn reduce(
     for (index, function) in functions.iter().enumerate() {
         let trace = input.run(function.clone(), rule)?;
         let (found, errors) = symptoms(&trace, code);
-        others.extend(check_run(&trace).iter().map(|finding| finding.code));
+        others.extend(check_run(&trace).iter().map(|finding| finding.code.name()));
         let Some(symptom) = found
             .into_iter()
             .min_by_key(|symptom| symptom.cause.is_none())

@@ -3,13 +3,14 @@
 use super::markdown::{Note, code, names, prose};
 use super::phi_copies;
 use super::study::{Study, supported};
-use crate::analysis::check::{Finding, Severity, check_after_only, needing_input};
+use crate::analysis::check::{Code, Finding, Severity, check_after_only, needing_input};
 use crate::analysis::{Narrator, assumptions, count, doubt};
 use crate::driver::compare::Score;
 use crate::driver::verify::{Agreement, Verifier};
 use crate::input::Stage;
 use crate::llc::Llc;
 use crate::mir::Function;
+use crate::passes::Kind;
 use crate::passes::Trace;
 use anyhow::Result;
 
@@ -105,10 +106,7 @@ impl Study<'_> {
     /// The scores, which choose between two outcomes. A pass without them shows its first changes.
     fn main_decisions(&self, narrator: &mut Narrator) -> Vec<String> {
         let trace = self.trace();
-        let scores: Vec<_> = trace
-            .ids()
-            .filter(|&id| trace[id].facts.kind() == "score")
-            .collect();
+        let scores: Vec<_> = trace.of_kind(Kind::Score).collect();
         let changes = || {
             trace
                 .children(None)
@@ -177,7 +175,7 @@ impl Study<'_> {
             let as_given = supported(self.function, check_after_only(self.function));
             let invalid = as_given
                 .iter()
-                .filter(|finding| finding.code == "invalid-operand");
+                .filter(|finding| finding.code == Code::InvalidOperand);
             note.list(
                 "Invalid as given, before the pass runs",
                 invalid.map(|finding| state(self.function, finding)),
@@ -214,7 +212,7 @@ impl Study<'_> {
             let errors = supported(&trace.function, findings)
                 .into_iter()
                 .filter(|finding| finding.severity == Severity::Error);
-            let mut errors: Vec<_> = errors.map(|finding| finding.code.to_owned()).collect();
+            let mut errors: Vec<_> = errors.map(|finding| finding.code.to_string()).collect();
             errors.dedup();
             let errors = if errors.is_empty() {
                 "none".to_owned()
@@ -282,7 +280,7 @@ pub fn state(function: &Function, finding: &Finding) -> String {
     format!(
         "{} {}: {}{place}",
         finding.severity.name(),
-        code(finding.code),
+        code(finding.code.name()),
         prose(&finding.message)
     )
 }

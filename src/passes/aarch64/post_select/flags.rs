@@ -4,6 +4,7 @@ use super::facts::{FlagsFate, SelectedFacts};
 use crate::mir::target::aarch64::reg::NZCV;
 use crate::mir::target::{Opcode, Relation};
 use crate::mir::{BlockId, InstId, Position, RegFlags, RegOperand};
+use crate::passes::Role;
 use crate::passes::record::{Crash, Editor, Step, operands};
 
 pub fn drop_dead_flags(editor: &mut Editor, block: BlockId) -> Step {
@@ -37,7 +38,7 @@ pub fn drop_dead_flags(editor: &mut Editor, block: BlockId) -> Step {
                     reader,
                 },
             );
-            editor.give_evidence(decision, "reads the flags", reader);
+            editor.give_evidence(decision, Role::ReadsFlags, reader);
             match plain_opcode {
                 _ if is_live => {}
                 Some(plain) => stop_setting_flags(editor, block, inst, plain, index)?,

@@ -8,6 +8,7 @@ use crate::mir::target::aarch64::{class, op};
 use crate::mir::target::{Bank, Class, Opcode};
 use crate::mir::{InstId, Reg, RegOperand, VReg};
 use crate::passes::record::{Crash, Editor, Step, operands};
+use crate::passes::{Kind, Role};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FoldRule {
@@ -74,7 +75,7 @@ pub fn consider(editor: &mut Editor, copy: InstId, rule: FoldRule) -> Step<bool>
         (_, Some(Reg::Virtual(_))) => LaneFate::CopiedBack,
         (_, Some(Reg::Physical(_))) => LaneFate::CopiedToPhysical,
     };
-    let is_flipped = obstacle.is_none() && editor.is_to_flip("fold", copy);
+    let is_flipped = obstacle.is_none() && editor.is_to_flip(Kind::Fold, copy);
     let verdict = obstacle.unwrap_or(match wanted {
         _ if !is_flipped => wanted,
         LaneFate::Folded => LaneFate::Kept,
@@ -94,11 +95,11 @@ pub fn consider(editor: &mut Editor, copy: InstId, rule: FoldRule) -> Step<bool>
     if obstacle.is_none() {
         editor.offer_flip(decision, is_flipped);
     }
-    editor.give_evidence(decision, "reads the lane", [dup]);
-    editor.give_evidence(decision, "copies it on", user);
+    editor.give_evidence(decision, Role::ReadsLane, [dup]);
+    editor.give_evidence(decision, Role::CopiesOn, user);
     editor.give_evidence(
         decision,
-        "user",
+        Role::User,
         users.into_iter().filter(|&other| Some(other) != user),
     );
     if verdict == LaneFate::Folded {

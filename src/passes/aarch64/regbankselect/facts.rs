@@ -7,24 +7,24 @@ use crate::passes::aarch64::Abandoned;
 use crate::passes::record::{facts, verdicts};
 
 facts! { BankFacts {
-    Skip("skip", "RegBankSelect::runOnMachineFunction") -> Abandoned {}
+    Skip(Skip, "RegBankSelect::runOnMachineFunction") -> Abandoned {}
     /// The `global` rule's minimum cut. Copies are weighted by loop depth.
-    Plan("plan", "") -> Solved { choices: u32, copies: u64, llvm22_copies: u64, all_uses_copies: u64 }
+    Plan(Plan, "") -> Solved { choices: u32, copies: u64, llvm22_copies: u64, all_uses_copies: u64 }
 
     /// An instruction that leaves no choice.
-    Map("map", "AArch64RegisterBankInfo::getInstrMapping") -> Mapped { opcode: Opcode, follows: Option<Reg> }
+    Map(Map, "AArch64RegisterBankInfo::getInstrMapping") -> Mapped { opcode: Opcode, follows: Option<Reg> }
     /// An instruction that could have `value` in either bank. `seen` counts what the search looked at.
-    Choose("bank", "AArch64RegisterBankInfo::getInstrMapping") -> Side {
+    Choose(Bank, "AArch64RegisterBankInfo::getInstrMapping") -> Side {
         opcode: Opcode, value: VReg, ground: Ground,
         seen: u32, decider: Option<InstId>, stopped_at: Option<InstId>,
         copies_if_gpr: Option<u64>, copies_if_fpr: Option<u64>, llvm_bank: Option<Bank>,
     }
-    Repair("repair", "RegBankSelect::repairReg") -> Repaired { value: VReg, from: Bank, to: Bank, block: BlockId }
-    Widen("widen", "AArch64RegisterBankInfo::applyMappingImpl") -> Widened { value: VReg, bits: u32 }
+    Repair(Repair, "RegBankSelect::repairReg") -> Repaired { value: VReg, from: Bank, to: Bank, block: BlockId }
+    Widen(Widen, "AArch64RegisterBankInfo::applyMappingImpl") -> Widened { value: VReg, bits: u32 }
 
     /// What the finished function pays. `other_copies` are COPYs of the input that now cross banks.
-    Tally("tally", "") -> Counted { repairs: u32, phi_inputs: u32, weighted: u64, other_copies: u32 }
-    PhiInput("phi-input", "") -> Crosses { value: VReg, from: Bank, to: Bank, block: BlockId }
+    Tally(Tally, "") -> Counted { repairs: u32, phi_inputs: u32, weighted: u64, other_copies: u32 }
+    PhiInput(PhiInput, "") -> Crosses { value: VReg, from: Bank, to: Bank, block: BlockId }
 } }
 
 verdicts! {
@@ -86,6 +86,18 @@ impl Side {
         match self {
             Side::Gpr => Bank::Gpr,
             Side::Fpr => Bank::Fpr,
+        }
+    }
+}
+
+impl BankFacts {
+    pub(in crate::passes) fn value_read(self) -> Option<Reg> {
+        match self {
+            BankFacts::Choose { value, .. }
+            | BankFacts::Repair { value, .. }
+            | BankFacts::Widen { value, .. }
+            | BankFacts::PhiInput { value, .. } => Some(value.into()),
+            _ => None,
         }
     }
 }

@@ -12,6 +12,7 @@ use super::value_type::ValueType;
 use super::{PASS, Selector, Visit};
 use crate::mir::target::{Bank, Opcode};
 use crate::mir::{Function, InstId, Loops, Reg, VReg};
+use crate::passes::Kind;
 use crate::passes::min_cut::{FORBIDDEN, Network, Node};
 use crate::passes::record::{DecisionId, Editor, Settings};
 use rustc_hash::FxHashMap;
@@ -41,7 +42,7 @@ pub fn plan(editor: &mut Editor) -> Option<Plan> {
     let flipped = graph
         .choices
         .iter()
-        .filter(|(inst, ..)| editor.is_to_flip("bank", *inst));
+        .filter(|(inst, ..)| editor.is_to_flip(Kind::Bank, *inst));
     let held: Vec<_> = flipped
         .map(|&(_, site, _)| (site, best[site].other()))
         .collect();
@@ -57,7 +58,7 @@ pub fn plan(editor: &mut Editor) -> Option<Plan> {
         copies += if cut[left] == cut[right] { 0 } else { weight };
     }
     let planned = graph.choices.iter().map(|&(inst, site, llvm_side)| {
-        let side = if editor.is_to_flip("bank", inst) {
+        let side = if editor.is_to_flip(Kind::Bank, inst) {
             best[site]
         } else {
             cut[site]

@@ -21,6 +21,7 @@ use crate::mir::target::aarch64::op;
 use crate::mir::target::{Arch, Bank, Trait};
 use crate::mir::{Cfg, InstId, Reg, VReg};
 use crate::passes::record::{Crash, DecisionId, Editor, Step};
+use crate::passes::{Kind, Role};
 use crate::passes::{Pass, Rule};
 use facts::{BankFacts, Ground, Mapped, Side};
 use global::Plan;
@@ -196,7 +197,7 @@ impl<'e, 'a> Selector<'e, 'a> {
         let (wanted, ground) = planned.map_or((guess.side, guess.ground), |(_, planned)| {
             (planned.side, Ground::Cheapest)
         });
-        let is_flipped = choice.is_free && self.editor.is_to_flip("bank", inst);
+        let is_flipped = choice.is_free && self.editor.is_to_flip(Kind::Bank, inst);
         let verdict = if is_flipped { wanted.other() } else { wanted };
 
         let search = guess.search;
@@ -223,9 +224,9 @@ impl<'e, 'a> Selector<'e, 'a> {
             .set_cause(decision, planned.map(|(plan, _)| plan).or(followed));
         for inst in search.seen {
             let role = match Some(inst) {
-                seen if seen == guess.decider => "decided",
-                seen if seen == search.stopped_at => "depth limit",
-                _ => "seen",
+                seen if seen == guess.decider => Role::Decided,
+                seen if seen == search.stopped_at => Role::DepthLimit,
+                _ => Role::Seen,
             };
             self.editor.give_evidence(decision, role, [inst]);
         }

@@ -1,6 +1,7 @@
 use super::PASS;
 use super::facts::{BankFacts, Ground, Side};
 use crate::mir::InstId;
+use crate::passes::Kind;
 use crate::passes::{Facts, Settings, Trace};
 use crate::testing::{input, seeded, trace};
 use proptest::prelude::*;
@@ -170,7 +171,7 @@ proptest! {
         let text = random_function(&steps, carried);
         let function = input(&text).module.functions.remove(0);
         let llvm22 = trace(&text, "llvm22");
-        let choices: Vec<_> = llvm22.ids().filter(|&id| llvm22[id].facts.kind() == "bank").map(|id| llvm22.label(id)).collect();
+        let choices: Vec<_> = llvm22.of_kind(Kind::Bank).map(|id| llvm22.label(id)).collect();
         let cheapest = (0..1 << choices.len()).map(|subset| {
             let flips = (0..).zip(&choices).filter(|(at, _)| subset >> at & 1 == 1).map(|(_, label)| label.clone()).collect();
             weighted_copies(&PASS.run(PASS.llvm_rule(), function.clone(), &Settings { flips, ..Settings::default() }))

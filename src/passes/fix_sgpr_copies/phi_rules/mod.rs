@@ -46,6 +46,11 @@ pub trait Plan {
         false
     }
 
+    /// Whether the rule looked at the whole function, and found nothing that needs AGPRs.
+    fn needs_no_agprs(&self) -> bool {
+        false
+    }
+
     /// A rule to follow for the inputs of PHIs from here on.
     fn successor(&self) -> Option<&'static dyn PhiRule> {
         None

@@ -3,7 +3,7 @@
 mod editing;
 
 use super::trace::{Anchor, DecisionKey};
-use super::{Crash, Decision, DecisionId, Facts, Trace};
+use super::{Crash, Decision, DecisionId, Facts, Kind, Role, Trace};
 use crate::mir::target::Class;
 use crate::mir::{DefUse, Function, InstId, Mention, Operand, Position, Reg, RegOperand};
 use crate::passes::{Pass, Rule};
@@ -29,7 +29,7 @@ pub struct Editor<'a> {
     open: Option<DecisionId>,
     /// The instruction being looked at, which a crash is blamed on.
     focus: Option<InstId>,
-    occurrences: FxHashMap<(&'static str, Anchor), u32>,
+    occurrences: FxHashMap<(Kind, Anchor), u32>,
     next_reg_number: u32,
     lists_registers: bool,
 }
@@ -161,7 +161,7 @@ impl<'a> Editor<'a> {
     }
 
     /// Whether the user reversed the next decision of this kind on this subject.
-    pub fn is_to_flip(&self, kind: &'static str, subject: InstId) -> bool {
+    pub fn is_to_flip(&self, kind: Kind, subject: InstId) -> bool {
         let anchor = self.trace.anchor(Some(subject));
         let key = || -> DecisionKey {
             (
@@ -183,7 +183,7 @@ impl<'a> Editor<'a> {
     pub fn give_evidence(
         &mut self,
         decision: DecisionId,
-        role: &'static str,
+        role: Role,
         insts: impl IntoIterator<Item = InstId>,
     ) {
         if self.settings.evidence_for == Some(decision) {

@@ -16,6 +16,7 @@ use crate::mir::{InstId, Mention, RegFlags, RegOperand, VReg};
 use crate::passes::fix_sgpr_copies::{self, AccumulatorBank, SgprFacts};
 use crate::passes::record::{Editor, Step, operands};
 use crate::passes::{DecisionId, Rule};
+use crate::passes::{Kind, Role};
 use choice::{Choice, Choices};
 use placement::Placement;
 use rustc_hash::FxHashMap;
@@ -81,6 +82,10 @@ impl Plan for BankPlan {
         self.owners.contains_key(&result)
     }
 
+    fn needs_no_agprs(&self) -> bool {
+        self.needs_no_agprs
+    }
+
     fn successor(&self) -> Option<&'static dyn PhiRule> {
         self.needs_no_agprs.then_some(&VgprInputs)
     }
@@ -115,7 +120,7 @@ fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
         ..
     } = choice;
     let subject = accumulator.mfmas[0];
-    let is_flipped = editor.is_to_flip("accumulator", subject);
+    let is_flipped = editor.is_to_flip(Kind::Accumulator, subject);
     let bank = if is_flipped {
         placement::other(choice.bank)
     } else {
@@ -154,7 +159,7 @@ fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
     editor.offer_flip(decision, is_flipped);
     editor.give_evidence(
         decision,
-        "member",
+        Role::Member,
         accumulator.members.iter().map(|&(_, def)| def),
     );
     apply(editor, &taken.placement)?;

@@ -6,6 +6,7 @@ use super::{PreserveAgpr, RULE};
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Relation, Trait};
 use crate::mir::{DefUse, Function, Inst, InstId, Operand, Reg, RegOperand};
+use crate::passes::Kind;
 use crate::passes::fix_sgpr_copies::{self, PASS, SgprFacts, Skipped};
 use crate::passes::record::{Editor, Step};
 use crate::passes::{Rule, Settings};
@@ -187,8 +188,7 @@ const ATTENTION: &str = include_str!("../../../../../tests/rules/attention.mir")
 fn accumulators(input: &Input) -> Vec<String> {
     let trace = PASS.run(&RULE, input.module.functions[0].clone(), &input.settings);
     trace
-        .ids()
-        .filter(|&id| trace[id].facts.kind() == "accumulator")
+        .of_kind(Kind::Accumulator)
         .map(|id| trace.label(id))
         .collect()
 }
