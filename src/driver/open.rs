@@ -287,6 +287,7 @@ fn settle_target(run_line: RunLine, options: &Options) -> (TargetRequest, Settin
             .clone()
             .map(|name| (name, Provenance::CommandLine)),
         features: (!options.mattr.is_empty()).then(|| options.mattr.join(",")),
+        llvm: None,
     };
     // Whoever names a target is writing their own llc command, so the RUN line's level is not theirs.
     let is_unoptimised = options.level.map_or(
@@ -297,6 +298,7 @@ fn settle_target(run_line: RunLine, options: &Options) -> (TargetRequest, Settin
         triple: asked.triple.or(run_line.target.triple),
         cpu: asked.cpu.or(run_line.target.cpu),
         features: asked.features.or(run_line.target.features),
+        llvm: options.llvm.or(run_line.target.llvm),
     };
     (
         target,

@@ -1,4 +1,5 @@
 use crate::llc::{Cancel, Llc};
+use crate::mir::target::Llvm;
 use anyhow::Result;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -16,6 +17,9 @@ pub struct Options {
     /// Reverse a verdict, by its id in `mirstep trace`; may be repeated
     #[arg(long = "flip", value_name = "ID")]
     pub flips: Vec<String>,
+    /// The version of LLVM to follow, 19 to 24 [default: the one that the input shows, or else 22]
+    #[arg(long, value_name = "VERSION")]
+    pub llvm: Option<Llvm>,
     /// Target triple [default: from the RUN line or the IR module]
     #[arg(long, value_name = "TRIPLE")]
     pub mtriple: Option<String>,
@@ -46,19 +50,18 @@ const DEFAULT_LLC_TIMEOUT: u64 = 120;
 
 impl Default for Options {
     fn default() -> Options {
-        let (pass, function, flips, mtriple, mcpu, mattr, level, test, llc, cancel) =
-            Default::default();
         Options {
-            pass,
-            function,
-            flips,
-            mtriple,
-            mcpu,
-            mattr,
-            level,
-            test,
-            llc,
-            cancel,
+            pass: None,
+            function: None,
+            flips: Vec::new(),
+            llvm: None,
+            mtriple: None,
+            mcpu: None,
+            mattr: Vec::new(),
+            level: None,
+            test: None,
+            llc: None,
+            cancel: Cancel::default(),
             llc_timeout: DEFAULT_LLC_TIMEOUT,
         }
     }

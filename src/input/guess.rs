@@ -167,7 +167,14 @@ impl Evidence {
 
     /// How many of the things seen the CPU lacks.
     fn misfits(&self, cpu: Cpu) -> usize {
-        let subtarget = Subtarget::new(Arch::Amdgpu, "amdgcn", Some(cpu), Provenance::Nowhere, "");
+        let subtarget = Subtarget::new(
+            Arch::Amdgpu,
+            crate::mir::target::Llvm::DEFAULT,
+            "amdgcn",
+            Some(cpu),
+            Provenance::Nowhere,
+            "",
+        );
         let needs_matrix_unit = self.has_agprs
             || self
                 .opcodes

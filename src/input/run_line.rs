@@ -166,6 +166,7 @@ mod tests {
             triple: Some("amdgcn".into()),
             cpu: Some(("gfx90a".into(), Provenance::RunLine)),
             features: Some("+a,-b".into()),
+            llvm: None,
         };
         assert_eq!(
             RunLine::find(text),

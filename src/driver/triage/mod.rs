@@ -38,6 +38,7 @@ fn target_options(subtarget: &Subtarget, is_unoptimised: bool) -> Vec<String> {
         cpu: cpu.map(|cpu| (cpu.name().to_owned(), subtarget.provenance)),
         features: Some(subtarget.requested_features.clone())
             .filter(|features| !features.is_empty()),
+        llvm: Some(subtarget.llvm),
     };
     Flags::new(&target, is_unoptimised).0
 }

@@ -1,7 +1,7 @@
 //! Settles each function's subtarget from what was asked for and what the function says.
 
 use crate::mir::Diagnostic;
-use crate::mir::target::{Arch, Cpu, Provenance, Subtarget};
+use crate::mir::target::{Arch, Cpu, Llvm, Provenance, Subtarget};
 
 /// The `-mtriple`, `-mcpu` and `-mattr` that llc would be given.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,6 +9,8 @@ pub struct TargetRequest {
     pub triple: Option<String>,
     pub cpu: Option<(String, Provenance)>,
     pub features: Option<String>,
+    /// Which llc. With none, it is `Llvm::DEFAULT`.
+    pub llvm: Option<Llvm>,
 }
 
 impl TargetRequest {
@@ -41,6 +43,7 @@ impl TargetRequest {
         if arch != Arch::Amdgpu {
             return Ok(Subtarget::new(
                 arch,
+                Llvm::DEFAULT,
                 triple,
                 None,
                 Provenance::Nowhere,
@@ -72,6 +75,7 @@ impl TargetRequest {
         };
         Ok(Subtarget::new(
             arch,
+            self.llvm.unwrap_or(Llvm::DEFAULT),
             triple,
             cpu.or(Cpu::named("generic")),
             provenance,

@@ -4,6 +4,7 @@ mod class;
 mod constants;
 mod cpu;
 mod hash;
+mod llvm;
 mod mapping;
 mod opcode;
 mod packed;
@@ -19,6 +20,7 @@ mod tables {
 
 pub use class::{Bank, Class};
 pub use cpu::{Cpu, Provenance};
+pub use llvm::Llvm;
 pub use mapping::UsualBanks;
 pub use opcode::Opcode;
 pub use register::{PhysReg, SubReg};

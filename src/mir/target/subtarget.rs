@@ -4,7 +4,7 @@ use super::amdgpu::{class, feature};
 use super::tables::{
     BY_MODE, CLASS_MAPS, CPU_FEATURES, ClassMap, FEATURE_COUNT, FEATURE_NAMES, IMPLIED_FEATURES,
 };
-use super::{Arch, Bank, Class, Cpu, Opcode, Provenance, Trait};
+use super::{Arch, Bank, Class, Cpu, Llvm, Opcode, Provenance, Trait};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Feature(pub(super) u16);
@@ -32,6 +32,7 @@ pub enum Generation {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subtarget {
     pub arch: Arch,
+    pub llvm: Llvm,
     pub triple: String,
     pub cpu: Option<Cpu>,
     pub provenance: Provenance,
@@ -45,6 +46,7 @@ pub struct Subtarget {
 impl Subtarget {
     pub fn new(
         arch: Arch,
+        llvm: Llvm,
         triple: &str,
         cpu: Option<Cpu>,
         provenance: Provenance,
@@ -52,6 +54,7 @@ impl Subtarget {
     ) -> Subtarget {
         let mut subtarget = Subtarget {
             arch,
+            llvm,
             triple: triple.to_owned(),
             cpu,
             provenance,

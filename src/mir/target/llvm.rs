@@ -1,0 +1,69 @@
+//! The versions of LLVM that mirstep follows.
+
+use std::fmt;
+
+/// Oldest first, as the build script packs them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Llvm {
+    V19,
+    V20,
+    V21,
+    V22,
+    V23,
+    V24,
+}
+
+impl Llvm {
+    pub const ALL: [Llvm; 6] = [
+        Llvm::V19,
+        Llvm::V20,
+        Llvm::V21,
+        Llvm::V22,
+        Llvm::V23,
+        Llvm::V24,
+    ];
+    pub const OLDEST: Llvm = Llvm::ALL[0];
+    pub const NEWEST: Llvm = Llvm::ALL[Llvm::ALL.len() - 1];
+    /// For an input that shows no sign of its version, and for AArch64 always.
+    pub const DEFAULT: Llvm = Llvm::V22;
+
+    pub fn number(self) -> u32 {
+        19 + self as u32
+    }
+
+    pub fn from_number(number: u32) -> Option<Llvm> {
+        Llvm::ALL.into_iter().find(|llvm| llvm.number() == number)
+    }
+
+    /// The very build that mirstep agrees with, to follow the word "LLVM".
+    pub fn build(self) -> &'static str {
+        match self {
+            Llvm::V19 => "19.1.7",
+            Llvm::V20 => "20.1.8",
+            Llvm::V21 => "21.1.8",
+            Llvm::V22 => "22.1.8",
+            Llvm::V23 => "23 (snapshot 5f07f818, in Triton 3.8)",
+            Llvm::V24 => "24 (snapshot b010a18d, in Triton 3.9)",
+        }
+    }
+
+    /// Whether that build is from before the version's release.
+    pub fn is_snapshot(self) -> bool {
+        self >= Llvm::V23
+    }
+}
+
+impl fmt::Display for Llvm {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.number().fmt(formatter)
+    }
+}
+
+impl std::str::FromStr for Llvm {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Llvm, String> {
+        let known = text.parse().ok().and_then(Llvm::from_number);
+        known.ok_or_else(|| format!("mirstep follows LLVM {} to {}", Llvm::OLDEST, Llvm::NEWEST))
+    }
+}
