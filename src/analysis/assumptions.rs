@@ -1,10 +1,13 @@
-use crate::mir::target::{LLVM_VERSION, Provenance, Subtarget};
+use crate::mir::target::{Provenance, Subtarget};
 
 /// The target that was assumed, and where that came from.
 pub fn assumptions(subtarget: &Subtarget) -> String {
     let provenance = match subtarget.provenance {
         Provenance::CommandLine => " (from --mcpu)",
         Provenance::Attribute => " (from its attributes)",
+        Provenance::Triple => " (from the triple)",
+        Provenance::Build => " (from the build)",
+        Provenance::FileName => " (from the file's name)",
         Provenance::RunLine => " (from the RUN line)",
         Provenance::PastedCommand => " (from a command in the text)",
         Provenance::FailedRun => " (from the RUN line that failed)",
@@ -35,5 +38,21 @@ pub fn assumptions(subtarget: &Subtarget) -> String {
         1..=3 => format!(" {}", features.join(",")),
         count => format!(" with {count} features set"),
     };
-    format!("{cpu}{features}{provenance} · as LLVM {LLVM_VERSION}")
+    format!("{cpu}{features}{provenance} · as {}", version(subtarget))
+}
+
+/// Such as "LLVM 24 snapshot (from Triton 3.9.0)".
+fn version(
+    Subtarget {
+        llvm, llvm_reason, ..
+    }: &Subtarget,
+) -> String {
+    let name = match llvm.is_snapshot() {
+        true => format!("LLVM {llvm} snapshot"),
+        false => format!("LLVM {}", llvm.build()),
+    };
+    match llvm_reason.is_empty() {
+        true => name,
+        false => format!("{name} ({llvm_reason})"),
+    }
 }

@@ -26,7 +26,7 @@ impl Compare {
         let input = self.input.open()?;
         let llc = self
             .asm
-            .then(|| self.input.options.find_llc().context("--asm"))
+            .then(|| input.find_llc(&self.input.options).context("--asm"))
             .transpose()?;
         let mut comparisons = compare::compare(&input)?;
         if let Some(llc) = llc {

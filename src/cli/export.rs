@@ -24,7 +24,8 @@ pub struct Export {
 
 impl Export {
     pub fn execute(self) -> Result<Outcome> {
-        let (input, llc) = (self.input.open()?, self.input.options.llc_if_any()?);
+        let input = self.input.open()?;
+        let llc = input.llc_if_any(&self.input.options)?;
         let style = ProgressStyle::with_template(
             "{spinner} reducing: {msg} instructions left after {pos} trials",
         )?;

@@ -73,7 +73,7 @@ impl Command {
 /// The input of a command.
 #[derive(clap::Args)]
 struct FileArguments {
-    /// MIR, LLVM IR, bitcode, or a text that holds some, such as an issue or a log; - is standard input
+    /// A build's folder, MIR, LLVM IR, bitcode, or a text that holds some, such as an issue or a log; - is standard input
     file: PathBuf,
     #[command(flatten)]
     options: Options,
@@ -131,7 +131,8 @@ const BAD_INPUT: u8 = 2;
 
 /// Runs the `mirstep` command with the process's arguments.
 pub fn main() -> ExitCode {
-    match execute(std::env::args_os().map(with_two_dashes).collect()) {
+    let words = std::env::args_os().map(with_two_dashes).collect();
+    match execute(with_named_flags(words)) {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
@@ -170,15 +171,31 @@ fn execute(words: Vec<OsString>) -> Result<Outcome> {
     }
 }
 
-/// Lets target options be pasted from an llc command.
+/// Lets options be pasted from an llc command.
 fn with_two_dashes(argument: OsString) -> OsString {
-    match argument.to_str().filter(|text| {
-        matches!(
-            text.split('=').next(),
-            Some("-mtriple" | "-mcpu" | "-mattr")
-        )
-    }) {
-        Some(text) => format!("-{text}").into(),
-        None => argument,
+    let Some(text) = argument.to_str() else {
+        return argument;
+    };
+    let (name, value) = text.split_at(text.find('=').unwrap_or(text.len()));
+    match name {
+        "-mtriple" | "-mcpu" | "-mattr" | "-march" => format!("-{text}").into(),
+        "-mllvm" => format!("--llc-flag{value}").into(),
+        _ => argument,
     }
+}
+
+/// Takes a bare code-generation flag for `--llc-flag`.
+fn with_named_flags(mut words: Vec<OsString>) -> Vec<OsString> {
+    for place in 1..words.len() {
+        let word = words[place].to_string_lossy();
+        let option = word
+            .strip_prefix('-')
+            .unwrap_or_default()
+            .trim_start_matches('-');
+        let is_flag = option.starts_with("amdgpu-") || option.starts_with("global-isel");
+        if is_flag && words[place - 1] != "--llc-flag" {
+            words[place] = format!("--llc-flag={word}").into();
+        }
+    }
+    words
 }

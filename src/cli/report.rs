@@ -24,7 +24,7 @@ impl Report {
             .warnings
             .iter()
             .for_each(|warning| output::to_stderr(warning));
-        let note = triage::report(&input, None, options.llc_if_any()?.as_ref())?;
+        let note = triage::report(&input, None, input.llc_if_any(options)?.as_ref())?;
         output::deliver(self.output.as_deref(), &note)?;
         Ok(Outcome::Fine)
     }

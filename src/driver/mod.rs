@@ -1,5 +1,6 @@
 //! What both front ends do: open an input, run rules on it, and ask llc.
 
+mod build;
 pub mod compare;
 mod files;
 mod open;
@@ -10,6 +11,7 @@ mod source_files;
 pub mod triage;
 pub mod verify;
 
+pub use build::{Build, Producer, builds_in};
 pub use files::write_whole;
 pub use open::Input;
 pub use options::Options;

@@ -1,17 +1,23 @@
 //! Turns a path or some bytes into functions that are ready to run.
 
+mod compiled;
 mod pasted;
+mod request;
 
 use super::Options;
+use super::build::{Build, Producer, only_build_in};
 use super::files::Content;
-use crate::input::{RunLine, Source, form, guess};
-use crate::llc::Flags;
-use crate::mir::target::{Arch, Cpu, Feature, Provenance};
-use crate::mir::{self, Diagnostic, Module, Parsed, TargetRequest};
+use crate::input::codegen::Codegen;
+use crate::input::{RunLine, Source, form, guess, version};
+use crate::llc::{Flags, Llc};
+use crate::mir::target::{Arch, Cpu, Feature, Llvm, Provenance};
+use crate::mir::{self, Diagnostic, Function, Module, Parsed, TargetRequest};
 use crate::passes::{PASSES, Pass, Settings};
 use annotate_snippets::Level;
 use anyhow::{Context, Result, bail, ensure};
+use compiled::{Compilation, Ir};
 use pasted::Contents;
+use request::Request;
 use std::path::Path;
 
 const MOST_WARNINGS: usize = 20;
@@ -27,6 +33,10 @@ pub struct Input {
     pub warnings: Vec<String>,
     pub target: TargetRequest,
     pub settings: Settings,
+    /// The flags that steer code generation.
+    pub(super) codegen: Codegen,
+    /// `None` unless the input was LLVM IR.
+    pub(super) compilation: Option<Compilation>,
     /// Otherwise each function chooses its own.
     pub(super) asked_pass: Option<&'static Pass>,
     pub(super) contents: Contents,
@@ -40,21 +50,40 @@ impl Input {
 
     /// Also accepts a text that has something to report on but no function, such as a lit log.
     pub fn open_for_report(path: &Path, options: &Options) -> Result<Input> {
-        Input::read(&name_of(path), Content::at(path)?, options)
+        let build = if path.is_dir() {
+            Some(only_build_in(path, options.function.as_deref())?)
+        } else {
+            Build::around(path)
+        };
+        let path = build.as_ref().map_or(path, |build| &build.ir).to_owned();
+        Input::read(&name_of(&path), Content::at(&path)?, build, options)
     }
 
     pub fn from_bytes(name: &str, bytes: &[u8], options: &Options) -> Result<Input> {
-        Input::read(name, Content::of(bytes, bytes.len() as u64)?, options)?.if_runnable()
+        let content = Content::of(bytes, bytes.len() as u64)?;
+        Input::read(name, content, None, options)?.if_runnable()
     }
 
-    fn read(name: &str, content: Content, options: &Options) -> Result<Input> {
+    fn read(
+        name: &str,
+        content: Content,
+        build: Option<Build>,
+        options: &Options,
+    ) -> Result<Input> {
+        let ir = |bytes, build: Option<Build>| Ir {
+            name: name.to_owned(),
+            bytes,
+            command: build
+                .as_ref()
+                .map(|build| build.command.clone())
+                .unwrap_or_default(),
+            build,
+        };
         let mut input = match content {
-            Content::Bitcode(bytes) => Input::from_ir(
-                Source::new(name, String::new()),
-                Some(bytes),
-                RunLine::default(),
-                options,
-            )?,
+            Content::Bitcode(bytes) => Input::from_ir(ir(bytes, build), options)?,
+            Content::Text(text) if build.is_some() => {
+                Input::from_ir(ir(text.into_bytes(), build), options)?
+            }
             Content::Text(text) => {
                 let source = Source::new(name, text);
                 ensure!(
@@ -81,85 +110,52 @@ impl Input {
 
     fn from_text(source: Source, options: &Options) -> Result<Input> {
         let (name, text) = (&source.name, &source.text);
+        ensure!(
+            !form::is_late_triton_mir(text),
+            "{name} is from TRITON_DUMP_MIR, which stops just before scheduling, long after this pass. Open the \
+             kernel's folder in Triton's cache instead: `mirstep ~/.triton/cache`"
+        );
         if !name.ends_with(".ll") && form::may_be_mir_file(name, text) {
-            let (target, settings) = settle_target(RunLine::find(text), options);
-            match parse_file(text, target) {
-                Ok((parsed, target)) if !parsed.module.functions.is_empty() => {
-                    return Input::new(
-                        source,
-                        parsed.module,
-                        parsed.warnings,
-                        (target, settings),
-                        options,
-                    );
+            let clue = version::of_mir_file(text);
+            let mut request = Request::new(RunLine::find(text), clue, options);
+            if options.march.is_some()
+                && request.target.triple.is_none()
+                && form::triple_in(text).is_none()
+            {
+                request.target.triple.clone_from(&options.march);
+            }
+            match parse_file(text, &mut request.target) {
+                Ok(Parsed { module, warnings }) if !module.functions.is_empty() => {
+                    return Input::new(source, module, warnings, request, options);
                 }
                 Err(error) if !form::shows_pasting(name, text) => return Err(source.error(&error)),
                 _ => {}
             }
         } else if form::is_ir(name, text) {
             let run_line = RunLine::find(text);
-            return Input::from_ir(source, None, run_line, options);
+            return Input::from_ir(Ir::of_text(source, run_line), options);
         }
         Input::from_paste(source, options)
     }
 
-    fn from_ir(
-        source: Source,
-        bitcode: Option<Vec<u8>>,
-        run_line: RunLine,
-        options: &Options,
-    ) -> Result<Input> {
-        let (name, (target, settings)) = (&source.name, settle_target(run_line, options));
-        let context = || format!("{name} is LLVM IR, which llc must first compile to MIR");
-        let llc = options.find_llc().with_context(context)?;
-        let flags = Flags::new(&target, settings.is_unoptimised);
-        let triple = target
-            .triple
-            .as_deref()
-            .or_else(|| form::triple_in(&source.text));
-        let asked_pass = options.pass.as_deref().map(pass_named).transpose()?;
-        let pass = asked_pass
-            .or_else(|| Pass::for_ir(Arch::of_triple(triple?)?))
-            .unwrap_or(PASSES[0]);
-        let ir = bitcode.unwrap_or_else(|| source.text.clone().into_bytes());
-        let mir = llc
-            .compile_up_to(pass.name, &flags, &ir)
-            .with_context(context)?;
-
-        let source = Source::new(&format!("{name} (as MIR)"), mir);
-        let parsed = mir::parse(&source.text, &target).map_err(|error| source.error(&error))?;
-        let diagnostics = llc
-            .version_caution()
-            .map(Diagnostic::general)
-            .into_iter()
-            .chain(parsed.warnings)
-            .collect();
-        Ok(Input {
-            ir: Some(ir),
-            ..Input::new(
-                source,
-                parsed.module,
-                diagnostics,
-                (target, settings),
-                options,
-            )?
-        })
-    }
-
     fn new(
         source: Source,
-        module: Module,
-        mut diagnostics: Vec<Diagnostic>,
-        (target, settings): (TargetRequest, Settings),
+        mut module: Module,
+        parser_warnings: Vec<Diagnostic>,
+        request: Request,
         options: &Options,
     ) -> Result<Input> {
-        diagnostics.splice(
-            ..0,
-            source
-                .lost_character()
-                .into_iter()
-                .chain(unknown_features(&module, options)),
-        );
+        for Function { subtarget, .. } in &mut module.functions {
+            subtarget.llvm_reason = match request.target.llvm {
+                Some(asked) if asked != subtarget.llvm => "the only one for AArch64".to_owned(),
+                _ => request.llvm_reason.clone(),
+            };
+        }
+        let mut diagnostics = Vec::from_iter(source.lost_character());
+        diagnostics.extend(unknown_features(&module, options));
+        diagnostics.extend(request.unknown_version());
+        diagnostics.extend(request.warnings);
+        diagnostics.extend(parser_warnings);
         if diagnostics.len() > MOST_WARNINGS {
             let rest = diagnostics.split_off(MOST_WARNINGS).len();
             diagnostics.push(Diagnostic::general(format!(
@@ -176,8 +172,10 @@ impl Input {
             ir: None,
             module,
             warnings,
-            target,
-            settings,
+            target: request.target,
+            settings: request.settings,
+            codegen: request.codegen,
+            compilation: None,
             asked_pass,
             contents: Contents::default(),
         })
@@ -204,18 +202,72 @@ impl Input {
 
     /// What makes llc assume the same target as mirstep did.
     pub fn llc_flags(&self) -> Flags {
-        let triple = self
-            .module
-            .functions
-            .first()
-            .map(|function| function.subtarget.triple.clone());
-        Flags::new(
-            &TargetRequest {
-                triple,
-                ..self.target.clone()
-            },
-            self.settings.is_unoptimised,
-        )
+        let mut target = self.target.clone();
+        let subtargets = || {
+            self.module
+                .functions
+                .iter()
+                .map(|function| &function.subtarget)
+        };
+        if let Some(first) = subtargets().next() {
+            target.triple = Some(first.triple.clone());
+            // llc takes some limits, such as the occupancy, from -mcpu alone.
+            let is_common = subtargets().all(|other| other.cpu == first.cpu);
+            let is_own = first.provenance == Provenance::Attribute;
+            if let Some(cpu) = first.cpu.filter(|_| is_common && is_own) {
+                target.cpu = Some((cpu.name().to_owned(), first.provenance));
+            }
+        }
+        Flags::new(&target, self.settings.is_unoptimised)
+    }
+
+    /// What makes llc generate the code that the input's own command or build asks for.
+    pub fn compile_flags(&self) -> Flags {
+        self.llc_flags().and(&self.codegen.words())
+    }
+
+    /// The version that the pass is run as.
+    pub fn llvm(&self) -> Llvm {
+        match self.module.functions.first() {
+            Some(function) => function.subtarget.llvm,
+            None => self.target.llvm.unwrap_or(Llvm::DEFAULT),
+        }
+    }
+
+    pub fn build(&self) -> Option<&Build> {
+        self.compilation.as_ref()?.build.as_ref()
+    }
+
+    pub fn producer(&self) -> Producer {
+        let compilation = self.compilation.as_ref();
+        compilation.map_or(Producer::Unknown, |compilation| {
+            compilation.producer.clone()
+        })
+    }
+
+    /// The compiler that made its MIR, or else the best one for its version.
+    pub fn find_llc(&self, options: &Options) -> Result<Llc> {
+        match &self.compilation {
+            Some(compilation) => Ok(compilation.llc.clone().cancelled_by(&options.cancel)),
+            None => options.find_llc_for(self.llvm(), &self.source.name),
+        }
+    }
+
+    /// For a command that works without llc. It is still an error to name one that is not there.
+    pub fn llc_if_any(&self, options: &Options) -> Result<Option<Llc>> {
+        match self.find_llc(options) {
+            Err(_) if options.llc.is_none() => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    /// One for each version, the oldest first, with the input's own in its place.
+    pub fn installed_compilers(&self, options: &Options) -> Vec<Llc> {
+        let mut all = Vec::from_iter(self.find_llc(options).ok());
+        all.extend(options.search(self.llvm(), &self.source.name).installed());
+        all.sort_by_key(Llc::major);
+        all.dedup_by_key(|llc| llc.major());
+        all
     }
 }
 
@@ -228,11 +280,8 @@ fn name_of(path: &Path) -> std::borrow::Cow<'_, str> {
 }
 
 /// A file that names no triple is taken for AMDGPU, unless that goes badly and its opcodes say otherwise.
-fn parse_file(
-    text: &str,
-    mut target: TargetRequest,
-) -> Result<(Parsed, TargetRequest), Diagnostic> {
-    let mut parsed = mir::parse(text, &target);
+fn parse_file(text: &str, target: &mut TargetRequest) -> Result<Parsed, Diagnostic> {
+    let mut parsed = mir::parse(text, target);
     let went_badly = !parsed
         .as_ref()
         .is_ok_and(|parsed| parsed.warnings.is_empty());
@@ -243,10 +292,10 @@ fn parse_file(
             .is_some_and(|(name, _)| Cpu::named(name).is_some());
         if !is_named && guess::arch(text.lines().map(str::trim))? == Arch::AArch64 {
             target.triple = Some("aarch64".to_owned());
-            parsed = mir::parse(text, &target);
+            parsed = mir::parse(text, target);
         }
     }
-    Ok((parsed?, target))
+    parsed
 }
 
 fn unknown_features(module: &Module, options: &Options) -> Vec<Diagnostic> {
@@ -276,36 +325,4 @@ fn pass_named(name: &str) -> Result<&'static Pass> {
             PASSES.map(|pass| pass.name).join(", ")
         )
     })
-}
-
-/// Each option replaces its counterpart in the RUN line.
-fn settle_target(run_line: RunLine, options: &Options) -> (TargetRequest, Settings) {
-    let asked = TargetRequest {
-        triple: options.mtriple.clone(),
-        cpu: options
-            .mcpu
-            .clone()
-            .map(|name| (name, Provenance::CommandLine)),
-        features: (!options.mattr.is_empty()).then(|| options.mattr.join(",")),
-        llvm: None,
-    };
-    // Whoever names a target is writing their own llc command, so the RUN line's level is not theirs.
-    let is_unoptimised = options.level.map_or(
-        run_line.is_unoptimised && asked == TargetRequest::default(),
-        |level| level == 0,
-    );
-    let target = TargetRequest {
-        triple: asked.triple.or(run_line.target.triple),
-        cpu: asked.cpu.or(run_line.target.cpu),
-        features: asked.features.or(run_line.target.features),
-        llvm: options.llvm.or(run_line.target.llvm),
-    };
-    (
-        target,
-        Settings {
-            is_unoptimised,
-            flips: options.flips.clone(),
-            evidence_for: None,
-        },
-    )
 }

@@ -80,6 +80,15 @@ pub fn fenced_ir(text: &str) -> Option<String> {
     None
 }
 
+/// Whether this is what `TRITON_DUMP_MIR` writes.
+pub fn is_late_triton_mir(text: &str) -> bool {
+    let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
+    let top = text.lines().take(3);
+    top.into_iter()
+        .any(|line| line.contains("LLVMDialectModule"))
+        && (has("= SCHEDULING DAG =") || has("\nisSSA:           false"))
+}
+
 /// The triple that LLVM IR states.
 pub fn triple_in(ir: &str) -> Option<&str> {
     ir.split_once("target triple = \"")?.1.split('"').next()

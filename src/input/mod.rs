@@ -3,11 +3,14 @@
 //! A `.mir` file goes straight to the parser. Anything else is a paste: `lines` undresses each line, `scan` cuts
 //! the text into pieces, `paste` chooses among them, and `body` respells each for the parser.
 
+pub mod bitcode;
 mod body;
 mod check_lines;
+pub mod codegen;
 pub mod form;
 pub mod guess;
 mod inline_asm;
+pub mod ir_text;
 mod kind;
 mod lines;
 pub mod lit_log;
@@ -18,6 +21,7 @@ mod scan;
 mod source;
 mod stage;
 pub mod standalone;
+pub mod version;
 
 pub use piece::{Form, Piece};
 pub use run_line::RunLine;

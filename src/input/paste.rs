@@ -29,6 +29,8 @@ pub struct Paste {
 
 /// What the user asked for.
 pub struct Wishes<'a> {
+    /// It may name the CPU.
+    pub file_name: &'a str,
     pub target: &'a TargetRequest,
     /// Whether the triple is the user's own, and not from a command that may be about something else.
     pub is_triple_binding: bool,
@@ -87,7 +89,15 @@ pub fn read(text: &str, scan: &Scan, wishes: &Wishes) -> Result<Paste, Diagnosti
             .any(|function| function.subtarget.provenance == Provenance::Nowhere)
             && target.cpu.is_none()
         {
-            target.cpu = evidence.cpu(&guess::mentioned_cpus(text));
+            let mentioned = guess::mentioned_cpus(text);
+            let file_name = wishes.file_name.rsplit('/').next().unwrap_or_default();
+            let in_name = guess::mentioned_cpus(file_name);
+            target.cpu = match evidence.cpu(&in_name) {
+                Some((cpu, Provenance::Mention)) if mentioned.is_empty() => {
+                    Some((cpu, Provenance::FileName))
+                }
+                _ => evidence.cpu(&mentioned),
+            };
             paste = parse_all(text, scan, &pairs, target.clone())?;
         }
         // Functions that differ in their attributes do not speak for one another.

@@ -1,5 +1,7 @@
 //! The target that a lit test or a pasted command asks for. The command is only read, never run.
 
+use super::codegen::Codegen;
+use super::form::triple_in;
 use crate::mir::TargetRequest;
 use crate::mir::target::Provenance;
 
@@ -7,6 +9,9 @@ use crate::mir::target::Provenance;
 pub struct RunLine {
     pub target: TargetRequest,
     pub is_unoptimised: bool,
+    pub codegen: Codegen,
+    /// Whether the triple is from `-march`, which leaves the rest of the module's own.
+    pub names_only_arch: bool,
 }
 
 impl RunLine {
@@ -27,9 +32,16 @@ impl RunLine {
         let is_llc = |word: &str| program(word) == Some("llc");
         let command = std::iter::from_fn(&mut next_command)
             .find(|command| command.split_whitespace().any(is_llc));
-        command
+        let mut found = command
             .and_then(|command| RunLine::of_command(&command, Provenance::RunLine))
-            .unwrap_or_default()
+            .unwrap_or_default();
+        if found.names_only_arch
+            && let Some(triple) = &mut found.target.triple
+            && let Some((_, system)) = triple_in(text).and_then(|own| own.split_once('-'))
+        {
+            *triple = format!("{triple}-{system}");
+        }
+        found
     }
 
     /// The first llc or clang command in a paste that names a CPU, or else the first that names anything.
@@ -80,7 +92,9 @@ impl RunLine {
         let mut words = words
             .iter()
             .map(String::as_str)
-            .take_while(|word| !matches!(*word, "|" | "&&"));
+            .take_while(|word| !matches!(*word, "|" | "&&"))
+            .peekable();
+        let is_llc = program(start) == Some("llc");
         while let Some(word) = words.next() {
             let Some(option) = word
                 .strip_prefix('-')
@@ -99,8 +113,14 @@ impl RunLine {
                     .to_owned()
             };
             match name {
-                "mtriple" | "triple" | "target" => found.target.triple = Some(value()),
-                "march" => found.target.triple = found.target.triple.take().or(Some(value())),
+                "mtriple" | "triple" | "target" => {
+                    found.target.triple = Some(value());
+                    found.names_only_arch = false;
+                }
+                "march" => {
+                    found.names_only_arch = found.target.triple.is_none();
+                    found.target.triple.get_or_insert(value());
+                }
                 "mcpu" | "target-cpu" | "offload-arch" | "amdgpu-target" => {
                     // clang takes a list, and features after a colon.
                     found.target.cpu = value()
@@ -111,6 +131,15 @@ impl RunLine {
                 "mattr" | "target-feature" => found.target.add_features(&value()),
                 "mwavefrontsize64" => found.target.add_features("+wavefrontsize64"),
                 "O0" => found.is_unoptimised = true,
+                "O1" | "O2" | "O3" => found.codegen.level = name[1..].parse().ok(),
+                "mllvm" => found.codegen.add(&value()),
+                _ if is_llc => {
+                    let is_value = |next: &&str| attached.is_none() && Codegen::takes(name, next);
+                    match words.next_if(is_value) {
+                        Some(value) => found.codegen.add(&format!("{word}={value}")),
+                        None => found.codegen.add(word),
+                    }
+                }
                 _ => {}
             }
         }
@@ -172,7 +201,8 @@ mod tests {
             RunLine::find(text),
             RunLine {
                 target,
-                is_unoptimised: true
+                is_unoptimised: true,
+                ..RunLine::default()
             }
         );
     }

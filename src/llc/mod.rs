@@ -1,124 +1,201 @@
-//! The only module that starts llc. It is started directly, never through a shell.
+//! The only module that starts a compiler. It is started directly, never through a shell.
+//!
+//! An `Llc` is whatever takes llc's options: an llc, or the LLVM inside Triton.
 
 pub mod assembly;
+mod flags;
 mod process;
+pub mod respell;
+mod search;
+mod triton;
 
+pub use flags::Flags;
 pub use process::{Cancel, Failure};
+pub use search::{Maker, Search};
 
-use crate::mir::TargetRequest;
-use crate::mir::target::LLVM_VERSION;
-use anyhow::{Context, Result};
+use crate::mir::target::Llvm;
+use process::{Limits, Output};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::process::Command;
+use std::sync::{Arc, OnceLock};
+use triton::Triton;
+
+/// How many unknown YAML keys are dropped from a newer compiler's MIR before giving up.
+const MOST_UNKNOWN_KEYS: usize = 8;
+
+#[derive(Clone, Debug)]
+enum Program {
+    Llc(PathBuf),
+    Triton(Triton),
+}
 
 #[derive(Clone, Debug)]
 pub struct Llc {
-    path: PathBuf,
-    time_limit: Duration,
-    cancel: Cancel,
-}
-
-/// How llc is to be told what to compile for.
-#[derive(Clone, Debug, Default)]
-pub struct Flags(pub Vec<String>);
-
-impl Flags {
-    pub fn new(target: &TargetRequest, is_unoptimised: bool) -> Flags {
-        let cpu = target.cpu.as_ref().map(|(name, _)| name);
-        let options = [
-            ("mtriple", target.triple.as_ref()),
-            ("mcpu", cpu),
-            ("mattr", target.features.as_ref()),
-        ];
-        let options = options
-            .into_iter()
-            .filter_map(|(name, value)| Some(format!("-{name}={}", value?)));
-        Flags(
-            options
-                .chain(is_unoptimised.then(|| "-O0".to_owned()))
-                .collect(),
-        )
-    }
-
-    /// Adds what llc needs to have this pass in its pipeline, as `-stop-before` and `-start-after` assume.
-    pub fn for_pass(&self, pass: &str) -> Flags {
-        let is_global_isel = matches!(pass, "regbankselect" | "aarch64-post-select-optimize");
-        Flags(self.with(if is_global_isel {
-            &["-global-isel", "-global-isel-abort=1"]
-        } else {
-            &[]
-        }))
-    }
-
-    pub fn with(&self, more: &[&str]) -> Vec<String> {
-        self.0
-            .iter()
-            .cloned()
-            .chain(more.iter().map(|&flag| flag.to_owned()))
-            .collect()
-    }
+    program: Program,
+    /// The version that it was sought for, which it may not be.
+    wanted: Llvm,
+    /// Asking takes a process, so it is done once, and only if need be.
+    version: Arc<OnceLock<Option<String>>>,
+    limits: Limits,
 }
 
 impl Llc {
-    pub fn find(asked: Option<&Path>, time_limit: Duration, cancel: Cancel) -> Result<Llc> {
-        let major = modelled_major();
-        let path = match asked {
-            Some(path) => {
-                which::which(path).ok().with_context(|| format!("--llc: there is no program at {}", path.display()))?
+    /// Such as `22.1.8` or `24.0.0git`.
+    pub fn version(&self) -> Option<&str> {
+        let ask = || match &self.program {
+            Program::Triton(triton) => Some(Llvm::major_in_triton(&triton.release)?.to_string()),
+            Program::Llc(path) => {
+                let mut command = Command::new(path);
+                command.arg("--version");
+                let banner = self.limits.run(command, &[]).ok()?.stdout;
+                let (_, rest) = banner.split_once("LLVM version ")?;
+                Some(rest.split_whitespace().next()?.to_owned())
             }
-            None => which::which(format!("llc-{major}")).or_else(|_| which::which("llc")).ok().with_context(|| {
-                format!(
-                    "this needs llc, and neither llc-{major} nor llc is on PATH. Install LLVM {major} \
-                     (`apt-get install llvm-{major}` or `brew install llvm@{major}`), or name one with --llc"
-                )
-            })?,
         };
-        Ok(Llc {
-            path,
-            time_limit,
-            cancel,
-        })
+        self.version.get_or_init(ask).as_deref()
     }
 
-    pub fn version(&self) -> Result<String, Failure> {
-        let banner = self.run(&["--version".to_owned()], &[])?;
-        let version = banner
-            .split_once("LLVM version ")
-            .and_then(|(_, rest)| rest.split_whitespace().next());
-        Ok(version.unwrap_or("unknown").to_owned())
+    /// The first number of its LLVM version.
+    pub fn major(&self) -> Option<u32> {
+        self.version()?.split('.').next()?.parse().ok()
     }
 
-    /// A caution if this llc is not the release that mirstep follows.
+    /// Such as "llc 22.1.8" or "Triton 3.9.0".
+    pub fn name(&self) -> String {
+        match (&self.program, self.version()) {
+            (Program::Triton(triton), _) => format!("Triton {}", triton.release),
+            (Program::Llc(_), Some(version)) => format!("llc {version}"),
+            (Program::Llc(path), None) => path.display().to_string(),
+        }
+    }
+
+    /// The release of Triton, if this is its LLVM.
+    pub fn triton_release(&self) -> Option<&str> {
+        match &self.program {
+            Program::Triton(triton) => Some(&triton.release),
+            Program::Llc(_) => None,
+        }
+    }
+
+    pub fn reads_mir(&self) -> bool {
+        match &self.program {
+            Program::Triton(triton) => triton.stands_in_for_llc(),
+            Program::Llc(_) => true,
+        }
+    }
+
+    /// A caution if this is not the version that it was sought for.
     pub fn version_caution(&self) -> Option<String> {
-        let version = self
-            .version()
-            .ok()
-            .filter(|version| version.split('.').next() != Some(modelled_major()))?;
+        if self.major()? == self.wanted.number() {
+            return None;
+        }
+        let name = match &self.program {
+            Program::Llc(path) => path.display().to_string(),
+            Program::Triton(_) => self.name(),
+        };
         Some(format!(
-            "{} is LLVM {version}, but mirstep follows {LLVM_VERSION}, so their results may differ",
-            self.path.display()
+            "{name} is LLVM {}, but the pass is run as LLVM {}, so their results may differ",
+            self.version()?,
+            self.wanted.number()
         ))
+    }
+
+    /// The same compiler, for a run of the pass as another version.
+    pub fn sought_for(mut self, wanted: Llvm) -> Llc {
+        self.wanted = wanted;
+        self
+    }
+
+    /// The same compiler, stopped by another switch.
+    pub fn cancelled_by(mut self, cancel: &Cancel) -> Llc {
+        self.limits.cancel = cancel.clone();
+        self
     }
 
     /// Compiles LLVM IR, as text or bitcode, to the MIR that a pass would be given.
     pub fn compile_up_to(&self, pass: &str, flags: &Flags, ir: &[u8]) -> Result<String, Failure> {
-        self.run(
-            &flags
-                .for_pass(pass)
-                .with(&[&format!("-stop-before={pass}"), "-o", "-"]),
-            ir,
-        )
+        let stop = format!("-stop-before={pass}");
+        let arguments = flags.for_pass(pass).with(&[&stop, "-o", "-"]);
+        Ok(self.run(&arguments, ir)?.stdout)
+    }
+
+    /// Compiles LLVM IR to assembly.
+    pub fn compile(&self, flags: &Flags, ir: &[u8]) -> Result<String, Failure> {
+        Ok(self.run(&flags.with(&["-o", "-"]), ir)?.stdout)
+    }
+
+    /// Compiles MIR that a pass has been through to assembly.
+    pub fn finish_after(&self, pass: &str, flags: &Flags, mir: &str) -> Result<String, Failure> {
+        let start = format!("-start-after={pass}");
+        let arguments = flags.for_pass(pass).with(&[&start]);
+        Ok(self.run_on_mir(arguments, mir)?.stdout)
     }
 
     /// Runs one pass on MIR. The pass `none` only prints the MIR again, in llc's own spelling.
     pub fn run_pass(&self, pass: &str, flags: &Flags, mir: &str) -> Result<String, Failure> {
-        self.run(
-            &flags.with(&["-x", "mir", &format!("-run-pass={pass}"), "-o", "-"]),
-            mir.as_bytes(),
-        )
+        let arguments = flags.with(&[&format!("-run-pass={pass}")]);
+        Ok(self.run_on_mir(arguments, mir)?.stdout)
+    }
+
+    /// Runs the `opt` that was installed with this llc, and gives IR as text. `None` if there is none.
+    pub fn run_opt(&self, flags: &Flags, ir: &[u8]) -> Option<Result<String, Failure>> {
+        let Program::Llc(path) = &self.program else {
+            return None;
+        };
+        let mut command = Command::new(opt_beside(path)?);
+        command.args(self.spelled(&flags.with(&["-S", "-o", "-"])));
+        Some(self.limits.run(command, ir).map(|output| output.stdout))
+    }
+
+    /// MIR from a newer snapshot may have keys and attributes that this one lacks. They are dropped.
+    fn run_on_mir(&self, mut arguments: Vec<String>, mir: &str) -> Result<Output, Failure> {
+        arguments.extend(["-x", "mir", "-o", "-"].map(str::to_owned));
+        let mut text = mir.to_owned();
+        for _ in 0..MOST_UNKNOWN_KEYS {
+            let refusal = match self.run(&arguments, text.as_bytes()) {
+                Err(Failure::Refused(refusal)) => refusal,
+                outcome => return outcome,
+            };
+            let mended = respell::without_unknown_key(&text, &refusal)
+                .or_else(|| Some(respell::attributes_for(&text, self.major()?)));
+            match mended {
+                Some(mended) if mended != text => text = mended,
+                _ => return Err(Failure::Refused(refusal)),
+            }
+        }
+        self.run(&arguments, text.as_bytes())
+    }
+
+    fn run(&self, arguments: &[String], input: &[u8]) -> Result<Output, Failure> {
+        let arguments = self.spelled(arguments);
+        match &self.program {
+            Program::Llc(path) => {
+                let mut command = Command::new(path);
+                command.args(arguments);
+                self.limits.run(command, input)
+            }
+            Program::Triton(triton) => triton.run(&self.limits, &arguments, input),
+        }
+    }
+
+    /// Before 24, no triple names a CPU. `-mcpu` is always given too, so nothing is lost.
+    fn spelled(&self, arguments: &[String]) -> Vec<String> {
+        let respell = |argument: &String| match argument.strip_prefix("-mtriple=amdgpu") {
+            Some(rest) if self.major().is_some_and(|major| major < 24) => {
+                let system = rest.find('-').map_or("", |dash| &rest[dash..]);
+                format!("-mtriple=amdgcn{system}")
+            }
+            _ => argument.clone(),
+        };
+        arguments.iter().map(respell).collect()
     }
 }
 
-fn modelled_major() -> &'static str {
-    LLVM_VERSION.split('.').next().unwrap_or_default()
+/// `opt-22` beside `llc-22`, or else `opt` beside the file that it links to.
+fn opt_beside(llc: &Path) -> Option<PathBuf> {
+    let places = [Some(llc.to_owned()), llc.canonicalize().ok()];
+    places.into_iter().flatten().find_map(|path| {
+        let suffix = path.file_name()?.to_str()?.strip_prefix("llc")?;
+        which::which(path.with_file_name(format!("opt{suffix}"))).ok()
+    })
 }

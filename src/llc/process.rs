@@ -1,12 +1,15 @@
-//! Runs llc to its end, its time limit, or a cancellation, and says which.
+//! Runs a program to its end, its time limit, or a cancellation, and says which.
 
-use super::Llc;
 use std::io::{self, Read, Seek, Write};
 use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use wait_timeout::ChildExt;
+
+const MOST_ERROR_LINES: usize = 6;
+/// In characters.
+const LONGEST_ERROR_LINE: usize = 300;
 
 /// Stops every run of the `Llc` that holds a clone of it.
 #[derive(Clone, Debug, Default)]
@@ -16,12 +19,21 @@ impl Cancel {
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// For a signal handler to set.
+    pub fn switch(&self) -> Arc<AtomicBool> {
+        self.0.clone()
+    }
 }
 
 #[derive(Debug)]
 pub enum Failure {
     CannotStart(io::Error),
-    /// It reported an error, of which this is the telling line.
+    /// It reported an error, of which these are the telling lines.
     Refused(String),
     Crashed(ExitStatus),
     TimedOut(Duration),
@@ -32,15 +44,13 @@ impl std::fmt::Display for Failure {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Failure::CannotStart(error) => write!(out, "llc could not be run: {error}"),
-            Failure::Refused(line) => write!(out, "llc failed: {line}"),
+            Failure::Refused(lines) => write!(out, "llc failed: {lines}"),
             Failure::Crashed(status) => write!(out, "llc crashed ({status})"),
-            Failure::TimedOut(limit) => {
-                write!(
-                    out,
-                    "llc was stopped after {} s; --llc-timeout allows longer",
-                    limit.as_secs()
-                )
-            }
+            Failure::TimedOut(limit) => write!(
+                out,
+                "llc was stopped after {} s; --llc-timeout allows longer",
+                limit.as_secs()
+            ),
             Failure::Cancelled => write!(out, "llc was cancelled"),
         }
     }
@@ -54,22 +64,31 @@ impl From<io::Error> for Failure {
     }
 }
 
-impl Llc {
-    /// Gives llc `input` as its standard input, and returns its standard output.
-    pub(super) fn run(&self, arguments: &[String], input: &[u8]) -> Result<String, Failure> {
-        // Files never fill up as pipes do, so nothing has to read them while llc runs.
-        let [mut stdin, stdout, stderr] = [
-            tempfile::tempfile()?,
-            tempfile::tempfile()?,
-            tempfile::tempfile()?,
-        ];
+pub struct Output {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Limits {
+    pub time: Duration,
+    pub cancel: Cancel,
+}
+
+impl Limits {
+    /// Gives the program `input` as its standard input.
+    pub fn run(&self, mut command: Command, input: &[u8]) -> Result<Output, Failure> {
+        if self.cancel.is_cancelled() {
+            return Err(Failure::Cancelled);
+        }
+        // Files never fill up as pipes do, so nothing has to read them while the program runs.
+        let mut stdin = tempfile::tempfile()?;
+        let stdout = tempfile::tempfile()?;
+        let stderr = tempfile::tempfile()?;
         stdin.write_all(input)?;
         stdin.rewind()?;
-        let mut command = Command::new(&self.path);
-        command
-            .args(arguments)
-            .env("LLVM_DISABLE_SYMBOLIZATION", "1");
         let mut child = command
+            .env("LLVM_DISABLE_SYMBOLIZATION", "1")
             .stdin(stdin)
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?)
@@ -77,43 +96,100 @@ impl Llc {
 
         let started = Instant::now();
         let status = loop {
-            if let Some(status) = child.wait_timeout(Duration::from_millis(20))? {
+            let status = child.wait_timeout(Duration::from_millis(20))?;
+            let is_cancelled = self.cancel.is_cancelled();
+            if let Some(status) = status.filter(|_| !is_cancelled) {
                 break status;
             }
-            let is_cancelled = self.cancel.0.load(Ordering::Relaxed);
-            if is_cancelled || started.elapsed() > self.time_limit {
+            if is_cancelled || started.elapsed() > self.time {
                 child.kill()?;
                 child.wait()?;
                 return Err(if is_cancelled {
                     Failure::Cancelled
                 } else {
-                    Failure::TimedOut(self.time_limit)
+                    Failure::TimedOut(self.time)
                 });
             }
         };
+        let stderr = contents(stderr)?;
         if status.success() {
-            return Ok(contents(stdout)?);
+            let stdout = contents(stdout)?;
+            return Ok(Output { stdout, stderr });
         }
-        let errors = contents(stderr)?;
-        let telling = errors.lines().find(|line| {
-            ["error", "Bad machine code", "LLVM ERROR"]
-                .iter()
-                .any(|sign| line.contains(sign))
-        });
-        match (telling, status.code()) {
+        match (telling_lines(&stderr), status.code()) {
+            (Some(lines), _) => Err(Failure::Refused(lines)),
             (None, None) => Err(Failure::Crashed(status)),
-            _ => Err(Failure::Refused(
-                telling
-                    .or(errors.lines().next())
-                    .map_or(status.to_string(), |line| line.chars().take(300).collect()),
+            (None, Some(_)) => Err(Failure::Refused(
+                stderr.lines().last().map_or(status.to_string(), clipped),
             )),
         }
     }
+}
+
+/// The first error with the lines that show its place, and without dumps or a stack trace.
+fn telling_lines(errors: &str) -> Option<String> {
+    let lines: Vec<_> = errors.lines().collect();
+    let is_error = |line: &&str| {
+        [
+            "error:",
+            "Bad machine code",
+            "LLVM ERROR",
+            "Unknown command line",
+            " option: ",
+        ]
+        .iter()
+        .any(|sign| line.contains(sign))
+    };
+    let mut first = lines.iter().position(is_error)?;
+    // The IR verifier says what is wrong first, and only then that there was an error.
+    if ["Broken module", "cannot be verified", "is broken"]
+        .iter()
+        .any(|sign| lines[first].contains(sign))
+    {
+        first = 0;
+    }
+    let is_useful = |line: &&&str| {
+        !line.is_empty() && !line.starts_with("PLEASE") && !line.starts_with("Stack dump")
+    };
+    let kept: Vec<_> = lines[first..]
+        .iter()
+        .take_while(is_useful)
+        .filter(|line| !line.starts_with("; Function Attrs"))
+        .take(MOST_ERROR_LINES)
+        .map(|line| clipped(line))
+        .collect();
+    Some(kept.join("\n  "))
+}
+
+fn clipped(line: &str) -> String {
+    line.chars().take(LONGEST_ERROR_LINE).collect()
 }
 
 fn contents(mut file: std::fs::File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::telling_lines;
+
+    #[test]
+    fn an_error_keeps_its_place_and_loses_its_stack_trace() {
+        let parse =
+            "warning: x\nllc: <stdin>:3:9: error: expected type\n  declare odd\n        ^\n";
+        assert_eq!(
+            telling_lines(parse).unwrap(),
+            "llc: <stdin>:3:9: error: expected type\n    declare odd\n          ^"
+        );
+        let verifier = "Intrinsic has incorrect argument type!\nptr @llvm.x\nLLVM ERROR: Broken module found\nPLEASE submit\n#0 0x1\n";
+        assert_eq!(
+            telling_lines(verifier).unwrap(),
+            "Intrinsic has incorrect argument type!\n  ptr @llvm.x\n  LLVM ERROR: Broken module found"
+        );
+        assert_eq!(telling_lines("Stack dump:\n0. Program arguments\n"), None);
+    }
 }

@@ -1,6 +1,7 @@
 //! Machine IR: its data, its text form, and the graphs over it. No I/O, and no knowledge of any pass.
 
 mod cfg;
+pub mod cycles;
 mod def_use;
 mod diagnostic;
 mod dominators;

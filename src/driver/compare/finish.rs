@@ -2,7 +2,7 @@
 
 use crate::driver::Input;
 use crate::llc::Llc;
-use crate::llc::assembly::Assembly;
+use crate::llc::assembly::{Assembly, VGPR_FORM_FLAG};
 use crate::mir::{self, Function, print_module};
 use crate::passes::Trace;
 use anyhow::{Context, Result, anyhow, bail};
@@ -32,12 +32,8 @@ impl Finisher<'_> {
             );
         }
         let mir = print_module(&self.input.module, all().map(|trace| &trace.function));
-        Ok(self.llc.finish_after(
-            first.pass.name,
-            first.pass.arch,
-            &self.input.llc_flags(),
-            &mir,
-        )?)
+        let flags = self.input.compile_flags();
+        Ok(self.llc.finish_after(first.pass.name, &flags, &mir)?)
     }
 
     /// llc crashes on a function that the IR defines and the MIR leaves out.
@@ -67,9 +63,10 @@ impl Finisher<'_> {
 
     /// What stock llc makes of the IR with every MFMA in VGPR form. `None` if the input was MIR.
     pub(super) fn compile_in_vgpr_form(&self) -> Option<Result<String>> {
+        let flags = self.input.compile_flags().setting(VGPR_FORM_FLAG);
         Some(
             self.llc
-                .compile_in_vgpr_form(&self.input.llc_flags(), self.input.ir.as_ref()?)
+                .compile(&flags, self.input.ir.as_ref()?)
                 .map_err(Into::into),
         )
     }

@@ -1,6 +1,7 @@
 //! Sets the runs of several rules side by side.
 
 mod answer;
+pub mod compilers;
 mod finish;
 mod json;
 mod score;

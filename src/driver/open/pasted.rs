@@ -1,10 +1,10 @@
 //! Opens what is neither a `.mir` file nor LLVM IR: a dump, an issue, a mail or a log.
 
-use super::{Input, Options, settle_target};
+use super::{Input, Ir, Options, Request};
 use crate::driver::files::read_text;
 use crate::input::lit_log::{self, CheckFailure};
 use crate::input::paste::{self, Origin, Wishes};
-use crate::input::{Complaint, Form, Piece, RunLine, Source, Stage, form, scan};
+use crate::input::{Complaint, Form, Piece, RunLine, Source, Stage, form, scan, version};
 use crate::mir::target::{Arch, Cpu};
 use crate::mir::{Diagnostic, Function};
 use anyhow::{Result, bail};
@@ -48,11 +48,13 @@ impl Input {
                 "the text's command names `{name}`, which is no CPU that mirstep knows"
             )));
         }
-        let (target, settings) = settle_target(command.clone(), options);
+        let clue = version::of_paste(&source.name, &source.text);
+        let mut request = Request::new(command.clone(), clue, options);
 
         let mut found = scan(&source.text);
         let wishes = Wishes {
-            target: &target,
+            file_name: &source.name,
+            target: &request.target,
             is_triple_binding: options.mtriple.is_some(),
             pass: options.pass.as_deref(),
             function: options.function.as_deref(),
@@ -94,7 +96,7 @@ impl Input {
                     .triple
                     .get_or_insert_with(|| "amdgcn".to_owned());
             }
-            match Input::from_ir(Source::new(&source.name, ir), None, command, options) {
+            match Input::from_ir(Ir::of_text(Source::new(&source.name, ir), command), options) {
                 Ok(input) => return Ok(Input { contents, ..input }),
                 Err(error) => contents.compile_error = Some(format!("{error:#}")),
             }
@@ -106,13 +108,8 @@ impl Input {
             .iter()
             .filter_map(|function| late_warning(function, &contents));
         diagnostics.extend(late.collect::<Vec<_>>());
-        let input = Input::new(
-            source,
-            paste.module,
-            diagnostics,
-            (paste.target, settings),
-            options,
-        )?;
+        request.target = paste.target;
+        let input = Input::new(source, paste.module, diagnostics, request, options)?;
         Ok(Input { contents, ..input })
     }
 
@@ -148,18 +145,12 @@ impl Input {
         };
         let mut input = match form::may_be_mir_file(&test.name, &text) {
             true => {
-                let settled = settle_target(flags, options);
-                let (parsed, target) =
-                    super::parse_file(&test.text, settled.0).map_err(|error| test.error(&error))?;
-                Input::new(
-                    test,
-                    parsed.module,
-                    parsed.warnings,
-                    (target, settled.1),
-                    options,
-                )?
+                let mut request = Request::new(flags, version::of_mir_file(&text), options);
+                let parsed = super::parse_file(&test.text, &mut request.target)
+                    .map_err(|error| test.error(&error))?;
+                Input::new(test, parsed.module, parsed.warnings, request, options)?
             }
-            false => Input::from_ir(test, None, flags, options)?,
+            false => Input::from_ir(Ir::of_text(test, flags), options)?,
         };
         let names: Vec<_> = input
             .module

@@ -56,9 +56,11 @@ impl TargetRequest {
                 warnings.push(warning);
             }
         };
+        let implied = Cpu::name_in_triple(triple).map(|name| (name, Provenance::Triple));
         let requested = self
             .cpu
             .as_ref()
+            .or(implied.as_ref())
             .map(|(name, provenance)| Ok((cpu_named(name)?, *provenance)))
             .transpose()?;
         let (cpu, provenance) = match attribute("target-cpu") {

@@ -20,6 +20,13 @@ impl Cpu {
         })
     }
 
+    /// `gfx90a` for `amdgpu9.0a-amd-amdhsa`. A triple such as `amdgpu9` names a family, and so none.
+    pub fn name_in_triple(triple: &str) -> Option<String> {
+        let version = triple.split('-').next()?.strip_prefix("amdgpu")?;
+        let (major, rest) = version.split_once('.')?;
+        (rest.len() == 2).then(|| format!("gfx{major}{rest}"))
+    }
+
     pub fn all() -> Vec<Cpu> {
         let mut all: Vec<_> = CPU_NAMES.ids(Arch::Amdgpu).map(Cpu).collect();
         all.sort();
@@ -61,6 +68,11 @@ impl CpuSet {
 pub enum Provenance {
     CommandLine,
     Attribute,
+    /// A triple such as `amdgpu9.42`.
+    Triple,
+    /// The files that a compiler left beside the IR.
+    Build,
+    FileName,
     RunLine,
     /// An llc or clang command in a paste.
     PastedCommand,

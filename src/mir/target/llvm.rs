@@ -35,6 +35,25 @@ impl Llvm {
         Llvm::ALL.into_iter().find(|llvm| llvm.number() == number)
     }
 
+    /// Any version that mirstep does not know is run as this one.
+    pub fn nearest(number: u32) -> Llvm {
+        let known = number.clamp(Llvm::OLDEST.number(), Llvm::NEWEST.number());
+        Llvm::from_number(known).unwrap_or(Llvm::DEFAULT)
+    }
+
+    /// The version that a release of Triton embeds a snapshot of. A later Triton counts as the newest known.
+    pub fn major_in_triton(release: &str) -> Option<u32> {
+        let numbers = release.split(|next: char| !next.is_ascii_digit());
+        let mut numbers = numbers.map(str::parse::<u32>);
+        match (numbers.next()?.ok()?, numbers.next()?.ok()?) {
+            (3, 4) => Some(21),
+            (3, 5 | 6) => Some(22),
+            (3, 7 | 8) => Some(23),
+            (3, 9..) | (4.., _) => Some(24),
+            _ => None,
+        }
+    }
+
     /// The very build that mirstep agrees with, to follow the word "LLVM".
     pub fn build(self) -> &'static str {
         match self {

@@ -33,6 +33,8 @@ pub enum Generation {
 pub struct Subtarget {
     pub arch: Arch,
     pub llvm: Llvm,
+    /// Why it is that version, as in "from Triton 3.9.0". Whoever opens an input sets it.
+    pub llvm_reason: String,
     pub triple: String,
     pub cpu: Option<Cpu>,
     pub provenance: Provenance,
@@ -55,6 +57,7 @@ impl Subtarget {
         let mut subtarget = Subtarget {
             arch,
             llvm,
+            llvm_reason: String::new(),
             triple: triple.to_owned(),
             cpu,
             provenance,

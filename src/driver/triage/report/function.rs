@@ -250,7 +250,7 @@ impl Study<'_> {
         let name = format!(
             "llc {}",
             llc.version()
-                .map_or("of unknown version".to_owned(), |version| prose(&version))
+                .map_or("of unknown version".to_owned(), |version| prose(version))
         );
         let rule = code(self.trace().pass.llvm_rule().name);
         Ok(
