@@ -152,7 +152,7 @@ fn bank_copies_are_grouped_by_accumulator() {
             finding["message"]
                 .as_str()
                 .unwrap()
-                .contains("8 moves on each trip"),
+                .contains("8 bank moves on each trip"),
             "{finding}"
         );
         assert!(

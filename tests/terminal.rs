@@ -205,11 +205,8 @@ fn an_llc_that_hangs_can_be_stopped_whatever_started_it() {
         ("A", "compiling"),
         ("\x12", "reloading"),
     ] {
-        terminal
-            .press(keys)
-            .wait_for(doing)
-            .press("\x1b")
-            .wait_for("Stopped llc");
+        terminal.press(keys).wait_for(doing).wait_for("q quit");
+        terminal.press("\x1b").wait_for("Stopped llc");
     }
     terminal
         .press(&format!("S\r\x15{note}/in-no-folder.md\r"))

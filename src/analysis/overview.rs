@@ -1,14 +1,32 @@
 //! What a run did as a whole, and the few things in it that are most worth a look.
 
 use super::check::{Code, Finding, Severity};
-use super::{Whereabouts, count, crossings_in_loops, headline, last_writer, tally};
+use super::{Crossing, Whereabouts, count, headline, last_writer, tally};
 use crate::mir::InstId;
 use crate::mir::target::Opcode;
 use crate::passes::{DecisionId, Edit, Trace};
+use rustc_hash::FxHashSet;
 
+/// Of one code, or of close calls.
 const MOST_OF_A_SORT: usize = 3;
 
+/// What a highlight is about, worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Concern {
+    Error,
+    Waterfall,
+    BankMoves,
+    Warning,
+    Note,
+    /// Between two runs.
+    Difference,
+    Consequence,
+    CloseCall,
+    HarmlessCopies,
+}
+
 pub struct Highlight {
+    pub concern: Concern,
     pub text: String,
     pub decision: Option<DecisionId>,
     pub inst: Option<InstId>,
@@ -22,11 +40,10 @@ pub fn summarise(trace: &Trace) -> String {
         count(top_level.len(), "decision")
     );
     if trace.edits.is_empty() {
-        let only = top_level
-            .first()
-            .filter(|_| top_level.len() == 1)
-            .map(|&id| format!(" ({})", headline(trace, id)));
-        return format!("{opening}{} and changes nothing.", only.unwrap_or_default());
+        return match top_level[..] {
+            [only] => format!("{opening} ({}) and changes nothing.", headline(trace, only)),
+            _ => format!("{opening} and changes nothing."),
+        };
     }
     let changing = top_level
         .iter()
@@ -35,122 +52,152 @@ pub fn summarise(trace: &Trace) -> String {
         .into_iter()
         .map(|(phase, number)| format!("{number} in {phase}"))
         .collect();
-    let number_of =
-        |is_wanted: fn(&Edit) -> bool| trace.edits.iter().filter(|edit| is_wanted(edit)).count();
+    let mut inserted = 0;
+    let mut erased = 0;
+    let mut changed = FxHashSet::default();
+    for edit in &trace.edits {
+        match *edit {
+            Edit::Insert { .. } => inserted += 1,
+            Edit::Erase { .. } => erased += 1,
+            Edit::Constrain { reg, .. } | Edit::Supersede { old: reg, .. } => {
+                changed.insert(reg);
+            }
+            _ => {}
+        }
+    }
     format!(
-        "{opening}. Those that change something: {}. In all it inserts {}, erases {}, and changes or replaces {}.",
+        "{opening}. Those that change something: {}. In all it inserts {}, erases {erased}, and changes or replaces {}.",
         phases.join(", "),
-        count(
-            number_of(|edit| matches!(edit, Edit::Insert { .. })),
-            "instruction"
-        ),
-        number_of(|edit| matches!(edit, Edit::Erase { .. })),
-        count(
-            number_of(|edit| matches!(edit, Edit::Constrain { .. } | Edit::Supersede { .. })),
-            "register"
-        ),
+        count(inserted, "instruction"),
+        count(changed.len(), "register"),
     )
 }
 
-/// The most serious first.
+/// The worst come first. `crossings` are those in loops after the pass.
 pub fn highlights(
     trace: &Trace,
     whereabouts: &Whereabouts,
+    crossings: &[Crossing],
     findings: &[Finding],
 ) -> Vec<Highlight> {
-    let reported = |is_wanted: fn(&Finding) -> bool| {
-        let chosen = findings
-            .iter()
-            .filter(move |finding| is_wanted(finding))
-            .take(MOST_OF_A_SORT);
-        chosen.map(|finding| Highlight {
-            text: format!("{}: {}", finding.code, finding.message),
-            decision: finding.decision,
-            inst: finding.inst,
-        })
-    };
-    let mut found: Vec<_> = reported(|finding| finding.severity == Severity::Error).collect();
-    found.extend(loop_copies(trace, whereabouts));
-    found.extend(reported(|finding| {
-        finding.severity != Severity::Error && finding.code != Code::BankCopyInLoop
-    }));
+    let mut found = reported(findings);
+    if trace.crash().is_none() {
+        found.extend(bank_moves(trace, crossings));
+        found.extend(harmless_copies(trace, whereabouts, crossings));
+    }
     found.extend(largest_consequence(trace));
     found.extend(close_calls(trace).take(MOST_OF_A_SORT));
+    found.sort_by_key(|highlight| highlight.concern);
     found
 }
 
-fn loop_copies(trace: &Trace, whereabouts: &Whereabouts) -> Vec<Highlight> {
-    let function = &trace.function;
-    let crossings = crossings_in_loops(function, &whereabouts.loops);
-    let is_crossing_inserted = crossings
-        .iter()
-        .any(|crossing| trace.is_inserted(crossing.inst));
-    let at = |inst: InstId, text| Highlight {
+/// The first few findings of each code. The last of them says how many are left out.
+fn reported(findings: &[Finding]) -> Vec<Highlight> {
+    let mut found = Vec::new();
+    for ((severity, code), total) in tally(findings.iter().map(|own| (own.severity, own.code))) {
+        let concern = match (severity, code) {
+            (Severity::Error, _) => Concern::Error,
+            // They are summed up in one highlight instead.
+            (_, Code::BankCopyInLoop) => continue,
+            (_, Code::Waterfall) => Concern::Waterfall,
+            (Severity::Warning, _) => Concern::Warning,
+            (Severity::Note, _) => Concern::Note,
+        };
+        let alike = findings
+            .iter()
+            .filter(|own| own.severity == severity && own.code == code);
+        for (place, finding) in alike.take(MOST_OF_A_SORT).enumerate() {
+            let mut text = format!("{code}: {}", finding.message);
+            if place + 1 == MOST_OF_A_SORT && total > MOST_OF_A_SORT {
+                text += &format!(
+                    " The findings have {} more like it.",
+                    total - MOST_OF_A_SORT
+                );
+            }
+            found.push(Highlight {
+                concern,
+                text,
+                decision: finding.decision,
+                inst: finding.inst,
+            });
+        }
+    }
+    found
+}
+
+fn at_line(trace: &Trace, inst: InstId, concern: Concern, text: String) -> Highlight {
+    Highlight {
+        concern,
         text,
         decision: last_writer(trace, inst, trace.edits.len()),
         inst: Some(inst),
-    };
-    let mut found = Vec::new();
-    if let Some(first) = crossings
-        .iter()
-        .find(|crossing| trace.is_inserted(crossing.inst) == is_crossing_inserted)
-    {
-        let own = crossings
+    }
+}
+
+fn bank_moves(trace: &Trace, crossings: &[Crossing]) -> Option<Highlight> {
+    let inserted = || {
+        crossings
             .iter()
             .filter(|crossing| trace.is_inserted(crossing.inst))
-            .count();
-        let blame = if own == 0 {
-            "none of them inserted by the pass".to_owned()
-        } else {
-            format!("{own} of them inserted by the pass")
-        };
-        let text = format!(
-            "{} in loops, {blame}. One is {} in {}.",
-            count(crossings.len(), "bank copy"),
-            first.direction(),
-            function.block_name(first.block)
-        );
-        found.push(at(first.inst, text));
-    }
-    let is_looped = |inst: &InstId| whereabouts.loops.holds(function, *inst);
+    };
+    let example = inserted().next().or(crossings.first())?;
+    let total: u32 = crossings.iter().map(|crossing| crossing.moves).sum();
+    let share = match inserted().map(|crossing| crossing.moves).sum() {
+        0_u32 => "none".to_owned(),
+        moves => moves.to_string(),
+    };
+    let text = format!(
+        "{} in loops, {share} of them in copies that the pass inserts. One is {} in {}.",
+        count(total, "bank move"),
+        example.direction(),
+        trace.function.block_name(example.block)
+    );
+    Some(at_line(trace, example.inst, Concern::BankMoves, text))
+}
+
+fn harmless_copies(
+    trace: &Trace,
+    whereabouts: &Whereabouts,
+    crossings: &[Crossing],
+) -> Option<Highlight> {
+    let function = &trace.function;
+    let crossing: FxHashSet<_> = crossings.iter().map(|crossing| crossing.inst).collect();
     let copies: Vec<_> = function
         .insts()
         .filter(|&inst| trace.is_inserted(inst) && function[inst].opcode == Opcode::COPY)
-        .filter(is_looped)
+        .filter(|&inst| whereabouts.loops.holds(function, inst) && !crossing.contains(&inst))
         .collect();
-    if let Some(&first) = copies.first().filter(|_| !is_crossing_inserted) {
-        found.push(at(
-            first,
-            format!(
-                "The pass inserts {} in loops, each within one bank or from a scalar.",
-                count(copies.len(), "copy")
-            ),
-        ));
-    }
-    found
+    let text = format!(
+        "In loops the pass inserts {} within one bank or from a scalar.",
+        count(copies.len(), "copy")
+    );
+    Some(at_line(
+        trace,
+        *copies.first()?,
+        Concern::HarmlessCopies,
+        text,
+    ))
 }
 
-/// The decision that forces the most others.
+/// The choice that forces the most changes.
 fn largest_consequence(trace: &Trace) -> Option<Highlight> {
+    // Causes come before their effects, so going backwards each total is complete before it is passed on.
     let mut consequences = vec![0; trace.decisions.len()];
     for id in trace.ids().rev() {
-        let own = usize::from(trace[id].parent.is_none() && !trace[id].edits().is_empty());
+        let is_change = trace[id].parent.is_none() && !trace[id].edits().is_empty();
         if let Some(earlier) = trace[id].cause.or(trace[id].parent) {
-            consequences[earlier.index()] += consequences[id.index()] + own;
+            consequences[earlier.index()] += consequences[id.index()] + usize::from(is_change);
         }
     }
-    let root = trace
-        .ids()
-        .rev()
-        .filter(|&id| trace.can_flip(id))
-        .max_by_key(|id| consequences[id.index()])?;
-    let text = format!(
-        "{}, which leads to {}.",
-        headline(trace, root),
-        count(consequences[root.index()], "more change")
-    );
-    (consequences[root.index()] > 1).then_some(Highlight {
-        text,
+    let choices = trace.ids().rev().filter(|&id| trace.can_flip(id));
+    let root = choices.max_by_key(|id| consequences[id.index()])?;
+    let changes = consequences[root.index()];
+    (changes > 1).then(|| Highlight {
+        concern: Concern::Consequence,
+        text: format!(
+            "{}, which leads to {changes} more changes.",
+            headline(trace, root)
+        ),
         decision: Some(root),
         inst: None,
     })
@@ -158,19 +205,17 @@ fn largest_consequence(trace: &Trace) -> Option<Highlight> {
 
 /// Scores that one instruction more or less would tip.
 fn close_calls(trace: &Trace) -> impl Iterator<Item = Highlight> {
-    trace
-        .ids()
-        .filter(|&id| trace.can_flip(id))
-        .filter_map(|id| {
-            let score = trace[id].facts.score()?;
-            let is_close = score.score == score.threshold || score.score + 1 == score.threshold;
-            is_close.then(|| Highlight {
-                text: format!(
-                    "A close call: {}. One instruction more or less would tip it.",
-                    headline(trace, id)
-                ),
-                decision: Some(id),
-                inst: None,
-            })
-        })
+    let is_close = |&id: &DecisionId| {
+        let score = trace[id].facts.score().filter(|_| trace.can_flip(id));
+        score.is_some_and(|own| own.score == own.threshold || own.score + 1 == own.threshold)
+    };
+    trace.ids().filter(is_close).map(|id| Highlight {
+        concern: Concern::CloseCall,
+        text: format!(
+            "A close call: {}. One instruction more or less would tip it.",
+            headline(trace, id)
+        ),
+        decision: Some(id),
+        inst: None,
+    })
 }

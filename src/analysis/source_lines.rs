@@ -1,12 +1,26 @@
 //! From an instruction's debug location to a place in the kernel's source.
 
+use regex_lite::{Captures, Regex};
 use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+/// A location that is written in place may hold one more, for where it was inlined.
+static DEBUG_LOCATION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r",? debug-location (!\d+|!DILocation\((?:[^()]|\([^()]*\))*\))")
+        .expect("the pattern is valid")
+});
 
 #[derive(Debug, PartialEq)]
 pub struct SourceLine {
     pub directory: String,
     pub file: String,
     pub line: usize,
+}
+
+impl std::fmt::Display for SourceLine {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)
+    }
 }
 
 /// The IR module's metadata nodes, by their names.
@@ -47,6 +61,15 @@ impl Metadata {
             line,
         })
     }
+
+    /// A text that quotes instructions, with `(file:line)` for each debug location. One that names no line is left out.
+    pub fn in_source_terms(&self, text: &str) -> String {
+        let replace = |found: &Captures| match self.source_line(&found[1]) {
+            Some(place) => format!(" ({place})"),
+            None => String::new(),
+        };
+        DEBUG_LOCATION.replace_all(text, replace).into_owned()
+    }
 }
 
 fn field<'a>(node: &'a str, name: &str) -> Option<&'a str> {
@@ -84,6 +107,11 @@ mod tests {
         assert_eq!(
             metadata.source_line("!DILocation(line: 0, scope: !2)"),
             None
+        );
+        assert_eq!(
+            metadata
+                .in_source_terms("`COPY %1, debug-location !4 :: (x)`, `RET debug-location !9`"),
+            "`COPY %1 (a, b.py:7) :: (x)`, `RET`"
         );
     }
 }

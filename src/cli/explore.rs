@@ -27,14 +27,14 @@ impl Explore {
             return on_terminal(App::on_samples(&self.options), "FILE");
         };
         let input = Input::open(&file, &self.options)?;
-        input
-            .warnings
-            .iter()
-            .for_each(|warning| output::to_stderr(warning));
+        for warning in &input.warnings {
+            output::to_stderr(warning);
+        }
         let path = Some(file.clone()).filter(|path| path != Path::new("-"));
         let opening = Opening {
             path,
-            rules: [self.rule.rule, self.beside],
+            rule: self.rule.rule,
+            beside: self.beside,
             step: self.step,
         };
         on_terminal(
@@ -59,6 +59,10 @@ fn on_terminal(app: App, file: &str) -> Result<Outcome> {
     ensure!(
         std::io::stdout().is_terminal(),
         "the explorer needs a terminal; `mirstep trace {file}` lists the same decisions as text"
+    );
+    ensure!(
+        std::env::var_os("TERM").is_none_or(|kind| kind != "dumb"),
+        "the explorer needs a terminal that can move its cursor, and TERM is dumb; `mirstep trace {file}` lists the same decisions as text"
     );
     ui::take_over(app)?;
     Ok(Outcome::Fine)

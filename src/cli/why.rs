@@ -1,5 +1,5 @@
 use super::{FileArguments, Outcome, RuleArgument, output};
-use crate::analysis::{self, Narrator, register_named};
+use crate::analysis::{self, Metadata, Narrator, readable_name, register_named};
 use crate::input::printable;
 use anyhow::{Result, ensure};
 use std::io::Write;
@@ -26,25 +26,27 @@ impl Why {
             .map(|function| input.run(function.clone(), self.rule.rule.as_deref()))
             .collect::<Result<Vec<_>>>()?;
         input.check_flips(&traces)?;
-        let (mut out, mut is_found) = (output::stdout(), false);
+        let metadata = Metadata::of(&input.module.preamble);
+        let mut out = output::stdout();
+        let mut is_found = false;
         for (function, trace) in functions.iter().zip(&traces) {
             let Some(reg) =
                 register_named(&trace.function, &self.register).and_then(|reg| reg.as_virtual())
             else {
                 continue;
             };
-            let gap = if std::mem::replace(&mut is_found, true) {
-                "\n"
-            } else {
-                ""
-            };
+            if is_found {
+                writeln!(out)?;
+            }
+            is_found = true;
+            let name = readable_name(&function.name);
             writeln!(
                 out,
-                "{gap}{}",
-                printable(&format!("In {}, under {}:", function.name, trace.rule.name))
+                "{}",
+                printable(&format!("In {name}, under {}:", trace.rule.name))
             )?;
             for link in analysis::why(function, trace, &mut Narrator::new(trace), reg) {
-                for paragraph in link.text.lines() {
+                for paragraph in metadata.in_source_terms(&link.text).lines() {
                     writeln!(
                         out,
                         "{}",

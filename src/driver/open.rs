@@ -7,6 +7,7 @@ mod request;
 use super::Options;
 use super::build::{Build, Producer, only_build_in};
 use super::files::Content;
+use crate::analysis::{answers_to, readable_name};
 use crate::input::codegen::Codegen;
 use crate::input::{RunLine, Source, form, guess, version};
 use crate::llc::{Flags, Llc};
@@ -183,10 +184,12 @@ impl Input {
 
     fn keep_only(&mut self, wanted: &str) -> Result<()> {
         let functions = &mut self.module.functions;
-        if !functions.iter().any(|function| function.name == wanted) {
+        let is_symbol = functions.iter().any(|function| function.name == wanted);
+        let is_wanted = |name: &str| name == wanted || (!is_symbol && answers_to(name, wanted));
+        if !functions.iter().any(|function| is_wanted(&function.name)) {
             let mut names: Vec<_> = functions
                 .iter()
-                .map(|function| function.name.as_str())
+                .map(|function| readable_name(&function.name))
                 .collect();
             names.sort_by_cached_key(|name| strsim::levenshtein(name, wanted));
             names.truncate(8);
@@ -196,7 +199,7 @@ impl Input {
                 names.join(", ")
             );
         }
-        functions.retain(|function| function.name == wanted);
+        functions.retain(|function| is_wanted(&function.name));
         Ok(())
     }
 

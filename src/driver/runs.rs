@@ -84,23 +84,6 @@ impl Input {
         Ok(())
     }
 
-    /// Each function's place, with how many edits LLVM's rule makes to it. The most edited come first.
-    pub fn functions_by_change(&self) -> Vec<(usize, usize)> {
-        let edits = |function: &Function| {
-            self.run(function.clone(), None)
-                .map_or(0, |trace| trace.edits.len())
-        };
-        let mut ranked: Vec<_> = self
-            .module
-            .functions
-            .iter()
-            .map(edits)
-            .enumerate()
-            .collect();
-        ranked.sort_by_key(|&(_, edits)| std::cmp::Reverse(edits));
-        ranked
-    }
-
     /// The place of the first function whose run has a decision with this id.
     pub fn function_with(&self, label: &str, rule: Option<&str>) -> Option<usize> {
         let has_it = |function: &Function| {

@@ -21,7 +21,9 @@ pub enum Next {
     /// To the screen that opened this one, if any did.
     Back,
     Quit,
-    Explore(&'static Sample, Opening),
+    Explore(&'static Sample),
+    /// An explorer that is ready, over the screen that made it.
+    Open(Box<Explorer>),
     Tour,
 }
 
@@ -79,47 +81,63 @@ impl App {
             (_, Some(Screen::Explorer(explorer))) => explorer.handle(event),
             (_, None) => Next::Quit,
         };
-        let opened = match next {
-            Next::Explore(sample, opening) => sample
-                .open(&self.options)
-                .and_then(|input| Explorer::new(input, &self.options, opening))
-                .map(|explorer| Screen::Explorer(Box::new(explorer))),
-            Next::Tour => Tour::new(&self.options).map(|tour| Screen::Tour(Box::new(tour))),
-            Next::Back | Next::Quit | Next::Stay => {
-                let kept = match next {
-                    Next::Back => self.screens.len().saturating_sub(1).max(1),
-                    Next::Quit => 0,
-                    _ => self.screens.len(),
-                };
-                self.screens.truncate(kept);
-                return true;
-            }
-        };
-        self.screens
-            .push(opened.unwrap_or_else(|error| Screen::Start(Start::after_failure(&error))));
+        if let Err(error) = self.go(next) {
+            self.screens
+                .push(Screen::Start(Start::after_failure(&error)));
+        }
         true
+    }
+
+    fn go(&mut self, next: Next) -> Result<()> {
+        match next {
+            Next::Stay => {}
+            Next::Back if self.screens.len() == 1 => {}
+            Next::Back => self.screens.truncate(self.screens.len() - 1),
+            Next::Quit => self.screens.clear(),
+            Next::Explore(sample) => {
+                let input = sample.open(&self.options)?;
+                let explorer = Explorer::new(input, &self.options, Opening::default())?;
+                self.screens.push(Screen::Explorer(Box::new(explorer)));
+            }
+            Next::Open(explorer) => self.screens.push(Screen::Explorer(explorer)),
+            Next::Tour => {
+                let tour = Tour::new(&self.options)?;
+                self.screens.push(Screen::Tour(Box::new(tour)));
+            }
+        }
+        Ok(())
     }
 
     pub fn collect_finished_work(&mut self) -> bool {
         match self.screens.last_mut() {
             Some(Screen::Explorer(explorer)) => explorer.collect_finished_work(),
+            Some(Screen::Tour(tour)) => tour.collect_finished_work(),
             _ => false,
         }
     }
 
+    /// Fits the screen to the frame, and then draws it.
     pub fn draw(&mut self, frame: &mut Frame) {
+        let whole = frame.area();
         match self.screens.last_mut() {
-            Some(Screen::Start(start)) => start.draw(frame),
-            Some(Screen::Tour(tour)) => tour.draw(frame),
-            Some(Screen::Explorer(explorer)) => super::panes::draw(frame, explorer),
+            Some(Screen::Start(start)) => {
+                start.fit(whole);
+                start.draw(frame);
+            }
+            Some(Screen::Tour(tour)) => {
+                tour.fit(whole);
+                tour.draw(frame);
+            }
+            Some(Screen::Explorer(explorer)) => {
+                explorer.fit(whole);
+                explorer.draw(frame, whole);
+            }
             None => {}
         }
         if self.is_monochrome {
-            frame
-                .buffer_mut()
-                .content
-                .iter_mut()
-                .for_each(|cell| cell.fg = Color::Reset);
+            for cell in &mut frame.buffer_mut().content {
+                cell.fg = Color::Reset;
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
-//! The one list of the explorer's keys. It drives dispatch, the footer, the help, and the table in the docs.
+//! The explorer's keys. With those that the panes declare, they drive dispatch, the footer, the help and the docs' table.
 
+use super::panes::PANES;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,19 +43,15 @@ pub enum Action {
     Flip,
     Overview,
     WholeExplanation,
-    Table,
-    Findings,
-    Map,
-    Accumulators,
     Filter,
     FoldRuns,
+    FoldIdle,
     FoldLines,
     Zoom,
     PickFunction,
-    PickLeftRule,
-    PickRightRule,
+    PickLeft,
+    PickRight,
     Verify,
-    Assembly,
     Save,
     Reload,
     Cancel,
@@ -62,17 +59,46 @@ pub enum Action {
     Quit,
 }
 
-pub struct Binding {
+#[derive(Clone, Copy)]
+pub struct Key {
     /// Separated by spaces, as `key_named` reads them.
-    pub keys: &'static str,
-    pub action: Action,
+    pub names: &'static str,
+    /// A word or two for the footer.
+    pub hint: &'static str,
+    /// A line for the help.
     pub effect: &'static str,
 }
 
+impl Key {
+    pub const fn new(names: &'static str, hint: &'static str, effect: &'static str) -> Key {
+        Key {
+            names,
+            hint,
+            effect,
+        }
+    }
+
+    pub fn first(self) -> &'static str {
+        self.names.split(' ').next().unwrap_or_default()
+    }
+
+    pub fn is(self, pressed: &KeyEvent) -> bool {
+        // Shift is part of a capital letter, and of Shift-Tab, however the terminal reports it.
+        let modifiers = match pressed.code {
+            KeyCode::Char(_) | KeyCode::BackTab => pressed.modifiers - KeyModifiers::SHIFT,
+            _ => pressed.modifiers,
+        };
+        let mut known = self.names.split(' ').filter_map(key_named);
+        known.any(|known| known.code == pressed.code && known.modifiers == modifiers)
+    }
+}
+
+type Binding = (Key, Action);
+
 macro_rules! keymap {
     ($($group:literal: $($keys:literal $action:ident $effect:literal)*;)*) => {
-        pub static KEYMAP: &[(&str, &[Binding])] =
-            &[$(($group, &[$(Binding { keys: $keys, action: Action::$action, effect: $effect }),*])),*];
+        static KEYMAP: &[(&str, &[Binding])] =
+            &[$(($group, &[$((Key::new($keys, "", $effect), Action::$action)),*])),*];
     };
 }
 
@@ -84,10 +110,10 @@ keymap! {
         "G End" Last "Last decision"
         "]" NextPhase "Next phase"
         "[" PreviousPhase "Start of this phase, or the previous one"
-        "i" StepInto "Into the sub-steps"
+        "i" StepInto "Into the sub-steps, or open a fold of decisions"
         "o" StepOver "Over the remaining sub-steps"
-        "d" NextDifference "Next place where the rules differ"
-        "D" PreviousDifference "Previous place where the rules differ"
+        "d" NextDifference "Next sort of difference between the sides"
+        "D" PreviousDifference "Previous sort of difference"
         ":" GoTo "Go to a decision by its id or number"
         "B" Breakpoint "Set or remove a breakpoint on a register, opcode, block or kind"
         "c" Continue "Continue to the next breakpoint"
@@ -117,22 +143,18 @@ keymap! {
         "n" NextMatch "Next match"
         "N" PreviousMatch "Previous match";
     "See":
-        "v" Overview "Overview: what the pass did, and what is worth a look"
-        "W" WholeExplanation "The whole explanation, where its pane is too small"
-        "T" Table "Table of PHIs, class changes and copies"
-        "!" Findings "Findings of the checker"
-        "m" Map "Map of the blocks, with loops and copies"
-        "a" Accumulators "Drawing of the accumulators"
+        "v" Overview "Overview: the result, and what is worth a look"
+        "W" WholeExplanation "The whole explanation, and the whole of the cursor's line"
         "F" Filter "Filter the decisions"
         "z" FoldRuns "Fold runs of like decisions"
+        "U" FoldIdle "Unfold or fold the decisions that change nothing"
         "Z" FoldLines "Fold the lines between a decision's edits"
-        "=" Zoom "One side at full width, or both";
+        "=" Zoom "One side or both; in an opened pane, the whole screen";
     "Choose":
         "p" PickFunction "Pick the function"
-        "r" PickLeftRule "Pick the left rule"
-        "R" PickRightRule "Pick the right rule"
+        "r" PickLeft "Pick the left rule"
+        "R" PickRight "Pick the right rule"
         "V" Verify "Ask llc whether it agrees"
-        "A" Assembly "Finish both compiles with llc, and show the inner loops"
         "S" Save "Save a report, a lit test or the MIR"
         "Ctrl-r F5" Reload "Reload the file, keeping the place"
         "Esc" Cancel "Close, stop llc, clear the filter, or go back a screen"
@@ -140,7 +162,7 @@ keymap! {
         "q" Quit "Quit";
 }
 
-/// The footer shows as many of these as fit, and always the last two.
+/// The footer shows as many of these as fit.
 pub const FOOTER: &[(Action, &str)] = &[
     (Action::Next, "next"),
     (Action::Previous, "back"),
@@ -152,39 +174,55 @@ pub const FOOTER: &[(Action, &str)] = &[
     (Action::StepInto, "into"),
     (Action::NextPhase, "phase"),
     (Action::Search, "search"),
-    (Action::PickLeftRule, "rule"),
+    (Action::PickLeft, "rule"),
     (Action::NextPane, "pane"),
-    (Action::Accumulators, "accumulators"),
-    (Action::Map, "map"),
     (Action::Verify, "verify"),
-    (Action::Help, "help"),
-    (Action::Quit, "quit"),
 ];
 
-pub fn bindings() -> impl Iterator<Item = &'static Binding> {
-    KEYMAP.iter().flat_map(|(_, group)| *group)
+fn bindings() -> impl Iterator<Item = Binding> {
+    KEYMAP.iter().flat_map(|(_, group)| *group).copied()
+}
+
+/// The keys that work everywhere, by heading.
+pub fn common_groups() -> Vec<(&'static str, Vec<Key>)> {
+    let mut groups = Vec::new();
+    for &(heading, bindings) in KEYMAP {
+        groups.push((heading, bindings.iter().map(|&(key, _)| key).collect()));
+    }
+    groups.push((
+        "Panes",
+        PANES.iter().filter_map(|spec| spec.opener).collect(),
+    ));
+    groups
+}
+
+/// Those, and then each pane's own keys under its name.
+pub fn groups() -> Vec<(&'static str, Vec<Key>)> {
+    let mut groups = common_groups();
+    groups.extend(
+        PANES
+            .iter()
+            .map(|spec| (spec.name, (spec.new)().keys().to_vec())),
+    );
+    groups.retain(|(_, keys)| !keys.is_empty());
+    groups
+}
+
+/// Whether a key does something wherever the focus is.
+pub fn is_common(pressed: &KeyEvent) -> bool {
+    let mut keys = common_groups().into_iter().flat_map(|(_, keys)| keys);
+    keys.any(|key| key.is(pressed))
 }
 
 impl Action {
-    pub fn of(key: &KeyEvent) -> Option<Action> {
-        // Shift is part of a capital letter, and of Shift-Tab, however the terminal reports it.
-        let is_shifted_anyway = matches!(key.code, KeyCode::Char(_) | KeyCode::BackTab);
-        let modifiers = if is_shifted_anyway {
-            key.modifiers - KeyModifiers::SHIFT
-        } else {
-            key.modifiers
-        };
-        let is_it = |known: KeyEvent| (known.code, known.modifiers) == (key.code, modifiers);
-        bindings()
-            .find(|binding| binding.keys.split(' ').filter_map(key_named).any(is_it))
-            .map(|binding| binding.action)
+    pub fn of(pressed: &KeyEvent) -> Option<Action> {
+        let (_, action) = bindings().find(|(key, _)| key.is(pressed))?;
+        Some(action)
     }
 
     pub fn first_key(self) -> &'static str {
-        bindings()
-            .find(|binding| binding.action == self)
-            .and_then(|binding| binding.keys.split(' ').next())
-            .unwrap_or_default()
+        let binding = bindings().find(|&(_, action)| action == self);
+        binding.map_or("", |(key, _)| key.first())
     }
 }
 

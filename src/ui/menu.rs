@@ -1,18 +1,25 @@
 //! A box of text over the screen, some of whose entries can be chosen.
 
-use super::keys::Action;
+use super::keys::{self, Action};
+use super::panes::inside;
 use super::scroll::Scroll;
+use super::selection::Way;
 use super::theme;
-use crossterm::event::{Event, MouseEventKind};
+use crossterm::event::{Event, KeyEvent, MouseEventKind};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Position, Rect};
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 use ratatui::widgets::{Clear, Paragraph};
+use std::ops::Range;
 
 /// The widest that prose is set.
 const READING_WIDTH: u16 = 100;
-const MARGIN: u16 = 2;
+const NARROWEST: u16 = 44;
+/// The borders, the pointer, and a space at each side of the text.
+const FRAME: u16 = 5;
+/// More rows or columns than any screen has.
+const LARGEST: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Setting {
@@ -61,6 +68,28 @@ impl<C> Item<C> {
             ..self
         }
     }
+
+    /// The width that it would like.
+    fn width(&self) -> u16 {
+        let widths = self.text.lines().map(textwrap::core::display_width);
+        let widest = widths.max().unwrap_or(0).min(LARGEST) as u16;
+        match self.setting {
+            Setting::Verbatim => widest,
+            _ => widest.min(READING_WIDTH),
+        }
+    }
+
+    fn lines(&self, width: u16) -> Vec<String> {
+        match self.setting {
+            Setting::Verbatim => {
+                let lines = self.text.split('\n');
+                lines
+                    .map(|line| theme::clipped(line, usize::from(width) + 1))
+                    .collect()
+            }
+            _ => theme::wrap(&self.text, width),
+        }
+    }
 }
 
 pub enum Reply<C> {
@@ -68,7 +97,13 @@ pub enum Reply<C> {
     Closed,
     Chosen(C),
     /// A key that means nothing here, for the screen underneath.
-    Passed(Action),
+    Passed(KeyEvent),
+}
+
+/// One line of an item, once it is wrapped.
+struct SetLine {
+    item: usize,
+    text: String,
 }
 
 pub struct Menu<C> {
@@ -76,34 +111,31 @@ pub struct Menu<C> {
     items: Vec<Item<C>>,
     selected: Option<usize>,
     scroll: Scroll,
-    /// From the last draw: where the text was, and the item on each of its lines.
-    drawn: (Rect, Vec<usize>),
-    /// The lines of the items at one width, each with its item.
-    set_lines: (u16, Vec<(usize, String)>),
+    /// The part of the screen that it was last fitted to, and its own box in that.
+    backdrop: Rect,
+    outer: Rect,
+    lines: Vec<SetLine>,
 }
 
 impl<C: Clone> Menu<C> {
     pub fn new(title: impl Into<String>, items: Vec<Item<C>>) -> Menu<C> {
-        let selected = items.iter().position(|item| item.choice.is_some());
         // However far down the first choice is, reading starts at the top.
         let mut scroll = Scroll::default();
         scroll.by(0);
         Menu {
             title: title.into(),
+            selected: items.iter().position(|item| item.choice.is_some()),
             items,
-            selected,
             scroll,
-            drawn: Default::default(),
-            set_lines: Default::default(),
+            backdrop: Rect::default(),
+            outer: Rect::default(),
+            lines: Vec::new(),
         }
     }
 
     pub fn starting_on(mut self, is_wanted: impl Fn(&C) -> bool) -> Menu<C> {
-        if let Some(place) = self
-            .items
-            .iter()
-            .position(|item| item.choice.as_ref().is_some_and(&is_wanted))
-        {
+        let has_it = |item: &Item<C>| item.choice.as_ref().is_some_and(&is_wanted);
+        if let Some(place) = self.items.iter().position(has_it) {
             self.selected = Some(place);
             self.scroll.follow();
         }
@@ -119,37 +151,24 @@ impl<C: Clone> Menu<C> {
     }
 
     pub fn handle(&mut self, event: &Event) -> Reply<C> {
-        let page = self.drawn.0.height.max(2) as isize - 1;
+        let page = inside(self.outer).height.max(2) as isize - 1;
         match event {
             Event::Key(key) => match Action::of(key) {
-                Some(Action::Down) => self.select(1),
-                Some(Action::Up) => self.select(-1),
+                Some(Action::Down) => self.select(Way::Forwards),
+                Some(Action::Up) => self.select(Way::Backwards),
                 Some(Action::PageDown) => self.scroll.by(page),
                 Some(Action::PageUp) => self.scroll.by(-page),
                 Some(Action::Open) => return self.chosen(self.selected).unwrap_or(Reply::Closed),
                 Some(Action::Cancel | Action::Quit) => return Reply::Closed,
-                Some(action) => return Reply::Passed(action),
-                None => {}
+                _ if keys::is_common(key) => return Reply::Passed(*key),
+                _ => {}
             },
             Event::Mouse(mouse) => match mouse.kind {
                 MouseEventKind::ScrollDown => self.scroll.by(3),
                 MouseEventKind::ScrollUp => self.scroll.by(-3),
-                MouseEventKind::Down(_)
-                    if self
-                        .drawn
-                        .0
-                        .contains(Position::new(mouse.column, mouse.row)) =>
-                {
-                    return self
-                        .chosen(
-                            self.drawn
-                                .1
-                                .get(usize::from(mouse.row - self.drawn.0.y))
-                                .copied(),
-                        )
-                        .unwrap_or(Reply::Open);
+                MouseEventKind::Down(_) => {
+                    return self.click(Position::new(mouse.column, mouse.row));
                 }
-                MouseEventKind::Down(_) => return Reply::Closed,
                 _ => {}
             },
             _ => {}
@@ -157,111 +176,100 @@ impl<C: Clone> Menu<C> {
         Reply::Open
     }
 
+    fn click(&self, point: Position) -> Reply<C> {
+        let inner = inside(self.outer);
+        if !inner.contains(point) {
+            return Reply::Closed;
+        }
+        let row = self.scroll.row_at((point.y - inner.y).into());
+        let item = row
+            .and_then(|row| self.lines.get(row))
+            .map(|line| line.item);
+        self.chosen(item).unwrap_or(Reply::Open)
+    }
+
     fn chosen(&self, item: Option<usize>) -> Option<Reply<C>> {
         self.items[item?].choice.clone().map(Reply::Chosen)
     }
 
     /// Past the last choice, the text scrolls instead.
-    fn select(&mut self, direction: isize) {
-        let places = std::iter::successors(self.selected, |place| {
-            place
-                .checked_add_signed(direction)
-                .filter(|&next| next < self.items.len())
+    fn select(&mut self, way: Way) {
+        let next = self.selected.and_then(|selected| {
+            let mut places = way.beyond(selected, self.items.len());
+            places.find(|&place| self.items[place].choice.is_some())
         });
-        match places
-            .skip(1)
-            .find(|&place| self.items[place].choice.is_some())
-        {
-            Some(place) => {
-                self.selected = Some(place);
+        match (next, way) {
+            (None, Way::Forwards) => self.scroll.by(1),
+            (None, Way::Backwards) => self.scroll.by(-1),
+            (Some(_), _) => {
+                self.selected = next;
                 self.scroll.follow();
             }
-            None => self.scroll.by(direction),
         }
     }
 
     /// In the middle of `area`, and no larger than the text needs.
-    pub fn draw(&mut self, frame: &mut Frame, area: Rect) {
-        let natural = |item: &Item<C>| {
-            let widest = item
-                .text
-                .lines()
-                .map(|line| textwrap::core::display_width(line).min(1000) as u16)
-                .max()
-                .unwrap_or(0);
-            if item.setting == Setting::Verbatim {
-                widest
-            } else {
-                widest.min(READING_WIDTH)
+    pub fn fit(&mut self, area: Rect) {
+        if area != self.backdrop {
+            let least = self
+                .title
+                .len()
+                .clamp(NARROWEST.into(), READING_WIDTH.into()) as u16;
+            let wanted = self.items.iter().map(Item::width).fold(least, u16::max);
+            let width = wanted.min(area.width.saturating_sub(FRAME));
+            self.lines.clear();
+            for (place, item) in self.items.iter().enumerate() {
+                let texts = item.lines(width).into_iter();
+                self.lines
+                    .extend(texts.map(|text| SetLine { item: place, text }));
             }
-        };
-        let least = self.title.len().clamp(44, READING_WIDTH.into()) as u16;
-        let width = self
-            .items
-            .iter()
-            .map(natural)
-            .fold(least, u16::max)
-            .min(area.width.saturating_sub(2 + MARGIN + 1));
-        self.set_to(width);
-        let lines = &self.set_lines.1;
-        let outer = area.centered(
-            Constraint::Length(width + 2 + MARGIN + 1),
-            Constraint::Length(lines.len().min(1000) as u16 + 2),
-        );
-
-        let hints = [("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")];
-        let mut border = theme::pane(&self.title, true).title_bottom(theme::hints(
-            hints
-                .into_iter()
-                .filter(|hint| self.selected.is_some() || hint.0 != "Enter"),
-        ));
-        let inner = border.inner(outer);
-        let selected = self.selected.map(|selected| {
-            lines.partition_point(|line| line.0 < selected)
-                ..lines.partition_point(|line| line.0 <= selected)
-        });
-        let window = self
-            .scroll
-            .window(lines.len(), selected.clone(), inner.height.into());
-        if window.end < lines.len() {
-            border = border.title_bottom(Line::from(" more ↓ ").right_aligned());
-        }
-        let styled = window.clone().map(|place| {
-            let (item, text) = &lines[place];
-            let is_first_selected = selected
-                .as_ref()
-                .is_some_and(|selected| selected.start == place);
-            let mut line = theme::prose(text);
-            line.spans.insert(
-                0,
-                Span::styled(if is_first_selected { "▸ " } else { "  " }, theme::ACCENT),
+            let height = self.lines.len().min(LARGEST) as u16 + 2;
+            self.outer = area.centered(
+                Constraint::Length(width + FRAME),
+                Constraint::Length(height),
             );
-            match self.items[*item].setting {
-                _ if is_first_selected => Line::styled(line.to_string(), theme::SELECTED),
-                Setting::Heading => line.patch_style(theme::STRONG),
-                _ => line,
-            }
-        });
-        frame
-            .buffer_mut()
-            .set_style(area, Style::reset().patch(theme::FAINT));
-        frame.render_widget(Clear, outer);
-        frame.render_widget(Paragraph::new(Vec::from_iter(styled)).block(border), outer);
-        self.drawn = (inner, lines[window].iter().map(|line| line.0).collect());
+            self.backdrop = area;
+        }
+        let height = inside(self.outer).height.into();
+        self.scroll
+            .fit(self.lines.len(), self.selected_lines(), height);
     }
 
-    fn set_to(&mut self, width: u16) {
-        if self.set_lines.0 == width && !self.set_lines.1.is_empty() {
-            return;
+    fn selected_lines(&self) -> Option<Range<usize>> {
+        let selected = self.selected?;
+        let start = self.lines.partition_point(|line| line.item < selected);
+        Some(start..self.lines.partition_point(|line| line.item <= selected))
+    }
+
+    pub fn draw(&self, frame: &mut Frame) {
+        let mut hints = vec![("↑↓", "move"), ("Esc", "close")];
+        if self.selected.is_some() {
+            hints.insert(1, ("Enter", "choose"));
         }
-        let lines_of = |item: &Item<C>| match item.setting {
-            Setting::Verbatim => item.text.split('\n').map(str::to_owned).collect(),
-            _ => theme::wrap(&item.text, width),
-        };
-        let lines =
-            self.items.iter().enumerate().flat_map(|(place, item)| {
-                lines_of(item).into_iter().map(move |line| (place, line))
-            });
-        self.set_lines = (width, lines.collect());
+        let mut border = theme::pane(&self.title, true).title_bottom(theme::hints(hints));
+        let window = self.scroll.window();
+        if window.end < self.lines.len() {
+            border = border.title_bottom(theme::more("more ↓"));
+        }
+        let lines: Vec<_> = window.map(|row| self.styled(row)).collect();
+        let dimmed = Style::reset().patch(theme::FAINT);
+        frame.buffer_mut().set_style(self.backdrop, dimmed);
+        frame.render_widget(Clear, self.outer);
+        frame.render_widget(Paragraph::new(lines).block(border), self.outer);
+    }
+
+    fn styled(&self, row: usize) -> Line<'static> {
+        let SetLine { item, text } = &self.lines[row];
+        if self
+            .selected_lines()
+            .is_some_and(|lines| lines.start == row)
+        {
+            return Line::styled(format!("▸ {text}"), theme::SELECTED);
+        }
+        let line = theme::prose(&format!("  {text}"));
+        match self.items[*item].setting {
+            Setting::Heading => line.patch_style(theme::STRONG),
+            _ => line,
+        }
     }
 }

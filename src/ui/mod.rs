@@ -1,18 +1,22 @@
-//! The explorer. A key becomes an action, the action changes the state, and the state is drawn.
+//! The explorer: a read-only model, one selection in it, and panes that each show something about that.
 
 mod app;
 mod explorer;
 mod highlight;
 mod keys;
+mod layout;
 mod menu;
+mod model;
 mod panes;
 mod scroll;
+mod selection;
 mod start;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
 mod tour;
+mod words;
 
 pub use app::App;
 pub use explorer::{Explorer, Opening};

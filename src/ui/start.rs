@@ -1,11 +1,11 @@
 //! The first screen when no file is given: the samples and the tour.
 
 use super::app::Next;
-use super::explorer::Opening;
 use super::menu::{Item, Menu, Reply};
 use crate::driver::{SAMPLES, Sample};
 use crossterm::event::{Event, KeyCode};
 use ratatui::Frame;
+use ratatui::layout::Rect;
 
 /// A sample, or else the tour.
 pub struct Start(Menu<Option<&'static Sample>>);
@@ -47,14 +47,18 @@ impl Start {
             return Next::Tour;
         }
         match self.0.handle(event) {
-            Reply::Chosen(Some(sample)) => Next::Explore(sample, Opening::default()),
+            Reply::Chosen(Some(sample)) => Next::Explore(sample),
             Reply::Chosen(None) => Next::Tour,
             Reply::Closed if event.is_key() => Next::Quit,
             _ => Next::Stay,
         }
     }
 
-    pub fn draw(&mut self, frame: &mut Frame) {
-        self.0.draw(frame, frame.area());
+    pub fn fit(&mut self, whole: Rect) {
+        self.0.fit(whole);
+    }
+
+    pub fn draw(&self, frame: &mut Frame) {
+        self.0.draw(frame);
     }
 }

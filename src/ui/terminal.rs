@@ -1,52 +1,139 @@
-//! Owns the real terminal, and gives it back however the program ends.
+//! Owns the real terminal, and gives it back however the program ends or is suspended.
 
 use super::App;
 use anyhow::Result;
-use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture};
+use crossterm::cursor::Show;
+use crossterm::event::{
+    self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyModifiers,
+};
 use crossterm::execute;
-use signal_hook::consts::TERM_SIGNALS;
-use std::io::stdout;
+use crossterm::terminal::{EnterAlternateScreen, enable_raw_mode};
+use ratatui::backend::CrosstermBackend;
+use ratatui::{DefaultTerminal, Terminal};
+use std::io::{self, stdout};
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 /// How often to look for finished background work and for signals.
 const TICK: Duration = Duration::from_millis(100);
 
-pub fn take_over(mut app: App) -> Result<()> {
-    let is_signalled = Arc::new(AtomicBool::new(false));
-    TERM_SIGNALS.iter().try_for_each(|&signal| {
-        signal_hook::flag::register(signal, is_signalled.clone()).map(drop)
-    })?;
-    // ratatui's own panic hook leaves raw mode and the alternate screen, and then calls this one.
+pub fn take_over(app: App) -> Result<()> {
+    let signals = Signals::register()?;
     let earlier_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        release_mouse();
+        give_back();
         earlier_hook(panic);
     }));
+    let outcome = run(app, &signals);
+    give_back();
+    match outcome {
+        // A terminal that has hung up fails whatever is asked of it.
+        Err(_) if signals.end.load(Ordering::Relaxed) => Ok(()),
+        outcome => Ok(outcome?),
+    }
+}
 
-    let outcome = ratatui::try_init().and_then(|mut terminal| {
-        execute!(stdout(), EnableMouseCapture)?;
-        let mut is_stale = true;
-        while !app.has_quit() && !is_signalled.load(Ordering::Relaxed) {
-            // Keys that are already waiting go first, so that a held key never lags behind.
-            if is_stale && !event::poll(Duration::ZERO)? {
+fn run(mut app: App, signals: &Signals) -> io::Result<()> {
+    let mut terminal = enter()?;
+    let events = read_events();
+    let mut is_stale = true;
+    while !app.has_quit() && !signals.end.load(Ordering::Relaxed) {
+        // Keys that are already waiting go first, so that a held key never lags behind.
+        let patience = if is_stale { Duration::ZERO } else { TICK };
+        match events.recv_timeout(patience) {
+            Ok(Ok(event)) if is_suspend_key(&event) => {
+                signals.suspend.store(true, Ordering::Relaxed)
+            }
+            Ok(event) => is_stale |= app.handle(&event?),
+            Err(RecvTimeoutError::Timeout) if is_stale => {
                 terminal.draw(|frame| app.draw(frame))?;
                 is_stale = false;
             }
-            if event::poll(TICK)? {
-                is_stale |= app.handle(&event::read()?);
-            }
-            is_stale |= app.collect_finished_work();
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
         }
-        Ok(())
-    });
-    release_mouse();
-    ratatui::restore();
-    Ok(outcome?)
+        if signals.suspend.swap(false, Ordering::Relaxed) {
+            give_back();
+            suspend()?;
+            signals.resume.store(true, Ordering::Relaxed);
+        }
+        if signals.resume.swap(false, Ordering::Relaxed) {
+            // After a stop that could not be caught, the shell has had the terminal without mirstep's knowing.
+            give_back();
+            terminal = enter()?;
+            is_stale = true;
+        }
+        is_stale |= app.collect_finished_work();
+    }
+    Ok(())
 }
 
-fn release_mouse() {
-    // A terminal that cannot be written to needs no restoring.
-    let _ = execute!(stdout(), DisableMouseCapture, crossterm::cursor::Show);
+/// On a thread of its own, because a read from a terminal that has hung up may never return.
+fn read_events() -> Receiver<io::Result<Event>> {
+    let (sender, events) = mpsc::channel();
+    std::thread::spawn(move || {
+        loop {
+            let event = event::read();
+            let has_failed = event.is_err();
+            if sender.send(event).is_err() || has_failed {
+                break;
+            }
+        }
+    });
+    events
+}
+
+fn is_suspend_key(event: &Event) -> bool {
+    let key = event.as_key_press_event();
+    key.is_some_and(|key| key.code == KeyCode::Char('z') && key.modifiers == KeyModifiers::CONTROL)
+}
+
+/// It is never dropped, since its `Drop` panics once the terminal has hung up. `give_back` does that work.
+fn enter() -> io::Result<ManuallyDrop<DefaultTerminal>> {
+    enable_raw_mode()?;
+    execute!(stdout(), EnterAlternateScreen, EnableMouseCapture)?;
+    Ok(ManuallyDrop::new(Terminal::new(CrosstermBackend::new(
+        stdout(),
+    ))?))
+}
+
+/// A terminal that cannot be written to needs no restoring, so failures are ignored.
+fn give_back() {
+    let _ = execute!(stdout(), DisableMouseCapture, Show);
+    let _ = ratatui::try_restore();
+}
+
+/// Each is set when a signal asks for it.
+#[derive(Default)]
+struct Signals {
+    end: Arc<AtomicBool>,
+    suspend: Arc<AtomicBool>,
+    resume: Arc<AtomicBool>,
+}
+
+impl Signals {
+    fn register() -> io::Result<Signals> {
+        use signal_hook::{consts, flag};
+        let signals = Signals::default();
+        for &signal in consts::TERM_SIGNALS {
+            flag::register(signal, signals.end.clone())?;
+        }
+        #[cfg(unix)]
+        {
+            flag::register(consts::SIGHUP, signals.end.clone())?;
+            flag::register(consts::SIGTSTP, signals.suspend.clone())?;
+            flag::register(consts::SIGCONT, signals.resume.clone())?;
+        }
+        Ok(signals)
+    }
+}
+
+/// Returns once the shell has continued the process.
+fn suspend() -> io::Result<()> {
+    #[cfg(unix)]
+    signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
+    Ok(())
 }

@@ -1,7 +1,8 @@
 //! Styles. The colours are mid-tones, which read on light and dark backgrounds, and no background is ever set.
 //! Whatever has a colour also has a name, a mark or a weight.
 
-use crate::mir::target::{Arch, Bank, Class};
+use crate::analysis::glossary::{Hue, hue_of_bank, hue_of_word};
+use crate::mir::target::Bank;
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Block;
@@ -13,48 +14,49 @@ pub const SELECTED: Style = Style::new().reversed();
 pub const ALARM: Style = Style::new().fg(Color::Indexed(197)).bold();
 pub const ACCENT: Style = Style::new().fg(Color::Indexed(30)).bold();
 
-pub fn bank(bank: Option<Bank>) -> Style {
-    match bank {
-        Some(Bank::Sgpr | Bank::Gpr) => PLAIN.fg(Color::Indexed(32)),
-        Some(Bank::Vgpr | Bank::Fpr) => PLAIN.fg(Color::Indexed(28)),
-        Some(Bank::Agpr) => PLAIN.fg(Color::Indexed(166)),
-        Some(Bank::Either) => PLAIN.fg(Color::Indexed(134)),
-        _ => PLAIN,
+fn style_of(hue: Option<Hue>) -> Style {
+    match hue {
+        Some(Hue::Scalar) => PLAIN.fg(Color::Indexed(32)),
+        Some(Hue::Vector) => PLAIN.fg(Color::Indexed(28)),
+        Some(Hue::Matrix) => PLAIN.fg(Color::Indexed(166)),
+        Some(Hue::Undecided) => PLAIN.fg(Color::Indexed(134)),
+        None => PLAIN,
     }
+}
+
+pub fn bank(bank: Option<Bank>) -> Style {
+    style_of(bank.and_then(hue_of_bank))
 }
 
 /// A line of prose, with each bank and class in its colour.
 pub fn prose(text: &str) -> Line<'static> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let spans = text.split_inclusive(|c| !is_word(c)).flat_map(|piece| {
-        let (word, rest) = piece.split_at(piece.trim_end_matches(|c| !is_word(c)).len());
-        let named = word
-            .strip_suffix('s')
-            .unwrap_or(word)
-            .to_lowercase()
-            .parse()
-            .ok()
-            .filter(|_| word.len() > 2);
-        let style = bank(named.or_else(|| Class::named(Arch::Amdgpu, word)?.bank()));
-        [
-            Span::styled(word.to_owned(), style),
-            Span::raw(rest.to_owned()),
-        ]
-    });
-    Line::from_iter(spans)
+    let is_break = |c: char| !c.is_alphanumeric() && c != '_';
+    let mut line = Line::default();
+    for piece in text.split_inclusive(is_break) {
+        let (word, rest) = piece.split_at(piece.trim_end_matches(is_break).len());
+        line.push_span(Span::styled(word.to_owned(), style_of(hue_of_word(word))));
+        line.push_span(rest.to_owned());
+    }
+    line
 }
 
-/// Lines after the first of a paragraph keep its indentation.
+/// Lines after the first of a paragraph keep its indentation, and clear its bullet.
 pub fn wrap(text: &str, width: u16) -> Vec<String> {
-    let lines = text.split('\n').flat_map(|paragraph| {
-        let indent = &paragraph[..paragraph.len() - paragraph.trim_start().len()];
-        let options = textwrap::Options::new(width.max(1).into()).subsequent_indent(indent);
-        let options = options
+    let mut lines = Vec::new();
+    for paragraph in text.split('\n') {
+        let lead = paragraph.chars().take_while(|&c| c == ' ' || c == '•');
+        let indent = " ".repeat(lead.count());
+        let options = textwrap::Options::new(width.max(1).into())
+            .subsequent_indent(&indent)
             .word_splitter(textwrap::WordSplitter::NoHyphenation)
             .word_separator(textwrap::WordSeparator::AsciiSpace);
-        textwrap::wrap(paragraph, options)
-    });
-    lines.map(String::from).collect()
+        lines.extend(
+            textwrap::wrap(paragraph, options)
+                .into_iter()
+                .map(String::from),
+        );
+    }
+    lines
 }
 
 pub fn paragraphs(text: &str, width: u16) -> Vec<Line<'static>> {
@@ -73,6 +75,11 @@ pub fn pane(title: &str, has_focus: bool) -> Block<'static> {
     Block::bordered()
         .border_style(if has_focus { ACCENT } else { FAINT })
         .title(title)
+}
+
+/// For the right end of a border, to say that there is more beyond it.
+pub fn more(text: &str) -> Line<'static> {
+    Line::styled(format!(" {text} "), ACCENT).right_aligned()
 }
 
 /// Keys and what they do, for the foot of a screen.

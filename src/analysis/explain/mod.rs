@@ -59,13 +59,24 @@ impl Narrator {
         self.replay.seek(trace, trace[id].edits().start)
     }
 
+    /// In one paragraph.
     pub fn explain(&mut self, trace: &Trace, id: DecisionId) -> String {
+        self.tell(trace, id, Form::Paragraph)
+    }
+
+    /// For a screen, where a sum is a small table.
+    pub fn set_out(&mut self, trace: &Trace, id: DecisionId) -> String {
+        self.tell(trace, id, Form::WithTables)
+    }
+
+    fn tell(&mut self, trace: &Trace, id: DecisionId, form: Form) -> String {
         let function = self.replay.seek(trace, trace[id].edits().start);
         let scene = Scene {
             trace,
             id,
             function,
             outcome: &self.outcome,
+            form,
         };
         let explanation = match trace[id].facts {
             Facts::Sgpr(facts) => sgpr_copies::explain(&scene, facts),
@@ -77,10 +88,19 @@ impl Narrator {
             Facts::Crash(crash) => crash::explain(&scene, crash),
         };
         match doubt(trace, id) {
+            Some(doubt) if form == Form::WithTables => {
+                format!("{explanation}\nThis is uncertain: {doubt}.")
+            }
             Some(doubt) => format!("{explanation} This is uncertain: {doubt}."),
             None => explanation,
         }
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Paragraph,
+    WithTables,
 }
 
 /// One decision, and the function as that decision found it.
@@ -89,6 +109,7 @@ struct Scene<'a> {
     id: DecisionId,
     function: &'a Function,
     outcome: &'a Outcome,
+    form: Form,
 }
 
 impl Scene<'_> {

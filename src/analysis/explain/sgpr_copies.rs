@@ -265,6 +265,17 @@ fn score(scene: &Scene, facts: SgprFacts) -> String {
     } else {
         "the copy becomes a readfirstlane and the chain stays scalar"
     };
+    if scene.form == super::Form::WithTables {
+        return [
+            format!("{opening} scores {score}, {standing}, {link} {outcome}."),
+            format!("    {chain:>2}  scalar instructions in its chain"),
+            format!("  − {copies_back:>2}  copies back to VGPRs"),
+            format!("  − {siblings:>2}  siblings"),
+            format!("  − {readfirstlanes:>2}  readfirstlanes"),
+            format!("  = {score:>2}  score{floor}"),
+        ]
+        .join("\n");
+    }
     format!(
         "{opening} feeds a chain of {}. The penalties are {} back to VGPRs, {} and {}. Score: {chain} − {copies_back} − {siblings} − \
          {readfirstlanes} = {score}{floor}. That is {standing}, {link} {outcome}.",

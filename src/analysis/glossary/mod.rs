@@ -1,9 +1,15 @@
 //! Says what a word means: a term from `terms.txt`, or an opcode, class or register from the tables.
 
+mod hues;
+
+pub use hues::{Hue, hue_of_bank, hue_of_word};
+
 use super::count;
-use crate::mir::target::{Bank, Class, Opcode, PhysReg, SubReg, Subtarget, Trait};
+use crate::mir::target::{Arch, Bank, Class, Opcode, PhysReg, SubReg, Subtarget, Trait};
 
 const TERMS: &str = include_str!("terms.txt");
+/// Words that mean something else there.
+const AARCH64_TERMS: &str = include_str!("aarch64.txt");
 
 pub struct Definition {
     pub term: String,
@@ -12,44 +18,43 @@ pub struct Definition {
 
 /// Everything that can be said about a word as it stands in MIR or in an explanation.
 pub fn define(word: &str, subtarget: &Subtarget) -> Option<Definition> {
-    let (arch, bare) = (
-        subtarget.arch,
-        word.trim_start_matches(['$', '%', '.', ':'])
-            .trim_start_matches("subreg."),
-    );
-    let from_tables = if word.starts_with('$') {
-        PhysReg::named(arch, bare).map(physical_register)
-    } else {
-        let opcode = Opcode::named(arch, bare)
-            .filter(|opcode| !opcode.is(Trait::GENERIC) || term(bare).is_none());
-        let part = || {
-            SubReg::named(arch, bare).map(|part| {
-                format!(
-                    "A subregister: bits {} to {} of the register.",
-                    part.bits().start,
-                    part.bits().end - 1
-                )
-            })
-        };
-        opcode
-            .map(|opcode| instruction(opcode, subtarget))
-            .or_else(|| Class::named(arch, bare).map(register_class))
-            .or_else(part)
-    };
+    let bare = word
+        .trim_start_matches(['$', '%', '.', ':'])
+        .trim_start_matches("subreg.");
     let stem = bare
         .split('.')
         .next()
         .unwrap_or(bare)
         .trim_end_matches("_lo");
-    let meanings: Vec<_> = term(stem)
-        .map(|(_, meaning)| meaning.to_owned())
-        .into_iter()
-        .chain(from_tables)
-        .collect();
+    let mut meanings = Vec::from_iter(term(stem, subtarget.arch).map(str::to_owned));
+    if word.starts_with('$') {
+        meanings.extend(PhysReg::named(subtarget.arch, bare).map(physical_register));
+    } else {
+        meanings.extend(from_tables(bare, subtarget));
+    }
     (!meanings.is_empty()).then(|| Definition {
         term: word.to_owned(),
         meaning: meanings.join(" "),
     })
+}
+
+/// An opcode, a class or a subregister.
+fn from_tables(name: &str, subtarget: &Subtarget) -> Option<String> {
+    let arch = subtarget.arch;
+    if let Some(opcode) = Opcode::named(arch, name) {
+        // The tables have nothing to add about the likes of COPY.
+        let is_told = opcode.is(Trait::GENERIC) && term(name, arch).is_some();
+        return (!is_told).then(|| instruction(opcode, subtarget));
+    }
+    if let Some(class) = Class::named(arch, name) {
+        return Some(register_class(class));
+    }
+    let bits = SubReg::named(arch, name)?.bits();
+    Some(format!(
+        "A subregister: bits {} to {} of the register.",
+        bits.start,
+        bits.end - 1
+    ))
 }
 
 /// The definitions of the words in a text, each once, in order.
@@ -71,16 +76,23 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-fn term(word: &str) -> Option<(&'static str, &'static str)> {
+fn term(word: &str, arch: Arch) -> Option<&'static str> {
     // "AND" is a term and "and" is not, but "Score" and "$exec" are.
     let is_spelling = |known: &str| {
         known == word
             || (known.eq_ignore_ascii_case(word) && !matches!(known, "AND" | "NOT" | "OR"))
     };
-    TERMS
+    let own = if arch == Arch::AArch64 {
+        AARCH64_TERMS
+    } else {
+        ""
+    };
+    let mut entries = own
         .lines()
-        .filter_map(|line| line.split_once(": "))
-        .find(|(spellings, _)| spellings.split('|').any(is_spelling))
+        .chain(TERMS.lines())
+        .filter_map(|line| line.split_once(": "));
+    let (_, meaning) = entries.find(|(spellings, _)| spellings.split('|').any(is_spelling))?;
+    Some(meaning)
 }
 
 fn bank_words(class: Class) -> &'static str {

@@ -78,3 +78,10 @@ pub enum Role {
     #[strum(to_string = "copies it on")]
     CopiesOn,
 }
+
+impl Role {
+    /// Whether the instruction plays it through an operand that is not encoded.
+    pub fn is_about_implicit_operand(self) -> bool {
+        matches!(self, Role::ReadsFlags | Role::Other)
+    }
+}

@@ -1,125 +1,150 @@
 //! From an event to what it does.
 
 use super::prompt::Purpose;
-use super::stepping::Way::{Backwards, Forwards};
-use super::timeline::INPUT;
-use super::{Choice, Explorer, Pane};
+use super::{Choice, Dialog, Explorer};
+use crate::analysis::Side;
 use crate::ui::app::Next;
 use crate::ui::keys::Action;
-use crate::ui::menu::{Item, Reply};
+use crate::ui::menu::{self, Menu};
+use crate::ui::model::INPUT;
+use crate::ui::panes::{Input, PANES, Reply, decisions};
+use crate::ui::selection::Way::{self, Backwards, Forwards};
 use anyhow::Result;
-use crossterm::event::Event;
+use crossterm::event::{Event, KeyEvent, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
 
-const COLUMNS_PER_SCROLL: usize = 8;
-const PANES: [Pane; 6] = [
-    Pane::Left,
-    Pane::Right,
-    Pane::Why,
-    Pane::Table,
-    Pane::Findings,
-    Pane::Decisions,
-];
+const ROWS_PER_NOTCH: isize = 3;
 
 impl Explorer {
     pub fn handle(&mut self, event: &Event) -> Next {
-        if matches!(event, Event::Key(_) | Event::Mouse(_)) {
-            self.notice = None;
+        if event.is_key() || event.is_mouse() {
+            self.selection.notice = None;
         }
-        self.route(event).unwrap_or_else(|error| {
+        self.desk.catch_up(&self.selection);
+        let next = self.route(event).unwrap_or_else(|error| {
             self.show_error(&error);
             Next::Stay
-        })
+        });
+        self.desk.catch_up(&self.selection);
+        self.start_request();
+        next
     }
 
     fn route(&mut self, event: &Event) -> Result<Next> {
-        if self.prompt.is_some() {
-            self.type_into_prompt(event)?;
-        } else if let Some(mut menu) = self.menu.take() {
-            match menu.handle(event) {
-                Reply::Open => self.menu = Some(menu),
-                Reply::Closed => {}
-                Reply::Chosen(choice) => return self.choose(choice),
-                Reply::Passed(Action::Explain) => self.explain_words(None, &menu.text()),
-                Reply::Passed(action) => return self.act(action),
-            }
-        } else if let Event::Mouse(mouse) = event {
-            self.point(mouse);
-        } else if let Some(action) = event.as_key_event().as_ref().and_then(Action::of) {
-            return self.act(action);
+        match (self.dialog.take(), event) {
+            (Some(Dialog::Prompt(prompt)), _) => self.type_into(prompt, event)?,
+            (Some(Dialog::Menu(menu)), _) => return self.browse(menu, event),
+            (None, Event::Mouse(mouse)) => self.point(mouse),
+            (None, Event::Key(key)) => return self.press(key),
+            (None, _) => {}
         }
         Ok(Next::Stay)
     }
 
-    fn choose(&mut self, choice: Choice) -> Result<Next> {
+    fn browse(&mut self, mut menu: Menu<Choice>, event: &Event) -> Result<Next> {
+        match menu.handle(event) {
+            menu::Reply::Open => self.dialog = Some(Dialog::Menu(menu)),
+            menu::Reply::Closed => {}
+            menu::Reply::Chosen(choice) => self.choose(choice)?,
+            menu::Reply::Passed(key) if Action::of(&key) == Some(Action::Explain) => {
+                self.explain_words(None, &menu.text());
+            }
+            menu::Reply::Passed(key) => return self.press(&key),
+        }
+        Ok(Next::Stay)
+    }
+
+    fn choose(&mut self, choice: Choice) -> Result<()> {
         match choice {
-            Choice::Jump(place) => self.jump(place),
-            Choice::Function(function) => self.show_function(function)?,
+            Choice::Jump(place) => {
+                self.selection.jump(place);
+                self.desk.show_what_was_jumped_to();
+            }
+            Choice::Function(place) => self.show_function(place)?,
             Choice::Rule(side, rule) => self.set_rule(side, rule),
             Choice::Define(text) => self.explain_words(None, &text),
             Choice::AskWhereToSave(document) => self.ask_where_to_save(document),
             Choice::Overwrite(document, path) => self.write(document, &path)?,
         }
+        Ok(())
+    }
+
+    /// The wheel scrolls the pane under the pointer, and a click selects.
+    fn point(&mut self, mouse: &MouseEvent) {
+        let point = Position::new(mouse.column, mouse.row);
+        let selection = &mut self.selection;
+        match mouse.kind {
+            MouseEventKind::ScrollDown => self.desk.scroll_at(point, ROWS_PER_NOTCH, selection),
+            MouseEventKind::ScrollUp => self.desk.scroll_at(point, -ROWS_PER_NOTCH, selection),
+            MouseEventKind::ScrollRight => self.send(Input::Action(Action::ScrollRight)),
+            MouseEventKind::ScrollLeft => self.send(Input::Action(Action::ScrollLeft)),
+            MouseEventKind::Down(_) => self.desk.click(point, selection),
+            _ => {}
+        }
+    }
+
+    fn send(&mut self, input: Input) {
+        self.desk.send(input, &mut self.selection);
+    }
+
+    fn press(&mut self, key: &KeyEvent) -> Result<Next> {
+        let opened = PANES
+            .iter()
+            .find(|spec| spec.opener.is_some_and(|opener| opener.is(key)));
+        if self.desk.keys().iter().any(|own| own.is(key)) {
+            self.send(Input::Key(key.code));
+        } else if let Some(spec) = opened {
+            self.selection.model().answers.forget_failures();
+            self.desk.toggle(spec);
+        } else if let Some(action) = Action::of(key) {
+            return self.act(action);
+        }
         Ok(Next::Stay)
     }
 
-    pub fn act(&mut self, action: Action) -> Result<Next> {
-        let page = self.drawn.height(self.focus).max(2) as isize - 1;
+    fn act(&mut self, action: Action) -> Result<Next> {
+        if action == Action::Zoom && self.desk.zoom_guest() {
+            return Ok(Next::Stay);
+        }
+        let input = match action {
+            Action::Down => Input::Move(1),
+            Action::Up => Input::Move(-1),
+            Action::PageDown => Input::Move(self.desk.page()),
+            Action::PageUp => Input::Move(-self.desk.page()),
+            _ => Input::Action(action),
+        };
+        if self.desk.send(input, &mut self.selection) != Reply::Passed {
+            return Ok(Next::Stay);
+        }
+
+        let selection = &mut self.selection;
         match action {
-            Action::Next => self.step(Forwards),
-            Action::Previous => self.step(Backwards),
-            Action::First => self.go_to_step(INPUT),
-            Action::Last => self.go_to_last(),
-            Action::NextPhase => self.go_to_phase(Forwards),
-            Action::PreviousPhase => self.go_to_phase(Backwards),
-            Action::StepInto => self.step_into(),
-            Action::StepOver => self.step_over(),
-            Action::NextDifference => self.go_to_difference(Forwards),
-            Action::PreviousDifference => self.go_to_difference(Backwards),
+            Action::Next => selection.take_step(Forwards),
+            Action::Previous => selection.take_step(Backwards),
+            Action::First => selection.go_to_step(INPUT),
+            Action::Last => selection.go_to_last(),
+            Action::NextPhase => selection.go_to_phase(Forwards),
+            Action::PreviousPhase => selection.go_to_phase(Backwards),
+            Action::StepInto => selection.step_into(),
+            Action::StepOver => selection.step_over(),
+            Action::NextDifference => selection.go_to_difference(Forwards),
+            Action::PreviousDifference => selection.go_to_difference(Backwards),
             Action::GoTo => self.ask(Purpose::GoTo, ""),
             Action::Breakpoint => self.ask(Purpose::Breakpoint, ""),
-            Action::Continue => self.continue_to_breakpoint(Forwards),
-            Action::ContinueBackwards => self.continue_to_breakpoint(Backwards),
+            Action::Continue => selection.continue_to(&self.breakpoints, Forwards),
+            Action::ContinueBackwards => selection.continue_to(&self.breakpoints, Backwards),
 
-            Action::Down => self.move_in_pane(1),
-            Action::Up => self.move_in_pane(-1),
-            Action::PageDown => self.move_in_pane(page),
-            Action::PageUp => self.move_in_pane(-page),
-            Action::ScrollRight => self.first_column += COLUMNS_PER_SCROLL,
-            Action::ScrollLeft => {
-                self.first_column = self.first_column.saturating_sub(COLUMNS_PER_SCROLL)
+            Action::NextWord => selection.move_by_word(Forwards),
+            Action::PreviousWord => selection.move_by_word(Backwards),
+            Action::NextPane => self.desk.move_focus(Forwards, selection),
+            Action::PreviousPane => self.desk.move_focus(Backwards, selection),
+            Action::Open => selection.go_to_definition(),
+            Action::NextUse => selection.go_to_use(),
+            Action::JumpBack => selection.jump_back(),
+            Action::Search if self.desk.focus() == &decisions::SPEC => {
+                self.ask(Purpose::SearchDecisions, "");
             }
-            Action::NextWord => self.move_by_word(Forwards),
-            Action::PreviousWord => self.move_by_word(Backwards),
-            Action::NextPane | Action::PreviousPane => {
-                let way = if action == Action::NextPane {
-                    Forwards
-                } else {
-                    Backwards
-                };
-                let here = PANES
-                    .iter()
-                    .position(|&pane| pane == self.focus)
-                    .unwrap_or(0);
-                way.round(here, PANES.len())
-                    .take(1)
-                    .for_each(|next| self.focus_on(PANES[next]));
-            }
-            Action::Open => match self.focus {
-                Pane::Table => self.open_table_row(),
-                Pane::Findings => self.open_finding(),
-                Pane::Decisions => self.step_into(),
-                _ => self.go_to_definition(),
-            },
-            Action::NextUse => self.go_to_mention(false),
-            Action::JumpBack => self.jump_back(),
-            Action::Search => self.ask(
-                if self.focus == Pane::Decisions {
-                    Purpose::SearchDecisions
-                } else {
-                    Purpose::SearchMir
-                },
-                "",
-            ),
+            Action::Search => self.ask(Purpose::SearchMir, ""),
             Action::NextMatch => self.find_match(Forwards),
             Action::PreviousMatch => self.find_match(Backwards),
 
@@ -131,73 +156,52 @@ impl Explorer {
             Action::Flip => self.flip(),
 
             Action::Overview => self.show_overview(),
-            Action::Table => self.toggle_focus(Pane::Table),
-            Action::Findings => self.toggle_focus(Pane::Findings),
-            Action::WholeExplanation => self.show("Why", vec![Item::prose(&self.explanation)]),
-            Action::Map => self.show_map(),
-            Action::Accumulators => self.show_accumulators(),
-            Action::Filter => self.ask(Purpose::Filter, &self.outline.filter.clone()),
-            Action::FoldRuns => {
-                self.outline.folds_runs ^= true;
-                self.outline.rebuild(&self.session);
+            Action::WholeExplanation => self.show_whole_explanation(),
+            Action::Filter => {
+                let filter = selection.outline().filter.clone();
+                self.ask(Purpose::Filter, &filter);
             }
-            Action::FoldLines => {
-                self.folds_lines ^= true;
-                self.listing.refit();
-            }
-            Action::Zoom => self.is_zoomed = Some(!self.drawn.is_zoomed),
+            Action::FoldRuns => selection.toggle_like_folds(),
+            Action::FoldIdle => selection.toggle_idle_folds(),
 
             Action::PickFunction => self.pick_function(),
-            Action::PickLeftRule => self.pick_rule(0),
-            Action::PickRightRule => self.pick_rule(1),
+            Action::PickLeft => self.pick_side(Side::Left),
+            Action::PickRight => self.pick_side(Side::Right),
             Action::Verify => self.start_verifying(),
-            Action::Assembly => self.start_assembling(),
             Action::Save => self.pick_document(),
             Action::Reload => self.reload()?,
             Action::Help => self.show_help(),
-            Action::Cancel if self.jobs.is_running() => self.stop_job(),
-            Action::Cancel if !self.outline.filter.is_empty() => self.set_filter(String::new()),
-            Action::Cancel if !matches!(self.focus, Pane::Left | Pane::Right) => {
-                self.put_cursor_on_side(self.side)
-            }
-            Action::Cancel => return Ok(Next::Back),
+            Action::Cancel => return Ok(self.cancel()),
             Action::Quit => return Ok(Next::Quit),
+
+            // These are the panes' own.
+            Action::Down
+            | Action::Up
+            | Action::PageDown
+            | Action::PageUp
+            | Action::ScrollRight
+            | Action::ScrollLeft
+            | Action::FoldLines
+            | Action::Zoom => {}
         }
         Ok(Next::Stay)
     }
 
-    pub(super) fn focus_on(&mut self, pane: Pane) {
-        match pane {
-            Pane::Left | Pane::Right => self.put_cursor_on_side(usize::from(pane == Pane::Right)),
-            _ => self.focus = pane,
+    fn cancel(&mut self) -> Next {
+        if self.jobs.is_running() {
+            self.stop_job();
+        } else if !self.selection.outline().filter.is_empty() {
+            self.selection.set_filter(String::new());
+        } else if !self.desk.back_to_code() {
+            return Next::Back;
         }
+        Next::Stay
     }
 
-    fn toggle_focus(&mut self, pane: Pane) {
-        if self.focus == pane {
-            self.put_cursor_on_side(self.side)
-        } else {
-            self.focus = pane
-        }
-    }
-
-    fn move_in_pane(&mut self, rows: isize) {
-        match self.focus {
-            Pane::Left | Pane::Right => self.move_by_lines(rows),
-            Pane::Why => self.why_scroll.by(rows),
-            Pane::Table => self.table.move_by(rows, self.session.tracked.len()),
-            Pane::Findings => self.findings.move_by(rows, self.session.findings().len()),
-            Pane::Decisions if rows.abs() == 1 => {
-                self.step(if rows > 0 { Forwards } else { Backwards })
-            }
-            Pane::Decisions => {
-                let row = self
-                    .outline
-                    .row_of(self.current)
-                    .saturating_add_signed(rows)
-                    .min(self.outline.rows.len() - 1);
-                self.go_to_step(self.outline.rows[row].0);
-            }
+    pub(super) fn find_match(&mut self, way: Way) {
+        match &self.search {
+            Some(search) => self.selection.find(search, way),
+            None => self.say("There is no search yet; / starts one"),
         }
     }
 }

@@ -1,23 +1,21 @@
 //! Work that may need llc. It runs on another thread, so that the explorer stays live and can stop it.
 
 use super::Explorer;
-use crate::driver::compare::Finisher;
 use crate::driver::verify::{Agreement, Verifier};
 use crate::driver::{Input, Options};
 use crate::llc::Cancel;
-use crate::llc::assembly::Assembly;
-use crate::passes::Trace;
 use crate::ui::menu::Item;
-use crate::ui::theme::{self, clipped};
+use crate::ui::model::Request;
 use anyhow::Result;
+use std::any::Any;
 use std::path::PathBuf;
 use std::thread::JoinHandle;
 
-/// The results from llc come with a caution if it is another version.
 pub enum Finished {
+    /// With a caution if the llc is of another version.
     Verified(Agreement, Option<String>),
-    /// Each side with its title.
-    Assembled([(String, Result<Assembly>); 2], Option<String>),
+    /// For a pane's request.
+    Answered(Box<dyn Any + Send>),
     Reloaded(Box<Input>),
     /// Holds its own failure, which is told even when the job is stopped.
     Saved(Result<PathBuf>),
@@ -25,6 +23,8 @@ pub enum Finished {
 
 struct Job {
     doing: &'static str,
+    /// The request of a pane that it serves, if it does.
+    request: Option<Request>,
     cancel: Cancel,
     thread: JoinHandle<Result<Finished>>,
 }
@@ -37,32 +37,42 @@ impl Job {
     }
 }
 
+/// A few words for the header.
+#[derive(Clone, Copy)]
+pub struct Status {
+    pub words: &'static str,
+    pub is_bad: bool,
+}
+
 #[derive(Default)]
 pub struct Jobs {
     running: Option<Job>,
-    /// llc's verdict on this function, and whether it is bad news.
-    verdict: Option<(&'static str, bool)>,
+    /// llc's verdict on this function.
+    verdict: Option<Status>,
 }
 
 impl Jobs {
-    /// For the header.
-    pub fn status(&self) -> Option<(&'static str, bool)> {
-        self.running
-            .as_ref()
-            .map(|job| (job.doing, false))
-            .or(self.verdict)
+    pub fn status(&self) -> Option<Status> {
+        let doing = self.running.as_ref().map(|job| Status {
+            words: job.doing,
+            is_bad: false,
+        });
+        doing.or(self.verdict)
     }
 
     pub fn is_running(&self) -> bool {
         self.running.is_some()
     }
 
+    fn request(&self) -> Option<Request> {
+        self.running.as_ref()?.request
+    }
+
     /// It waits, so that no llc outlives the explorer and no save is cut short.
     fn stop(&mut self) -> Option<Result<Finished>> {
-        self.running
-            .take()
-            .inspect(|job| job.cancel.cancel())
-            .map(Job::wait)
+        let job = self.running.take()?;
+        job.cancel.cancel();
+        Some(job.wait())
     }
 }
 
@@ -77,26 +87,56 @@ impl Explorer {
     pub(super) fn start_job(
         &mut self,
         doing: &'static str,
-        work: impl FnOnce(&Input, &Options) -> Result<Finished> + Send + 'static,
+        work: impl FnOnce(&Options) -> Result<Finished> + Send + 'static,
     ) {
         self.end_job();
-        let (input, options) = (
-            self.input.clone(),
-            Options {
-                cancel: Cancel::default(),
-                ..self.options.clone()
-            },
-        );
-        let cancel = options.cancel.clone();
+        let cancel = Cancel::default();
+        let options = Options {
+            cancel: cancel.clone(),
+            ..self.file.options.clone()
+        };
         self.jobs.running = Some(Job {
             doing,
+            request: None,
             cancel,
-            thread: std::thread::spawn(move || work(&input, &options)),
+            thread: std::thread::spawn(move || work(&options)),
         });
     }
 
+    /// Starts on what a pane lacks, unless there is other work.
+    pub(super) fn start_request(&mut self) {
+        let model = self.model();
+        let lacking = self
+            .desk
+            .requests()
+            .find(|&request| !model.answers.has(request));
+        let Some(request) = lacking.filter(|_| !self.jobs.is_running()) else {
+            return;
+        };
+        let runs = model.runs.clone();
+        self.start_job(request.doing, move |options| {
+            (request.work_out)(&runs, options).map(Finished::Answered)
+        });
+        if let Some(job) = &mut self.jobs.running {
+            job.request = Some(request);
+        }
+    }
+
+    /// Before the runs that it is about are replaced.
+    pub(super) fn end_request(&mut self) {
+        if self.jobs.request().is_some() {
+            self.end_job();
+        }
+    }
+
+    /// Before the function is replaced.
+    pub(super) fn forget_jobs(&mut self) {
+        self.end_job();
+        self.jobs.verdict = None;
+    }
+
     /// Drops what the job found, but a save goes on without llc. Gives the file that it wrote.
-    pub(super) fn end_job(&mut self) -> Option<PathBuf> {
+    fn end_job(&mut self) -> Option<PathBuf> {
         let Ok(Finished::Saved(outcome)) = self.jobs.stop()? else {
             return None;
         };
@@ -104,6 +144,10 @@ impl Explorer {
     }
 
     pub(super) fn stop_job(&mut self) {
+        if let Some(request) = self.jobs.request() {
+            let why = "Stopped. Open this pane again to start over.".to_owned();
+            self.model().answers.record(request, Err(why));
+        }
         match self.end_job() {
             Some(path) => self.say(format!("Stopped llc, and saved {}", path.display())),
             None => self.say("Stopped llc"),
@@ -111,31 +155,14 @@ impl Explorer {
     }
 
     pub(super) fn start_verifying(&mut self) {
-        let function = self.function;
-        self.start_job("asking llc… Esc stops", move |input, options| {
-            let llc = options.find_llc()?;
-            let verifier =
-                Verifier::new(input, &input.module.functions[function..=function], &llc)?;
-            Ok(Finished::Verified(
-                verifier.run().remove(0),
-                llc.version_caution(),
-            ))
-        });
-    }
-
-    pub(super) fn start_assembling(&mut self) {
-        let sides = self
-            .session
-            .runs
-            .each_ref()
-            .map(|run| (run.recipe.title(), run.trace.clone()));
-        self.start_job("compiling… Esc stops", move |input, options| {
-            let llc = &options.find_llc()?;
-            let finish = |(title, trace): &(String, Trace)| {
-                (title.clone(), Finisher { input, llc }.finish(trace))
-            };
-            let finished = rayon::join(|| finish(&sides[0]), || finish(&sides[1]));
-            Ok(Finished::Assembled(finished.into(), llc.version_caution()))
+        let subject = self.file.subject.clone();
+        self.start_job("asking llc… Esc stops", move |options| {
+            let llc = subject.input.find_llc(options)?;
+            let function = std::slice::from_ref(subject.function());
+            let agreement = Verifier::new(&subject.input, function, &llc)?
+                .run()
+                .remove(0);
+            Ok(Finished::Verified(agreement, llc.version_caution()))
         });
     }
 
@@ -144,16 +171,31 @@ impl Explorer {
         let Some(job) = self.jobs.running.take_if(|job| job.thread.is_finished()) else {
             return false;
         };
-        if let Err(error) = job.wait().and_then(|finished| self.show_finished(finished)) {
-            self.show_error(&error);
+        let request = job.request;
+        if let Err(error) = job
+            .wait()
+            .and_then(|finished| self.accept(request, finished))
+        {
+            match request {
+                Some(request) => self
+                    .model()
+                    .answers
+                    .record(request, Err(format!("{error:#}"))),
+                None => self.show_error(&error),
+            }
         }
+        self.start_request();
         true
     }
 
-    fn show_finished(&mut self, finished: Finished) -> Result<()> {
+    fn accept(&mut self, request: Option<Request>, finished: Finished) -> Result<()> {
         match finished {
             Finished::Verified(agreement, caution) => self.show_agreement(agreement, caution),
-            Finished::Assembled(sides, caution) => self.show_assembly(&sides, caution),
+            Finished::Answered(answer) => {
+                if let Some(request) = request {
+                    self.model().answers.record(request, Ok(answer));
+                }
+            }
             Finished::Reloaded(input) => self.replace_input(*input)?,
             Finished::Saved(path) => self.say(format!("Saved {}", path?.display())),
         }
@@ -161,71 +203,17 @@ impl Explorer {
     }
 
     fn show_agreement(&mut self, agreement: Agreement, caution: Option<String>) {
-        let (verdict, detail) = match agreement {
-            Agreement::Same => (("✓ llc agrees", false), None),
-            Agreement::BothCrash => (("✓ llc crashes too", false), None),
-            Agreement::Differs(how) => (("✗ llc differs", true), Some(how)),
-            Agreement::NoAnswer(why) => (("✗ llc gave no answer", true), Some(why)),
+        let (words, fault) = match agreement {
+            Agreement::Same => ("✓ llc agrees", None),
+            Agreement::BothCrash => ("✓ llc crashes too", None),
+            Agreement::Differs(how) => ("✗ llc differs", Some(how)),
+            Agreement::NoAnswer(why) => ("✗ llc gave no answer", Some(why)),
         };
-        self.jobs.verdict = Some(verdict);
-        let notes: Vec<_> = detail.into_iter().chain(caution).map(Item::prose).collect();
+        let is_bad = fault.is_some();
+        self.jobs.verdict = Some(Status { words, is_bad });
+        let notes: Vec<_> = fault.into_iter().chain(caution).map(Item::prose).collect();
         if !notes.is_empty() {
-            self.show(verdict.0, notes);
+            self.show(words, notes);
         }
     }
-
-    fn show_assembly(&mut self, sides: &[(String, Result<Assembly>); 2], caution: Option<String>) {
-        let column = |(title, assembly): &(String, Result<Assembly>)| {
-            let mut lines = vec![title.clone()];
-            match assembly {
-                Ok(assembly) => lines.extend(assembly_lines(assembly)),
-                Err(error) => lines.extend(theme::wrap(&format!("{error:#}"), 34)),
-            }
-            lines
-        };
-        let [left, right] = sides.each_ref().map(column);
-        let width = (usize::from(self.drawn.width).saturating_sub(8) / 2).min(70);
-        let cell = |lines: &[String], row: usize| {
-            clipped(lines.get(row).map_or("", String::as_str), width)
-        };
-        let rows = (0..left.len().max(right.len())).map(|row| {
-            Item::verbatim(format!(
-                "{:width$} │ {}",
-                cell(&left, row),
-                cell(&right, row)
-            ))
-        });
-        self.show(
-            "The inner loops, as llc finishes them",
-            caution.map(Item::prose).into_iter().chain(rows).collect(),
-        );
-    }
-}
-
-fn assembly_lines(assembly: &Assembly) -> Vec<String> {
-    let measures = assembly.measures;
-    let in_loops = [
-        (measures.loop_instructions, "instructions"),
-        (measures.bank_moves, "bank moves"),
-        (measures.scratch_accesses, "scratch accesses"),
-    ];
-    let mut lines =
-        Vec::from(in_loops.map(|(number, what)| format!("{number:>5} {what} in loops")));
-    lines.extend(
-        measures
-            .occupancy
-            .map(|waves| format!("{waves:>5} waves of occupancy")),
-    );
-    lines.push(if assembly.hot_loop.is_empty() {
-        "There is no loop.".to_owned()
-    } else {
-        String::new()
-    });
-    lines.extend(
-        assembly
-            .hot_loop
-            .iter()
-            .map(|line| line.trim().replace('\t', " ")),
-    );
-    lines
 }

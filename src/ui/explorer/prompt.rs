@@ -1,11 +1,15 @@
 //! The line at the foot of the screen where the user types.
 
-use super::Explorer;
 use super::saving::Document;
-use super::stepping::Way;
+use super::{Dialog, Explorer};
 use crate::analysis::{QUERY_HINT, count};
+use crate::ui::selection::{Search, Way};
+use crate::ui::theme::{ACCENT, FAINT};
 use anyhow::Result;
 use crossterm::event::{Event, KeyCode};
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
 use tui_input::backend::crossterm::EventHandler;
 
 #[derive(Clone, Copy)]
@@ -20,12 +24,12 @@ pub enum Purpose {
 
 pub struct Prompt {
     purpose: Purpose,
-    pub field: tui_input::Input,
+    field: tui_input::Input,
 }
 
 impl Prompt {
     /// The question, and an example to show until something is typed.
-    pub fn wording(&self) -> (&'static str, &'static str) {
+    fn wording(&self) -> (&'static str, &'static str) {
         match self.purpose {
             Purpose::SearchMir => (
                 "Search the MIR",
@@ -38,20 +42,30 @@ impl Prompt {
             Purpose::Save(_) => ("Save as", "a path"),
         }
     }
+
+    pub fn draw(&self, frame: &mut Frame, area: Rect) {
+        let (question, example) = self.wording();
+        let label = Span::styled(format!(" {question}: "), ACCENT);
+        let room = usize::from(area.width).saturating_sub(label.width() + 1);
+        let hidden = self.field.visual_scroll(room);
+        let column = label.width() + self.field.visual_cursor().saturating_sub(hidden);
+        let typed = match self.field.value() {
+            "" => Span::styled(example, FAINT),
+            value => Span::raw(value.chars().skip(hidden).collect::<String>()),
+        };
+        frame.render_widget(Line::from(vec![label, typed]), area);
+        let column = column.min(area.width.saturating_sub(1).into()) as u16;
+        frame.set_cursor_position((area.x + column, area.y));
+    }
 }
 
 impl Explorer {
     pub(super) fn ask(&mut self, purpose: Purpose, suggestion: &str) {
-        self.prompt = Some(Prompt {
-            purpose,
-            field: suggestion.into(),
-        });
+        let field = suggestion.into();
+        self.dialog = Some(Dialog::Prompt(Prompt { purpose, field }));
     }
 
-    pub(super) fn type_into_prompt(&mut self, event: &Event) -> Result<()> {
-        let Some(mut prompt) = self.prompt.take() else {
-            return Ok(());
-        };
+    pub(super) fn type_into(&mut self, mut prompt: Prompt, event: &Event) -> Result<()> {
         match (event.as_key_event().map(|key| key.code), prompt.purpose) {
             (Some(KeyCode::Esc), _) => return Ok(()),
             (Some(KeyCode::Enter), purpose) => {
@@ -59,52 +73,36 @@ impl Explorer {
             }
             (Some(KeyCode::Tab), Purpose::SearchMir) => prompt.purpose = Purpose::SearchDecisions,
             (Some(KeyCode::Tab), Purpose::SearchDecisions) => prompt.purpose = Purpose::SearchMir,
-            _ => _ = prompt.field.handle_event(event),
+            _ => {
+                prompt.field.handle_event(event);
+            }
         }
-        self.prompt = Some(prompt);
+        self.dialog = Some(Dialog::Prompt(prompt));
         Ok(())
     }
 
     fn submit(&mut self, purpose: Purpose, text: String) -> Result<()> {
         match purpose {
-            Purpose::Filter => self.set_filter(text),
+            Purpose::Filter => self.selection.set_filter(text),
             _ if text.is_empty() => {}
-            Purpose::SearchMir | Purpose::SearchDecisions => {
-                self.search = Some((matches!(purpose, Purpose::SearchDecisions), text));
-                self.find_match(Way::Forwards);
-            }
+            Purpose::SearchMir => self.start_search(Search::Mir(text)),
+            Purpose::SearchDecisions => self.start_search(Search::Decisions(text)),
             Purpose::Breakpoint => self.toggle_breakpoint(text),
-            Purpose::GoTo => {
-                self.remember_place();
-                self.go_or_say(
-                    self.step_named(&text),
-                    &format!("There is no decision {text}"),
-                );
-            }
+            Purpose::GoTo => match self.model().step_named(&text, self.selection.side()) {
+                Some(step) => {
+                    self.selection.remember_place();
+                    self.selection.go_to_step(step);
+                }
+                None => self.say(format!("There is no decision {text}")),
+            },
             Purpose::Save(document) => self.save(document, text.into())?,
         }
         Ok(())
     }
 
-    pub(super) fn set_filter(&mut self, filter: String) {
-        self.outline.filter = filter;
-        self.outline.rebuild(&self.session);
-        if self.outline.filter.is_empty() {
-            return;
-        }
-        let rows = &self.outline.rows;
-        let matching: usize = rows.iter().skip(1).map(|row| row.1).sum();
-        let nearest = rows
-            .iter()
-            .skip(1)
-            .find(|row| row.0 >= self.outermost())
-            .or(rows.last())
-            .map(|row| row.0);
-        nearest.into_iter().for_each(|step| self.go_to_step(step));
-        self.say(format!(
-            "The filter leaves {}; Esc clears it",
-            count(matching, "decision")
-        ));
+    fn start_search(&mut self, search: Search) {
+        self.search = Some(search);
+        self.find_match(Way::Forwards);
     }
 
     fn toggle_breakpoint(&mut self, query: String) {
@@ -112,11 +110,9 @@ impl Explorer {
             self.breakpoints.remove(place);
             return self.say(format!("Removed the breakpoint on {query}"));
         }
-        let matches = self.session.matcher(&query);
-        let hits = (0..self.session.steps.len())
-            .filter(|&step| matches(step))
-            .count();
-        drop(matches);
+        let model = self.model();
+        let matches = model.matcher(&query);
+        let hits = (0..model.steps.len()).filter(|&step| matches(step)).count();
         self.say(format!(
             "The breakpoint on {query} has {}; c continues, and C goes back",
             count(hits, "hit")

@@ -1,96 +1,102 @@
 //! The questions that one key asks about whatever is under the cursor.
 
-use super::listing::Cell;
-use super::{Choice, Explorer, Place};
-use crate::analysis::glossary::{define, define_all};
+use super::{Choice, Explorer};
 use crate::analysis::{
-    Link, headline, lane_read_behind, last_writer, links_from, revisions, tally, why,
+    Link, Side, headline, lane_read_behind, last_writer, links_from, revisions, tally, why,
 };
 use crate::mir::Reg;
-use crate::passes::Kind;
-use crate::passes::{DecisionId, Settings};
+use crate::passes::{DecisionId, Kind, Trace};
 use crate::ui::highlight::Token;
 use crate::ui::menu::Item;
+use crate::ui::selection::{Cell, Place};
+use crate::ui::words;
 
 impl Explorer {
     pub(super) fn ask_why(&mut self) {
-        let Some((side, reg)) = self.register() else {
+        let Some((side, reg)) = self.selection.register() else {
             return self.say("Put the cursor on a line with a register first");
         };
-        let name = self.session.function(side).reg_name(reg);
+        let name = self.selection.function(side).reg_name(reg);
         let Reg::Virtual(reg) = reg else {
             return self.say(format!(
                 "{name} is a physical register, so its bank is fixed"
             ));
         };
+        let model = self.model();
         let links = why(
-            &self.input.module.functions[self.function],
-            &self.session.runs[side].trace,
-            &mut self.session.narrators[side],
+            model.input(side),
+            model.trace(side),
+            &mut model.narrator(side),
             reg,
         );
         self.show_links(format!("Why is {name} in its bank?"), side, links);
     }
 
-    fn show_links(&mut self, title: String, side: usize, links: Vec<Link>) {
-        let item = |link: Link| {
+    fn show_links(&mut self, title: String, side: Side, links: Vec<Link>) {
+        let model = self.model();
+        let mut items = Vec::new();
+        for link in links {
             let place = Place {
                 side,
                 decision: link.decision,
                 line: link.inst.map(Cell::Inst),
             };
-            Item::prose(link.text).choosing(
-                (link.decision.is_some() || link.inst.is_some()).then_some(Choice::Jump(place)),
-            )
-        };
-        let items = links.into_iter().map(item).collect();
+            let leads_somewhere = place.decision.is_some() || place.line.is_some();
+            let item = Item::prose(model.in_source_terms(&link.text));
+            items.push(item.choosing(leads_somewhere.then_some(Choice::Jump(place))));
+        }
         self.show(title, items);
     }
 
     pub(super) fn ask_who_wrote(&mut self) {
-        let Some((side, inst)) = self.inst() else {
+        let Some((side, inst)) = self.selection.inst() else {
             return self.say("Put the cursor on an instruction first");
         };
-        let (trace, input) = (self.session.trace(side), self.input_function());
+        let model = self.model();
+        let trace = model.trace(side);
+        let input = &model.runs[side].subject.input;
+        let function = model.input(side);
         let origin = trace.origin(inst);
-        let line = self
-            .input
-            .source
-            .line_number(input[origin].source_offset as usize);
-        let opening = if trace.is_inserted(inst) {
-            "It was inserted for this instruction of the input"
-        } else {
-            "In the input"
+        let opening = match trace.is_inserted(inst) {
+            true => "It was inserted for this instruction of the input",
+            false => "In the input",
         };
-        let mut items = vec![Item::prose(format!(
+        let line = input
+            .source
+            .line_number(function[origin].source_offset as usize);
+        let original = format!(
             "{opening}, at line {line}:\n    {}",
-            input.inst_text(origin)
-        ))];
-        let mut replay = self.session.replays[side].clone();
+            function.inst_text(origin)
+        );
+        let mut items = vec![Item::prose(model.in_source_terms(&original))];
+
+        let mut replay = self.selection.replay(side).clone();
         let now = replay.applied();
         for revision in revisions(trace, &mut replay, inst) {
-            let decision = &trace[revision.decision];
-            let llvm = Some(decision.facts.llvm_function())
-                .filter(|name| !name.is_empty())
-                .unwrap_or("mirstep's own rule");
-            let tense = if decision.edits().start >= now {
-                ", still to come"
-            } else {
-                ""
+            let id = revision.decision;
+            let author = match trace[id].facts.llvm_function() {
+                "" => "mirstep's own rule",
+                name => name,
             };
-            let lines = [("-", revision.before), ("+", revision.after)]
-                .map(|(mark, text)| text.map(|text| format!("\n  {mark} {text}")));
-            let text = format!(
-                "{} ({}{tense})\n    in {llvm}{}",
-                trace.label(revision.decision),
-                headline(trace, revision.decision),
-                String::from_iter(lines.into_iter().flatten())
+            let tense = match trace[id].edits().start >= now {
+                true => ", still to come",
+                false => "",
+            };
+            let mut text = format!(
+                "{} ({}{tense})\n    in {author}",
+                trace.label(id),
+                headline(trace, id)
             );
-            items.push(Item::prose(text).choosing(Choice::Jump(Place {
-                side,
-                decision: Some(revision.decision),
+            for (mark, line) in [('-', revision.before), ('+', revision.after)] {
+                if let Some(line) = line {
+                    text += &format!("\n  {mark} {line}");
+                }
+            }
+            let place = Place {
                 line: Some(Cell::Inst(inst)),
-            })));
+                ..Place::decision(side, id)
+            };
+            items.push(Item::prose(model.in_source_terms(&text)).choosing(Choice::Jump(place)));
         }
         if items.len() == 1 {
             items.push(Item::prose("No decision changes it."));
@@ -98,171 +104,113 @@ impl Explorer {
         self.show("Who wrote this line?", items);
     }
 
-    /// The nearest decision of a wanted sort: first behind the cursor's line, then behind the current step.
-    pub(super) fn nearest_decision(
-        &self,
-        is_wanted: impl Fn(usize, DecisionId) -> bool,
-    ) -> Option<(usize, DecisionId)> {
-        let current = self.decision();
-        let on_line = self.inst().filter(|&(_, inst)| {
-            current.is_none_or(|(side, id)| self.session.trace(side)[id].subject != Some(inst))
-        });
-        let of_line = on_line.into_iter().flat_map(|(side, inst)| {
-            let trace = self.session.trace(side);
-            let about = trace
+    /// The nearest decision that could be flipped: first behind the cursor's line, then behind the current step.
+    pub(super) fn nearest_choice(&self) -> Option<(Side, DecisionId)> {
+        let model = self.selection.model();
+        let mut starts = Vec::new();
+        let current = self.selection.decision();
+        let subject = current.and_then(|(side, id)| Some((side, model.trace(side)[id].subject?)));
+        if let Some((side, inst)) = self.selection.inst().filter(|&line| Some(line) != subject) {
+            let trace = model.trace(side);
+            let about_line = trace
                 .ids()
                 .rev()
-                .filter(move |&id| trace[id].subject == Some(inst));
-            about
-                .chain(last_writer(trace, inst, trace.edits.len()))
-                .map(move |id| (side, id))
-        });
-        let step = &self.session.steps[self.current];
-        let of_step = [self.side, 1 - self.side]
+                .filter(|&id| trace[id].subject == Some(inst));
+            let writer = last_writer(trace, inst, trace.edits.len());
+            starts.extend(about_line.chain(writer).map(|id| (side, id)));
+        }
+        for side in self.selection.side().first() {
+            starts.extend(model.steps[self.selection.step()].ids[side].map(|id| (side, id)));
+        }
+        starts
             .into_iter()
-            .filter_map(|side| Some((side, step.ids[side]?)));
-        of_line.chain(of_step).find_map(|(side, id)| {
-            let trace = self.session.trace(side);
-            let inside = (id.index()..trace[id].end().index()).map(DecisionId::at);
-            let behind = trace.causes(id);
-            let same_subject = trace
-                .ids()
-                .filter(|&other| trace[other].subject == trace[id].subject);
-            inside
-                .chain(behind)
-                .chain(same_subject)
-                .find(|&id| is_wanted(side, id))
-                .map(|id| (side, id))
-        })
+            .find_map(|(side, id)| Some((side, choice_near(model.trace(side), id)?)))
     }
 
     pub(super) fn ask_for_evidence(&mut self) {
-        let found = self
-            .nearest_decision(|side, id| self.session.trace(side).can_flip(id))
-            .or_else(|| self.scored_chain_holding_line());
-        let Some((side, id)) = found else {
+        let Some((side, id)) = self.nearest_choice().or_else(|| self.score_holding_line()) else {
             return self.say("No score or other choice lies behind this line or this decision");
         };
-        self.jump(Place {
-            side,
-            decision: Some(id),
-            line: None,
-        });
-        self.mark_evidence(side, id);
-        let roles = tally(self.listing.sides[side].evidence.values());
-        let mut roles: Vec<_> = roles
+        self.selection.jump(Place::decision(side, id));
+        self.selection.mark_evidence(side, id);
+        self.desk.show_what_was_jumped_to();
+        let mut roles: Vec<_> = tally(self.selection.listing().notes[side].tags.values())
             .into_iter()
             .map(|(role, number)| format!("{number} × {role}"))
             .collect();
         roles.sort();
-        self.say(if roles.is_empty() {
-            "This decision counted no instructions".to_owned()
-        } else {
-            format!("Marked in the listing: {}", roles.join(", "))
+        self.say(match roles.is_empty() {
+            true => "This decision counted no instructions".to_owned(),
+            false => format!("Marked in the listing: {}", roles.join(", ")),
         });
     }
 
     /// A line that stayed scalar has no decision of its own, but a readfirstlane upstream does.
-    fn scored_chain_holding_line(&self) -> Option<(usize, DecisionId)> {
-        let (side, inst) = self.inst()?;
-        let trace = self.session.trace(side);
+    fn score_holding_line(&self) -> Option<(Side, DecisionId)> {
+        let (side, inst) = self.selection.inst()?;
+        let trace = self.selection.model().trace(side);
         let upstream = lane_read_behind(trace, trace.function[inst].result()?.as_virtual()?)?;
         Some((side, trace[upstream].cause?))
     }
 
-    pub fn mark_evidence(&mut self, side: usize, id: DecisionId) {
-        let run = &self.session.runs[side];
-        let settings = Settings {
-            evidence_for: Some(id),
-            ..run.settings.clone()
-        };
-        let again = run
-            .trace
-            .pass
-            .run(run.trace.rule, self.input_function().clone(), &settings);
-        self.listing.sides[side].evidence.extend(
-            again
-                .evidence
-                .iter()
-                .map(|&(role, inst)| (inst, role.to_string())),
-        );
-        self.listing.refit();
-    }
-
+    /// About the waterfall at the cursor's line, or else in its block, or else the first.
     pub(super) fn ask_about_waterfall(&mut self) {
-        let side = self.line().map_or(self.side, |(side, _)| side);
-        let run = &self.session.runs[side];
-        let trace = &run.trace;
-        let waterfalls: Vec<_> = trace.of_kind(Kind::Waterfall).collect();
-        let block = self.block();
-        let line = self.inst().map(|(_, inst)| inst);
-        let wrote_line = |&&id: &&DecisionId| {
+        let model = self.model();
+        let side = self
+            .selection
+            .line()
+            .map_or(self.selection.side(), |(side, _)| side);
+        let trace = model.trace(side);
+        let line = self.selection.inst().map(|(_, inst)| inst);
+        let block = self.selection.block().map(|(_, block)| block);
+        let wrote_line = |&id: &DecisionId| {
             trace[id].subject == line || trace.inserted_by(id).any(|inst| Some(inst) == line)
         };
-        let made_block = |&&id: &&DecisionId| {
-            run.whereabouts
-                .blocks_of(trace, id)
-                .any(|own| Some(own) == block)
+        let made_block = |&id: &DecisionId| {
+            let mut blocks = model.runs[side].whereabouts.blocks_of(trace, id);
+            blocks.any(|own| Some(own) == block)
         };
-        let Some(&id) = waterfalls
-            .iter()
+        let waterfalls = || trace.of_kind(Kind::Waterfall);
+        let found = waterfalls()
             .find(wrote_line)
-            .or_else(|| waterfalls.iter().find(made_block))
-            .or(waterfalls.first())
-        else {
+            .or_else(|| waterfalls().find(made_block))
+            .or_else(|| waterfalls().next());
+        let Some(id) = found else {
             return self.say("The pass makes no waterfall loop in this function");
         };
-        let title = format!("What forced {}?", trace.label(id));
-        let links = links_from(
-            &self.input.module.functions[self.function],
-            &self.session.runs[side].trace,
-            &mut self.session.narrators[side],
-            id,
-        );
-        self.show_links(title, side, links);
+        let links = links_from(model.input(side), trace, &mut model.narrator(side), id);
+        self.show_links(format!("What forced {}?", trace.label(id)), side, links);
     }
 
     pub(super) fn explain_at_cursor(&mut self) {
-        let word = self.word_text().and_then(|(token, word)| {
+        let selection = &self.selection;
+        let word = match (selection.word(), selection.register()) {
             // A virtual register is explained by its class.
-            match self
-                .register()
-                .filter(|(_, reg)| token == Token::Register && reg.is_virtual())
-            {
-                Some((side, reg)) => self
-                    .session
-                    .function(side)
-                    .class(reg)
-                    .map(|class| class.name().to_owned()),
-                None => Some(word),
+            (Some((Token::Register, _)), Some((side, reg))) if reg.is_virtual() => {
+                let class = selection.function(side).class(reg);
+                class.map(|class| class.name().to_owned())
             }
-        });
-        let (line, _) = self.stops();
-        self.explain_words(word.as_deref(), &format!("{}\n{line}", self.explanation));
+            (word, _) => word.map(|(_, word)| word),
+        };
+        let text = format!("{}\n{}", selection.explanation(), selection.line_text());
+        self.explain_words(word.as_deref(), &text);
     }
 
-    /// Choosing a definition explains the words in that one in turn.
-    pub fn explain_words(&mut self, word: Option<&str>, text: &str) {
-        let subtarget = &self.input_function().subtarget;
-        let mut definitions = Vec::from_iter(word.and_then(|word| define(word, subtarget)));
-        let others: Vec<_> = define_all(text, subtarget)
-            .into_iter()
-            .filter(|other| {
-                definitions
-                    .iter()
-                    .all(|first| first.meaning != other.meaning)
-            })
-            .collect();
-        definitions.extend(others);
-        let entries = definitions.into_iter().map(|found| {
-            Item::prose(format!("{}\n    {}", found.term, found.meaning))
-                .choosing(Choice::Define(found.meaning))
-        });
-        let items: Vec<_> = entries.collect();
-        if items.is_empty() {
-            self.say("There is no term here to explain")
-        } else {
-            self.show("Words (Enter explains those in a definition)", items)
+    pub(super) fn explain_words(&mut self, word: Option<&str>, text: &str) {
+        let subtarget = &self.selection.function(self.selection.side()).subtarget;
+        match words::menu(word, text, subtarget, Choice::Define) {
+            Some(menu) => self.dialog = Some(super::Dialog::Menu(menu)),
+            None => self.say("There is no term here to explain"),
         }
     }
+}
+
+/// Among a decision and its sub-steps, then what led to it, then the others on its subject.
+fn choice_near(trace: &Trace, id: DecisionId) -> Option<DecisionId> {
+    let inside = (id.index()..trace[id].end().index()).map(DecisionId::at);
+    let same_subject = trace
+        .ids()
+        .filter(|&other| trace[other].subject == trace[id].subject);
+    let mut candidates = inside.chain(trace.causes(id)).chain(same_subject);
+    candidates.find(|&candidate| trace.can_flip(candidate))
 }

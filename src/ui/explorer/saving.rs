@@ -18,7 +18,7 @@ pub enum Document {
 
 impl Explorer {
     pub(super) fn pick_document(&mut self) {
-        let rule = self.session.runs[self.side].recipe.title();
+        let rule = self.model().title(self.selection.side());
         let entries = [
             (Document::Report, "A triage report, in Markdown".to_owned()),
             (Document::Test, format!("A lit test of what {rule} does")),
@@ -40,7 +40,9 @@ impl Explorer {
 
     pub(super) fn ask_where_to_save(&mut self, document: Document) {
         let stem = self
-            .input_function()
+            .file
+            .subject
+            .function()
             .name
             .replace(|c: char| !c.is_alphanumeric(), "_");
         let ending = match document {
@@ -67,15 +69,17 @@ impl Explorer {
     }
 
     pub(super) fn write(&mut self, document: Document, path: &Path) -> Result<()> {
-        let (run, function) = (&self.session.runs[self.side], self.function);
-        let (trace, mut cautions) = (&run.trace, Vec::new());
+        let run = self.model().runs[self.selection.side()].clone();
+        let subject = run.subject.clone();
+        let trace = &run.trace;
+        let mut cautions = Vec::new();
         let text = match document {
             Document::Report => {
                 let path = path.to_owned();
-                self.start_job("saving… Esc leaves llc out", move |input, options| {
-                    let note = options
-                        .llc_if_any()
-                        .and_then(|llc| triage::report(input, Some(function), llc.as_ref()));
+                self.start_job("saving… Esc leaves llc out", move |options| {
+                    let note = options.llc_if_any().and_then(|llc| {
+                        triage::report(&subject.input, Some(subject.place), llc.as_ref())
+                    });
                     Ok(Finished::Saved(
                         note.and_then(|note| write_whole(&path, &note))
                             .map(|()| path),
@@ -85,9 +89,10 @@ impl Explorer {
             }
             Document::Test => {
                 // The flips are this side's, and not those of the command line.
-                let mut input = Input::clone(&self.input);
+                let mut input = Input::clone(&subject.input);
                 input.settings.clone_from(&run.settings);
-                let test = triage::export(&input, Some(function), Some(trace.rule.name), None)?;
+                let test =
+                    triage::export(&input, Some(subject.place), Some(trace.rule.name), None)?;
                 cautions.extend(test.cautions.into_iter().map(Item::prose));
                 test.text
             }
@@ -96,7 +101,7 @@ impl Explorer {
                     trace.crash().is_none(),
                     "llc crashes on this function, so there is no MIR after the pass"
                 );
-                print_module(&self.input.module, [&trace.function])
+                print_module(&subject.input.module, [&trace.function])
             }
         };
         write_whole(path, &text)?;

@@ -1,114 +1,107 @@
 //! Flipping a verdict: the rest of the pass runs again, and the result goes beside the original.
 
-use super::session::Recipe;
-use super::{Explorer, Place};
-use crate::analysis::{costs, flip_dangers};
+use super::{Choice, Explorer};
+use crate::analysis::{PerSide, Side, costs, flip_dangers};
+use crate::passes::DecisionId;
 use crate::ui::menu::Item;
+use crate::ui::model::{Model, Recipe, Run};
+use crate::ui::selection::Place;
 
 impl Explorer {
     pub(super) fn flip(&mut self) {
-        let nearest = self.nearest_decision(|side, id| self.session.trace(side).can_flip(id));
-        let last_flipped = || {
-            Some((
-                1,
-                self.session
-                    .trace(1)
-                    .find(self.session.runs[1].recipe.flips.last()?)?,
-            ))
+        let Some((side, id)) = self.nearest_choice().or_else(|| self.last_flipped()) else {
+            return self.say(
+                "No choice lies behind this line or decision. Try a score, a fold, or the choice of a bank",
+            );
         };
-        let Some((side, id)) = nearest.or_else(last_flipped) else {
-            return self
-                .say("No choice lies behind this line or decision. Try a score, a fold, or the choice of a bank");
-        };
-        let (label, run) = (
-            self.session.trace(side).label(id),
-            self.session.runs[side].clone(),
-        );
+        let on_show = self.selection.model().runs.clone();
+        let label = on_show[side].trace.label(id);
         // While a flip is on show, further ones add to it, whichever side the cursor is on.
-        let is_adding = !self.session.runs[1].recipe.flips.is_empty()
-            && self.session.trace(0).rule.name == self.session.trace(1).rule.name;
-        let original = if is_adding {
-            self.session.runs[0].clone()
-        } else {
-            run.clone()
+        let is_adding = !on_show.right.settings.flips.is_empty()
+            && on_show.left.trace.rule.name == on_show.right.trace.rule.name;
+        let (original, mut recipe) = match is_adding {
+            true => (on_show.left.clone(), on_show.right.recipe()),
+            false => (on_show[side].clone(), on_show[side].recipe()),
         };
-        let Recipe { rule, mut flips } = if is_adding {
-            self.session.runs[1].recipe.clone()
+        if recipe.flips.contains(&label) {
+            recipe.flips.retain(|known| *known != label);
         } else {
-            run.recipe.clone()
-        };
-        match flips.iter().position(|known| *known == label) {
-            Some(place) => _ = flips.remove(place),
-            None => flips.push(label.clone()),
+            recipe.flips.push(label.clone());
         }
-        if flips.is_empty() {
+
+        if recipe.flips.is_empty() {
             let runs = self.before_flip.take().unwrap_or_else(|| {
-                [
-                    original.clone(),
-                    self.run(Recipe {
-                        rule: original.trace.pass.rival_rule(),
-                        flips,
-                    }),
-                ]
+                let rule = recipe.pass.rival_rule();
+                let rival = Run::new(original.subject.clone(), Recipe { rule, ..recipe });
+                PerSide::new(original, rival)
             });
             self.show_runs(runs);
             return self.say(format!("Undid the flip of {label}"));
         }
 
-        self.before_flip
-            .get_or_insert_with(|| self.session.runs.clone());
-        let flipped = self.run(Recipe { rule, flips });
-        self.show_runs([original.clone(), flipped.clone()]);
-        self.jump(Place {
-            side: 1,
-            decision: flipped.trace.find(&label),
+        self.before_flip.get_or_insert(on_show);
+        let flipped = Run::new(original.subject.clone(), recipe);
+        let runs = PerSide::new(original, flipped);
+        self.show_runs(runs.clone());
+        self.selection.jump(Place {
+            side: Side::Right,
+            decision: runs.right.trace.find(&label),
             line: None,
         });
+        self.desk.show_what_was_jumped_to();
+        let title = format!("What if {label} went the other way?");
+        self.show(title, consequences(&self.model(), &label));
+    }
 
-        let verdicts = [&original, &flipped].map(|run| {
-            run.trace
-                .find(&label)
-                .map_or("-", |id| run.trace[id].facts.verdict())
-        });
-        let mut items = vec![Item::heading(format!(
-            "{:<28}{:>14}{:>14}{:>8}",
-            "", "original", "flipped", "change"
-        ))];
-        items.push(Item::verbatim(format!(
-            "{:<28}{:>14}{:>14}",
-            "verdict", verdicts[0], verdicts[1]
-        )));
-        let [before, after] =
-            [&original, &flipped].map(|run| costs(&run.trace.function, &run.whereabouts.loops));
-        for ((name, old), (_, new)) in before
-            .into_iter()
-            .zip(after)
-            .filter(|(old, new)| old.1 + new.1 > 0)
-        {
-            items.push(Item::verbatim(format!(
-                "{name:<28}{old:>14}{new:>14}{:>+8}",
-                new as i64 - old as i64
+    fn last_flipped(&self) -> Option<(Side, DecisionId)> {
+        let run = &self.selection.model().runs.right;
+        Some((Side::Right, run.trace.find(run.settings.flips.last()?)?))
+    }
+}
+
+/// The original is on the left, and the flipped run on the right.
+fn consequences(model: &Model, label: &str) -> Vec<Item<Choice>> {
+    let runs = &model.runs;
+    let row = |name: &str, old: &str, new: &str, change: &str| {
+        format!("{name:<28}{old:>14}{new:>14}{change:>8}")
+    };
+    let verdicts = runs.as_ref().map(|run| match run.trace.find(label) {
+        Some(id) => run.trace[id].facts.verdict(),
+        None => "-",
+    });
+    let mut items = vec![
+        Item::heading(row("", "original", "flipped", "change")),
+        Item::verbatim(row("verdict", verdicts.left, verdicts.right, "")),
+    ];
+    let costs = runs
+        .as_ref()
+        .map(|run| costs(&run.trace.function, &run.whereabouts.loops));
+    for ((name, old), (_, new)) in costs.left.into_iter().zip(costs.right) {
+        if old + new > 0 {
+            let change = format!("{:+}", new as i64 - old as i64);
+            items.push(Item::verbatim(row(
+                name,
+                &old.to_string(),
+                &new.to_string(),
+                &change,
             )));
         }
-        items.push(Item::gap());
-        let dangers = flip_dangers(
-            self.input_function(),
-            &flipped.trace,
-            [&original.findings, &flipped.findings],
-        );
-        items.extend(
-            dangers
-                .iter()
-                .map(|danger| Item::prose(format!("UNSAFE: {danger}"))),
-        );
-        items.extend(
-            dangers
-                .is_empty()
-                .then(|| Item::prose("mirstep finds nothing unsafe in this flip.")),
-        );
-        items.push(Item::prose(
-            "The flipped run is now on the right. d finds where it differs, G shows the result, and f here undoes it.",
-        ));
-        self.show(format!("What if {label} went the other way?"), items);
     }
+    items.push(Item::gap());
+
+    let findings = [runs.left.findings.as_slice(), &runs.right.findings];
+    let dangers = flip_dangers(model.input(Side::Left), &runs.right.trace, findings);
+    if dangers.is_empty() {
+        items.push(Item::prose("mirstep finds nothing unsafe in this flip."));
+    }
+    for danger in dangers {
+        items.push(Item::prose(format!(
+            "UNSAFE: {}",
+            model.in_source_terms(&danger)
+        )));
+    }
+    items.push(Item::prose(
+        "The flipped run is now on the right. d finds where it differs, G shows the result, and f here undoes it.",
+    ));
+    items
 }

@@ -1,73 +1,127 @@
-//! The checker's findings, for both sides.
+//! The checker's findings, for both sides. Each takes one line, and the selected one shows its whole message.
 
-use super::{claim, clipped, render};
+use super::{Canvas, Input, Pane, Reply, Spec, inside};
 use crate::analysis::check::Severity;
-use crate::ui::explorer::{Explorer, Pane};
-use crate::ui::theme::{self, ALARM, FAINT, SELECTED, STRONG};
-use ratatui::Frame;
+use crate::ui::keys::{Action, Key};
+use crate::ui::scroll::Scroll;
+use crate::ui::selection::{Cell, Change, Place, Selection};
+use crate::ui::theme::{self, ALARM, FAINT, SELECTED, STRONG, clipped};
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-/// Each finding takes one line, and the selected one shows its whole message.
-pub fn draw(frame: &mut Frame, area: Rect, explorer: &mut Explorer) {
-    let inner = claim(explorer, Pane::Findings, area);
-    let (findings, selected, has_focus) = (
-        explorer.session.findings(),
-        explorer.findings.selected,
-        explorer.focus == Pane::Findings,
-    );
-    let message = findings
-        .get(selected)
-        .map(|(_, finding)| theme::paragraphs(&format!("  {}", finding.message), inner.width))
-        .unwrap_or_default();
-    let mut scroll = explorer.findings.scroll;
-    let window = scroll.window(
-        findings.len() + message.len(),
-        Some(selected..selected + 1 + message.len()),
-        inner.height.into(),
-    );
-    let finding_at = |line: usize| {
-        if line <= selected {
-            line
+pub static SPEC: Spec = Spec {
+    name: "Findings",
+    opener: Some(Key::new("!", "findings", "Findings of the checker")),
+    new: || Box::new(Findings::default()),
+};
+
+#[derive(Default)]
+struct Findings {
+    count: usize,
+    selected: usize,
+    /// The selected finding's, which stands under it.
+    message: Vec<Line<'static>>,
+    scroll: Scroll,
+}
+
+impl Findings {
+    fn finding_at(&self, row: usize) -> usize {
+        if row <= self.selected {
+            row
         } else {
-            line.saturating_sub(message.len()).max(selected)
+            row.saturating_sub(self.message.len()).max(self.selected)
         }
-    };
-    let line_at = |line: usize| {
-        if let Some(text) = line
-            .checked_sub(selected + 1)
-            .and_then(|offset| message.get(offset))
-        {
-            return text.clone();
-        }
-        let (side, finding) = findings[finding_at(line)];
-        let run = &explorer.session.runs[side];
-        let cause = finding
-            .decision
-            .map_or("in the input".to_owned(), |id| run.trace.label(id));
+    }
+
+    fn heading(&self, selection: &Selection, place: usize, canvas: &Canvas) -> Line<'static> {
+        let model = selection.model();
+        let (side, finding) = model.findings()[place];
+        let cause = match finding.decision {
+            Some(id) => model.trace(side).label(id),
+            None => "in the input".to_owned(),
+        };
+        let is_selected = place == self.selected;
         let text = format!(
             "{}{} {} · {} · {cause}",
-            if line == selected { "▸" } else { " " },
+            if is_selected { "▸" } else { " " },
             finding.severity.name(),
             finding.code,
-            run.recipe.title()
+            model.title(side)
         );
         let style = match finding.severity {
-            _ if line == selected && has_focus => SELECTED,
+            _ if is_selected && canvas.has_focus => SELECTED,
             Severity::Error => ALARM,
             _ => STRONG,
         };
-        Line::styled(clipped(&text, inner.width.into()), style)
-    };
-    let mut lines: Vec<_> = window.clone().map(line_at).collect();
-    if findings.is_empty() {
-        lines.push(Line::styled(
-            " The checker finds nothing wrong or slow.",
-            FAINT,
-        ));
+        Line::styled(clipped(&text, canvas.width()), style)
     }
-    let title = format!("Findings ({})", findings.len());
-    render(frame, area, theme::pane(&title, has_focus), lines);
-    (explorer.drawn.findings, explorer.findings.scroll) =
-        (window.map(finding_at).collect(), scroll);
+
+    fn open(&self, selection: &mut Selection) -> Reply {
+        let model = selection.model().clone();
+        let Some(&(side, finding)) = model.findings().get(self.selected) else {
+            return Reply::Done;
+        };
+        selection.jump(Place {
+            side,
+            decision: finding.decision,
+            line: finding.inst.map(Cell::Inst),
+        });
+        if finding.decision.is_none() {
+            selection.say("No decision caused this: it was already in the input");
+        }
+        Reply::Jumped
+    }
+}
+
+impl Pane for Findings {
+    fn update(&mut self, selection: &Selection, change: Change, area: Rect) {
+        if change == Change::Model {
+            *self = Findings::default();
+        }
+        let inner = inside(area);
+        let findings = selection.model().findings();
+        self.count = findings.len();
+        self.message = match findings.get(self.selected) {
+            Some((_, finding)) => theme::paragraphs(&format!("  {}", finding.message), inner.width),
+            None => Vec::new(),
+        };
+        let wanted = self.selected..self.selected + 1 + self.message.len();
+        let length = self.count + self.message.len();
+        self.scroll.fit(length, Some(wanted), inner.height.into());
+    }
+
+    fn draw(&self, selection: &Selection, canvas: &mut Canvas) {
+        let mut lines = Vec::new();
+        for row in self.scroll.window() {
+            let in_message = row.checked_sub(self.selected + 1);
+            lines.push(match in_message.and_then(|line| self.message.get(line)) {
+                Some(line) => line.clone(),
+                None => self.heading(selection, self.finding_at(row), canvas),
+            });
+        }
+        if self.count == 0 {
+            lines.push(Line::styled(" The checker finds nothing.", FAINT));
+        }
+        canvas.paint(canvas.border(&format!("Findings ({})", self.count)), lines);
+    }
+
+    fn handle(&mut self, input: Input, selection: &mut Selection) -> Reply {
+        match input {
+            Input::Move(rows) => {
+                let last = self.count.saturating_sub(1);
+                self.selected = self.selected.saturating_add_signed(rows).min(last);
+                self.scroll.follow();
+            }
+            Input::Scroll(rows) => self.scroll.by(rows),
+            Input::Click { line, .. } => {
+                if let Some(row) = self.scroll.row_at(line) {
+                    self.selected = self.finding_at(row);
+                    return self.open(selection);
+                }
+            }
+            Input::Action(Action::Open) => return self.open(selection),
+            _ => return Reply::Passed,
+        }
+        Reply::Done
+    }
 }

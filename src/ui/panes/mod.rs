@@ -1,114 +1,168 @@
-//! Draws the explorer. This file shares out the screen, and each of the others draws one pane.
+//! A pane is one file here, and one line in `PANES`. It owns its state, and shares only the selection.
 
-mod bars;
-mod decisions;
-mod findings;
-pub mod listing;
-mod table;
-mod why;
+pub mod accumulators;
+mod assembly;
+pub mod code;
+pub mod decisions;
+pub mod findings;
+mod list;
+mod map;
+pub mod table;
+pub mod why;
 
-use super::explorer::{Explorer, Pane};
-use super::theme::clipped;
-use ratatui::Frame;
-use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Constraint, Layout, Rect};
+use super::keys::{Action, Key};
+use super::model::Request;
+use super::selection::{Change, Selection, Stamp};
+use super::theme;
+use crossterm::event::KeyCode;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
-use ratatui::widgets::{Block, Paragraph};
+use ratatui::widgets::{Block, Paragraph, Widget};
 
-/// From here on the decisions stand beside the MIR instead of under it.
-const WIDE: u16 = 140;
-/// From here on the findings have a pane of their own instead of sharing one.
-const VERY_WIDE: u16 = 180;
-const ROOM_FOR_TWO_SIDES: u16 = 110;
+/// In the order in which Tab goes through them. `layout` gives some a place, and the rest open as its guest.
+pub static PANES: &[&Spec] = &[
+    &code::SPEC,
+    &why::SPEC,
+    &table::SPEC,
+    &findings::SPEC,
+    &map::SPEC,
+    &accumulators::SPEC,
+    &assembly::SPEC,
+    &decisions::SPEC,
+];
 
-pub fn draw(frame: &mut Frame, explorer: &mut Explorer) {
-    let whole = frame.area();
-    explorer.drawn.panes.clear();
-    explorer.drawn.width = whole.width;
-    let lower_height = (whole.height.saturating_mul(5) / 12).clamp(4, 16);
-    let [title, phases, upper, lower, footer] = Layout::vertical([
-        Length(1),
-        Length(1),
-        Fill(1),
-        Length(lower_height),
-        Length(1),
-    ])
-    .areas(whole);
-    bars::draw_title(frame, title, explorer);
-    bars::draw_phases(frame, phases, explorer);
+/// What is known of a pane before it is made.
+pub struct Spec {
+    pub name: &'static str,
+    /// The key that opens and closes it, from any pane.
+    pub opener: Option<Key>,
+    pub new: fn() -> Box<dyn Pane>,
+}
 
-    let focused_tab =
-        Some(explorer.focus).filter(|pane| matches!(pane, Pane::Table | Pane::Findings));
-    let (decisions, sides, tabs) = if whole.width >= WIDE {
-        let [decisions, sides] =
-            Layout::horizontal([Length(whole.width / 5 + 4), Fill(1)]).areas(upper);
-        let tabs = match whole.width {
-            VERY_WIDE.. => vec![
-                (Pane::Why, Fill(3)),
-                (Pane::Table, Length(66)),
-                (Pane::Findings, Fill(2)),
-            ],
-            _ => vec![
-                (Pane::Why, Fill(1)),
-                (focused_tab.unwrap_or(Pane::Table), Length(66)),
-            ],
-        };
-        (decisions, sides, share(lower, &tabs))
-    } else {
-        // The table and the findings need the whole width.
-        let [decisions, why] = Layout::horizontal([
-            Length(if focused_tab.is_some() {
-                0
-            } else {
-                whole.width / 8 * 3
-            }),
-            Fill(1),
-        ])
-        .areas(lower);
-        (
-            decisions,
-            upper,
-            vec![(focused_tab.unwrap_or(Pane::Why), why)],
-        )
-    };
+impl PartialEq for Spec {
+    fn eq(&self, other: &Spec) -> bool {
+        self.name == other.name
+    }
+}
 
-    decisions::draw(frame, decisions, explorer, whole.width < VERY_WIDE);
-    let has_nothing_to_compare =
-        whole.width < ROOM_FOR_TWO_SIDES && !explorer.session.steps.iter().any(|step| step.differs);
-    listing::draw(
-        frame,
-        sides,
-        explorer,
-        explorer.is_zoomed.unwrap_or(has_nothing_to_compare),
-    );
-    for (pane, area) in tabs {
-        match pane {
-            Pane::Table => table::draw(frame, area, explorer),
-            Pane::Findings => findings::draw(frame, area, explorer),
-            _ => why::draw(frame, area, explorer),
+pub trait Pane {
+    /// Catches up with the selection, and fits itself to `area`, border included. It comes before every `draw` and `handle`.
+    fn update(&mut self, selection: &Selection, change: Change, area: Rect);
+
+    fn draw(&self, selection: &Selection, canvas: &mut Canvas);
+
+    fn handle(&mut self, input: Input, selection: &mut Selection) -> Reply;
+
+    /// Its own keys, which go before all others while it has the focus. The footer and the help list them.
+    fn keys(&self) -> &'static [Key] {
+        &[]
+    }
+
+    /// Something slow that it wants in the model's answers. It is worked out while the pane is on screen.
+    fn request(&self) -> Option<Request> {
+        None
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Input {
+    /// Up or down, by a line or a page.
+    Move(isize),
+    /// The wheel.
+    Scroll(isize),
+    /// Counted from the first cell inside the border.
+    Click { column: usize, line: usize },
+    /// One of the pane's own keys.
+    #[allow(dead_code, reason = "a pane need not have keys of its own")]
+    Key(KeyCode),
+    /// Any other key of the explorer, such as `Action::Open` for Enter.
+    Action(Action),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reply {
+    Done,
+    /// The selection has gone to something that the user will want to read, so the focus goes to the code.
+    Jumped,
+    /// It means nothing here.
+    Passed,
+}
+
+/// Where a pane draws.
+pub struct Canvas<'a> {
+    pub buffer: &'a mut Buffer,
+    pub area: Rect,
+    pub has_focus: bool,
+}
+
+impl Canvas<'_> {
+    /// The columns inside the border.
+    pub fn width(&self) -> usize {
+        inside(self.area).width.into()
+    }
+
+    pub fn border(&self, title: &str) -> Block<'static> {
+        let title = theme::clipped(title, self.width().saturating_sub(2));
+        theme::pane(&title, self.has_focus)
+    }
+
+    pub fn paint(&mut self, border: Block, lines: Vec<Line>) {
+        let paragraph = Paragraph::new(lines).block(border);
+        paragraph.render(self.area, self.buffer);
+    }
+}
+
+/// The part of a pane's area that its border leaves.
+pub fn inside(area: Rect) -> Rect {
+    Block::bordered().inner(area)
+}
+
+/// A pane, with what it has seen of the selection and where it is.
+pub struct Seat {
+    pub pane: Box<dyn Pane>,
+    seen: Option<Stamp>,
+    /// `None` while it is not on the screen.
+    pub area: Option<Rect>,
+}
+
+impl Seat {
+    pub fn new(pane: Box<dyn Pane>) -> Seat {
+        Seat {
+            pane,
+            seen: None,
+            area: None,
         }
     }
-    bars::draw_footer(frame, footer, explorer);
-    if let Some(menu) = &mut explorer.menu {
-        menu.draw(frame, upper.union(lower));
+
+    pub fn place(&mut self, selection: &Selection, area: Option<Rect>) {
+        self.area = area;
+        let Some(area) = area else { return };
+        let stamp = selection.stamp();
+        let change = match self.seen.replace(stamp) {
+            Some(seen) => stamp.since(seen),
+            None => Change::Model,
+        };
+        self.pane.update(selection, change, area);
     }
-}
 
-fn share(area: Rect, tabs: &[(Pane, Constraint)]) -> Vec<(Pane, Rect)> {
-    let areas = Layout::horizontal(tabs.iter().map(|tab| tab.1)).split(area);
-    tabs.iter()
-        .map(|tab| tab.0)
-        .zip(areas.iter().copied())
-        .collect()
-}
+    pub fn draw(&self, selection: &Selection, buffer: &mut Buffer, has_focus: bool) {
+        if let Some(area) = self.area {
+            let mut canvas = Canvas {
+                buffer,
+                area,
+                has_focus,
+            };
+            self.pane.draw(selection, &mut canvas);
+        }
+    }
 
-/// The inside of a bordered pane, which is also noted for the mouse.
-fn claim(explorer: &mut Explorer, pane: Pane, area: Rect) -> Rect {
-    let inner = Block::bordered().inner(area);
-    explorer.drawn.panes.push((pane, inner));
-    inner
-}
-
-fn render(frame: &mut Frame, area: Rect, border: Block, lines: Vec<Line>) {
-    frame.render_widget(Paragraph::new(lines).block(border), area);
+    /// The click at a point of the screen, if that is inside this pane's border.
+    pub fn click_at(&self, point: Position) -> Option<Input> {
+        let inner = inside(self.area?);
+        inner.contains(point).then(|| Input::Click {
+            column: (point.x - inner.x).into(),
+            line: (point.y - inner.y).into(),
+        })
+    }
 }

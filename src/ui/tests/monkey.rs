@@ -1,6 +1,6 @@
 use crate::driver::{Options, SAMPLES};
 use crate::harness::Screen;
-use crate::ui::keys::{Action, bindings};
+use crate::ui::keys::groups;
 use crate::ui::{App, key_named};
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use proptest::prelude::*;
@@ -12,14 +12,11 @@ fn size() -> impl Strategy<Value = (u16, u16)> {
 
 /// Every key but those that quit, write files or start llc.
 fn event() -> impl Strategy<Value = Event> {
-    let harmless = bindings().filter(|binding| {
-        !matches!(
-            binding.action,
-            Action::Quit | Action::Save | Action::Verify | Action::Assembly
-        )
-    });
-    let keys: Vec<_> = harmless
-        .flat_map(|binding| binding.keys.split(' '))
+    let keys: Vec<_> = groups()
+        .into_iter()
+        .flat_map(|(_, keys)| keys)
+        .flat_map(|key| key.names.split(' '))
+        .filter(|name| !["q", "S", "V", "A"].contains(name))
         .chain(["1", "2", "%", "é", "Enter", "Enter", "↓"])
         .filter_map(key_named)
         .collect();

@@ -23,7 +23,7 @@ fn why_leads_back_to_the_score_and_the_divergent_value() {
 fn the_overview_reaches_the_cause_of_a_loop_copy_in_three_keys() {
     open("matmul", LARGE)
         .after("v")
-        .shows("16 bank copies in loops")
+        .shows("16 bank moves in loops")
         .after("Enter w")
         .shows("phi:%10")
         .shows("V_MFMA_F32_16X16X16F16_e64, which writes AGPRs");
@@ -78,7 +78,10 @@ fn a_flip_shows_its_cost_and_its_danger_and_can_be_undone() {
         .after("Esc G")
         .shows("V_READFIRSTLANE_B32")
         .shows("llvm22, score:%2 flipped");
-    screen.after("f").shows("Undid").shows("┌ preserve-agpr");
+    screen
+        .after("f")
+        .shows("Undid")
+        .shows("under llvm22 and preserve-agpr");
     open("readfirstlane-or-valu", LARGE)
         .enter(":", "score:%11")
         .after("f")

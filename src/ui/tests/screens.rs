@@ -2,7 +2,7 @@ use super::{LARGE, SMALL, open};
 use crate::driver::Options;
 use crate::harness::Screen;
 use crate::ui::App;
-use crate::ui::keys::bindings;
+use crate::ui::keys::{common_groups, groups};
 use insta::{assert_debug_snapshot, assert_snapshot};
 use ratatui::style::Color;
 
@@ -70,17 +70,12 @@ fn no_colour_leaves_the_marks() {
 #[test]
 fn the_reference_lists_every_key_once() {
     let reference = include_str!("../../../docs/keys.md");
-    let mut keys: Vec<_> = bindings()
-        .flat_map(|binding| binding.keys.split(' '))
-        .collect();
-    for binding in bindings() {
-        let row = format!(
-            "| `{}` | {} |",
-            binding.keys.replace(' ', "` `"),
-            binding.effect
-        );
+    for key in groups().into_iter().flat_map(|(_, keys)| keys) {
+        let row = format!("| `{}` | {} |", key.names.replace(' ', "` `"), key.effect);
         assert!(reference.contains(&row), "docs/keys.md lacks {row}");
     }
+    let common = common_groups().into_iter().flat_map(|(_, keys)| keys);
+    let mut keys: Vec<_> = common.flat_map(|key| key.names.split(' ')).collect();
     keys.sort_unstable();
     assert_eq!(keys.windows(2).find(|pair| pair[0] == pair[1]), None);
 }

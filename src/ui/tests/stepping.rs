@@ -45,7 +45,7 @@ fn either_rule_can_be_changed_in_place() {
         .shows("┌ result-class")
         .shows("phi:%10 ")
         .after("r ↓ Enter")
-        .shows("┌ skip-av")
+        .shows("under skip-av and result-class")
         .shows("left alone");
 }
 
@@ -120,9 +120,12 @@ fn the_mouse_selects_and_scrolls() {
     };
     let mut screen = open("matmul", (200, 30));
     mouse(&mut screen, MouseEventKind::Down(MouseButton::Left), 10, 7);
-    screen.shows("decision 4 of 12").after("g").shows("bb.0:");
+    screen
+        .shows("decision 4 of 12")
+        .after("g")
+        .shows("%0:vgpr_32");
     mouse(&mut screen, MouseEventKind::ScrollDown, 60, 7);
-    screen.lacks("bb.0:");
+    screen.lacks("%0:vgpr_32");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! LLVM before 22: a PHI that may be in either bank is left alone.
+//! A PHI that may be in either bank is left alone. LLVM met such PHIs with this rule only while 22 was in development.
 //!
 //! That keeps accumulators in AGPRs, but also skips the copy of an SGPR input. The move then lands after
 //! the loop, and lanes that left the loop early see a later value.
@@ -12,7 +12,7 @@ use crate::passes::{Rule, fix_sgpr_copies};
 
 pub const RULE: Rule = Rule {
     name: "skip-av",
-    summary: "LLVM before 22: leaves av_* PHIs alone, and can miscompile a divergent loop",
+    summary: "Leaves av_* PHIs alone, as LLVM did early in the development of 22; can miscompile a divergent loop",
     run: |editor| fix_sgpr_copies::run(editor, &SkipAv),
 };
 

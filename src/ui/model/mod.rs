@@ -1,0 +1,144 @@
+//! Two runs on one function, and all that is worked out about them. No key changes it: other runs get a new model.
+
+mod answers;
+mod differences;
+mod overview;
+mod run;
+mod timeline;
+
+pub use answers::{Answer, Question, Request};
+pub use run::{Recipe, Run, Subject};
+pub use timeline::{INPUT, Step, StepId};
+
+use crate::analysis::check::Finding;
+use crate::analysis::pairing::Pairing;
+use crate::analysis::{Metadata, Narrator, PerSide, Query, Side};
+use crate::mir::Function;
+use crate::passes::{DecisionId, Trace};
+use answers::Answers;
+use std::cell::{OnceCell, RefCell, RefMut};
+use std::sync::Arc;
+
+/// The word of a query that asks about both runs, where the others ask about one.
+const DIFFERS: &str = "differs";
+
+pub type Runs = PerSide<Arc<Run>>;
+
+pub struct Model {
+    pub runs: Runs,
+    pub pairing: Pairing,
+    pub steps: Vec<Step>,
+    /// How many top-level decisions each side makes.
+    pub totals: PerSide<usize>,
+    pub answers: Answers,
+    narrators: PerSide<RefCell<Narrator>>,
+    metadata: OnceCell<Metadata>,
+}
+
+impl Model {
+    pub fn new(runs: Runs) -> Model {
+        let traces = runs.as_ref().map(|run| &run.trace);
+        let pairing = Pairing::new(traces);
+        Model {
+            steps: timeline::timeline(traces, &pairing),
+            totals: traces.map(|trace| trace.children(None).count()),
+            narrators: traces.map(|trace| RefCell::new(Narrator::new(trace))),
+            answers: Answers::default(),
+            metadata: OnceCell::new(),
+            pairing,
+            runs,
+        }
+    }
+
+    pub fn trace(&self, side: Side) -> &Trace {
+        &self.runs[side].trace
+    }
+
+    /// The function before the pass.
+    pub fn input(&self, side: Side) -> &Function {
+        self.runs[side].subject.function()
+    }
+
+    /// What tells a side from the other one.
+    pub fn title(&self, side: Side) -> String {
+        self.runs[side].title_beside(&self.runs[side.other()])
+    }
+
+    pub fn narrator(&self, side: Side) -> RefMut<'_, Narrator> {
+        self.narrators[side].borrow_mut()
+    }
+
+    /// The text with `file:line` for each debug location.
+    pub fn in_source_terms(&self, text: &str) -> String {
+        let module = &self.runs.left.subject.input.module;
+        let metadata = self.metadata.get_or_init(|| Metadata::of(&module.preamble));
+        metadata.in_source_terms(text)
+    }
+
+    /// The findings of both sides, worst first.
+    pub fn findings(&self) -> Vec<(Side, &Finding)> {
+        let mut all = Vec::new();
+        for side in Side::BOTH {
+            let own = self.runs[side].findings.iter();
+            all.extend(own.map(|finding| (side, finding)));
+        }
+        all.sort_by_key(|(_, finding)| finding.severity);
+        all
+    }
+
+    /// The steps that are no sub-steps, without the input.
+    pub fn top_level(&self) -> impl Iterator<Item = StepId> {
+        (INPUT + 1..self.steps.len()).filter(|&step| self.steps[step].parent.is_none())
+    }
+
+    /// The step, then its parent, and so on up.
+    pub fn ancestry(&self, step: StepId) -> impl Iterator<Item = StepId> {
+        std::iter::successors(Some(step), |&step| self.steps[step].parent)
+    }
+
+    pub fn outermost(&self, step: StepId) -> StepId {
+        self.ancestry(step).last().unwrap_or(step)
+    }
+
+    pub fn step_of(&self, side: Side, id: DecisionId) -> Option<StepId> {
+        let mut steps = self.steps.iter();
+        steps.position(|step| step.ids[side] == Some(id))
+    }
+
+    /// By a decision's id, or by its number. `side` is tried first.
+    pub fn step_named(&self, name: &str, side: Side) -> Option<StepId> {
+        let on_side = |side| match name.parse() {
+            Ok(0) => Some(INPUT),
+            Ok(number) => {
+                let mut steps = self.steps.iter();
+                steps.position(|step| step.numbers[side] == Some(number))
+            }
+            Err(_) => self.step_of(side, self.trace(side).find(name)?),
+        };
+        side.first().into_iter().find_map(on_side)
+    }
+
+    pub fn label(&self, step: StepId, side: Side) -> Option<String> {
+        let (side, id) = self.steps[step].ids.preferring(side)?;
+        Some(self.trace(side).label(id))
+    }
+
+    pub fn phase(&self, step: StepId) -> Option<&'static str> {
+        let (side, id) = self.steps[step].ids.preferring(Side::Left)?;
+        Some(self.trace(side)[id].phase)
+    }
+
+    /// Whether a step's decision matches a query on either side.
+    pub fn matcher(&self, query: &str) -> impl Fn(StepId) -> bool + use<'_> {
+        let mut words: Vec<_> = query.split_whitespace().collect();
+        let must_differ = words.contains(&DIFFERS);
+        words.retain(|&word| word != DIFFERS);
+        let runs = self.runs.as_ref();
+        let queries = runs.map(|run| Query::new(&words.join(" "), &run.trace, &run.whereabouts));
+        move |step| {
+            let step = &self.steps[step];
+            let matches = |side| step.ids[side].is_some_and(|id| queries[side].matches(id));
+            (step.differs || !must_differ) && Side::BOTH.into_iter().any(matches)
+        }
+    }
+}

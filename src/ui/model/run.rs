@@ -1,0 +1,83 @@
+//! One side of the explorer: what was run, on what, and what came of it.
+
+use crate::analysis::check::{Finding, check_run};
+use crate::analysis::{Crossing, Ledger, Standing, Whereabouts, crossings_in_loops};
+use crate::driver::Input;
+use crate::mir::Function;
+use crate::passes::{Pass, Rule, Settings, Trace};
+use std::sync::Arc;
+
+/// One function of an input.
+#[derive(Clone)]
+pub struct Subject {
+    pub input: Arc<Input>,
+    /// Its place among the input's functions.
+    pub place: usize,
+}
+
+impl Subject {
+    pub fn function(&self) -> &Function {
+        &self.input.module.functions[self.place]
+    }
+}
+
+/// A rule of a pass, and the verdicts to flip under it.
+#[derive(Clone)]
+pub struct Recipe {
+    pub pass: &'static Pass,
+    pub rule: &'static Rule,
+    pub flips: Vec<String>,
+}
+
+/// A flip keeps one side's, and so pays for only one run.
+pub struct Run {
+    pub subject: Subject,
+    pub settings: Settings,
+    pub trace: Trace,
+    pub whereabouts: Whereabouts,
+    pub ledger: Ledger,
+    pub findings: Vec<Finding>,
+    /// Those in loops, after the pass.
+    pub crossings: Vec<Crossing>,
+}
+
+impl Run {
+    pub fn new(subject: Subject, recipe: Recipe) -> Arc<Run> {
+        let settings = Settings {
+            flips: recipe.flips,
+            ..subject.input.settings.clone()
+        };
+        let input = subject.function();
+        let trace = recipe.pass.run(recipe.rule, input.clone(), &settings);
+        let whereabouts = Whereabouts::of(&trace);
+        Arc::new(Run {
+            ledger: Ledger::of(input, &trace),
+            findings: check_run(&trace),
+            crossings: crossings_in_loops(&trace.function, &whereabouts.loops),
+            subject,
+            settings,
+            trace,
+            whereabouts,
+        })
+    }
+
+    pub fn recipe(&self) -> Recipe {
+        Recipe {
+            pass: self.trace.pass,
+            rule: self.trace.rule,
+            flips: self.settings.flips.clone(),
+        }
+    }
+
+    pub fn standing(&self) -> Standing {
+        Standing::of(&self.trace, &self.crossings, &self.findings)
+    }
+
+    pub(super) fn title_beside(&self, _other: &Run) -> String {
+        let name = self.trace.rule.name;
+        match self.settings.flips.as_slice() {
+            [] => name.to_owned(),
+            flips => format!("{name}, {} flipped", flips.join(" and ")),
+        }
+    }
+}
