@@ -5,13 +5,49 @@ use anyhow::{Context, Result};
 /// Stands for `-`, the absent number.
 pub const ABSENT: u16 = u16::MAX;
 
-pub fn read_table(target: &str, name: &str) -> Result<Vec<Vec<String>>> {
-    let text =
-        std::fs::read_to_string(format!("tables/{target}/{name}.txt")).context(name.to_owned())?;
-    let rows = text.lines().filter(|line| !line.starts_with('#'));
-    Ok(rows
-        .map(|line| line.split(' ').map(str::to_owned).collect())
-        .collect())
+/// As `Llvm::ALL` has them.
+const OLDEST_VERSION: u16 = 19;
+pub const VERSION_COUNT: usize = 6;
+
+type Table = Vec<Vec<String>>;
+
+/// A folder of `tables/`.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub name: &'static str,
+    /// Where versions disagree, the first is the usual one.
+    pub versions: &'static [u16],
+}
+
+impl Target {
+    pub fn table(self, name: &str) -> Result<Table> {
+        let path = format!("tables/{}/{name}.txt", self.name);
+        let text = std::fs::read_to_string(&path).context(path)?;
+        let mut rows = Vec::new();
+        for line in text.lines().filter(|line| !line.starts_with('#')) {
+            rows.push(line.split(' ').map(str::to_owned).collect());
+        }
+        Ok(rows)
+    }
+
+    /// A version that lacks a table has the same one as the version before.
+    pub fn table_in(self, mut version: u16, name: &str) -> Result<Table> {
+        while version > OLDEST_VERSION
+            && !std::fs::exists(format!("tables/{}/{version}/{name}.txt", self.name))?
+        {
+            version -= 1;
+        }
+        self.table(&format!("{version}/{name}"))
+    }
+}
+
+/// A row with an empty column for each version.
+pub fn by_version() -> Vec<u16> {
+    vec![ABSENT; VERSION_COUNT]
+}
+
+pub fn column(version: u16) -> usize {
+    usize::from(version - OLDEST_VERSION)
 }
 
 pub fn words(cell: &str) -> impl Iterator<Item = &str> {
@@ -37,17 +73,22 @@ pub fn numbers(cell: &str, base: u16) -> Result<Vec<u16>> {
     Ok(all)
 }
 
-/// Turns cells of the form `result=arguments` into a row indexed by argument.
-pub fn lookup_row(cells: &[String], result_base: u16, argument_base: u16) -> Result<Vec<u16>> {
+/// Turns cells of the form `result=set of arguments` into a row indexed by argument.
+pub fn lookup_row(
+    cells: &[String],
+    sets: &[Vec<u16>],
+    read_result: impl Fn(&str) -> Result<u16>,
+) -> Result<Vec<u16>> {
     let mut row = Vec::new();
     for cell in cells {
-        let (result, arguments) = cell.split_once('=').context("expected result=arguments")?;
-        for argument in numbers(arguments, argument_base)?
-            .into_iter()
-            .map(usize::from)
-        {
-            row.resize(row.len().max(argument + 1), ABSENT);
-            row[argument] = number(result, result_base)?;
+        let (result, set) = cell.split_once('=').context("expected result=set")?;
+        let result = read_result(result)?;
+        for &argument in &sets[set.parse::<usize>()?] {
+            let argument = usize::from(argument);
+            if row.len() <= argument {
+                row.resize(argument + 1, ABSENT);
+            }
+            row[argument] = result;
         }
     }
     Ok(row)

@@ -1,4 +1,4 @@
-use super::target::{Opcode, OperandName, PhysReg, Trait};
+use super::target::{Llvm, Opcode, OperandName, PhysReg, Signature, Trait};
 use super::{BlockId, Operand, Reg, RegFlags, RegOperand, Text, arena_id};
 
 arena_id!(InstId);
@@ -7,6 +7,8 @@ arena_id!(InstId);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Inst {
     pub opcode: Opcode,
+    /// That of its function. It decides which operands the opcode has.
+    llvm: Llvm,
     pub operands: Vec<Operand>,
     /// The opcode as written, when the tables lack it.
     pub unknown_opcode: Text,
@@ -23,9 +25,10 @@ pub struct Inst {
 }
 
 impl Inst {
-    pub fn new(opcode: Opcode, operands: Vec<Operand>) -> Inst {
+    pub fn new(opcode: Opcode, llvm: Llvm, operands: Vec<Operand>) -> Inst {
         Inst {
             opcode,
+            llvm,
             operands,
             unknown_opcode: Text::EMPTY,
             flags: Text::EMPTY,
@@ -38,8 +41,12 @@ impl Inst {
         }
     }
 
+    pub fn signature(&self) -> Signature {
+        self.opcode.under(self.llvm)
+    }
+
     pub fn is(&self, wanted: Trait) -> bool {
-        self.opcode.is(wanted)
+        self.signature().is(wanted)
     }
 
     pub fn is_unknown(&self) -> bool {
@@ -51,7 +58,7 @@ impl Inst {
     }
 
     pub fn named(&self, name: OperandName) -> Option<Operand> {
-        self.operands.get(self.opcode.position(name)?).copied()
+        self.operands.get(self.signature().position(name)?).copied()
     }
 
     /// The first explicit result.
@@ -112,10 +119,10 @@ impl Inst {
 }
 
 /// The operands that an opcode always has after its explicit ones.
-pub fn implicit_operands(opcode: Opcode) -> impl Iterator<Item = Operand> {
-    let all = opcode
+pub fn implicit_operands(signature: Signature) -> impl Iterator<Item = Operand> {
+    let all = signature
         .implicit_results()
         .map(RegOperand::write)
-        .chain(opcode.implicit_inputs().map(RegOperand::read));
+        .chain(signature.implicit_inputs().map(RegOperand::read));
     all.map(|operand| operand.with(RegFlags::IMPLICIT).into())
 }

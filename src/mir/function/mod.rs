@@ -4,7 +4,7 @@ mod layout;
 
 pub use layout::Position;
 
-use super::target::{Bank, Class, PhysReg, SubReg, Subtarget};
+use super::target::{Bank, Class, Llvm, PhysReg, SubReg, Subtarget};
 use super::{Gaps, Inst, InstId, Mention, Reg, RegOperand, VReg, arena_id};
 use layout::Link;
 use std::ops::{Index, IndexMut, Range};
@@ -137,6 +137,10 @@ impl Function {
         }
     }
 
+    pub fn llvm(&self) -> Llvm {
+        self.subtarget.llvm
+    }
+
     pub fn keep(&mut self, text: &str) -> Text {
         if text.is_empty() {
             return Text::EMPTY;
@@ -190,7 +194,7 @@ impl Function {
     /// The class of a virtual register, or the usual class of a physical one.
     pub fn class(&self, reg: impl Into<Reg>) -> Option<Class> {
         match reg.into() {
-            Reg::Physical(reg) => reg.base_class(),
+            Reg::Physical(reg) => reg.base_class(self.llvm()),
             Reg::Virtual(reg) => match self[reg].constraint {
                 Constraint::Class(class) => Some(class),
                 Constraint::Unknown(name) => self.nearest_class(name),
@@ -204,7 +208,7 @@ impl Function {
     fn nearest_class(&self, name: Text) -> Option<Class> {
         let name = self.text(name);
         name.rmatch_indices('_')
-            .find_map(|(end, _)| Class::named(self.subtarget.arch, &name[..end]))
+            .find_map(|(end, _)| Class::named_in(self.subtarget.arch, self.llvm(), &name[..end]))
     }
 
     pub fn bank(&self, reg: impl Into<Reg>) -> Option<Bank> {

@@ -1,23 +1,30 @@
 //! AMDGPU's CPUs, and how mirstep came to assume one.
 
-use super::Arch;
-use super::tables::{CPU_NAMES, CPUS};
+use super::packed::Row;
+use super::tables::{CPU_FACTS, CPU_NAMES, CPUS, FEATURE_LISTS};
+use super::{Arch, Llvm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cpu(pub(super) u16);
 
+/// The vector registers of one SIMD.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RegisterFile {
+    /// For one lane. The waves on the SIMD share them.
+    pub registers: u32,
+    /// A wave gets registers in multiples of this.
+    pub granule: u32,
+    pub most_waves: u32,
+}
+
 impl Cpu {
+    /// In any version.
     pub fn named(name: &str) -> Option<Cpu> {
         CPU_NAMES.find(Arch::Amdgpu, name).map(Cpu)
     }
 
-    /// Also takes the two CPUs that LLVM has merged into gfx942.
-    pub fn or_successor(name: &str) -> Option<Cpu> {
-        Cpu::named(if matches!(name, "gfx940" | "gfx941") {
-            "gfx942"
-        } else {
-            name
-        })
+    pub fn exists_in(self, llvm: Llvm) -> bool {
+        self.facts(llvm).is_some()
     }
 
     /// `gfx90a` for `amdgpu9.0a-amd-amdhsa`. A triple such as `amdgpu9` names a family, and so none.
@@ -27,6 +34,7 @@ impl Cpu {
         (rest.len() == 2).then(|| format!("gfx{major}{rest}"))
     }
 
+    /// Those of every version.
     pub fn all() -> Vec<Cpu> {
         let mut all: Vec<_> = CPU_NAMES.ids(Arch::Amdgpu).map(Cpu).collect();
         all.sort();
@@ -37,18 +45,21 @@ impl Cpu {
         CPU_NAMES.name(self.0)
     }
 
-    /// The vector registers of one lane, which the waves on a SIMD share.
-    pub fn vector_registers(self) -> u32 {
-        CPUS.row(self.0).at(0).into()
+    fn facts(self, llvm: Llvm) -> Option<Row> {
+        Some(CPU_FACTS.row(CPUS.row(self.0).under(llvm)?))
     }
 
-    /// A wave gets vector registers in multiples of this.
-    pub fn register_granule(self) -> u32 {
-        CPUS.row(self.0).at(1).into()
+    pub fn register_file(self, llvm: Llvm) -> Option<RegisterFile> {
+        let facts = self.facts(llvm)?;
+        Some(RegisterFile {
+            registers: facts.at(0).into(),
+            granule: facts.at(1).into(),
+            most_waves: facts.at(2).into(),
+        })
     }
 
-    pub fn most_waves(self) -> u32 {
-        CPUS.row(self.0).at(2).into()
+    pub(super) fn features(self, llvm: Llvm) -> Option<Row> {
+        Some(FEATURE_LISTS.row(self.facts(llvm)?.at(3)))
     }
 }
 

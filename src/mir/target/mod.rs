@@ -9,6 +9,7 @@ mod mapping;
 mod opcode;
 mod packed;
 mod register;
+mod signature;
 mod subtarget;
 
 // The tables name far more opcodes and classes than any pass mentions.
@@ -19,10 +20,11 @@ mod tables {
 }
 
 pub use class::{Bank, Class};
-pub use cpu::{Cpu, Provenance};
+pub use cpu::{Cpu, Provenance, RegisterFile};
 pub use llvm::Llvm;
 pub use mapping::UsualBanks;
 pub use opcode::Opcode;
+pub use signature::Signature;
 pub use register::{PhysReg, SubReg};
 pub use subtarget::{Feature, Generation, Subtarget};
 pub use tables::{FreeConstants, Leaning, OperandName, Relation, Trait, aarch64, amdgpu};

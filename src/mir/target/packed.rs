@@ -1,6 +1,6 @@
 //! Reads the arrays that the build script packed. They hold no pointers, so they cost nothing at start-up.
 
-use super::Arch;
+use super::{Arch, Llvm};
 use super::hash::name_hash;
 use std::ops::Range;
 
@@ -37,6 +37,11 @@ impl Row {
             .get(column)
             .map(|&cell| u16::from_le_bytes(cell))
             .filter(|&cell| cell != ABSENT)
+    }
+
+    /// The cell of a version, in a row that starts with a column for each.
+    pub fn under(self, llvm: Llvm) -> Option<u16> {
+        self.get(llvm as usize)
     }
 
     pub fn cells(self) -> impl ExactSizeIterator<Item = u16> + Clone {

@@ -1,9 +1,10 @@
 //! Physical registers, and the indices that name parts of a register.
 
 use super::tables::{
-    CLASS_SETS, REGISTER_NAMES, REGISTER_UNITS, REGISTERS, SUBREGISTER_BITS, SUBREGISTER_NAMES,
+    CLASS_SETS, MEMBERS, REGISTER_NAMES, REGISTER_UNITS, REGISTERS, SUBREGISTER_BITS, SUBREGISTER_NAMES,
 };
-use super::{Arch, Bank, Class};
+use super::packed::Row;
+use super::{Arch, Bank, Class, Llvm};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,23 +26,28 @@ impl PhysReg {
         REGISTER_NAMES.ids(arch).map(PhysReg)
     }
 
+    fn classes(self, llvm: Llvm) -> Option<Row> {
+        Some(MEMBERS.row(REGISTERS.row(self.0).under(llvm)?))
+    }
+
     /// The usual class of registers like this one. AArch64 names none, so there the smallest stands in.
-    pub fn base_class(self) -> Option<Class> {
-        let is_aarch64 =
-            |class: &Class| matches!(class.bank(), Some(Bank::Gpr | Bank::Fpr | Bank::Cc));
-        REGISTERS
-            .row(self.0)
-            .get(0)
-            .map(Class)
-            .or_else(|| self.smallest_class().filter(is_aarch64))
+    pub fn base_class(self, llvm: Llvm) -> Option<Class> {
+        if let Some(base) = self.classes(llvm)?.get(0) {
+            return Some(Class(base));
+        }
+        self.smallest_class(llvm)
+            .filter(|class| matches!(class.bank(), Some(Bank::Gpr | Bank::Fpr | Bank::Cc)))
     }
 
-    pub fn smallest_class(self) -> Option<Class> {
-        REGISTERS.row(self.0).get(1).map(Class)
+    pub fn smallest_class(self, llvm: Llvm) -> Option<Class> {
+        self.classes(llvm)?.get(1).map(Class)
     }
 
-    pub fn is_in(self, class: Class) -> bool {
-        CLASS_SETS.row(REGISTERS.row(self.0).at(2)).has_bit(class.0)
+    pub fn is_in(self, class: Class, llvm: Llvm) -> bool {
+        match (self.classes(llvm), class.number(llvm)) {
+            (Some(classes), Some(number)) => CLASS_SETS.row(classes.at(2)).has_bit(number),
+            _ => false,
+        }
     }
 
     /// The indivisible pieces of storage that the register covers.

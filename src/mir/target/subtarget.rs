@@ -1,20 +1,28 @@
 //! A CPU with its features, resolved as llc resolves `-mcpu` and `-mattr`.
 
 use super::amdgpu::{class, feature};
-use super::tables::{
-    BY_MODE, CLASS_MAPS, CPU_FEATURES, ClassMap, FEATURE_COUNT, FEATURE_NAMES, IMPLIED_FEATURES,
-};
-use super::{Arch, Bank, Class, Cpu, Llvm, Opcode, Provenance, Trait};
+use super::packed::Row;
+use super::tables::{CLASS_MAPS, ClassMap, FEATURE_COUNT, FEATURE_LISTS, FEATURE_NAMES, FEATURES, MODE_FEATURES};
+use super::{Arch, Bank, Class, Cpu, Llvm, Opcode, Provenance, RegisterFile, Trait};
+
+/// Three bits choose among the classes that depend on the subtarget: MFMAs, aligned VGPRs, and wave32.
+const MODES: u16 = 8;
+const ALIGNS_VGPRS: u16 = 1 << 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Feature(pub(super) u16);
 
 impl Feature {
     /// The feature in one request of `-mattr`, such as `+xnack`.
-    pub fn requested_by(arch: Arch, request: &str) -> Option<Feature> {
-        FEATURE_NAMES
-            .find(arch, request.trim_start_matches(['+', '-']))
-            .map(Feature)
+    pub fn requested_by(arch: Arch, llvm: Llvm, request: &str) -> Option<Feature> {
+        let name = request.trim_start_matches(['+', '-']);
+        let feature = Feature(FEATURE_NAMES.find(arch, name)?);
+        feature.implied(llvm).map(|_| feature)
+    }
+
+    /// `None` if the version lacks the feature.
+    fn implied(self, llvm: Llvm) -> Option<Row> {
+        Some(FEATURE_LISTS.row(FEATURES.row(self.0).under(llvm)?))
     }
 }
 
@@ -26,6 +34,7 @@ pub enum Generation {
     Gfx9,
     Gfx10,
     Gfx11,
+    /// And later.
     Gfx12,
 }
 
@@ -43,6 +52,7 @@ pub struct Subtarget {
     pub generation: Generation,
     pub wave_size: u32,
     features: [bool; FEATURE_COUNT],
+    mode: u16,
 }
 
 impl Subtarget {
@@ -65,51 +75,69 @@ impl Subtarget {
             generation: Generation::Gfx6,
             wave_size: 64,
             features: [false; FEATURE_COUNT],
+            mode: 0,
         };
-        cpu.into_iter()
-            .flat_map(|cpu| CPU_FEATURES.row(cpu.0).cells())
-            .for_each(|id| subtarget.enable(id));
-        if features.contains("+wavefrontsize") {
-            // Asking for one wave size withdraws the CPU's own.
-            subtarget.disable(feature::WAVEFRONTSIZE32.0);
-            subtarget.disable(feature::WAVEFRONTSIZE64.0);
+        if let Some(own) = cpu.and_then(|cpu| cpu.features(llvm)) {
+            subtarget.enable_all(own);
         }
-        for request in features.split(',') {
-            match (
-                Feature::requested_by(arch, request),
-                request.starts_with('-'),
-            ) {
-                (Some(Feature(id)), false) => subtarget.enable(id),
-                (Some(Feature(id)), true) => subtarget.disable(id),
-                (None, _) => {}
-            }
+        subtarget.apply_requests(features);
+        if arch == Arch::Amdgpu {
+            subtarget.settle_generation_and_wave_size();
+            subtarget.settle_mode();
         }
-        subtarget.settle_generation_and_wave_size();
         subtarget
     }
 
-    fn enable(&mut self, id: u16) {
-        self.features[usize::from(id)] = true;
-        IMPLIED_FEATURES
-            .row(id)
-            .cells()
-            .for_each(|implied| self.enable(implied));
+    fn apply_requests(&mut self, requests: &str) {
+        // Asking for one wave size withdraws the sizes that the requests do not mention.
+        if requests.contains("+wavefrontsize") {
+            if !requests.contains("wavefrontsize32") {
+                self.disable(feature::WAVEFRONTSIZE32);
+            }
+            if !requests.contains("wavefrontsize64") {
+                self.disable(feature::WAVEFRONTSIZE64);
+            }
+        }
+        for request in requests.split(',') {
+            match Feature::requested_by(self.arch, self.llvm, request) {
+                Some(feature) if request.starts_with('-') => self.disable(feature),
+                Some(feature) => self.enable(feature),
+                None => {}
+            }
+        }
     }
 
-    fn disable(&mut self, id: u16) {
-        if std::mem::take(&mut self.features[usize::from(id)]) {
-            let dependants = FEATURE_NAMES.ids(self.arch).filter(|&other| {
-                IMPLIED_FEATURES
-                    .row(other)
-                    .cells()
-                    .any(|implied| implied == id)
-            });
-            dependants.for_each(|dependant| self.disable(dependant));
+    fn enable(&mut self, feature: Feature) {
+        self.features[usize::from(feature.0)] = true;
+        if let Some(implied) = feature.implied(self.llvm) {
+            self.enable_all(implied);
+        }
+    }
+
+    fn enable_all(&mut self, features: Row) {
+        for id in features.cells() {
+            self.enable(Feature(id));
+        }
+    }
+
+    /// Whatever implies the feature goes with it, even a whole generation. What it implies stays.
+    fn disable(&mut self, feature: Feature) {
+        if !self.has(feature) {
+            return;
+        }
+        self.features[usize::from(feature.0)] = false;
+        for other in FEATURE_NAMES.ids(self.arch).map(Feature) {
+            if let Some(implied) = other.implied(self.llvm)
+                && implied.cells().any(|id| id == feature.0)
+            {
+                self.disable(other);
+            }
         }
     }
 
     fn settle_generation_and_wave_size(&mut self) {
         let newest_first = [
+            (feature::GFX13, Generation::Gfx12),
             (feature::GFX12, Generation::Gfx12),
             (feature::GFX11, Generation::Gfx11),
             (feature::GFX10, Generation::Gfx10),
@@ -118,21 +146,36 @@ impl Subtarget {
             (feature::SEA_ISLANDS, Generation::Gfx7),
             (feature::SOUTHERN_ISLANDS, Generation::Gfx6),
         ];
-        let generic = if self.is_hsa() {
-            Generation::Gfx7
-        } else {
-            Generation::Gfx6
+        let stated = newest_first.into_iter().find(|&(marker, _)| self.has(marker));
+        self.generation = match stated {
+            Some((_, generation)) => generation,
+            None if self.is_hsa() => Generation::Gfx7,
+            None => Generation::Gfx6,
         };
-        self.generation = newest_first
-            .iter()
-            .find(|(marker, _)| self.has(*marker))
-            .map_or(generic, |found| found.1);
-        if !self.has(feature::WAVEFRONTSIZE64)
-            && (self.generation >= Generation::Gfx10 || self.has(feature::WAVEFRONTSIZE32))
-        {
-            self.enable(feature::WAVEFRONTSIZE32.0);
+
+        // LLVM 19 falls back on wave32 even where it knows no generation.
+        let defaults_to_wave32 = stated.is_some() || self.llvm == Llvm::V19;
+        if !self.has(feature::WAVEFRONTSIZE64) && (defaults_to_wave32 || self.has(feature::WAVEFRONTSIZE32)) {
+            self.enable(feature::WAVEFRONTSIZE32);
             self.wave_size = 32;
         }
+    }
+
+    fn settle_mode(&mut self) {
+        for (bit, group) in MODE_FEATURES.row(self.llvm as u16).cells().enumerate() {
+            if FEATURE_LISTS.row(group).cells().any(|id| self.has(Feature(id))) {
+                self.mode |= 1 << bit;
+            }
+        }
+    }
+
+    /// Whether a tuple of vector registers must start at an even one.
+    pub fn aligns_vgprs(&self) -> bool {
+        self.mode & ALIGNS_VGPRS != 0
+    }
+
+    pub fn register_file(&self) -> Option<RegisterFile> {
+        self.cpu?.register_file(self.llvm)
     }
 
     pub fn has(&self, feature: Feature) -> bool {
@@ -150,7 +193,7 @@ impl Subtarget {
 
     /// How many different SGPRs and literals one vector instruction may read.
     pub fn constant_bus_limit(&self, opcode: Opcode) -> u32 {
-        if self.generation < Generation::Gfx10 || opcode.is(Trait::NARROW_BUS) {
+        if self.generation < Generation::Gfx10 || opcode.under(self.llvm).is(Trait::NARROW_BUS) {
             1
         } else {
             2
@@ -166,27 +209,15 @@ impl Subtarget {
         }
     }
 
-    fn mapped(&self, map: ClassMap, argument: u16) -> Option<Class> {
-        let mode_bits = [
-            feature::WAVEFRONTSIZE32,
-            feature::VGPR_ALIGN2,
-            feature::MAI_INSTS,
-        ];
-        let mode = mode_bits
-            .into_iter()
-            .fold(0, |mode, bit| 2 * mode + u16::from(self.has(bit)));
-        CLASS_MAPS
-            .row(mode * ClassMap::NAMES.len() as u16 + map.0)
-            .get(argument.into())
-            .map(Class)
+    fn mapped(&self, map: ClassMap, class: Class) -> Option<Class> {
+        let mode = self.llvm as u16 * MODES + self.mode;
+        let results = CLASS_MAPS.row(mode * ClassMap::NAMES.len() as u16 + map.0);
+        results.get(class.0.into()).map(Class)
     }
 
     /// The class that an opcode demands of an operand, if it demands one.
     pub fn operand_class(&self, opcode: Opcode, index: usize) -> Option<Class> {
-        match opcode.slot(index)?.0.get(1)? {
-            column @ BY_MODE.. => self.mapped(ClassMap::OPERAND, column - BY_MODE),
-            id => Some(Class(id)),
-        }
+        opcode.under(self.llvm).slot(index)?.class(self.mode)
     }
 
     /// The class of the same width in another bank.
@@ -198,11 +229,11 @@ impl Subtarget {
             Bank::Either => ClassMap::EITHER,
             _ => return None,
         };
-        self.mapped(map, class.0)
+        self.mapped(map, class)
     }
 
     /// The widest class that the register allocator could relax this one to.
     pub fn widest(&self, class: Class) -> Class {
-        self.mapped(ClassMap::WIDEST, class.0).unwrap_or(class)
+        self.mapped(ClassMap::WIDEST, class).unwrap_or(class)
     }
 }
