@@ -29,7 +29,7 @@ impl Input {
     ) -> Result<(&'static Pass, &'static Rule)> {
         let pass = self.pass_for(function)?;
         let Some(name) = name else {
-            return Ok((pass, pass.llvm_rule()));
+            return Ok((pass, pass.llvm_rule(function.llvm())));
         };
         let names = || {
             pass.rules

@@ -36,7 +36,7 @@ impl<'a> Verifier<'a> {
         let run = |function: &Function| {
             input
                 .pass_for(function)
-                .map(|pass| pass.run(pass.llvm_rule(), function.clone(), &settings))
+                .map(|pass| pass.run(pass.llvm_rule(function.llvm()), function.clone(), &settings))
         };
         Ok(Verifier {
             input,

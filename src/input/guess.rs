@@ -3,7 +3,7 @@
 use super::kind::opcode_of;
 use crate::mir::target::amdgpu::{feature, reg};
 use crate::mir::target::{
-    Arch, Bank, Class, Cpu, Generation, Opcode, PhysReg, Provenance, Subtarget, Trait,
+    Arch, Bank, Class, Cpu, Generation, Llvm, Opcode, PhysReg, Provenance, Subtarget, Trait,
 };
 use crate::mir::{Diagnostic, Function, Reg, VReg};
 use rustc_hash::FxHashSet;
@@ -169,7 +169,7 @@ impl Evidence {
     fn misfits(&self, cpu: Cpu) -> usize {
         let subtarget = Subtarget::new(
             Arch::Amdgpu,
-            crate::mir::target::Llvm::DEFAULT,
+            Llvm::DEFAULT,
             "amdgcn",
             Some(cpu),
             Provenance::Nowhere,
@@ -183,10 +183,11 @@ impl Evidence {
         let lacks = [
             needs_matrix_unit && !subtarget.has(feature::MAI_INSTS),
             self.is_aligned
-                .is_some_and(|is_aligned| is_aligned != subtarget.has(feature::VGPR_ALIGN2)),
+                .is_some_and(|is_aligned| is_aligned != subtarget.aligns_vgprs()),
             self.wave_size == Some(32) && subtarget.generation < Generation::Gfx10,
         ];
-        let is_absent = |opcode: &&Opcode| !opcode.exists_on(cpu) && !opcode.is(Trait::GENERIC);
+        let is_absent =
+            |opcode: &&Opcode| !subtarget.can_encode(**opcode) && !opcode.is(Trait::GENERIC);
         self.opcodes.iter().filter(is_absent).count()
             + lacks.into_iter().filter(|&lacks| lacks).count()
     }
@@ -196,6 +197,7 @@ impl Evidence {
         let is_chip = |cpu: &Cpu| cpu.name().starts_with("gfx") && !cpu.name().ends_with("generic");
         let scored: Vec<_> = Cpu::all()
             .into_iter()
+            .filter(|cpu| cpu.exists_in(Llvm::DEFAULT))
             .filter(is_chip)
             .map(|cpu| (self.misfits(cpu), cpu))
             .collect();

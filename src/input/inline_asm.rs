@@ -90,7 +90,8 @@ fn flag(words: &str, arch: Arch) -> Option<u32> {
         None => {
             number
                 | Class::named(arch, &class.to_lowercase())
-                    .map_or(0, |class| u32::from(class.number(arch)) + 1)
+                    .and_then(|class| class.number(crate::mir::target::Llvm::DEFAULT))
+                    .map_or(0, |number| u32::from(number) + 1)
                     << 16
         }
     })

@@ -8,7 +8,7 @@ arena_id!(InstId);
 pub struct Inst {
     pub opcode: Opcode,
     /// That of its function. It decides which operands the opcode has.
-    llvm: Llvm,
+    pub llvm: Llvm,
     pub operands: Vec<Operand>,
     /// The opcode as written, when the tables lack it.
     pub unknown_opcode: Text,

@@ -10,7 +10,7 @@ pub use record::{
 };
 
 use crate::mir::Function;
-use crate::mir::target::Arch;
+use crate::mir::target::{Arch, Llvm};
 use record::{Editor, Step};
 
 pub struct Pass {
@@ -18,8 +18,10 @@ pub struct Pass {
     pub name: &'static str,
     pub arch: Arch,
     pub phases: &'static [&'static str],
-    /// LLVM's own rule comes first, and the one that the explorer sets beside it comes last.
+    /// The one that the explorer sets beside LLVM's own comes last.
     pub rules: &'static [Rule],
+    /// The name of the rule that a version of LLVM follows.
+    rule_of: fn(Llvm) -> &'static str,
 }
 
 /// One way to make the choice that a pass's developers have argued over.
@@ -57,8 +59,8 @@ impl Pass {
         self.rules.iter().find(|rule| rule.name == name)
     }
 
-    pub fn llvm_rule(&self) -> &'static Rule {
-        &self.rules[0]
+    pub fn llvm_rule(&self, llvm: Llvm) -> &'static Rule {
+        self.rule((self.rule_of)(llvm)).unwrap_or(&self.rules[0])
     }
 
     pub fn rival_rule(&self) -> &'static Rule {

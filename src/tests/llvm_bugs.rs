@@ -79,7 +79,7 @@ fn a_readfirstlane_result_never_gets_a_class_that_holds_m0() {
         .into_iter()
         .map(|read| trace.function[read].result().unwrap());
     let holds_m0: Vec<_> = results
-        .map(|result| reg::M0.is_in(trace.function.class(result).unwrap()))
+        .map(|result| reg::M0.is_in(trace.function.class(result).unwrap(), trace.function.llvm()))
         .collect();
     assert_eq!(holds_m0, [false, false]);
 }

@@ -184,8 +184,9 @@ class Opcodes:
     def operand(self, descriptor: int, index: int, name: str, is_result: bool) -> Operand:
         record = self.after_descriptors + OPERAND_SIZE * (field(descriptor, self.layout.first_operand) + index)
         number = signed(record, 2)
-        is_by_mode = unsigned(record + 2, 1) & 1 and "AMDGPURegClassByHwModeTables" in self.library.symbols
-        if is_by_mode:
+        if "AMDGPURegClassByHwModeTables" not in self.library.symbols:
+            numbers = self.resolved(number)
+        elif unsigned(record + 2, 1) & 1:
             ask = self.library.function("TargetInstrInfo::getRegClass(")
             numbers = [self.registers.numbers.get(ask(one.instructions, descriptor, index), -1) for one in self.modes.probes]
         else:
@@ -201,6 +202,13 @@ class Opcodes:
         operand_type = unsigned(record + 3, 1)
         constants = "any" if is_result and operand_type else self.constants(operand_type)
         return Operand(name, classes if len(set(classes)) > 1 else classes[:1], constants, constraint)
+
+    def resolved(self, number: int) -> list[int]:
+        """Before there were classes by mode, the back end itself replaced those of lane masks."""
+        if number < 0 or not self.registers.classes[number].name.startswith("sreg_1"):
+            return [number]
+        ask = self.library.function("SIRegisterInfo::getRegClass(unsigned")
+        return [self.registers.numbers[ask(one.registers, number)] for one in self.modes.probes]
 
     def constants(self, operand_type: int) -> str:
         if operand_type not in self.constants_by_type:

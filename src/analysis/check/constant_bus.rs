@@ -50,7 +50,7 @@ pub fn complaint(function: &Function, id: InstId) -> Option<String> {
 
 /// The sources that are SGPRs, or numbers that the instruction cannot encode for free.
 fn sources<'a>(function: &'a Function, inst: &'a Inst) -> impl Iterator<Item = Operand> + 'a {
-    let named = inst.opcode.slots().zip(&inst.operands);
+    let named = inst.signature().slots().zip(&inst.operands);
     let sources = named.filter(|(slot, _)| {
         matches!(
             slot.name(),
@@ -73,7 +73,9 @@ fn is_sgpr(function: &Function, read: Reg) -> bool {
     match read {
         Reg::Virtual(_) => function.is_in(read, Bank::Sgpr),
         Reg::Physical(reg::SGPR_NULL | reg::SGPR_NULL64) => false,
-        Reg::Physical(reg) => reg.is_in(class::SREG_32) || reg.is_in(class::SREG_64),
+        Reg::Physical(reg) => {
+            reg.is_in(class::SREG_32, function.llvm()) || reg.is_in(class::SREG_64, function.llvm())
+        }
     }
 }
 

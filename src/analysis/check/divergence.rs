@@ -225,7 +225,12 @@ fn is_lane_operation(opcode: Opcode) -> bool {
         "_dpp",
         "INLINEASM",
     ];
-    let is_matrix = opcode.is(Trait::WMMA) || (opcode.is(Trait::MAI) && opcode.slots().len() > 2);
+    let is_matrix = opcode.is(Trait::WMMA)
+        || (opcode.is(Trait::MAI)
+            && opcode
+                .under(crate::mir::target::Llvm::DEFAULT)
+                .sum_operand()
+                .is_some());
     is_matrix || FAMILIES.iter().any(|family| opcode.name().contains(family))
 }
 

@@ -40,14 +40,17 @@ fn complaint(function: &Function, inst: InstId) -> Option<String> {
 fn missing_part(function: &Function, operand: RegOperand) -> Option<String> {
     let (part, class) = (operand.part?, function.class(operand.reg.as_virtual()?)?);
     let name = || function.reg_name(operand.reg);
-    class.having(Some(part)).is_none().then(|| {
-        format!(
-            "{} is {}, which has no {}.",
-            name(),
-            class.name(),
-            part.name()
-        )
-    })
+    class
+        .having(Some(part), function.llvm())
+        .is_none()
+        .then(|| {
+            format!(
+                "{} is {}, which has no {}.",
+                name(),
+                class.name(),
+                part.name()
+            )
+        })
 }
 
 fn wrong_class(
@@ -65,7 +68,7 @@ fn wrong_class(
     if fits(function, operand, class, wanted) {
         return None;
     }
-    let slot = opcode.operand_label(index);
+    let slot = opcode.under(function.llvm()).operand_label(index);
     let (name, held) = (function.reg_name(operand.reg), class.name());
     let part = operand
         .part
@@ -82,19 +85,19 @@ fn fits(function: &Function, operand: RegOperand, class: Class, wanted: Class) -
     match operand.reg {
         // These stand for SGPRs that are chosen later.
         Reg::Physical(PhysReg::NONE | reg::PRIVATE_RSRC_REG | reg::SP_REG | reg::FP_REG) => true,
-        Reg::Physical(reg) => reg.is_in(wanted),
+        Reg::Physical(reg) => reg.is_in(wanted, function.llvm()),
         Reg::Virtual(_)
             if class
-                .part(operand.part)
-                .is_some_and(|read| wanted.includes(read)) =>
+                .part(operand.part, function.llvm())
+                .is_some_and(|read| wanted.includes(read, function.llvm())) =>
         {
             true
         }
         Reg::Virtual(_) => function
             .subtarget
             .widest(class)
-            .with_part_in(operand.part, wanted)
-            .is_some_and(|fit| fit.includes(class)),
+            .with_part_in(operand.part, wanted, function.llvm())
+            .is_some_and(|fit| fit.includes(class, function.llvm())),
     }
 }
 

@@ -7,9 +7,12 @@ use crate::mir::target::Relation;
 const ATTRIBUTE: &str = "amdgpu-agpr-alloc";
 
 pub fn check(_after: &View, History { before, .. }: &History) -> Vec<Fault> {
-    let mut mfmas = before
-        .insts()
-        .filter(|&inst| before[inst].opcode.related(Relation::AGPR_FORM).is_some());
+    let mut mfmas = before.insts().filter(|&inst| {
+        before[inst]
+            .signature()
+            .related(Relation::AGPR_FORM)
+            .is_some()
+    });
     let Some(inst) = mfmas.next() else {
         return Vec::new();
     };

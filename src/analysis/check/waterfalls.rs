@@ -13,7 +13,7 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
             .filter(|&inst| !matches!(after[inst].opcode, op::COPY | op::REG_SEQUENCE));
         let wrapped = body.find_map(|inst| Some((inst, forcing_operand(after, inst, header)?)));
         let reason = wrapped.map_or("This".to_owned(), |(inst, (index, vector))| {
-            let operand = after[inst].opcode.operand_label(index);
+            let operand = after[inst].signature().operand_label(index);
             format!(
                 "{} needs {operand} in SGPRs, but {} is in VGPRs. So it",
                 after.opcode_name(inst),

@@ -42,7 +42,7 @@ impl Input {
         if let Some((name, _)) = command
             .target
             .cpu
-            .take_if(|(name, _)| is_amdgpu && Cpu::or_successor(name).is_none())
+            .take_if(|(name, _)| is_amdgpu && Cpu::named(name).is_none())
         {
             diagnostics.push(Diagnostic::general(format!(
                 "the text's command names `{name}`, which is no CPU that mirstep knows"

@@ -1,7 +1,6 @@
 //! A function's body: blocks, their lists of successors and live-ins, and their instructions.
 
 use super::tokens::{Cursor, Fault, Read, identifier, opaque};
-use crate::mir::target::LLVM_VERSION;
 use crate::mir::{BlockId, Constraint, Diagnostic, Function, Operand, Position, VReg};
 use nom::Parser;
 use nom::branch::alt;
@@ -63,7 +62,10 @@ impl<'a, 'w> Reader<'a, 'w> {
             self.warnings.push(Diagnostic::at(
                 self.source,
                 name,
-                format!("LLVM {LLVM_VERSION} has no {kind} `{name}`"),
+                format!(
+                    "LLVM {} has no {kind} `{name}`",
+                    self.function.llvm().build()
+                ),
             ));
         }
     }

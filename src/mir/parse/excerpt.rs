@@ -102,8 +102,8 @@ fn undefined_registers(function: &Function) -> impl Iterator<Item = VReg> {
 /// A dump spells out every tie, and a `.mir` file only those that the opcode does not imply.
 fn drop_implied_ties(function: &mut Function) {
     for inst in (0..function.inst_capacity()).map(InstId::at) {
-        let opcode = function[inst].opcode;
-        for (operand, slot) in function[inst].operands.iter_mut().zip(opcode.slots()) {
+        let signature = function[inst].signature();
+        for (operand, slot) in function[inst].operands.iter_mut().zip(signature.slots()) {
             if let Operand::Reg(register) = operand {
                 register.tied_to = register.tied_to.filter(|_| slot.tied_to().is_none());
             }

@@ -45,7 +45,11 @@ const OPERAND_KEYWORDS: [&str; 17] = [
 
 impl<'a> Reader<'a, '_> {
     pub fn instruction(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, Inst> {
-        let mut inst = Inst::new(Opcode::UNKNOWN, std::mem::take(&mut self.spare_operands));
+        let mut inst = Inst::new(
+            Opcode::UNKNOWN,
+            self.function.llvm(),
+            std::mem::take(&mut self.spare_operands),
+        );
         inst.source_offset = self.source.offset(cursor.0) as u32;
         while let Some(result) = self.register_operand(cursor)? {
             inst.operands.push(result.with(RegFlags::DEF).into());
@@ -131,7 +135,8 @@ impl<'a> Reader<'a, '_> {
         inst.flags = self.function.keep(cursor.since(start));
 
         let name = cursor.expect("an instruction", word)?;
-        match Opcode::named(self.function.subtarget.arch, name) {
+        let known = Opcode::named(self.function.subtarget.arch, name);
+        match known.filter(|opcode| opcode.exists_in(self.function.llvm())) {
             Some(opcode) => inst.opcode = opcode,
             None if !name.starts_with(|first: char| first.is_ascii_uppercase()) => {
                 return Err(start.expected("an instruction"));
@@ -223,14 +228,14 @@ fn plain_integer<'a>(cursor: &mut Cursor<'a>) -> Read<'a, Option<i64>> {
 
 /// On wave32 llc prints an opcode's implicit `$vcc` as `$vcc_lo`, and then refuses to read that.
 fn spell_vcc_as_llc_reads_it(inst: &mut Inst) {
-    let opcode = inst.opcode;
+    let signature = inst.signature();
     for operand in &mut inst.operands {
         if let Operand::Reg(register) = operand
             && register.reg == Reg::Physical(reg::VCC_LO)
             && register.has(RegFlags::IMPLICIT)
-            && opcode
+            && signature
                 .implicit_results()
-                .chain(opcode.implicit_inputs())
+                .chain(signature.implicit_inputs())
                 .any(|known| known == reg::VCC)
         {
             register.reg = reg::VCC.into();

@@ -124,7 +124,7 @@ impl<'a> Reader<'a, '_> {
             };
         }
         self.function[reg].constraint = match (
-            Class::named(self.function.subtarget.arch, name),
+            Class::named_in(self.function.subtarget.arch, self.function.llvm(), name),
             name.parse(),
         ) {
             (Some(class), _) => Constraint::Class(class),

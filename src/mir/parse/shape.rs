@@ -15,7 +15,7 @@ pub fn check_operands(inst: &Inst) -> Result<(), String> {
                 |pair| matches!(pair, [first, second] if is_input(first) && is_second(*second)),
             )
     };
-    let (name, wanted) = (inst.opcode.name(), inst.opcode.slots().len());
+    let (name, wanted) = (inst.opcode.name(), inst.signature().slots().len());
     match inst.opcode {
         Opcode::PHI if !has_pairs(|second| second.as_block().is_some()) => {
             Err("a PHI takes a result, then pairs of a register and a block".into())
@@ -29,7 +29,7 @@ pub fn check_operands(inst: &Inst) -> Result<(), String> {
             "{name} takes {wanted} explicit operands, counting results, but has {}",
             explicit.len()
         )),
-        _ if (0..inst.opcode.result_count())
+        _ if (0..inst.signature().result_count())
             .any(|index| inst.reg(index).is_none_or(|reg| !reg.is_def())) =>
         {
             Err(format!("{name} needs its results in front of `=`"))

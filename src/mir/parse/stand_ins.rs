@@ -68,13 +68,14 @@ fn partner_class(function: &Function, id: InstId, index: usize) -> Option<Class>
     let inst = &function[id];
     let class_at = |index| {
         inst.reg(index)
-            .and_then(|other| function.class(other.reg)?.part(other.part))
+            .and_then(|other| function.class(other.reg)?.part(other.part, function.llvm()))
     };
     match inst.opcode {
         Opcode::PHI | Opcode::COPY => (0..inst.explicit_count()).find_map(class_at),
-        Opcode::REG_SEQUENCE if index > 0 => {
-            class_at(0)?.part(Some(inst.operands.get(index + 1)?.as_part()?))
-        }
+        Opcode::REG_SEQUENCE if index > 0 => class_at(0)?.part(
+            Some(inst.operands.get(index + 1)?.as_part()?),
+            function.llvm(),
+        ),
         _ => None,
     }
 }
@@ -99,7 +100,7 @@ pub fn supply_operands(function: &mut Function) {
         } else if inst.opcode == Opcode::REG_SEQUENCE || inst.opcode.is_phi() {
             explicit = whole_pairs(&inst, &explicit);
         } else if !inst.is(Trait::VARIADIC) {
-            let wanted = inst.opcode.slots().len();
+            let wanted = inst.signature().slots().len();
             for index in gap..gap + wanted.saturating_sub(explicit.len()) {
                 explicit.insert(index, stand_in(function, &inst, index));
             }
@@ -110,7 +111,7 @@ pub fn supply_operands(function: &mut Function) {
             implicit.iter().any(|shown| role(shown) == role(operand))
         };
         explicit.extend(
-            implicit_operands(inst.opcode)
+            implicit_operands(inst.signature())
                 .filter(|operand| !is_shown(operand))
                 .chain(implicit.clone()),
         );

@@ -51,6 +51,7 @@ impl TargetRequest {
             ));
         }
 
+        let llvm = self.llvm.unwrap_or(Llvm::DEFAULT);
         let mut warn = |warning: Diagnostic| {
             if !warnings.contains(&warning) {
                 warnings.push(warning);
@@ -61,11 +62,11 @@ impl TargetRequest {
             .cpu
             .as_ref()
             .or(implied.as_ref())
-            .map(|(name, provenance)| Ok((cpu_named(name)?, *provenance)))
+            .map(|(name, provenance)| Ok((cpu_named(name, llvm)?, *provenance)))
             .transpose()?;
         let (cpu, provenance) = match attribute("target-cpu") {
             Some(name) => {
-                let own = cpu_named(name).map_err(&mut warn).unwrap_or_default();
+                let own = cpu_named(name, llvm).map_err(&mut warn).unwrap_or_default();
                 if matches!(requested, Some((cpu, Provenance::CommandLine)) if cpu != own) {
                     warn(Diagnostic::general(format!(
                         "\"target-cpu\"=\"{name}\" overrides --mcpu, as it does in llc"
@@ -75,9 +76,15 @@ impl TargetRequest {
             }
             None => requested.unwrap_or_default(),
         };
+        if let Some(cpu) = cpu.filter(|cpu| !cpu.exists_in(llvm)) {
+            warn(Diagnostic::general(format!(
+                "LLVM {llvm} has no CPU `{}`, so it assumes a generic one, as that llc does",
+                cpu.name()
+            )));
+        }
         Ok(Subtarget::new(
             arch,
-            self.llvm.unwrap_or(Llvm::DEFAULT),
+            llvm,
             triple,
             cpu.or(Cpu::named("generic")),
             provenance,
@@ -86,10 +93,16 @@ impl TargetRequest {
     }
 }
 
-fn cpu_named(name: &str) -> Result<Option<Cpu>, Diagnostic> {
-    // These two are how people ask llc for no CPU in particular.
-    if matches!(name, "" | "unknown") || Cpu::or_successor(name).is_some() {
-        return Ok(Cpu::or_successor(name));
+fn cpu_named(name: &str, llvm: Llvm) -> Result<Option<Cpu>, Diagnostic> {
+    match Cpu::named(name) {
+        // LLVM 21 merged these two into gfx942.
+        Some(cpu) if matches!(name, "gfx940" | "gfx941") && !cpu.exists_in(llvm) => {
+            return Ok(Cpu::named("gfx942"));
+        }
+        Some(cpu) => return Ok(Some(cpu)),
+        // These two are how people ask llc for no CPU in particular.
+        None if matches!(name, "" | "unknown") => return Ok(None),
+        None => {}
     }
     let mut known: Vec<_> = Cpu::all().into_iter().map(Cpu::name).collect();
     let wanted: String = name.to_lowercase().chars().take(32).collect();

@@ -24,8 +24,8 @@ pub use cpu::{Cpu, Provenance, RegisterFile};
 pub use llvm::Llvm;
 pub use mapping::UsualBanks;
 pub use opcode::Opcode;
-pub use signature::Signature;
 pub use register::{PhysReg, SubReg};
+pub use signature::Signature;
 pub use subtarget::{Feature, Generation, Subtarget};
 pub use tables::{FreeConstants, Leaning, OperandName, Relation, Trait, aarch64, amdgpu};
 

@@ -1,7 +1,7 @@
 //! Reads the arrays that the build script packed. They hold no pointers, so they cost nothing at start-up.
 
-use super::{Arch, Llvm};
 use super::hash::name_hash;
+use super::{Arch, Llvm};
 use std::ops::Range;
 
 const ABSENT: u16 = u16::MAX;

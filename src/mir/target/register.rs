@@ -1,9 +1,10 @@
 //! Physical registers, and the indices that name parts of a register.
 
-use super::tables::{
-    CLASS_SETS, MEMBERS, REGISTER_NAMES, REGISTER_UNITS, REGISTERS, SUBREGISTER_BITS, SUBREGISTER_NAMES,
-};
 use super::packed::Row;
+use super::tables::{
+    CLASS_SETS, MEMBERS, REGISTER_NAMES, REGISTER_UNITS, REGISTERS, SUBREGISTER_BITS,
+    SUBREGISTER_NAMES,
+};
 use super::{Arch, Bank, Class, Llvm};
 use std::ops::Range;
 

@@ -24,7 +24,9 @@ impl Signature {
     /// Where the version lacks the opcode, this is the signature of one that has it.
     pub(super) fn of(opcode: Opcode, llvm: Llvm) -> Signature {
         let columns = OPCODES.row(opcode.0);
-        let row = columns.under(llvm).unwrap_or_else(|| columns.at(2 * VERSIONS));
+        let row = columns
+            .under(llvm)
+            .unwrap_or_else(|| columns.at(2 * VERSIONS));
         Signature { opcode, llvm, row }
     }
 
@@ -53,7 +55,8 @@ impl Signature {
     }
 
     pub fn operand_name(self, index: usize) -> OperandName {
-        self.slot(index).map_or(OperandName::UNNAMED, OperandSlot::name)
+        self.slot(index)
+            .map_or(OperandName::UNNAMED, OperandSlot::name)
     }
 
     /// Such as `src0`, or `operand 2` where the opcode gives it no name.
@@ -96,7 +99,10 @@ impl Signature {
 
     /// Whether the CPU's instruction set has an encoding for it.
     pub fn exists_on(self, cpu: Cpu) -> bool {
-        let Some(set) = OPCODES.row(self.opcode.0).get(VERSIONS + self.llvm as usize) else {
+        let Some(set) = OPCODES
+            .row(self.opcode.0)
+            .get(VERSIONS + self.llvm as usize)
+        else {
             return false;
         };
         CPU_SETS.row(set).cells().any(|id| id == cpu.0)

@@ -2,7 +2,9 @@
 
 use super::amdgpu::{class, feature};
 use super::packed::Row;
-use super::tables::{CLASS_MAPS, ClassMap, FEATURE_COUNT, FEATURE_LISTS, FEATURE_NAMES, FEATURES, MODE_FEATURES};
+use super::tables::{
+    CLASS_MAPS, ClassMap, FEATURE_COUNT, FEATURE_LISTS, FEATURE_NAMES, FEATURES, MODE_FEATURES,
+};
 use super::{Arch, Bank, Class, Cpu, Llvm, Opcode, Provenance, RegisterFile, Trait};
 
 /// Three bits choose among the classes that depend on the subtarget: MFMAs, aligned VGPRs, and wave32.
@@ -146,7 +148,9 @@ impl Subtarget {
             (feature::SEA_ISLANDS, Generation::Gfx7),
             (feature::SOUTHERN_ISLANDS, Generation::Gfx6),
         ];
-        let stated = newest_first.into_iter().find(|&(marker, _)| self.has(marker));
+        let stated = newest_first
+            .into_iter()
+            .find(|&(marker, _)| self.has(marker));
         self.generation = match stated {
             Some((_, generation)) => generation,
             None if self.is_hsa() => Generation::Gfx7,
@@ -155,7 +159,9 @@ impl Subtarget {
 
         // LLVM 19 falls back on wave32 even where it knows no generation.
         let defaults_to_wave32 = stated.is_some() || self.llvm == Llvm::V19;
-        if !self.has(feature::WAVEFRONTSIZE64) && (defaults_to_wave32 || self.has(feature::WAVEFRONTSIZE32)) {
+        if !self.has(feature::WAVEFRONTSIZE64)
+            && (defaults_to_wave32 || self.has(feature::WAVEFRONTSIZE32))
+        {
             self.enable(feature::WAVEFRONTSIZE32);
             self.wave_size = 32;
         }
@@ -163,7 +169,11 @@ impl Subtarget {
 
     fn settle_mode(&mut self) {
         for (bit, group) in MODE_FEATURES.row(self.llvm as u16).cells().enumerate() {
-            if FEATURE_LISTS.row(group).cells().any(|id| self.has(Feature(id))) {
+            if FEATURE_LISTS
+                .row(group)
+                .cells()
+                .any(|id| self.has(Feature(id)))
+            {
                 self.mode |= 1 << bit;
             }
         }
@@ -172,6 +182,13 @@ impl Subtarget {
     /// Whether a tuple of vector registers must start at an even one.
     pub fn aligns_vgprs(&self) -> bool {
         self.mode & ALIGNS_VGPRS != 0
+    }
+
+    /// Whether the CPU's instruction set has the opcode.
+    pub fn can_encode(&self, opcode: Opcode) -> bool {
+        let known = self.cpu.filter(|cpu| cpu.exists_in(self.llvm));
+        let cpu = known.or_else(|| Cpu::named("generic"));
+        cpu.is_some_and(|cpu| opcode.under(self.llvm).exists_on(cpu))
     }
 
     pub fn register_file(&self) -> Option<RegisterFile> {

@@ -1,16 +1,18 @@
 //! The chain of a VGPR-to-SGPR copy: the scalar instructions that depend on it, which must all move if it does.
 
 use super::classes::Direction;
-use super::{Collected, Fixer, SgprFacts};
+use super::{Behaviour, Collected, Fixer, SgprFacts};
 use crate::mir::target::amdgpu::{op, reg};
 use crate::mir::target::{Bank, Trait};
-use crate::mir::{InstId, Reg};
+use crate::mir::{InstId, Reg, RegOperand};
 use crate::passes::Role;
 use crate::passes::record::{DecisionId, Editor, Step};
 use rustc_hash::FxHashSet;
 
 pub struct Chain {
     pub copy: InstId,
+    /// What it read when it was collected. A special case may remove it before it is scored.
+    pub source: RegOperand,
     pub members: Vec<InstId>,
     /// Where a value of the chain goes back to a VGPR.
     pub copies_back: Vec<InstId>,
@@ -41,7 +43,8 @@ impl Chains {
 impl Fixer<'_, '_> {
     pub(super) fn collect_chain(&mut self, copy: InstId, chains: &mut Chains) -> Step {
         // A copy made for a PHI is met again when the scan reaches its block.
-        let is_new = chains.collected.insert(copy);
+        let is_new =
+            chains.collected.insert(copy) || !self.editor.does(Behaviour::CollectsCopiesOnce);
         let verdict = if is_new {
             Collected::Collected
         } else {
@@ -75,6 +78,7 @@ impl Fixer<'_, '_> {
             .resize(self.editor.inst_capacity(), Vec::new());
         let mut chain = Chain {
             copy,
+            source: self.editor.reg_operand(copy, 1)?,
             members: Vec::new(),
             copies_back: Vec::new(),
             collected_by: self.editor.open_decision(),
@@ -110,16 +114,22 @@ impl Fixer<'_, '_> {
     }
 
     fn returns_to_vgprs(&mut self, inst: InstId) -> Step<bool> {
-        Ok(match self.editor[inst].opcode {
-            op::REG_SEQUENCE => self
-                .editor
-                .is_in(self.editor.reg_operand(inst, 0)?.reg, Bank::Vgpr),
-            op::COPY => {
-                self.editor.direction(inst) == Direction::ScalarToVector
-                    && !self.make_copy_scalar(inst)?
-            }
-            _ => false,
-        })
+        let opcode = self.editor[inst].opcode;
+        if !matches!(opcode, op::COPY | op::REG_SEQUENCE) {
+            return Ok(false);
+        }
+        let writes_vgpr = self
+            .editor
+            .is_in(self.editor.reg_operand(inst, 0)?.reg, Bank::Vgpr);
+        if opcode == op::REG_SEQUENCE {
+            return Ok(writes_vgpr);
+        }
+        let leaves_sgprs = if self.editor.does(Behaviour::CountsAllCopiesBack) {
+            self.editor.direction(inst) == Direction::ScalarToVector
+        } else {
+            writes_vgpr
+        };
+        Ok(leaves_sgprs && !self.make_copy_scalar(inst)?)
     }
 }
 
@@ -132,10 +142,27 @@ fn push_scalar_users(editor: &Editor, id: InstId, users: &mut Vec<InstId>) {
             .following(id)
             .take_while(|&later| !editor[later].writes(reg::SCC));
         users.extend(until_next_write.filter(|&later| editor[later].reads(reg::SCC)));
-    } else if let Some(Reg::Virtual(result)) = inst.result()
-        && editor.is_in(result, Bank::Sgpr)
-        && !inst.is(Trait::VALU)
-    {
-        users.extend(editor.lists().uses(result).map(|mention| mention.inst));
+        return;
+    }
+    let Some(result) = inst.result() else { return };
+    if !editor.is_in(result, Bank::Sgpr) || inst.is(Trait::VALU) {
+        return;
+    }
+    match result {
+        Reg::Virtual(result) => {
+            users.extend(editor.lists().uses(result).map(|mention| mention.inst))
+        }
+        Reg::Physical(_) if editor.does(Behaviour::ChainsEndAtPhysicals) => {}
+        // Every read in the function counts, whichever write it sees.
+        Reg::Physical(_) => {
+            for mention in editor.mentions(result) {
+                if editor[mention.inst]
+                    .reg(mention.index())
+                    .is_some_and(|read| !read.is_def())
+                {
+                    users.push(mention.inst);
+                }
+            }
+        }
     }
 }

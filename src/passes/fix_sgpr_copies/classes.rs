@@ -1,6 +1,6 @@
 //! Questions about classes and lane masks that several phases ask.
 
-use crate::mir::target::amdgpu::{class, op, reg};
+use crate::mir::target::amdgpu::{class, op, reg, sub};
 use crate::mir::target::{Bank, Class, Opcode, PhysReg, SubReg, Trait};
 use crate::mir::{InstId, Reg, RegOperand};
 use crate::passes::record::{Crash, Editor, Step};
@@ -48,8 +48,15 @@ const WAVE64: LaneMasks = LaneMasks {
 
 /// Whether the opcode only passes values on, so that its result may be in any bank.
 pub fn only_forwards(opcode: Opcode) -> bool {
-    let whole_wave_marks = [op::WQM, op::SOFT_WQM, op::STRICT_WQM, op::STRICT_WWM];
-    opcode.takes_any_bank() || whole_wave_marks.contains(&opcode)
+    opcode.takes_any_bank() || is_whole_wave_mark(opcode)
+}
+
+/// A copy that also tells a later pass to compute its value in inactive lanes.
+pub fn is_whole_wave_mark(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        op::WQM | op::SOFT_WQM | op::STRICT_WQM | op::STRICT_WWM
+    )
 }
 
 pub fn channels(first: u32, count: u32) -> Step<SubReg> {
@@ -74,7 +81,9 @@ impl Editor<'_> {
     /// The class of the bits that an operand names.
     pub(super) fn class_read(&self, operand: RegOperand) -> Step<Class> {
         let whole = self.class(operand.reg).ok_or(Crash::NoClass(operand.reg))?;
-        whole.part(operand.part).ok_or(Crash::NoEquivalent(whole))
+        whole
+            .part(operand.part, self.llvm())
+            .ok_or(Crash::NoEquivalent(whole))
     }
 
     /// The class that the opcode demands of an operand, or else the one that the operand has.
@@ -83,27 +92,42 @@ impl Editor<'_> {
         let demanded = self
             .subtarget
             .operand_class(opcode, index)
-            .filter(|_| !opcode.is(Trait::VARIADIC));
+            .filter(|_| !self[inst].is(Trait::VARIADIC));
         demanded.or_else(|| self.class(self[inst].reg(index)?.reg))
     }
 
-    /// `vreg_1` holds booleans, which a later pass turns into lane masks. It counts as neither bank here.
     pub(super) fn direction(&self, copy: InstId) -> Direction {
+        match self[copy].opcode {
+            op::COPY => self.banks_crossed(copy),
+            _ => Direction::Neither,
+        }
+    }
+
+    /// From operand 1 to operand 0. `vreg_1` holds booleans, which a later pass turns into lane masks. It counts as
+    /// neither bank here.
+    pub(super) fn banks_crossed(&self, inst: InstId) -> Direction {
         let class_at = |index| {
-            let class = match self[copy].reg(index)?.reg {
-                Reg::Physical(reg) => reg.smallest_class(),
+            let class = match self[inst].reg(index)?.reg {
+                Reg::Physical(reg) => reg.smallest_class(self.llvm()),
                 reg => self.class(reg),
             };
             class.filter(|&class| class != class::VREG_1)
         };
-        match (self[copy].opcode, class_at(1), class_at(0)) {
-            (op::COPY, Some(from), Some(to)) if from.has_vectors() && to.is(Bank::Sgpr) => {
+        match (class_at(1), class_at(0)) {
+            (Some(from), Some(to)) if from.has_vectors() && to.is(Bank::Sgpr) => {
                 Direction::VectorToScalar
             }
-            (op::COPY, Some(from), Some(to)) if from.is(Bank::Sgpr) && to.has_vectors() => {
+            (Some(from), Some(to)) if from.is(Bank::Sgpr) && to.has_vectors() => {
                 Direction::ScalarToVector
             }
             _ => Direction::Neither,
         }
+    }
+
+    /// Whether `half` is a class of the low 16 bits of `whole`.
+    pub(super) fn has_low_half_in(&self, whole: Class, half: Class) -> bool {
+        whole
+            .with_part_in(Some(sub::LO16), half, self.llvm())
+            .is_some()
     }
 }

@@ -5,6 +5,7 @@
 //! first lane, or moves the scalar code behind the copy to the vector unit. Then it tidies up.
 //! `run` lists the phases, and each has a file.
 
+mod behaviour;
 mod chain;
 mod classes;
 mod facts;
@@ -22,6 +23,7 @@ mod score;
 mod special_copies;
 mod writelane;
 
+pub use behaviour::{Behaviour, Behaviours};
 pub use facts::*;
 
 use super::Pass;
@@ -53,6 +55,7 @@ pub static PASS: Pass = Pass {
         M0,
     ],
     rules: &phi_rules::RULES,
+    rule_of: phi_rules::name_in,
 };
 
 /// What every phase works with.
@@ -91,30 +94,26 @@ fn run(editor: &mut Editor, rule: &dyn PhiRule) -> Step {
     fixer.move_queued_to_valu()?;
 
     fixer.editor.begin_phase(READFIRSTLANE);
-    lane_reads
-        .into_iter()
-        .try_for_each(|(copy, score)| fixer.read_first_lane(copy, score))?;
+    for (copy, score) in lane_reads {
+        fixer.read_first_lane(copy, score)?;
+    }
 
     fixer.editor.begin_phase(SCC);
     fixer.lower_scc_copies()?;
 
     fixer.editor.begin_phase(FOLD);
-    found
-        .copies_to_vgprs
-        .into_iter()
-        .try_for_each(|copy| fixer.retry_scalar_copy(copy))?;
-    found
-        .sequences
-        .into_iter()
-        .try_for_each(|sequence| fixer.fold_copy_into_sequence(sequence))?;
+    for copy in found.copies_to_vgprs {
+        fixer.retry_scalar_copy(copy)?;
+    }
+    for sequence in found.sequences {
+        fixer.fold_copy_into_sequence(sequence)?;
+    }
 
     fixer.editor.begin_phase(PHIS);
     fixer.settle_phis(&found.phis)?;
-    found
-        .scaled_wmmas
-        .into_iter()
-        .rev()
-        .try_for_each(|wmma| fixer.legalize(wmma))?;
+    for &wmma in found.scaled_wmmas.iter().rev() {
+        fixer.legalize(wmma)?;
+    }
 
     fixer.editor.begin_phase(M0);
     fixer.merge_m0_writes()

@@ -1,82 +1,108 @@
 //! Phase 7: each vector PHI gets inputs of one class. Which class is up to the rule.
 
+use super::phi_rules::Plan;
 use super::{AgprTest, Fixer, PhiFate, SgprFacts};
 use crate::mir::target::Bank;
 use crate::mir::target::amdgpu::op;
 use crate::mir::{InstId, Reg, VReg};
-use crate::passes::record::{Crash, Editor, Step};
+use crate::passes::record::{Crash, DecisionId, Editor, Step};
 use rustc_hash::FxHashSet;
+
+/// A PHI that is waiting its turn, and the decision that sent it round again, if one did.
+struct Waiting {
+    phi: InstId,
+    cause: Option<DecisionId>,
+}
 
 impl Fixer<'_, '_> {
     pub(super) fn settle_phis(&mut self, phis: &[InstId]) -> Step {
         let mut plan = self.rule.plan(self.editor);
-        self.rule = plan.successor().unwrap_or(self.rule);
-        let mut pending: Vec<_> = phis.iter().rev().map(|&phi| (phi, None)).collect();
-        while let Some((phi, cause)) = pending.pop() {
-            self.editor.focus_on(phi);
-            let result = self.editor.reg_operand(phi, 0)?.reg;
-            let result = result.as_virtual().ok_or(Crash::NoClass(result))?;
-            let Some(class) = self.editor.class(result) else {
-                continue;
-            };
-            let is_planned = plan.covers(result);
-            let test = (!is_planned).then(|| test_for_agpr_uses(self.editor, result));
-            let is_made_agpr = matches!(test, Some((AgprTest::MadeAgpr, _)));
-            let verdict = match class.has_vectors() {
-                _ if is_made_agpr => PhiFate::Legalized,
-                true if self.rule.legalizes(class) => PhiFate::Legalized,
-                true => PhiFate::LeftAlone,
-                false => PhiFate::Scalar,
-            };
-
-            self.decide_because(
-                cause,
-                phi,
-                SgprFacts::Phi {
-                    verdict,
-                    result,
-                    class,
-                    needs_no_agprs: plan.needs_no_agprs(),
-                },
-                |fixer| {
-                    match test {
-                        None => plan.carry_out_for(fixer.editor, result)?,
-                        Some((verdict, refused_by)) => {
-                            fixer.decide(
-                                phi,
-                                SgprFacts::AgprUses {
-                                    verdict,
-                                    result,
-                                    refused_by,
-                                },
-                                |fixer| {
-                                    if is_made_agpr {
-                                        let editor = &mut *fixer.editor;
-                                        editor.set_class(
-                                            result,
-                                            editor.equivalent(class, Bank::Agpr)?,
-                                        );
-                                        // The PHIs that feed this one may pass the test now, so they are next.
-                                        pending.extend(
-                                            feeding_phis(editor, phi)
-                                                .into_iter()
-                                                .map(|feeder| (feeder, editor.open_decision())),
-                                        );
-                                    }
-                                    Ok(())
-                                },
-                            )?
-                        }
-                    }
-                    if verdict == PhiFate::Legalized {
-                        fixer.legalize(phi)
-                    } else {
-                        Ok(())
-                    }
-                },
-            )?;
+        if let Some(successor) = plan.successor() {
+            self.rule = successor;
+        }
+        let mut stack = Vec::new();
+        for &phi in phis.iter().rev() {
+            stack.push(Waiting { phi, cause: None });
+        }
+        while let Some(next) = stack.pop() {
+            self.settle_phi(next, plan.as_mut(), &mut stack)?;
         }
         plan.carry_out_rest(self.editor)
+    }
+
+    fn settle_phi(
+        &mut self,
+        Waiting { phi, cause }: Waiting,
+        plan: &mut dyn Plan,
+        stack: &mut Vec<Waiting>,
+    ) -> Step {
+        self.editor.focus_on(phi);
+        let result = self.editor.reg_operand(phi, 0)?.reg;
+        let result = result.as_virtual().ok_or(Crash::NoClass(result))?;
+        let Some(class) = self.editor.class(result) else {
+            return Ok(());
+        };
+
+        // A rule that has planned this PHI's bank has no use for LLVM's test.
+        let test = if plan.covers(result) {
+            None
+        } else {
+            Some(test_for_agpr_uses(self.editor, result))
+        };
+        let is_made_agpr = matches!(test, Some((AgprTest::MadeAgpr, _)));
+        let verdict = if is_made_agpr {
+            PhiFate::Legalized
+        } else if !class.has_vectors() {
+            PhiFate::Scalar
+        } else if self.rule.legalizes(class) {
+            PhiFate::Legalized
+        } else {
+            PhiFate::LeftAlone
+        };
+
+        let needs_no_agprs = plan.needs_no_agprs();
+        let facts = SgprFacts::Phi {
+            verdict,
+            result,
+            class,
+            needs_no_agprs,
+        };
+        self.decide_because(cause, phi, facts, |fixer| {
+            match test {
+                None => plan.carry_out_for(fixer.editor, result)?,
+                Some((verdict, refused_by)) => {
+                    let facts = SgprFacts::AgprUses {
+                        verdict,
+                        result,
+                        refused_by,
+                    };
+                    fixer.decide(phi, facts, |fixer| {
+                        if is_made_agpr {
+                            fixer.make_agpr(phi, result, stack)?;
+                        }
+                        Ok(())
+                    })?;
+                }
+            }
+            if verdict == PhiFate::Legalized {
+                fixer.legalize(phi)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The PHIs that feed this one may pass the test now, so they are next.
+    fn make_agpr(&mut self, phi: InstId, result: VReg, stack: &mut Vec<Waiting>) -> Step {
+        let editor = &mut *self.editor;
+        let in_agprs = editor.equivalent(editor.virtual_class(result)?, Bank::Agpr)?;
+        editor.set_class(result, in_agprs);
+        for feeder in feeding_phis(editor, phi) {
+            stack.push(Waiting {
+                phi: feeder,
+                cause: editor.open_decision(),
+            });
+        }
+        Ok(())
     }
 }
 

@@ -1,11 +1,11 @@
 //! Phase 1: one walk over the function, which settles the easy cases and lists the rest.
 
 use super::chain::Chains;
-use super::classes::{Direction, only_forwards};
-use super::{Fixer, InputFix, SgprFacts};
+use super::classes::{Direction, is_whole_wave_mark, only_forwards};
+use super::{Behaviour, Fixer, InputFix, SgprFacts};
 use crate::mir::target::amdgpu::{class, op};
 use crate::mir::target::{Bank, OperandName, Trait};
-use crate::mir::{InstId, VReg};
+use crate::mir::{InstId, RegOperand, Text, VReg};
 use crate::passes::record::{Step, operands};
 
 #[derive(Default)]
@@ -42,52 +42,62 @@ impl Fixer<'_, '_> {
     }
 
     fn visit(&mut self, inst: InstId, found: &mut Found) -> Step {
-        match self.editor[inst].opcode {
-            op::COPY => match self.editor.direction(inst) {
-                Direction::ScalarToVector if !self.make_copy_scalar(inst)? => {
-                    found.copies_to_vgprs.push(inst)
-                }
-                Direction::VectorToScalar if !self.lower_special_copy(inst)? => {
-                    self.collect_chain(inst, &mut found.chains)?
-                }
+        let opcode = self.editor[inst].opcode;
+        let acts_as_copy =
+            is_whole_wave_mark(opcode) && !self.editor.does(Behaviour::WholeWaveMarksForward);
+        if opcode == op::COPY || acts_as_copy {
+            self.visit_copy(inst, found)?;
+        } else if only_forwards(opcode) {
+            self.give_scalar_inputs(inst, &mut found.chains)?;
+            match opcode {
+                op::PHI => found.phis.push(inst),
+                op::REG_SEQUENCE => found.sequences.push(inst),
                 _ => {}
-            },
-            op::V_WRITELANE_B32 => self.fix_writelane(inst)?,
-            opcode if only_forwards(opcode) => {
-                self.give_scalar_inputs(inst, &mut found.chains)?;
-                found.phis.extend((opcode == op::PHI).then_some(inst));
-                found
-                    .sequences
-                    .extend((opcode == op::REG_SEQUENCE).then_some(inst));
             }
-            opcode
-                if opcode.is(Trait::WMMA) && opcode.position(OperandName::SCALE_SRC0).is_some() =>
-            {
-                found.scaled_wmmas.push(inst);
+        } else if opcode == op::V_WRITELANE_B32 {
+            self.fix_writelane(inst)?;
+        } else if self.editor[inst].is(Trait::WMMA)
+            && self.editor[inst].named(OperandName::SCALE_SRC0).is_some()
+            && self.editor.does(Behaviour::RelegalizesScaledWmmas)
+        {
+            found.scaled_wmmas.push(inst);
+        }
+        Ok(())
+    }
+
+    fn visit_copy(&mut self, copy: InstId, found: &mut Found) -> Step {
+        match self.editor.banks_crossed(copy) {
+            Direction::ScalarToVector => {
+                if !self.make_copy_scalar(copy)? {
+                    found.copies_to_vgprs.push(copy);
+                }
             }
-            _ => {}
+            Direction::VectorToScalar => {
+                if !self.lower_special_copy(copy)? {
+                    self.collect_chain(copy, &mut found.chains)?;
+                }
+            }
+            Direction::Neither => {}
         }
         Ok(())
     }
 
     /// A scalar PHI or REG_SEQUENCE with a vector input hides an illegal copy. This spells it out, to be scored.
     fn give_scalar_inputs(&mut self, inst: InstId, chains: &mut Chains) -> Step {
-        if !self.editor[inst]
-            .result()
-            .is_some_and(|result| self.editor.is_in(result, Bank::Sgpr))
-        {
+        let result = self.editor[inst].result();
+        if !result.is_some_and(|result| self.editor.is_in(result, Bank::Sgpr)) {
             return Ok(());
         }
         for index in 1..self.editor[inst].operands.len() {
-            let is_vector = |&input: &VReg| {
-                self.editor
-                    .class(input)
-                    .is_some_and(|class| class.has_vectors() && class != class::VREG_1)
+            let Some(input) = self.editor[inst].operands[index].as_virtual() else {
+                continue;
             };
-            if let Some(input) = self.editor[inst].operands[index]
-                .as_virtual()
-                .filter(is_vector)
-            {
+            let needs_copy = match self.editor.class(input) {
+                Some(class::VREG_1) => !self.editor.does(Behaviour::SkipsBooleanInputs),
+                Some(class) => class.has_vectors(),
+                None => false,
+            };
+            if needs_copy {
                 self.give_scalar_input(inst, index, input, chains)?;
             }
         }
@@ -102,38 +112,43 @@ impl Fixer<'_, '_> {
         chains: &mut Chains,
     ) -> Step {
         let at = self.where_input_arrives(inst, index)?;
-        let scalar_class = self
-            .editor
-            .equivalent(self.editor.virtual_class(input)?, Bank::Sgpr)?;
+        let vector_class = self.editor.virtual_class(input)?;
+        let scalar_class = self.editor.equivalent(vector_class, Bank::Sgpr)?;
         let constant = self.constant_in(input.into());
-        let verdict = if constant.is_some() {
-            InputFix::Constant
-        } else {
-            InputFix::Copied
+        let verdict = match constant {
+            Some(_) => InputFix::Constant,
+            None => InputFix::Copied,
         };
-        self.decide(
-            inst,
-            SgprFacts::ScalarInput {
-                verdict,
-                input,
-                block: at.block,
-            },
-            |fixer| {
-                if let Some(constant) = constant {
-                    let scalar = fixer.editor.new_reg(scalar_class);
-                    fixer.rebuild_constant(constant, at, scalar.into())?;
+        let facts = SgprFacts::ScalarInput {
+            verdict,
+            input,
+            block: at.block,
+        };
+        self.decide(inst, facts, |fixer| {
+            let scalar = fixer.editor.new_reg(scalar_class);
+            let mut draft = match constant {
+                Some(constant) => fixer.scalar_move_of(constant, scalar.into())?,
+                None => fixer
+                    .editor
+                    .draft(op::COPY, operands![RegOperand::write(scalar), input]),
+            };
+            if !fixer.editor.does(Behaviour::InputsKeepLocation) {
+                draft.debug_location = at
+                    .before
+                    .map_or(Text::EMPTY, |next| fixer.editor[next].debug_location);
+            }
+            let made = fixer.editor.insert(at, draft);
+            match constant {
+                Some(constant) => {
+                    fixer.drop_if_read_once(constant);
                     fixer.editor.set_reg(inst, index, scalar);
-                    return Ok(());
+                    Ok(())
                 }
-                let scalar = fixer
-                    .editor
-                    .compute(at, scalar_class, op::COPY, operands![input]);
-                fixer.editor.set_reg(inst, index, scalar);
-                fixer
-                    .editor
-                    .def(scalar.into())
-                    .map_or(Ok(()), |copy| fixer.collect_chain(copy, chains))
-            },
-        )
+                None => {
+                    fixer.editor.set_reg(inst, index, scalar);
+                    fixer.collect_chain(made, chains)
+                }
+            }
+        })
     }
 }

@@ -5,7 +5,8 @@
 use super::chain::{Chain, Chains};
 use super::{Choice, Fixer, SgprFacts};
 use crate::mir::InstId;
-use crate::passes::record::{DecisionId, Step};
+use crate::mir::target::Opcode;
+use crate::passes::record::{DecisionId, Editor, Step};
 use crate::passes::{Kind, Role};
 use rustc_hash::FxHashMap;
 
@@ -31,21 +32,86 @@ struct Scoreboard {
 }
 
 impl Scoreboard {
-    fn siblings(&self, of: usize) -> impl Iterator<Item = usize> {
-        let reaching = self.candidates[of]
-            .busiest
-            .into_iter()
-            .flat_map(|inst| &self.reaching[inst.index()]);
-        reaching
-            .map(|&other| other as usize)
-            .filter(move |&other| other != of && !self.candidates[other].has_moved)
+    fn new(chains: Chains, editor: &Editor) -> Scoreboard {
+        let mut groups = FxHashMap::default();
+        let mut candidates = Vec::new();
+        for chain in chains.all {
+            let fresh_group = groups.len();
+            let source = editor[chain.copy].reg(1).unwrap_or(chain.source);
+            let bits_read = (source.reg, source.part);
+            candidates.push(Candidate {
+                source_group: *groups.entry(bits_read).or_insert(fresh_group),
+                chain,
+                busiest: None,
+                is_below_threshold: false,
+                has_moved: false,
+                forced: None,
+                last_scored: None,
+            });
+        }
+        Scoreboard {
+            candidates,
+            reaching: chains.reaching,
+        }
+    }
+
+    /// The other copies that reach this one's busiest member, and have not moved.
+    fn siblings(&self, of: usize) -> Vec<usize> {
+        let Some(busiest) = self.candidates[of].busiest else {
+            return Vec::new();
+        };
+        let mut siblings = Vec::new();
+        for &other in &self.reaching[busiest.index()] {
+            let other = other as usize;
+            if other != of && !self.candidates[other].has_moved {
+                siblings.push(other);
+            }
+        }
+        siblings
+    }
+
+    /// Among equals the first wins.
+    fn busiest_member(&self, of: usize) -> Option<InstId> {
+        let mut busiest = None;
+        let mut most = 0;
+        for &member in &self.candidates[of].chain.members {
+            let copies = self.reaching[member.index()].len();
+            if busiest.is_none() || copies > most {
+                busiest = Some(member);
+                most = copies;
+            }
+        }
+        busiest
+    }
+
+    /// One copy for each source among the siblings, since copies of the same bits will be merged.
+    fn distinct_siblings(&mut self, of: usize, editor: &Editor) -> Vec<InstId> {
+        let Some(busiest) = self.busiest_member(of) else {
+            return Vec::new();
+        };
+        self.candidates[of].busiest = Some(busiest);
+        let mut is_counted = vec![false; self.candidates.len()];
+        let mut copies = Vec::new();
+        for sibling in self.siblings(of) {
+            let Candidate {
+                chain,
+                source_group,
+                ..
+            } = &self.candidates[sibling];
+            let was_removed = editor[chain.copy].opcode == Opcode::IMPLICIT_DEF;
+            if !is_counted[*source_group] && !was_removed {
+                is_counted[*source_group] = true;
+                copies.push(chain.copy);
+            }
+        }
+        copies
     }
 }
 
 impl Fixer<'_, '_> {
     /// Queues the losers for the VALU, and returns the copies that stay with their last scores.
     pub(super) fn score(&mut self, chains: Chains) -> Step<Vec<(InstId, Option<DecisionId>)>> {
-        let mut board = self.scoreboard(chains);
+        let mut board = Scoreboard::new(chains, self.editor);
         let mut losers = Vec::new();
         for candidate in 0..board.candidates.len() {
             if self.score_one(&mut board, candidate, None)? == Choice::Valu {
@@ -53,24 +119,23 @@ impl Fixer<'_, '_> {
             }
         }
 
+        // A loser takes its chain away from its siblings, which may then lose too.
         let mut is_leaving = vec![false; self.editor.inst_capacity()];
         while let Some(loser) = losers.pop() {
             if board.candidates[loser].has_moved {
                 continue;
             }
-            let undecided: Vec<_> = board
-                .siblings(loser)
-                .filter(|&other| !board.candidates[other].is_below_threshold)
-                .collect();
-            let (leaving, cause) = (
-                std::mem::take(&mut board.candidates[loser].chain.members),
-                board.candidates[loser].last_scored,
-            );
-            leaving
-                .iter()
-                .for_each(|inst| is_leaving[inst.index()] = true);
-            for sibling in undecided {
-                board.candidates[sibling]
+            let cause = board.candidates[loser].last_scored;
+            let leaving = std::mem::take(&mut board.candidates[loser].chain.members);
+            for inst in &leaving {
+                is_leaving[inst.index()] = true;
+            }
+            for sibling in board.siblings(loser) {
+                let candidate = &mut board.candidates[sibling];
+                if candidate.is_below_threshold {
+                    continue;
+                }
+                candidate
                     .chain
                     .members
                     .retain(|inst| !is_leaving[inst.index()]);
@@ -78,45 +143,20 @@ impl Fixer<'_, '_> {
                     losers.push(sibling);
                 }
             }
-            leaving
-                .iter()
-                .for_each(|inst| is_leaving[inst.index()] = false);
+            for inst in &leaving {
+                is_leaving[inst.index()] = false;
+            }
             board.candidates[loser].has_moved = true;
             self.queue_because(board.candidates[loser].chain.copy, cause);
         }
-        let staying = board
-            .candidates
-            .iter()
-            .filter(|candidate| !candidate.has_moved);
-        Ok(staying
-            .map(|candidate| (candidate.chain.copy, candidate.last_scored))
-            .collect())
-    }
 
-    fn scoreboard(&self, chains: Chains) -> Scoreboard {
-        let mut groups = FxHashMap::default();
-        let candidates = chains.all.into_iter().map(|chain| {
-            let (source, fresh) = (
-                self.editor[chain.copy]
-                    .reg(1)
-                    .map(|read| (read.reg, read.part)),
-                groups.len(),
-            );
-            let source_group = *groups.entry(source).or_insert(fresh);
-            Candidate {
-                chain,
-                source_group,
-                busiest: None,
-                is_below_threshold: false,
-                has_moved: false,
-                forced: None,
-                last_scored: None,
+        let mut staying = Vec::new();
+        for candidate in &board.candidates {
+            if !candidate.has_moved {
+                staying.push((candidate.chain.copy, candidate.last_scored));
             }
-        });
-        Scoreboard {
-            candidates: candidates.collect(),
-            reaching: chains.reaching,
         }
+        Ok(staying)
     }
 
     /// `departed` is the score of the sibling whose move calls for this one, if it is not the first.
@@ -126,96 +166,74 @@ impl Fixer<'_, '_> {
         place: usize,
         departed: Option<DecisionId>,
     ) -> Step<Choice> {
-        // Among equals the first wins, and `max_by_key` takes the last.
-        let members = board.candidates[place].chain.members.iter().rev().copied();
-        let busiest = members.max_by_key(|inst| board.reaching[inst.index()].len());
-        let mut sibling_copies = Vec::new();
-        if busiest.is_some() {
-            board.candidates[place].busiest = busiest;
-            let mut is_counted = vec![false; board.candidates.len()];
-            let siblings = board
-                .siblings(place)
-                .map(|sibling| &board.candidates[sibling]);
-            let distinct = siblings
-                .filter(|sibling| !std::mem::replace(&mut is_counted[sibling.source_group], true));
-            sibling_copies.extend(distinct.map(|sibling| sibling.chain.copy));
-        }
-
+        let sibling_copies = board.distinct_siblings(place, self.editor);
         let candidate = &mut board.candidates[place];
         let copy = candidate.chain.copy;
-        let (result, source) = (
-            self.editor.reg_operand(copy, 0)?.reg,
-            self.editor.reg_operand(copy, 1)?.reg,
-        );
+        let result = self.editor.reg_operand(copy, 0)?.reg;
+
+        let chain = candidate.chain.members.len() as u32;
+        let copies_back = candidate.chain.copies_back.len() as u32;
+        let siblings = sibling_copies.len() as u32;
         let readfirstlanes = self.editor.virtual_class(result)?.bits() / 32;
-        let [chain, copies_back, siblings] = [
-            &candidate.chain.members,
-            &candidate.chain.copies_back,
-            &sibling_copies,
-        ]
-        .map(|insts| insts.len() as u32);
         let score = chain.saturating_sub(copies_back + siblings + readfirstlanes);
-        let is_flipped = self.editor.is_to_flip(
-            if departed.is_none() {
-                Kind::Score
-            } else {
-                Kind::Rescore
-            },
-            copy,
-        );
-        let by_score = if (score < THRESHOLD) != is_flipped {
-            Choice::Valu
+        let (by_score, reversed) = if score < THRESHOLD {
+            (Choice::Valu, Choice::Readfirstlane)
         } else {
-            Choice::Readfirstlane
+            (Choice::Readfirstlane, Choice::Valu)
         };
-        candidate.forced = if is_flipped {
-            Some(by_score)
-        } else {
-            candidate.forced
+
+        let kind = match departed {
+            None => Kind::Score,
+            Some(_) => Kind::Rescore,
         };
-        let (verdict, threshold) = (candidate.forced.unwrap_or(by_score), THRESHOLD);
+        if self.editor.is_to_flip(kind, copy) {
+            candidate.forced = Some(reversed);
+        }
+        let verdict = candidate.forced.unwrap_or(by_score);
         candidate.is_below_threshold = verdict == Choice::Valu;
 
-        let decision = self.editor.note(
-            copy,
-            match departed {
-                None => SgprFacts::Score {
-                    verdict,
-                    source,
-                    chain,
-                    copies_back,
-                    siblings,
-                    readfirstlanes,
-                    score,
-                    threshold,
-                },
-                Some(_) => SgprFacts::Rescore {
-                    verdict,
-                    source,
-                    chain,
-                    copies_back,
-                    siblings,
-                    readfirstlanes,
-                    score,
-                    threshold,
-                },
+        let source = self.editor[copy]
+            .reg(1)
+            .unwrap_or(candidate.chain.source)
+            .reg;
+        let threshold = THRESHOLD;
+        let facts = match departed {
+            None => SgprFacts::Score {
+                verdict,
+                source,
+                chain,
+                copies_back,
+                siblings,
+                readfirstlanes,
+                score,
+                threshold,
             },
-        );
-        self.editor.offer_flip(decision, candidate.forced.is_some());
-        self.editor
-            .set_cause(decision, departed.or(candidate.chain.collected_by));
-        self.editor.give_evidence(
+            Some(_) => SgprFacts::Rescore {
+                verdict,
+                source,
+                chain,
+                copies_back,
+                siblings,
+                readfirstlanes,
+                score,
+                threshold,
+            },
+        };
+        let editor = &mut *self.editor;
+        let decision = editor.note(copy, facts);
+        editor.offer_flip(decision, candidate.forced.is_some());
+        editor.set_cause(decision, departed.or(candidate.chain.collected_by));
+        editor.give_evidence(
             decision,
             Role::Chain,
             candidate.chain.members.iter().copied(),
         );
-        self.editor.give_evidence(
+        editor.give_evidence(
             decision,
             Role::CopyBack,
             candidate.chain.copies_back.iter().copied(),
         );
-        self.editor
-            .give_evidence(decision, Role::Sibling, sibling_copies);
+        editor.give_evidence(decision, Role::Sibling, sibling_copies);
         candidate.last_scored = Some(decision);
         Ok(verdict)
     }

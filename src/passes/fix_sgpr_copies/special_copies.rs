@@ -1,9 +1,9 @@
 //! Copies to an SGPR that are settled without a score: physical registers, AGPRs and constants.
 
-use super::{Fixer, SgprFacts, Special};
+use super::{Behaviour, Fixer, SgprFacts, Special};
 use crate::mir::target::amdgpu::{class, op, reg};
 use crate::mir::target::{Bank, Opcode, OperandName, Trait};
-use crate::mir::{InstId, Operand, Position, Reg, RegOperand, VReg};
+use crate::mir::{Inst, InstId, Operand, Reg, RegOperand, VReg};
 use crate::passes::record::{Crash, Step, operands};
 
 /// A constant that was put in a vector register.
@@ -33,9 +33,11 @@ impl Fixer<'_, '_> {
             self.decide(copy, facts(Special::ReadIntoM0), |fixer| {
                 let first_lane = fixer.editor.new_reg(class::SREG_32_XM0);
                 fixer.read_one_channel(at, first_lane.into(), read);
-                fixer
-                    .editor
-                    .set_operand(copy, 1, read.renamed(first_lane).with_part(None));
+                let mut scalar = read.renamed(first_lane);
+                if fixer.editor.does(Behaviour::NarrowsReadfirstlaneSources) {
+                    scalar.part = None;
+                }
+                fixer.editor.set_operand(copy, 1, scalar);
                 Ok(())
             })?;
         } else if !result.is_virtual() {
@@ -44,7 +46,9 @@ impl Fixer<'_, '_> {
                 return Ok(true);
             };
             self.decide(copy, facts(Special::ConstantIntoPhysical), |fixer| {
-                fixer.rebuild_constant(constant, at, result)?;
+                let scalar_move = fixer.scalar_move_of(constant, result)?;
+                fixer.editor.insert(at, scalar_move);
+                fixer.drop_if_read_once(constant);
                 fixer.editor.erase(copy);
                 Ok(())
             })?;
@@ -58,7 +62,9 @@ impl Fixer<'_, '_> {
                 fixer.queue(copy);
                 fixer.move_queued_to_valu()
             })?;
-        } else if let Some((scalar_move, value)) = self.foldable_constant(read)? {
+        } else if self.editor[copy].opcode == op::COPY
+            && let Some((scalar_move, value)) = self.foldable_constant(read)?
+        {
             self.decide(copy, facts(Special::Constant), |fixer| {
                 fixer.editor.set_operand(copy, 1, value);
                 fixer.editor.set_opcode(copy, scalar_move);
@@ -81,7 +87,10 @@ impl Fixer<'_, '_> {
             .ok_or(Crash::NoDefinition(read.reg))?];
         let scalar_move = match def.opcode {
             _ if read.part.is_some() => None,
-            op::V_MOV_B32_e32 | op::AV_MOV_B32_IMM_PSEUDO => Some(op::S_MOV_B32),
+            op::V_MOV_B32_e32 => Some(op::S_MOV_B32),
+            op::AV_MOV_B32_IMM_PSEUDO if self.editor.does(Behaviour::FoldsEitherBankConstants) => {
+                Some(op::S_MOV_B32)
+            }
             op::V_MOV_B64_PSEUDO => Some(op::S_MOV_B64_IMM_PSEUDO),
             _ => None,
         };
@@ -103,27 +112,21 @@ impl Fixer<'_, '_> {
         })
     }
 
-    /// Makes the constant again in an SGPR, and drops the vector one if the use being replaced was its last.
-    pub(super) fn rebuild_constant(
-        &mut self,
-        constant: VectorConstant,
-        at: Position,
-        scalar: Reg,
-    ) -> Step {
-        let is_wide = self.editor.virtual_class(constant.holder)?.bits() == 64;
-        let scalar_move = if is_wide {
-            op::S_MOV_B64
-        } else {
-            op::S_MOV_B32
+    /// An instruction that makes the constant again, in an SGPR.
+    pub(super) fn scalar_move_of(&self, constant: VectorConstant, scalar: Reg) -> Step<Inst> {
+        let opcode = match self.editor.virtual_class(constant.holder)?.bits() {
+            64 => op::S_MOV_B64,
+            _ => op::S_MOV_B32,
         };
-        self.editor.build(
-            at,
-            scalar_move,
-            operands![RegOperand::write(scalar), constant.value],
-        );
+        Ok(self
+            .editor
+            .draft(opcode, operands![RegOperand::write(scalar), constant.value]))
+    }
+
+    /// The vector constant goes if the read that is being replaced is its only one.
+    pub(super) fn drop_if_read_once(&mut self, constant: VectorConstant) {
         if self.editor.lists().uses(constant.holder).nth(1).is_none() {
             self.editor.erase(constant.mov);
         }
-        Ok(())
     }
 }

@@ -20,6 +20,7 @@ pub fn insert_undefined(function: &mut Function, reg: VReg, at: Position) {
     let generic = Opcode::named(function.subtarget.arch, "G_IMPLICIT_DEF").filter(|_| is_generic);
     let inst = function.add_inst(Inst::new(
         generic.unwrap_or(Opcode::IMPLICIT_DEF),
+        function.llvm(),
         vec![RegOperand::write(reg).into()],
     ));
     function.link(inst, at);

@@ -84,7 +84,8 @@ pub fn export(
         traces.iter().all(|trace| trace.pass.name == pass.name),
         "the functions need different passes; choose one with --function"
     );
-    let is_stock = rule.name == pass.llvm_rule().name && input.settings.flips.is_empty();
+    let is_stock = rule.name == pass.llvm_rule(traces[0].function.llvm()).name
+        && input.settings.flips.is_empty();
     if !is_stock {
         let flips = if input.settings.flips.is_empty() {
             ""

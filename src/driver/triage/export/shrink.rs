@@ -142,7 +142,7 @@ pub fn with_one_successor(
     let jump = Opcode::named(function.subtarget.arch, jump).filter(|_| has_choice)?;
     let mut smaller = function.clone();
     remove_terminators(&mut smaller, block);
-    let jump = smaller.add_inst(Inst::new(jump, vec![successor.into()]));
+    let jump = smaller.add_inst(Inst::new(jump, function.llvm(), vec![successor.into()]));
     smaller.link(
         jump,
         Position {

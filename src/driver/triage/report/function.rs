@@ -252,7 +252,12 @@ impl Study<'_> {
             llc.version()
                 .map_or("of unknown version".to_owned(), |version| prose(version))
         );
-        let rule = code(self.trace().pass.llvm_rule().name);
+        let rule = code(
+            self.trace()
+                .pass
+                .llvm_rule(self.trace().function.llvm())
+                .name,
+        );
         Ok(
             match Verifier::new(self.input, std::slice::from_ref(self.function), llc)?
                 .run()

@@ -1,7 +1,7 @@
 //! A copy between a class and its superclass moves nothing: one register can serve for both.
 
 use super::facts::{CopyFate, SelectedFacts};
-use crate::mir::target::{Arch, Class, PhysReg};
+use crate::mir::target::{Arch, Class, Llvm, PhysReg};
 use crate::mir::{InstId, Reg, RegOperand};
 use crate::passes::record::{Editor, Step};
 
@@ -42,20 +42,25 @@ fn judge(editor: &Editor, input: RegOperand, result: Reg) -> Step<CopyFate> {
         return Ok(CopyFate::Subregister);
     }
     let (from, to) = (editor.virtual_class(source)?, editor.virtual_class(result)?);
-    Ok(match (from.includes(to), to.includes(from)) {
-        (true, true) => CopyFate::SameClass,
-        (false, false) => CopyFate::Unrelated,
-        (false, true) => CopyFate::Removed,
-        (true, false) if editor.lists().real_uses(editor, source).nth(1).is_some() => {
-            CopyFate::SharedSource
-        }
-        (true, false) if register_count(to) < FEWEST_REGISTERS => CopyFate::TooFewRegisters,
-        (true, false) => CopyFate::Narrowed,
-    })
+    Ok(
+        match (
+            from.includes(to, Llvm::DEFAULT),
+            to.includes(from, Llvm::DEFAULT),
+        ) {
+            (true, true) => CopyFate::SameClass,
+            (false, false) => CopyFate::Unrelated,
+            (false, true) => CopyFate::Removed,
+            (true, false) if editor.lists().real_uses(editor, source).nth(1).is_some() => {
+                CopyFate::SharedSource
+            }
+            (true, false) if register_count(to) < FEWEST_REGISTERS => CopyFate::TooFewRegisters,
+            (true, false) => CopyFate::Narrowed,
+        },
+    )
 }
 
 fn register_count(class: Class) -> usize {
     PhysReg::all(Arch::AArch64)
-        .filter(|reg| reg.is_in(class))
+        .filter(|reg| reg.is_in(class, Llvm::DEFAULT))
         .count()
 }

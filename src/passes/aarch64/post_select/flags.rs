@@ -22,7 +22,7 @@ pub fn drop_dead_flags(editor: &mut Editor, block: BlockId) -> Step {
             .find(|(_, output)| output.reg == NZCV.into());
         if let Some((index, flags)) = written {
             let opcode = editor[inst].opcode;
-            let plain_opcode = opcode.related(Relation::WITHOUT_FLAGS);
+            let plain_opcode = editor[inst].signature().related(Relation::WITHOUT_FLAGS);
             let verdict = match plain_opcode {
                 _ if is_live => FlagsFate::Live,
                 Some(_) => FlagsFate::Dropped,

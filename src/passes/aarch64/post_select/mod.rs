@@ -19,6 +19,7 @@ pub static PASS: Pass = Pass {
     name: "aarch64-post-select-optimize",
     arch: Arch::AArch64,
     phases: &["tidy"],
+    rule_of: |_| "llvm22",
     rules: &[
         Rule {
             name: "llvm22",

@@ -91,7 +91,12 @@ pub fn plan(editor: &mut Editor) -> Option<Plan> {
 /// Runs a rival on a copy of the function.
 fn rehearse(function: &Function, load_rule: LoadRule) -> Option<(Vec<Visit>, u64)> {
     let settings = Settings::default();
-    let mut editor = Editor::new(&PASS, PASS.llvm_rule(), function.clone(), &settings);
+    let mut editor = Editor::new(
+        &PASS,
+        PASS.llvm_rule(function.llvm()),
+        function.clone(),
+        &settings,
+    );
     let mut selector = Selector::new(&mut editor, load_rule, None);
     selector.visit_all().ok()?;
     Some((

@@ -33,6 +33,7 @@ pub static PASS: Pass = Pass {
     name: "regbankselect",
     arch: Arch::AArch64,
     phases: &["assign"],
+    rule_of: |_| "llvm22",
     rules: &[
         Rule {
             name: "llvm22",

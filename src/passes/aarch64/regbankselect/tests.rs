@@ -174,7 +174,7 @@ proptest! {
         let choices: Vec<_> = llvm22.of_kind(Kind::Bank).map(|id| llvm22.label(id)).collect();
         let cheapest = (0..1 << choices.len()).map(|subset| {
             let flips = (0..).zip(&choices).filter(|(at, _)| subset >> at & 1 == 1).map(|(_, label)| label.clone()).collect();
-            weighted_copies(&PASS.run(PASS.llvm_rule(), function.clone(), &Settings { flips, ..Settings::default() }))
+            weighted_copies(&PASS.run(PASS.llvm_rule(function.llvm()), function.clone(), &Settings { flips, ..Settings::default() }))
         });
         let global = trace(&text, "global");
         prop_assert_eq!(Some(weighted_copies(&global)), cheapest.min());

@@ -8,15 +8,15 @@ use crate::passes::record::{Crash, Step, operands};
 
 impl Fixer<'_, '_> {
     pub(super) fn legalize_descriptors(&mut self, inst: InstId) -> Step {
-        let opcode = self.editor[inst].opcode;
+        let signature = self.editor[inst].signature();
         let in_vectors = |name| {
-            opcode
+            signature
                 .position(name)
                 .filter(|&index| self.is_vector(inst, index))
         };
         let descriptor = in_vectors(OperandName::SRSRC).or(in_vectors(OperandName::RSRC));
-        let is_buffer = opcode.is(Trait::MUBUF) || opcode.is(Trait::MTBUF);
-        if opcode.is(Trait::IMAGE) || (is_buffer && is_graphics(&self.editor.convention)) {
+        let is_buffer = signature.is(Trait::MUBUF) || signature.is(Trait::MTBUF);
+        if signature.is(Trait::IMAGE) || (is_buffer && is_graphics(&self.editor.convention)) {
             let sampler = in_vectors(OperandName::SSAMP).or(in_vectors(OperandName::SAMP));
             return descriptor
                 .into_iter()
@@ -25,7 +25,7 @@ impl Fixer<'_, '_> {
         }
 
         // gfx6 and gfx7 can take the descriptor's base as a per-lane address, which saves the loop.
-        let can_gain_address = opcode.position(OperandName::VADDR).is_none()
+        let can_gain_address = signature.position(OperandName::VADDR).is_none()
             && self.editor.subtarget.generation < Generation::Gfx8;
         let mut looped = Vec::from_iter(
             descriptor
@@ -34,7 +34,7 @@ impl Fixer<'_, '_> {
         );
         let mut inst = inst;
         if let Some(descriptor) =
-            descriptor.filter(|_| opcode.is(Trait::ADDR64) || can_gain_address)
+            descriptor.filter(|_| signature.is(Trait::ADDR64) || can_gain_address)
         {
             self.fix_operand(inst, descriptor, OperandFix::Addr64, |fixer| {
                 inst = fixer.address_through_vgprs(inst, descriptor)?;
@@ -42,7 +42,7 @@ impl Fixer<'_, '_> {
             })?;
             looped = Vec::from_iter(
                 self.editor[inst]
-                    .opcode
+                    .signature()
                     .position(OperandName::SOFFSET)
                     .filter(|_| looped.len() > 1),
             );
@@ -68,9 +68,9 @@ impl Fixer<'_, '_> {
         let baseless = self.descriptor_with_no_base(at);
         let editor = &mut *self.editor;
 
-        let Some(index) = editor[inst].opcode.position(OperandName::VADDR) else {
+        let Some(index) = editor[inst].signature().position(OperandName::VADDR) else {
             let opcode = editor[inst]
-                .opcode
+                .signature()
                 .related(Relation::ADDR64)
                 .ok_or(Crash::NotImplemented(editor[inst].opcode))?;
             let address = editor.compute(

@@ -1,18 +1,20 @@
 //! PHI, REG_SEQUENCE and INSERT_SUBREG take any bank, but later passes do better when inputs match the result.
 
-use crate::mir::target::amdgpu::{class, op, reg};
-use crate::mir::target::{Bank, Class, Opcode, Trait};
+use super::constants::Transfer;
+use crate::mir::target::amdgpu::{op, reg};
+use crate::mir::target::{Bank, Class};
 use crate::mir::{InstId, Operand, Position, Reg, RegFlags, RegOperand, VReg};
 use crate::passes::fix_sgpr_copies::phi_rules::InputClass;
-use crate::passes::fix_sgpr_copies::{Fixer, InputFix, SgprFacts};
+use crate::passes::fix_sgpr_copies::{Behaviour, Fixer, InputFix, SgprFacts};
 use crate::passes::record::{Editor, Step, operands};
 
 impl Fixer<'_, '_> {
     pub(super) fn legalize_phi(&mut self, phi: InstId) -> Step {
         let wanted = self.rule.input_class(self.editor, phi)?;
-        (1..self.editor[phi].explicit_count())
-            .step_by(2)
-            .try_for_each(|index| self.copy_input(phi, index, wanted, RegFlags::empty()))
+        for index in (1..self.editor[phi].explicit_count()).step_by(2) {
+            self.copy_input(phi, index, wanted, RegFlags::empty())?;
+        }
+        Ok(())
     }
 
     pub(super) fn legalize_sequence(&mut self, sequence: InstId) -> Step {
@@ -73,132 +75,94 @@ impl Fixer<'_, '_> {
         wanted: InputClass,
         flags: RegFlags,
     ) -> Step {
-        let Some(
-            read @ RegOperand {
-                reg: Reg::Virtual(input),
-                ..
-            },
-        ) = self.editor[inst].reg(index)
-        else {
+        let Some(read) = self.editor[inst].reg(index) else {
             return Ok(());
         };
-        let (at, from) = (
-            self.where_input_arrives(inst, index)?,
-            self.editor.virtual_class(input)?,
-        );
-        let (to, copied_part) = match wanted {
-            InputClass::OfWholeRegister(class) => (class, None),
-            InputClass::OfBitsRead(class) => (class, read.part),
+        let Reg::Virtual(input) = read.reg else {
+            return Ok(());
         };
-        let constant =
-            constant_move(self.editor, inst, index, to).filter(|_| copied_part.is_none());
-        let verdict = match constant {
-            _ if copied_part.is_none() && from.having(read.part) == Some(to) => InputFix::Kept,
-            Some((Some(_), _)) => InputFix::Constant,
-            _ => InputFix::Copied,
-        };
-        self.decide(
-            inst,
-            SgprFacts::VectorInput {
-                verdict,
-                input,
-                from,
-                to,
-                block: at.block,
-            },
-            |Fixer { editor, .. }| {
-                let copy = match constant {
-                    _ if verdict == InputFix::Kept => return Ok(()),
-                    Some((Some((mov, value)), class)) => {
-                        editor.compute(at, class, mov, operands![value])
-                    }
-                    _ => {
-                        let mut inputs = operands![RegOperand::read(input).with_part(copied_part)];
-                        // Reading EXEC pins the copy to this block, where the right lanes are active.
-                        if !to.is(Bank::Sgpr) && !is_undefined(editor, input) {
-                            inputs
-                                .push(RegOperand::read(reg::EXEC).with(RegFlags::IMPLICIT).into());
-                        }
-                        editor.compute(
-                            at,
-                            constant.map_or(to, |(_, narrowed)| narrowed),
-                            op::COPY,
-                            inputs,
-                        )
-                    }
-                };
-                editor.set_operand(
-                    inst,
-                    index,
-                    read.renamed(copy)
-                        .with_part(read.part.filter(|_| copied_part.is_none()))
-                        .with(flags),
-                );
-                Ok(())
-            },
-        )
-    }
-}
+        let at = self.where_input_arrives(inst, index)?;
+        let from = self.editor.virtual_class(input)?;
+        let copies_whole = self.editor.does(Behaviour::CopiesWholeInputs);
 
-/// For an input that holds a constant: the move that can make it afresh, if any, and the class that trying leaves.
-fn constant_move(
-    editor: &Editor,
-    inst: InstId,
-    index: usize,
-    to: Class,
-) -> Option<(Option<(Opcode, i64)>, Class)> {
-    let input = editor[inst].operands[index]
-        .as_virtual()
-        .filter(|_| to != class::VREG_1)?;
-    let def = &editor[editor.def(input.into())?];
-    let value = def
-        .operands
-        .get(1)?
-        .as_imm()
-        .filter(|_| def.is(Trait::MOVE_IMMEDIATE) && def.is(Trait::CONSTANT_MOVE))?;
-    let is_free_in = |mov: Opcode| {
-        mov.slot(1).is_some_and(|slot| {
-            editor
-                .subtarget
-                .is_inline_constant(value, slot.free_constants())
+        // The part that the operand names is picked either by the copy, or by the operand afterwards.
+        let (to, copied_part) = match wanted {
+            InputClass::OfWholeRegister(class) if copies_whole => (class, None),
+            InputClass::OfWholeRegister(class) | InputClass::OfBitsRead(class) => {
+                (class, read.part)
+            }
+        };
+        let needs_part = matches!(wanted, InputClass::OfBitsRead(_)) && read.part.is_some();
+        let is_in_class = !needs_part && from.having(read.part, self.editor.llvm()) == Some(to);
+        let transfer = if needs_part {
+            Transfer::Copy(to)
+        } else {
+            self.editor.transfer(input, copied_part, to)
+        };
+        let verdict = match transfer {
+            _ if is_in_class => InputFix::Kept,
+            Transfer::Move { .. } => InputFix::Constant,
+            Transfer::Copy(_) => InputFix::Copied,
+        };
+
+        let facts = SgprFacts::VectorInput {
+            verdict,
+            input,
+            from,
+            to,
+            block: at.block,
+        };
+        self.decide(inst, facts, |Fixer { editor, .. }| {
+            if is_in_class {
+                return Ok(());
+            }
+            let made = match transfer {
+                Transfer::Move {
+                    opcode,
+                    value,
+                    class,
+                } => editor.compute(at, class, opcode, operands![value]),
+                Transfer::Copy(class) => {
+                    let source = if copies_whole {
+                        RegOperand::read(input).with_part(copied_part)
+                    } else {
+                        read
+                    };
+                    let mut inputs = operands![source];
+                    // Reading EXEC pins the copy to this block, where the right lanes are active.
+                    if !to.is(Bank::Sgpr) && !is_undefined(editor, input) {
+                        inputs.push(RegOperand::read(reg::EXEC).with(RegFlags::IMPLICIT).into());
+                    }
+                    editor.compute(at, class, op::COPY, inputs)
+                }
+            };
+            let mut operand = read.renamed(made).with(flags);
+            if copied_part.is_some() {
+                operand.part = None;
+            }
+            editor.set_operand(inst, index, operand);
+            Ok(())
         })
-    };
-    let is_shared = editor.lists().real_uses(editor, input).nth(1).is_some();
-    if is_shared && editor.class(input)?.bits() == 32 && !is_free_in(op::S_MOV_B32) {
-        return None;
     }
-    let moves = [
-        op::S_MOV_B32,
-        op::V_MOV_B32_e32,
-        op::S_MOV_B64,
-        op::V_MOV_B64_PSEUDO,
-        op::V_ACCVGPR_WRITE_B32_e64,
-    ];
-    let (mov, class) = moves.into_iter().find_map(|mov| {
-        Some((
-            mov,
-            to.common_subclass(editor.subtarget.operand_class(mov, 0)?)?,
-        ))
-    })?;
-    Some((
-        (mov != op::V_ACCVGPR_WRITE_B32_e64 || is_free_in(mov)).then_some((mov, value)),
-        class,
-    ))
 }
 
 /// Whether the register has no definition, or is a copy of an IMPLICIT_DEF.
 fn is_undefined(editor: &Editor, input: VReg) -> bool {
-    let copied_from = |&def: &InstId| {
-        editor.def(
-            editor[def]
-                .reg(1)
-                .filter(|_| editor[def].opcode == op::COPY)?
-                .reg,
-        )
+    let Some(mut origin) = editor.def(input.into()) else {
+        return true;
     };
     // The bound is for broken input, where copies can form a cycle.
-    let origin = std::iter::successors(editor.def(input.into()), copied_from)
-        .take(editor.vregs.len())
-        .last();
-    origin.is_none_or(|origin| editor[origin].opcode == op::IMPLICIT_DEF)
+    for _ in 0..editor.vregs.len() {
+        if editor[origin].opcode != op::COPY {
+            break;
+        }
+        match editor[origin]
+            .reg(1)
+            .and_then(|source| editor.def(source.reg))
+        {
+            Some(def) => origin = def,
+            None => break,
+        }
+    }
+    editor[origin].opcode == op::IMPLICIT_DEF
 }

@@ -3,6 +3,7 @@
 use crate::mir::target::amdgpu::{class, feature, op, reg};
 use crate::mir::target::{Bank, FreeConstants, Generation, Opcode, OperandName, Trait};
 use crate::mir::{Inst, InstId, Mention, Operand, Reg, RegFlags, RegOperand};
+use crate::passes::fix_sgpr_copies::Behaviour;
 use crate::passes::record::Editor;
 
 impl Editor<'_> {
@@ -13,23 +14,32 @@ impl Editor<'_> {
         ) else {
             return false;
         };
-        match (operand.reg, self.class(operand.reg)) {
-            (Reg::Physical(reg), _) => reg.is_in(wanted),
-            (_, Some(class)) if operand.part.is_some() => self
+        let llvm = self.llvm();
+        if let Reg::Physical(reg) = operand.reg {
+            return reg.is_in(wanted, llvm);
+        }
+        let Some(class) = self.class(operand.reg) else {
+            return false;
+        };
+        let suitable = match operand.part {
+            Some(_) => self
                 .subtarget
                 .widest(class)
-                .with_part_in(operand.part, wanted)
-                .is_some(),
-            (_, class) => class
-                .and_then(|class| class.common_subclass(wanted))
-                .is_some(),
+                .with_part_in(operand.part, wanted, llvm),
+            None => class.common_subclass(wanted, llvm),
+        };
+        match suitable {
+            Some(suitable) => {
+                self.does(Behaviour::AcceptsOverlappingClasses) || suitable.includes(class, llvm)
+            }
+            None => false,
         }
     }
 
     /// Whether a source is a constant that takes its own 32 bits after the instruction.
     pub(super) fn is_literal(&self, inst: InstId, index: usize) -> bool {
         let family = self[inst]
-            .opcode
+            .signature()
             .slot(index)
             .map_or(FreeConstants::ANY, |slot| slot.free_constants());
         match self[inst].operands[index] {
@@ -46,10 +56,10 @@ impl Editor<'_> {
         sgpr: RegOperand,
     ) -> bool {
         let opcode = self[at.inst].opcode;
-        let Some(slot) = opcode.slot(at.index()) else {
+        let Some(slot) = self[at.inst].signature().slot(at.index()) else {
             return false;
         };
-        if opcode.is(Trait::VALU) && !self.has_bus_room(at, sgpr) {
+        if self[at.inst].is(Trait::VALU) && !self.has_bus_room(at, sgpr) {
             return false;
         }
         if self.subtarget.operand_class(opcode, at.index()).is_none() {
@@ -78,9 +88,8 @@ impl Editor<'_> {
                 {
                     sgprs.push((read.reg, read.part));
                 }
-                _ if self.is_literal(at.inst, index) && !literals.contains(&operand) => {
-                    literals.push(operand)
-                }
+                _ if literals.contains(&operand) && self.does(Behaviour::CountsLiteralsOnce) => {}
+                _ if self.is_literal(at.inst, index) => literals.push(operand),
                 _ => {}
             }
         }
@@ -99,7 +108,9 @@ impl Editor<'_> {
             Reg::Physical(reg) if read.has(RegFlags::IMPLICIT) => {
                 matches!(reg, reg::M0 | reg::VCC | reg::VCC_LO)
             }
-            Reg::Physical(reg) => reg.is_in(class::SREG_32) || reg.is_in(class::SREG_64),
+            Reg::Physical(reg) => {
+                reg.is_in(class::SREG_32, self.llvm()) || reg.is_in(class::SREG_64, self.llvm())
+            }
         }
     }
 
@@ -107,7 +118,7 @@ impl Editor<'_> {
     pub(super) fn selects_high_scalar(&self, id: InstId, index: usize) -> bool {
         const OP_SEL_BITS: i64 = 0b1100;
         let inst = &self[id];
-        let modifiers = match inst.opcode.slot(index).map(|slot| slot.name()) {
+        let modifiers = match inst.signature().slot(index).map(|slot| slot.name()) {
             Some(OperandName::SRC0) => inst.named(OperandName::SRC0_MODIFIERS),
             Some(OperandName::SRC1) => inst.named(OperandName::SRC1_MODIFIERS),
             Some(OperandName::SRC2) => inst.named(OperandName::SRC2_MODIFIERS),

@@ -1,6 +1,7 @@
 //! Makes an instruction's operands legal again after one of them has changed bank.
 
 mod buffer;
+mod constants;
 mod inputs;
 mod legality;
 mod scalar_operands;
@@ -10,18 +11,19 @@ mod waterfall;
 
 use super::{Fixer, OperandFix, SgprFacts};
 use crate::mir::InstId;
+use crate::mir::target::Trait;
 use crate::mir::target::amdgpu::op;
-use crate::mir::target::{OperandName, Trait};
 use crate::passes::record::Step;
 
 impl Fixer<'_, '_> {
     pub(super) fn legalize(&mut self, inst: InstId) -> Step {
         let opcode = self.editor[inst].opcode;
+        let is = |wanted| self.editor[inst].is(wanted);
         match opcode {
-            _ if opcode.is(Trait::VOP2) || opcode.is(Trait::VOPC) => self.legalize_vop2(inst),
-            _ if opcode.is(Trait::VOP3) => self.legalize_vop3(inst),
-            _ if opcode.is(Trait::SMEM) => self.legalize_scalar_load(inst),
-            _ if opcode.is(Trait::FLAT) => self.legalize_flat(inst),
+            _ if is(Trait::VOP2) || is(Trait::VOPC) => self.legalize_vop2(inst),
+            _ if is(Trait::VOP3) => self.legalize_vop3(inst),
+            _ if is(Trait::SMEM) => self.legalize_scalar_load(inst),
+            _ if is(Trait::FLAT) => self.legalize_flat(inst),
             op::PHI => self.legalize_phi(inst),
             op::REG_SEQUENCE => self.legalize_sequence(inst),
             op::INSERT_SUBREG => self.legalize_insert(inst),
@@ -40,9 +42,7 @@ impl Fixer<'_, '_> {
         act: impl FnOnce(&mut Self) -> Step,
     ) -> Step {
         let opcode = self.editor[inst].opcode;
-        let operand = opcode
-            .slot(index)
-            .map_or(OperandName::UNNAMED, |slot| slot.name());
+        let operand = self.editor[inst].signature().operand_name(index);
         let value = self.editor[inst].reg(index).map(|operand| operand.reg);
         let bus_limit = self.editor.subtarget.constant_bus_limit(opcode);
         self.decide(

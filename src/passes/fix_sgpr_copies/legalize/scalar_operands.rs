@@ -5,7 +5,7 @@ use crate::mir::target::amdgpu::{class, feature, op};
 use crate::mir::target::{Bank, Class, Opcode, OperandName, Relation, Trait};
 use crate::mir::{InstId, Operand, RegOperand};
 use crate::passes::fix_sgpr_copies::classes::channels;
-use crate::passes::fix_sgpr_copies::{Fixer, OperandFix};
+use crate::passes::fix_sgpr_copies::{Behaviour, Fixer, OperandFix};
 use crate::passes::record::{Crash, Step, operands};
 
 /// The scalar instructions with no vector form whose inputs LLVM reads back from VGPRs.
@@ -30,16 +30,19 @@ pub fn reads_only_scalars(opcode: Opcode) -> bool {
 
 impl Fixer<'_, '_> {
     pub(super) fn read_all_into_sgprs(&mut self, inst: InstId) -> Step {
-        match self.editor[inst].opcode {
-            op::S_SLEEP_VAR => self.read_operand_lane(inst, 0),
-            opcode => (opcode.result_count()..opcode.slots().len())
-                .try_for_each(|index| self.read_into_sgprs(inst, index, None)),
+        if self.editor[inst].opcode == op::S_SLEEP_VAR {
+            return self.read_operand_lane(inst, 0);
         }
+        let signature = self.editor[inst].signature();
+        for index in signature.result_count()..signature.slots().len() {
+            self.read_into_sgprs(inst, index, None)?;
+        }
+        Ok(())
     }
 
     pub(super) fn legalize_scalar_load(&mut self, inst: InstId) -> Step {
         let address = [OperandName::SBASE, OperandName::SOFFSET]
-            .map(|name| self.editor[inst].opcode.position(name));
+            .map(|name| self.editor[inst].signature().position(name));
         address
             .into_iter()
             .flatten()
@@ -48,24 +51,27 @@ impl Fixer<'_, '_> {
 
     pub(super) fn legalize_flat(&mut self, inst: InstId) -> Step {
         let opcode = self.editor[inst].opcode;
-        let has_scalar_base =
-            opcode.is(Trait::SEGMENT) || self.editor.subtarget.has(feature::FLAT_GVS_MODE);
-        let Some(base) = opcode
-            .position(OperandName::SADDR)
-            .filter(|&base| has_scalar_base && self.is_vector(inst, base))
-        else {
+        let signature = self.editor[inst].signature();
+        let flat_has_base = self.editor.subtarget.has(feature::FLAT_GVS_MODE)
+            && self.editor.does(Behaviour::LegalizesFlatBases);
+        let Some(base) = signature.position(OperandName::SADDR) else {
             return Ok(());
         };
-        let offset = opcode.position(OperandName::VADDR);
+        if !(signature.is(Trait::SEGMENT) || flat_has_base) || !self.is_vector(inst, base) {
+            return Ok(());
+        }
+        let offset = signature.position(OperandName::VADDR);
         let zero = offset.and_then(|offset| self.zero_behind(inst, offset));
-        let vector_form = opcode
-            .related(Relation::VECTOR_ADDRESS)
-            .filter(|form| form.position(OperandName::VADDR).is_some());
-        let Some(vector_form) = vector_form.filter(|_| offset.is_none() || zero.is_some()) else {
+        let vector_form = signature.related(Relation::VECTOR_ADDRESS);
+        let address = vector_form
+            .and_then(|form| form.under(self.editor.llvm()).position(OperandName::VADDR));
+        let adds_nothing = offset.is_none() || zero.is_some();
+        let Some(vector_form) = vector_form.filter(|_| address.is_some() && adds_nothing) else {
+            let required = self.editor.subtarget.operand_class(opcode, base);
             return self.read_into_sgprs(
                 inst,
                 base,
-                self.editor.subtarget.operand_class(opcode, base),
+                required.filter(|_| self.editor.does(Behaviour::ScalarBaseFitsOperand)),
             );
         };
 
@@ -77,7 +83,7 @@ impl Fixer<'_, '_> {
             |Fixer { editor, .. }| {
                 editor.set_opcode(inst, vector_form);
                 match offset {
-                    Some(offset) if vector_form.position(OperandName::VADDR) == Some(offset) => {
+                    Some(offset) if address == Some(offset) => {
                         editor.set_operand(inst, offset, editor.operand(inst, base)?);
                         editor.remove_operand(inst, base);
                     }
@@ -100,9 +106,13 @@ impl Fixer<'_, '_> {
     /// The instruction that puts 0 in this operand.
     fn zero_behind(&self, inst: InstId, index: usize) -> Option<InstId> {
         let def = self.editor.def(self.editor[inst].reg(index)?.reg)?;
-        (self.editor[def].is(Trait::MOVE_IMMEDIATE)
-            && self.editor[def].operands.get(1) == Some(&Operand::Imm(0)))
-        .then_some(def)
+        let is_move = if self.editor.does(Behaviour::LegalizesFlatBases) {
+            self.editor[def].is(Trait::MOVE_IMMEDIATE)
+        } else {
+            self.editor[def].opcode == op::V_MOV_B32_e32
+        };
+        let is_zero = self.editor[def].operands.get(1) == Some(&Operand::Imm(0));
+        (is_move && is_zero).then_some(def)
     }
 
     pub(super) fn is_vector(&self, inst: InstId, index: usize) -> bool {
@@ -127,7 +137,7 @@ impl Fixer<'_, '_> {
                 let natural = editor.equivalent(vector_class, Bank::Sgpr)?;
                 let scalar = editor.new_reg(
                     natural
-                        .common_subclass(required.unwrap_or(natural))
+                        .common_subclass(required.unwrap_or(natural), editor.llvm())
                         .ok_or(Crash::NoEquivalent(natural))?,
                 );
                 if vector_class.has_agprs() {

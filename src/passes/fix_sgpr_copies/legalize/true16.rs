@@ -3,19 +3,19 @@
 use crate::mir::target::amdgpu::{class, op, sub};
 use crate::mir::target::{Bank, Class};
 use crate::mir::{InstId, Position, RegOperand, VReg};
-use crate::passes::fix_sgpr_copies::{Fixer, OperandFix};
+use crate::passes::fix_sgpr_copies::{Behaviour, Fixer, OperandFix};
 use crate::passes::record::{Step, operands};
 
-impl Class {
-    pub(in crate::passes::fix_sgpr_copies) fn has_low_half_in(self, half: Class) -> bool {
-        self.with_part_in(Some(sub::LO16), half).is_some()
-    }
-}
-
 impl Fixer<'_, '_> {
+    pub(in crate::passes::fix_sgpr_copies) fn matches_sizes(&self) -> bool {
+        self.editor.subtarget.uses_true16() && self.editor.does(Behaviour::MatchesOperandSizes)
+    }
+
     pub(in crate::passes::fix_sgpr_copies) fn match_operand_sizes(&mut self, inst: InstId) -> Step {
-        (1..self.editor[inst].explicit_count())
-            .try_for_each(|index| self.match_operand_size(inst, index))
+        for index in 1..self.editor[inst].explicit_count() {
+            self.match_operand_size(inst, index)?;
+        }
+        Ok(())
     }
 
     pub(in crate::passes::fix_sgpr_copies) fn match_operand_size(
@@ -24,7 +24,7 @@ impl Fixer<'_, '_> {
         index: usize,
     ) -> Step {
         let editor = &*self.editor;
-        if !editor.subtarget.uses_true16() || index == 0 {
+        if !self.matches_sizes() || index == 0 {
             return Ok(());
         }
         let (Some(read), Some(wanted)) = (
@@ -38,14 +38,20 @@ impl Fixer<'_, '_> {
             .ok()
             .filter(|actual| actual.is(Bank::Vgpr))
         {
-            Some(actual) if actual.has_low_half_in(wanted) && read.part != Some(sub::LO16) => self
-                .fix_operand(inst, index, OperandFix::LowHalf, |fixer| {
+            Some(actual)
+                if editor.has_low_half_in(actual, wanted) && read.part != Some(sub::LO16) =>
+            {
+                self.fix_operand(inst, index, OperandFix::LowHalf, |fixer| {
                     fixer
                         .editor
                         .set_operand(inst, index, read.with_part(sub::LO16));
                     Ok(())
-                }),
-            Some(actual) if !actual.has_low_half_in(wanted) && wanted.has_low_half_in(actual) => {
+                })
+            }
+            Some(actual)
+                if !editor.has_low_half_in(actual, wanted)
+                    && editor.has_low_half_in(wanted, actual) =>
+            {
                 self.fix_operand(inst, index, OperandFix::Widened, |fixer| {
                     let wide = fixer.widen_to_32_bits(
                         fixer.editor.before(inst)?,

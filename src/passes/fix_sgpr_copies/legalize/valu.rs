@@ -2,17 +2,17 @@
 
 use super::legality::implicit_sgpr;
 use crate::mir::target::amdgpu::{class, feature, op};
-use crate::mir::target::{Bank, Opcode, OperandName, Relation, Trait};
+use crate::mir::target::{Bank, Class, Opcode, OperandName, Relation, Trait};
 use crate::mir::{InstId, Operand, Reg, RegFlags, RegOperand};
-use crate::passes::fix_sgpr_copies::{Fixer, OperandFix};
+use crate::passes::fix_sgpr_copies::{Behaviour, Fixer, OperandFix};
 use crate::passes::record::{Crash, Step};
 
 impl Fixer<'_, '_> {
     /// In the short encodings the first source may be anything, and the second must be a VGPR.
     pub(super) fn legalize_vop2(&mut self, inst: InstId) -> Step {
         let opcode = self.editor[inst].opcode;
-        let [Some(first), Some(second)] =
-            [OperandName::SRC0, OperandName::SRC1].map(|name| opcode.position(name))
+        let [Some(first), Some(second)] = [OperandName::SRC0, OperandName::SRC1]
+            .map(|name| self.editor[inst].signature().position(name))
         else {
             return Err(Crash::UnexpectedOperand);
         };
@@ -23,23 +23,24 @@ impl Fixer<'_, '_> {
         {
             self.move_into_vgpr(inst, first, OperandFix::ConstantBus)?;
         }
-        match opcode {
-            op::V_WRITELANE_B32 | op::V_READLANE_B32 => {
-                let scalars = if opcode == op::V_WRITELANE_B32 {
-                    &[first, second][..]
-                } else {
-                    &[second]
-                };
-                let in_vgprs: Vec<_> = scalars
-                    .iter()
-                    .filter(|&&index| self.holds(inst, index, Bank::Vgpr))
-                    .collect();
-                in_vgprs
-                    .into_iter()
-                    .try_for_each(|&index| self.read_operand_lane(inst, index))?;
-                if opcode == op::V_WRITELANE_B32 {
-                    return Ok(());
+        if opcode == op::V_WRITELANE_B32 {
+            for index in [first, second] {
+                if self.holds(inst, index, Bank::Vgpr) {
+                    self.read_operand_lane(inst, index)?;
                 }
+            }
+            return Ok(());
+        }
+        for index in [first, second] {
+            if self.holds(inst, index, Bank::Agpr)
+                && !self.editor.does(Behaviour::LeavesAgprSources)
+            {
+                self.move_into_vgpr(inst, index, OperandFix::NeedsVgpr)?;
+            }
+        }
+        match opcode {
+            op::V_READLANE_B32 if self.holds(inst, second, Bank::Vgpr) => {
+                self.read_operand_lane(inst, second)?
             }
             op::V_FMAC_F32_e32 | op::V_FMAC_F16_e32 => self.put_addend_in_vgpr(inst)?,
             _ => {}
@@ -82,14 +83,11 @@ impl Fixer<'_, '_> {
 
     /// The opcode that does the same with its sources swapped, if this CPU has it.
     fn commuted(&self, opcode: Opcode) -> Option<Opcode> {
-        match opcode.related(Relation::COMMUTED) {
-            _ if !opcode.is(Trait::COMMUTABLE) => None,
-            Some(reversed) => self
-                .editor
-                .subtarget
-                .cpu
-                .is_none_or(|cpu| reversed.exists_on(cpu))
-                .then_some(reversed),
+        let signature = opcode.under(self.editor.llvm());
+        match signature.related(Relation::COMMUTED) {
+            _ if !signature.is(Trait::COMMUTABLE) => None,
+            Some(reversed) if !self.editor.subtarget.can_encode(reversed) => None,
+            Some(reversed) => Some(reversed),
             None => Some(opcode),
         }
     }
@@ -100,7 +98,7 @@ impl Fixer<'_, '_> {
         let names = [OperandName::SRC0, OperandName::SRC1, OperandName::SRC2];
         let sources: Vec<_> = names
             .into_iter()
-            .map_while(|name| opcode.position(name))
+            .map_while(|name| self.editor[inst].signature().position(name))
             .collect();
         if takes_scalar_lane_selectors(opcode) {
             for &index in sources.iter().skip(1) {
@@ -132,6 +130,9 @@ impl Fixer<'_, '_> {
                     // LLVM charges the bus even for a literal that it has just moved off it.
                     room -= 1;
                 }
+                Some(_) if self.refuses_agprs(inst, index) => {
+                    self.move_into_vgpr(inst, index, OperandFix::NeedsVgpr)?
+                }
                 Some(read) if self.editor.is_in(read, Bank::Sgpr) && !on_bus.contains(&read) => {
                     if room > 0 {
                         on_bus.push(read);
@@ -153,6 +154,16 @@ impl Fixer<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Newer versions leave it to the class of the register to keep an AGPR out of such an operand.
+    fn refuses_agprs(&self, inst: InstId, index: usize) -> bool {
+        let editor = &*self.editor;
+        let operand = editor[inst].operands[index];
+        let class = operand.as_reg().and_then(|read| editor.class(read.reg));
+        !editor.does(Behaviour::LeavesAgprSources)
+            && class.is_some_and(Class::has_agprs)
+            && !editor.fits(editor[inst].opcode, index, operand)
     }
 
     /// An SGPR that cannot be moved, or else one that is read twice and so is worth keeping.
@@ -181,7 +192,7 @@ impl Fixer<'_, '_> {
 
     /// An FMAC writes its result over its addend.
     fn put_addend_in_vgpr(&mut self, inst: InstId) -> Step {
-        match self.editor[inst].opcode.position(OperandName::SRC2) {
+        match self.editor[inst].signature().position(OperandName::SRC2) {
             Some(addend) if !self.holds(inst, addend, Bank::Vgpr) => {
                 self.move_into_vgpr(inst, addend, OperandFix::NeedsVgpr)
             }
@@ -207,7 +218,9 @@ impl Fixer<'_, '_> {
                 (_, true, 64) => op::S_MOV_B64,
                 (_, true, _) => op::S_MOV_B32,
                 (_, false, 64) => op::V_MOV_B64_PSEUDO,
-                (_, false, 16) => op::V_MOV_B16_t16_e64,
+                (_, false, 16) if editor.does(Behaviour::LowersTrue16Halves) => {
+                    op::V_MOV_B16_t16_e64
+                }
                 (_, false, _) => op::V_MOV_B32_e32,
             };
             let vgpr = editor.compute(

@@ -4,13 +4,13 @@
 //! and switches those lanes off.
 
 use crate::mir::target::amdgpu::{class, op, reg};
-use crate::mir::target::{Bank, Opcode, OperandName};
+use crate::mir::target::{Bank, Opcode};
 use crate::mir::{
     BlockId, Constraint, InstId, Operand, Position, Reg, RegFlags, RegOperand, Successors, Text,
     VReg,
 };
 use crate::passes::fix_sgpr_copies::classes::channels;
-use crate::passes::fix_sgpr_copies::{Fixer, Looped, SgprFacts};
+use crate::passes::fix_sgpr_copies::{Behaviour, Fixer, Looped, SgprFacts};
 use crate::passes::record::{Crash, Editor, Step, operands};
 
 /// The instructions that go inside the loop, with the one that needs it among them.
@@ -64,9 +64,7 @@ impl Fixer<'_, '_> {
 
     fn loop_around(&mut self, inst: InstId, indices: &[usize], body: Body) -> Step {
         let (opcode, saves_scc) = (self.editor[inst].opcode, is_scc_live(self.editor, inst));
-        let operand = opcode
-            .slot(indices[0])
-            .map_or(OperandName::UNNAMED, |slot| slot.name());
+        let operand = self.editor[inst].signature().operand_name(indices[0]);
         let value = self.editor.reg_operand(inst, indices[0])?.reg;
         let second_value = indices
             .get(1)
@@ -206,11 +204,16 @@ impl LanePicker {
             RegOperand::read(operand.reg),
             editor.virtual_class(operand.reg)?,
         );
+        let channel_class = if editor.does(Behaviour::ReadfirstlaneAvoidsM0) {
+            class::SREG_32_XM0
+        } else {
+            class::SGPR_32
+        };
         let scalar = match class.bits() / 32 {
             1 => {
                 let first = editor.compute(
                     self.at,
-                    class::SREG_32_XM0,
+                    channel_class,
                     op::V_READFIRSTLANE_B32,
                     operands![whole],
                 );
@@ -229,7 +232,7 @@ impl LanePicker {
                     for half in 0..2 {
                         let first = editor.compute(
                             self.at,
-                            class::SREG_32_XM0,
+                            channel_class,
                             op::V_READFIRSTLANE_B32,
                             operands![piece(channel + half, 1)?],
                         );

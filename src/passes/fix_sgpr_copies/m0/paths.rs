@@ -45,22 +45,24 @@ impl Paths<'_> {
             let Some(source) = self.function.block_of(write) else {
                 return true;
             };
-            let (reaches_upper, precedes_lower) =
-                (self.dominates(write, upper), self.dominates(write, lower));
-            match (
-                reaches_upper,
-                precedes_lower || bottom != top && between.contains(&source),
-            ) {
-                (true, true) => {
-                    !((top == bottom && precedes_lower)
-                        || (source != top && self.dominators.dominates(source, top)))
-                }
-                (reaches_upper, reaches_lower) => reaches_upper != reaches_lower,
+            let precedes_upper = self.dominates(write, upper);
+            let precedes_lower = self.dominates(write, lower);
+            let reaches_lower = precedes_lower || (bottom != top && between.contains(&source));
+            if !(precedes_upper && reaches_lower) {
+                // A write that reaches neither is no matter. One that reaches only one of the two sets them apart.
+                return precedes_upper || reaches_lower;
             }
+            // It reaches both. That is safe only if it cannot run again between them: when all three are in a row in
+            // one block, or when it is in a block above.
+            let is_earlier_in_block = top == bottom && precedes_lower;
+            let is_in_block_above = source != top && self.dominators.dominates(source, top);
+            !is_earlier_in_block && !is_in_block_above
         };
-        let obstacle = writes.iter().position(interferes);
+        let Some(obstacle) = writes.iter().position(interferes) else {
+            return true;
+        };
         // What stands in the way of one pair mostly stands in the way of the next, so it is tried first.
-        obstacle.into_iter().for_each(|place| writes.swap(0, place));
-        obstacle.is_none()
+        writes.swap(0, obstacle);
+        false
     }
 }

@@ -23,8 +23,8 @@ impl Fixer<'_, '_> {
         self.editor.set_opcode(scalar.id, vector_add);
         // The clamp bit takes the place of SCC.
         self.editor.set_operand(scalar.id, SCC_RESULT, 0);
-        self.editor
-            .append_operands(scalar.id, implicit_operands(vector_add));
+        let implicit = implicit_operands(self.editor[scalar.id].signature());
+        self.editor.append_operands(scalar.id, implicit);
         self.editor.replace_everywhere(old, result);
         self.legalize(scalar.id)?;
         self.queue_users(result)

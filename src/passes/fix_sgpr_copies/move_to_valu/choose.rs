@@ -5,7 +5,7 @@ use crate::mir::target::amdgpu::{feature, op, reg};
 use crate::mir::target::{Generation, Opcode, Relation, Trait};
 use crate::mir::{Operand, Reg};
 use crate::passes::fix_sgpr_copies::classes::only_forwards;
-use crate::passes::fix_sgpr_copies::{Fixer, Lowering};
+use crate::passes::fix_sgpr_copies::{Behaviour, Fixer, Lowering};
 use crate::passes::record::{Crash, Step};
 
 impl Fixer<'_, '_> {
@@ -13,6 +13,7 @@ impl Fixer<'_, '_> {
     pub(super) fn choose_lowering(&self, scalar: Scalar) -> Step<(Lowering, Option<Opcode>)> {
         use Lowering::*;
         let subtarget = &self.editor.subtarget;
+        let does = |behaviour| self.editor.does(behaviour);
         // From gfx8 on, the only vector shifts are those that take the amount first.
         let shifts_reversed = subtarget.generation >= Generation::Gfx8;
         let (lowering, with) = match scalar.opcode {
@@ -25,6 +26,8 @@ impl Fixer<'_, '_> {
             op::S_SUB_I32 if subtarget.has(feature::ADD_NO_CARRY_INSTS) => {
                 (AddWithoutCarry, op::V_SUB_U32_e64)
             }
+            op::S_ADD_U64_PSEUDO => (Direct, op::V_ADD_U64_PSEUDO),
+            op::S_SUB_U64_PSEUDO => (Direct, op::V_SUB_U64_PSEUDO),
             op::S_ADD_CO_PSEUDO => (Carry, op::V_ADDC_U32_e64),
             op::S_SUB_CO_PSEUDO => (Carry, op::V_SUBB_U32_e64),
             op::S_UADDO_PSEUDO => (Carry, op::V_ADD_CO_U32_e64),
@@ -32,10 +35,20 @@ impl Fixer<'_, '_> {
             op::S_LSHL1_ADD_U32
             | op::S_LSHL2_ADD_U32
             | op::S_LSHL3_ADD_U32
-            | op::S_LSHL4_ADD_U32 => (ShiftAdd, op::V_LSHL_ADD_U32_e64),
+            | op::S_LSHL4_ADD_U32
+                if does(Behaviour::MovesShiftAdd) =>
+            {
+                (ShiftAdd, op::V_LSHL_ADD_U32_e64)
+            }
             op::S_ABS_I32 => (Absolute, op::V_MAX_I32_e64),
-            op::S_ABSDIFF_I32 => (AbsoluteDifference, op::V_MAX_I32_e64),
-            op::S_MUL_U64 if subtarget.has(feature::GFX1250_INSTS) => (Direct, op::V_MUL_U64_e64),
+            op::S_ABSDIFF_I32 if does(Behaviour::MovesAbsoluteDifference) => {
+                (AbsoluteDifference, op::V_MAX_I32_e64)
+            }
+            op::S_MUL_U64
+                if subtarget.has(feature::GFX1250_INSTS) && does(Behaviour::MultipliesIn64Bits) =>
+            {
+                (Direct, op::V_MUL_U64_e64)
+            }
             op::S_MUL_U64 => (LongMultiply, op::V_MUL_LO_U32_e64),
             op::S_MUL_U64_U32_PSEUDO => (WideningMultiply, op::V_MUL_HI_U32_e64),
             op::S_MUL_I64_I32_PSEUDO => (WideningMultiply, op::V_MUL_HI_I32_e64),
@@ -98,13 +111,14 @@ impl Fixer<'_, '_> {
 
     fn vector_twin(&self, opcode: Opcode) -> Option<Opcode> {
         let subtarget = &self.editor.subtarget;
-        let true16 = opcode
+        let signature = opcode.under(subtarget.llvm);
+        let true16 = signature
             .related(Relation::VALU_TRUE16)
             .filter(|_| subtarget.uses_true16());
-        let with_carry = opcode
+        let with_carry = signature
             .related(Relation::VALU_WITH_CARRY)
             .filter(|_| !subtarget.has(feature::ADD_NO_CARRY_INSTS));
-        true16.or(with_carry).or(opcode.related(Relation::VALU))
+        true16.or(with_carry).or(signature.related(Relation::VALU))
     }
 
     /// A choice of all ones or zero, on a condition that has already become a lane mask.

@@ -15,9 +15,13 @@ impl Fixer<'_, '_> {
     pub(super) fn lower_compare(&mut self, scalar: Scalar, twin: Opcode) -> Step {
         let mask = self.editor.new_reg(self.editor.subtarget.lane_mask_class());
         let mut operands = operands![RegOperand::write(mask)];
-        operands.extend(with_modifiers(twin, &self.sources::<2>(scalar)?));
+        operands.extend(with_modifiers(
+            twin.under(self.editor.llvm()),
+            &self.sources::<2>(scalar)?,
+        ));
         let compare = self.build_with_flags(scalar, twin, operands);
-        if twin
+        if self.editor[compare]
+            .signature()
             .slots()
             .any(|slot| slot.free_constants() == FreeConstants::F16)
         {

@@ -1,14 +1,14 @@
 //! Instructions that have a vector twin. Only the layout of the operands differs.
 
 use super::Scalar;
-use crate::mir::target::amdgpu::{op, reg};
-use crate::mir::target::{Opcode, OperandName, Trait};
-use crate::mir::{InstId, Operand, Reg, RegFlags};
-use crate::passes::fix_sgpr_copies::Fixer;
+use crate::mir::target::amdgpu::{class, op, reg, sub};
+use crate::mir::target::{Bank, Class, Opcode, OperandName, Signature, Trait};
+use crate::mir::{InstId, Operand, Reg, RegFlags, RegOperand};
+use crate::passes::fix_sgpr_copies::{Behaviour, Fixer};
 use crate::passes::record::{Crash, Step, operands};
 
 /// Lays sources out for a vector opcode, with zero for every modifier between and after them.
-pub fn with_modifiers(opcode: Opcode, sources: &[Operand]) -> Vec<Operand> {
+pub fn with_modifiers(signature: Signature, sources: &[Operand]) -> Vec<Operand> {
     let mut sources = sources.iter().copied();
     let is_source = |name| {
         matches!(
@@ -16,7 +16,7 @@ pub fn with_modifiers(opcode: Opcode, sources: &[Operand]) -> Vec<Operand> {
             OperandName::SRC0 | OperandName::SRC1 | OperandName::SRC2
         )
     };
-    let inputs = opcode.slots().skip(opcode.result_count());
+    let inputs = signature.slots().skip(signature.result_count());
     inputs
         .filter_map(|slot| {
             if is_source(slot.name()) {
@@ -41,11 +41,7 @@ impl Fixer<'_, '_> {
         twin: Opcode,
         is_reversed: bool,
     ) -> Step {
-        let class = match self.editor.subtarget.operand_class(twin, 0) {
-            Some(class) => class,
-            None => self.vector_result_class(scalar)?,
-        };
-        let result = self.editor.new_reg(class);
+        let result = self.editor.new_reg(self.twin_result_class(scalar, twin)?);
         let mut operands = operands![self.editor.reg_operand(scalar.id, 0)?.renamed(result)];
         operands.extend(self.twin_inputs(scalar, twin, is_reversed)?);
         let vector = match scalar.opcode {
@@ -78,6 +74,15 @@ impl Fixer<'_, '_> {
         self.queue_users(result)
     }
 
+    fn twin_result_class(&self, scalar: Scalar, twin: Opcode) -> Step<Class> {
+        match self.editor.subtarget.operand_class(twin, 0) {
+            // The tables of older versions leave out the alignment that some CPUs need.
+            Some(class::VREG_64) => self.editor.equivalent(class::VREG_64, Bank::Vgpr),
+            Some(class) => Ok(class),
+            None => self.vector_result_class(scalar),
+        }
+    }
+
     fn twin_inputs(&self, scalar: Scalar, twin: Opcode, is_reversed: bool) -> Step<Vec<Operand>> {
         let inst = &self.editor[scalar.id];
         let mut sources = inst.operands[1..inst.explicit_count()].to_vec();
@@ -93,10 +98,21 @@ impl Fixer<'_, '_> {
             }
             _ => {}
         }
+        let twin = twin.under(self.editor.llvm());
         if inst.is(Trait::VOP3) {
             // A transcendental with a scalar result has its modifiers already, all but op_sel.
             sources.resize(twin.slots().len() - 1, Operand::Imm(0));
         } else if twin.is(Trait::VOP3) {
+            // Before LLVM matched every operand's size, it took the low half of the first alone.
+            if self.editor.subtarget.uses_true16()
+                && !self.editor.does(Behaviour::MatchesOperandSizes)
+                && twin.is(Trait::TRUE16)
+                && !matches!(scalar.opcode, op::S_MINIMUM_F16 | op::S_MAXIMUM_F16)
+                && let Some(Operand::Reg(first)) = sources.first_mut()
+                && self.editor.is_in(first.reg, Bank::Vgpr)
+            {
+                *first = RegOperand::read(first.reg).with_part(sub::LO16);
+            }
             sources = with_modifiers(twin, &sources);
         }
         Ok(sources)

@@ -4,7 +4,7 @@ use super::Scalar;
 use crate::mir::target::amdgpu::{class, op, sub};
 use crate::mir::target::{Bank, Class};
 use crate::mir::{RegOperand, VReg};
-use crate::passes::fix_sgpr_copies::{Fixer, Lowering};
+use crate::passes::fix_sgpr_copies::{Behaviour, Fixer, Lowering};
 use crate::passes::record::{Crash, Step, operands};
 
 impl Fixer<'_, '_> {
@@ -19,12 +19,17 @@ impl Fixer<'_, '_> {
         let (Ok(from), to) = (editor.virtual_class(source), self.forwarded_class(scalar)?) else {
             return Ok(Lowering::VectorResult);
         };
-        let has_halves = editor.subtarget.uses_true16() && from.is(Bank::Vgpr);
-        Ok(if to.common_subclass(from).is_some() {
+        let has_halves = self.matches_sizes() && from.is(Bank::Vgpr);
+        let is_needless = if editor.does(Behaviour::RemovesCompatibleCopies) {
+            to.common_subclass(from, editor.llvm()).is_some()
+        } else {
+            to == from
+        };
+        Ok(if is_needless {
             Lowering::CopyRemoved
-        } else if has_halves && to.has_low_half_in(from) {
+        } else if has_halves && editor.has_low_half_in(to, from) {
             Lowering::CopyWidened
-        } else if has_halves && from.has_low_half_in(to) {
+        } else if has_halves && editor.has_low_half_in(from, to) {
             Lowering::CopyNarrowed
         } else {
             Lowering::VectorResult
@@ -80,10 +85,20 @@ impl Fixer<'_, '_> {
             .as_virtual()
             .ok_or(Crash::UnexpectedOperand)?;
         self.queue_users_of_scalar(old.as_virtual().ok_or(Crash::NoClass(old))?);
-        self.retire(scalar, source)?;
+        if self.editor.does(Behaviour::ErasesRemovedCopies) {
+            self.retire(scalar, source)?;
+        } else {
+            // What is left of the copy defines a register that nothing reads.
+            for index in (1..self.editor[scalar.id].operands.len()).rev() {
+                self.editor.remove_operand(scalar.id, index);
+            }
+            self.editor.set_opcode(scalar.id, op::IMPLICIT_DEF);
+            self.editor.replace_everywhere(old, source);
+            self.editor.set_reg(scalar.id, 0, old);
+        }
         self.editor.clear_kills(source.into());
         self.editor.constrain(source, class);
-        if !self.editor.subtarget.uses_true16() {
+        if !self.matches_sizes() {
             return Ok(());
         }
         let users: Vec<_> = self.editor.lists().uses(source).collect();
@@ -112,17 +127,23 @@ impl Fixer<'_, '_> {
     /// A physical SGPR cannot become a VGPR, so it gets the first lane, whatever the others hold.
     pub(super) fn read_lane_for_copy(&mut self, scalar: Scalar) -> Step {
         let (result, source) = (self.result_of(scalar)?, self.editor.operand(scalar.id, 1)?);
-        let first_lane = self.editor.compute(
-            scalar.at,
-            class::SREG_32_XM0,
-            op::V_READFIRSTLANE_B32,
-            vec![source],
-        );
-        self.editor.build(
-            scalar.at,
-            op::COPY,
-            operands![RegOperand::write(result), first_lane],
-        );
+        let written = RegOperand::write(result);
+        if self.editor.does(Behaviour::ReadfirstlaneAvoidsM0) {
+            let first_lane = self.editor.compute(
+                scalar.at,
+                class::SREG_32_XM0,
+                op::V_READFIRSTLANE_B32,
+                vec![source],
+            );
+            self.editor
+                .build(scalar.at, op::COPY, operands![written, first_lane]);
+        } else {
+            self.editor.build(
+                scalar.at,
+                op::V_READFIRSTLANE_B32,
+                operands![written, source],
+            );
+        }
         self.editor.erase(scalar.id);
         Ok(())
     }

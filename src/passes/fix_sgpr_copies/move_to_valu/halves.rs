@@ -14,13 +14,13 @@ impl Fixer<'_, '_> {
     pub(super) fn split_into_halves(&mut self, scalar: Scalar, half_opcode: Opcode) -> Step {
         let class = self.vector_result_class(scalar)?;
         let half_class = class
-            .part(Some(sub::SUB0))
+            .part(Some(sub::SUB0), self.editor.llvm())
             .ok_or(Crash::NoEquivalent(class))?;
         let mut halves = Vec::new();
         let mut emit = |fixer: &mut Self, inputs| {
             halves.push(fixer.emit(scalar, half_class, half_opcode, inputs))
         };
-        if half_opcode.slots().len() == 2 {
+        if half_opcode.under(self.editor.llvm()).slots().len() == 2 {
             let [source] = self.sources(scalar)?;
             for half in [sub::SUB0, sub::SUB1] {
                 let input = self.half(scalar, source, half)?;

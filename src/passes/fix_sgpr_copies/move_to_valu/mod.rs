@@ -13,7 +13,7 @@ mod logic;
 mod packing;
 
 use super::classes::only_forwards;
-use super::{Fixer, Lowering, SgprFacts};
+use super::{Behaviour, Fixer, Lowering, SgprFacts};
 use crate::mir::target::{Bank, Class, Opcode, OperandName};
 use crate::mir::{InstId, Mention, Operand, Position, Reg, RegOperand, VReg};
 use crate::passes::record::{Crash, DecisionId, Step};
@@ -43,15 +43,13 @@ impl Fixer<'_, '_> {
     }
 
     pub(super) fn queue_because(&mut self, inst: InstId, cause: Option<DecisionId>) {
-        let (opcode, list) = (self.editor[inst].opcode, &mut self.to_move);
-        if !opcode.is_debug() && list.members.insert(inst) {
-            let is_deferred = opcode.position(OperandName::SRSRC).is_some();
-            if is_deferred {
-                &mut list.deferred
-            } else {
-                &mut list.waiting
-            }
-            .push_back((inst, cause));
+        let list = &mut self.to_move;
+        if self.editor[inst].opcode.is_debug() || !list.members.insert(inst) {
+            return;
+        }
+        match self.editor[inst].signature().position(OperandName::SRSRC) {
+            Some(_) => list.deferred.push_back((inst, cause)),
+            None => list.waiting.push_back((inst, cause)),
         }
     }
 
@@ -125,7 +123,7 @@ impl Fixer<'_, '_> {
     fn sources<const N: usize>(&self, scalar: Scalar) -> Step<[Operand; N]> {
         let inputs = self.editor[scalar.id]
             .operands
-            .get(scalar.opcode.result_count()..)
+            .get(self.editor[scalar.id].signature().result_count()..)
             .unwrap_or_default();
         inputs
             .first_chunk()
@@ -179,7 +177,9 @@ impl Fixer<'_, '_> {
             let Some((index, wanted)) = self.class_needed_by(mention) else {
                 continue;
             };
-            self.editor.constrain(reg, wanted);
+            if self.editor.does(Behaviour::NarrowsMovedResults) {
+                self.editor.constrain(reg, wanted);
+            }
             if wanted.has_vectors() {
                 self.match_operand_size(mention.inst, index)?;
             } else {

@@ -5,14 +5,16 @@ use super::direct::with_modifiers;
 use crate::mir::target::amdgpu::{class, op, sub};
 use crate::mir::target::{Bank, Opcode};
 use crate::mir::{Operand, Reg, RegFlags, RegOperand, VReg};
-use crate::passes::fix_sgpr_copies::Fixer;
+use crate::passes::fix_sgpr_copies::{Behaviour, Fixer};
 use crate::passes::record::{Step, operands};
 
 impl Fixer<'_, '_> {
     pub(super) fn lower_pack(&mut self, scalar: Scalar) -> Step {
         let sources = self.sources(scalar)?;
         let result = self.editor.new_reg(class::VGPR_32);
-        let (opcode, mut inputs) = match self.editor.subtarget.uses_true16() {
+        let has_halves = self.editor.subtarget.uses_true16()
+            && self.editor.does(Behaviour::PacksWithSubregisters);
+        let (opcode, mut inputs) = match has_halves {
             true => (op::REG_SEQUENCE, self.pack_subregisters(scalar, sources)),
             false => self.pack_with_masks(scalar, sources),
         };
@@ -90,7 +92,9 @@ impl Fixer<'_, '_> {
 
     pub(super) fn convert_high_half(&mut self, scalar: Scalar, convert: Opcode) -> Step {
         let [source] = self.sources(scalar)?;
-        let half = match self.editor.subtarget.uses_true16() {
+        let has_halves =
+            self.editor.subtarget.uses_true16() && self.editor.does(Behaviour::LowersTrue16Halves);
+        let half = match has_halves {
             true => {
                 RegOperand::read(self.vgpr(scalar, op::COPY, vec![source])).with_part(sub::HI16)
             }
@@ -98,7 +102,8 @@ impl Fixer<'_, '_> {
                 RegOperand::read(self.vgpr(scalar, op::V_LSHRREV_B32_e64, operands![16, source]))
             }
         };
-        let result = self.vgpr(scalar, convert, with_modifiers(convert, &[half.into()]));
+        let inputs = with_modifiers(convert.under(self.editor.llvm()), &[half.into()]);
+        let result = self.vgpr(scalar, convert, inputs);
         self.replace(scalar, result, &[])
     }
 

@@ -5,7 +5,7 @@ mod preserve_agpr;
 mod result_class;
 mod skip_av;
 
-use crate::mir::target::Class;
+use crate::mir::target::{Class, Llvm};
 use crate::mir::{InstId, VReg};
 use crate::passes::Rule;
 use crate::passes::record::{Editor, Step};
@@ -16,6 +16,15 @@ pub const RULES: [Rule; 4] = [
     result_class::RULE,
     preserve_agpr::RULE,
 ];
+
+/// The rule that a version of LLVM follows.
+pub fn name_in(llvm: Llvm) -> &'static str {
+    match llvm {
+        Llvm::V19 | Llvm::V20 | Llvm::V21 => skip_av::RULE.name,
+        Llvm::V22 => llvm22::RULE.name,
+        Llvm::V23 | Llvm::V24 => result_class::RULE.name,
+    }
+}
 
 /// What the inputs of a PHI are copied to.
 #[derive(Clone, Copy)]

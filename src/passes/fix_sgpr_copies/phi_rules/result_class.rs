@@ -1,4 +1,4 @@
-//! LLVM after 22: inputs are copied to the PHI's own class, which leaves the bank to the register allocator.
+//! LLVM 23 and 24: inputs are copied to the PHI's own class, which leaves the bank to the register allocator.
 
 use super::{InputClass, PhiRule};
 use crate::mir::InstId;
@@ -7,7 +7,7 @@ use crate::passes::{Rule, fix_sgpr_copies};
 
 pub const RULE: Rule = Rule {
     name: "result-class",
-    summary: "LLVM after 22: copies each input to the PHI's own class",
+    summary: "LLVM 23 and 24: copies each input to the PHI's own class",
     run: |editor| fix_sgpr_copies::run(editor, &ResultClass),
 };
 

@@ -1,7 +1,8 @@
-//! A PHI that may be in either bank is left alone. LLVM met such PHIs with this rule only while 22 was in development.
+//! LLVM 19 to 21: a PHI that may be in either bank is left alone.
 //!
-//! That keeps accumulators in AGPRs, but also skips the copy of an SGPR input. The move then lands after
-//! the loop, and lanes that left the loop early see a later value.
+//! Those versions never select such a PHI, so there the rule does no harm. On the MIR of later ones it keeps
+//! accumulators in AGPRs, but also skips the copy of an SGPR input. The move then lands after the loop, and lanes that
+//! left the loop early see a later value.
 
 use super::llvm22::Llvm22;
 use super::{InputClass, PhiRule};
@@ -12,7 +13,7 @@ use crate::passes::{Rule, fix_sgpr_copies};
 
 pub const RULE: Rule = Rule {
     name: "skip-av",
-    summary: "Leaves av_* PHIs alone, as LLVM did early in the development of 22; can miscompile a divergent loop",
+    summary: "LLVM 19 to 21: leaves av_* PHIs alone, which can miscompile the MIR of later versions",
     run: |editor| fix_sgpr_copies::run(editor, &SkipAv),
 };
 

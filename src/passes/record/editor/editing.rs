@@ -59,7 +59,7 @@ impl Editor<'_> {
         let narrowed = reg
             .into()
             .as_virtual()
-            .and_then(|reg| Some((reg, self.class(reg)?.common_subclass(class)?)));
+            .and_then(|reg| Some((reg, self.class(reg)?.common_subclass(class, self.llvm())?)));
         narrowed
             .map(|(reg, class)| self.set_class(reg, class))
             .is_some()
@@ -67,10 +67,11 @@ impl Editor<'_> {
 
     /// An instruction with its implicit operands, and the source location of the open decision's subject.
     pub fn draft(&self, opcode: Opcode, mut operands: Vec<Operand>) -> Inst {
+        let signature = opcode.under(self.llvm());
         for (index, operand) in operands.iter_mut().enumerate() {
             if let Operand::Reg(register) = operand {
                 register.tied_to = None;
-                if opcode
+                if signature
                     .slot(index)
                     .is_some_and(|slot| slot.is_early_clobber())
                 {
@@ -78,8 +79,8 @@ impl Editor<'_> {
                 }
             }
         }
-        operands.extend(implicit_operands(opcode));
-        let mut inst = Inst::new(opcode, operands);
+        operands.extend(implicit_operands(signature));
+        let mut inst = Inst::new(opcode, self.llvm(), operands);
         if let Some(subject) = self.subject().map(|subject| &self[subject]) {
             (inst.debug_location, inst.source_offset) =
                 (subject.debug_location, subject.source_offset);

@@ -6,6 +6,7 @@ use super::trace::{Anchor, DecisionKey};
 use super::{Crash, Decision, DecisionId, Facts, Kind, Role, Trace};
 use crate::mir::target::Class;
 use crate::mir::{DefUse, Function, InstId, Mention, Operand, Position, Reg, RegOperand};
+use crate::passes::fix_sgpr_copies::Behaviours;
 use crate::passes::{Pass, Rule};
 use rustc_hash::FxHashMap;
 
@@ -17,6 +18,8 @@ pub struct Settings {
     pub is_unoptimised: bool,
     /// The labels of decisions whose verdicts are to be reversed.
     pub flips: Vec<String>,
+    /// For an experiment: these take the place of the behaviours of the function's version.
+    pub behaviours: Option<Behaviours>,
     /// Facts hold only counts. Running again with this set finds what one decision counted.
     pub evidence_for: Option<DecisionId>,
 }

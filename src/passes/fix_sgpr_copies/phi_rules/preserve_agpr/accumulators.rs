@@ -54,7 +54,7 @@ fn passes_values_on(inst: &Inst) -> bool {
 
 /// The inputs whose bits the result carries on.
 pub fn carried_inputs(inst: &Inst) -> impl Iterator<Item = (usize, RegOperand)> {
-    let indices = match inst.opcode.sum_operand() {
+    let indices = match inst.signature().sum_operand() {
         Some(index) => index..index + 1,
         None if passes_values_on(inst) => 0..inst.explicit_count(),
         None => 0..0,
@@ -105,7 +105,7 @@ fn movable_def(editor: &Editor, reg: VReg) -> Option<InstId> {
                 && operand.part.is_none_or(|part| part.bits().len() % 32 == 0)
         })
     });
-    let is_free = passes_values_on(&editor[def]) || editor[def].opcode.sum_operand().is_some();
+    let is_free = passes_values_on(&editor[def]) || editor[def].signature().sum_operand().is_some();
     (is_free && is_plain && is_defined_whole && is_in_order).then_some(def)
 }
 
@@ -130,7 +130,7 @@ pub fn find(editor: &Editor) -> Vec<Accumulator> {
     let result = |inst: InstId| editor[inst].result()?.as_virtual();
     let mfmas = editor
         .insts()
-        .filter(|&inst| editor[inst].opcode.sum_operand().is_some());
+        .filter(|&inst| editor[inst].signature().sum_operand().is_some());
     let sums: Vec<_> = mfmas
         .filter_map(result)
         .filter(|&sum| movable_def(editor, sum).is_some())
@@ -162,7 +162,7 @@ pub fn find(editor: &Editor) -> Vec<Accumulator> {
             accumulators[owner].members.push((reg, inst));
             accumulators[owner]
                 .mfmas
-                .extend(editor[inst].opcode.sum_operand().map(|_| inst));
+                .extend(editor[inst].signature().sum_operand().map(|_| inst));
         }
     }
     accumulators
@@ -213,8 +213,9 @@ impl<'a> Search<'a> {
             };
             let inputs = carried_inputs(def).map(|(_, input)| input.reg);
             // A constant is made afresh for each PHI, but an MFMA reads it where it is.
-            let placed = inputs
-                .filter(|&input| def.opcode.sum_operand().is_some() || !is_bankless(editor, input));
+            let placed = inputs.filter(|&input| {
+                def.signature().sum_operand().is_some() || !is_bankless(editor, input)
+            });
             pending.extend(placed.filter_map(Reg::as_virtual));
         }
     }

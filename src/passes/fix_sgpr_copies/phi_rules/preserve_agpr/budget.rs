@@ -1,8 +1,8 @@
 //! How many vector registers of each bank the function may use, and how many waves a given use allows.
 
 use crate::mir::Function;
-use crate::mir::target::Bank;
 use crate::mir::target::amdgpu::feature;
+use crate::mir::target::{Bank, RegisterFile};
 
 /// An instruction can name this many registers of each bank.
 const ADDRESSABLE: u32 = 256;
@@ -21,16 +21,19 @@ pub struct Budget {
     is_shared: bool,
 }
 
+const GENERIC_FILE: RegisterFile = RegisterFile {
+    registers: ADDRESSABLE,
+    granule: 4,
+    most_waves: 10,
+};
+
 impl Budget {
     pub fn of(function: &Function) -> Budget {
-        let (file, granule, cpu_waves) =
-            function.subtarget.cpu.map_or((ADDRESSABLE, 4, 10), |cpu| {
-                (
-                    cpu.vector_registers(),
-                    cpu.register_granule(),
-                    cpu.most_waves(),
-                )
-            });
+        let RegisterFile {
+            registers: file,
+            granule,
+            most_waves: cpu_waves,
+        } = function.subtarget.register_file().unwrap_or(GENERIC_FILE);
         let is_shared = function.subtarget.has(feature::GFX90A_INSTS);
         let (fewest_waves, most_waves) = wave_range(function, cpu_waves);
         let allowed = file / fewest_waves / granule * granule;

@@ -63,7 +63,7 @@ pub fn place(editor: &Editor, loops: &Loops, accumulator: &Accumulator, home: Ba
     };
     let (mut opcodes, mut is_native) = (Vec::new(), true);
     for &(reg, def) in &accumulator.members {
-        if let Some(index) = editor[def].opcode.sum_operand() {
+        if let Some(index) = editor[def].signature().sum_operand() {
             let (opcode, bank) = form_for(editor, editor[def].opcode, home);
             opcodes.push((def, opcode));
             is_native &= bank == home;
@@ -150,8 +150,12 @@ fn form_for(editor: &Editor, opcode: Opcode, home: Bank) -> (Opcode, Bank) {
     } else {
         Relation::VGPR_FORM
     };
-    let exists = |form: &Opcode| editor.subtarget.cpu.is_some_and(|cpu| form.exists_on(cpu));
-    let form = opcode.related(relation).filter(exists).unwrap_or(opcode);
+    let exists = |form: &Opcode| editor.subtarget.can_encode(*form);
+    let form = opcode
+        .under(editor.llvm())
+        .related(relation)
+        .filter(exists)
+        .unwrap_or(opcode);
     (
         form,
         editor

@@ -111,7 +111,7 @@ fn meaning(function: &Function) -> Vec<(InstId, (Opcode, Vec<Piece>))> {
     };
     let read = |inst: &Inst| {
         let opcode = inst
-            .opcode
+            .signature()
             .related(Relation::AGPR_FORM)
             .unwrap_or(inst.opcode);
         (
@@ -135,8 +135,8 @@ fn first_change(input: &Input, rule: &'static Rule, flips: Vec<String>) -> Optio
         ..input.settings.clone()
     };
     input.module.functions.iter().find_map(|function| {
-        let [llvm, ours] =
-            [PASS.llvm_rule(), rule].map(|rule| PASS.run(rule, function.clone(), &settings));
+        let [llvm, ours] = [PASS.llvm_rule(function.llvm()), rule]
+            .map(|rule| PASS.run(rule, function.clone(), &settings));
         assert_eq!(ours.crash(), None);
         let [expected, found] = [&llvm, &ours].map(|trace| meaning(&trace.function));
         assert_eq!(expected.len(), found.len());

@@ -1,0 +1,121 @@
+//! Every way in which the pass differs between versions of LLVM, apart from its PHI rule and the tables.
+//!
+//! The pass asks `editor.does(Behaviour::…)`, and never for a version's number. So a behaviour can be switched alone,
+//! which is how `compare --versions` finds the one that matters.
+
+use crate::mir::target::Llvm;
+use crate::passes::record::Editor;
+use std::ops::RangeInclusive;
+use strum::VariantArray;
+
+/// Each is named for what the newer versions do. `analysis/explain/behaviours.rs` describes them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Behaviour {
+    CopiesWholeInputs,
+    ScalarBaseFitsOperand,
+    LowersTrue16Halves,
+
+    WholeWaveMarksForward,
+    SkipsBooleanInputs,
+    CollectsCopiesOnce,
+    ChainsEndAtPhysicals,
+    InputsKeepLocation,
+    ReadfirstlaneAvoidsM0,
+    MatchesOperandSizes,
+    CountsLiteralsOnce,
+    FoldsMoreMoves,
+
+    ErasesRemovedCopies,
+    RemovesCompatibleCopies,
+    NarrowsMovedResults,
+    NarrowsReadfirstlaneSources,
+    CountsAllCopiesBack,
+    FoldsEitherBankConstants,
+    FoldsSharedConstants,
+    AcceptsOverlappingClasses,
+    LeavesAgprSources,
+    MovesAbsoluteDifference,
+    MovesShiftAdd,
+    MultipliesIn64Bits,
+    PacksWithSubregisters,
+    LegalizesFlatBases,
+    RelegalizesScaledWmmas,
+}
+
+impl Behaviour {
+    pub fn versions(self) -> RangeInclusive<Llvm> {
+        use Behaviour::*;
+        let first = match self {
+            CopiesWholeInputs | ScalarBaseFitsOperand | LowersTrue16Halves => Llvm::V20,
+            WholeWaveMarksForward
+            | SkipsBooleanInputs
+            | CollectsCopiesOnce
+            | ChainsEndAtPhysicals
+            | InputsKeepLocation
+            | ReadfirstlaneAvoidsM0
+            | MatchesOperandSizes
+            | CountsLiteralsOnce
+            | FoldsMoreMoves => Llvm::V21,
+            ErasesRemovedCopies
+            | RemovesCompatibleCopies
+            | NarrowsMovedResults
+            | NarrowsReadfirstlaneSources
+            | CountsAllCopiesBack
+            | FoldsEitherBankConstants
+            | FoldsSharedConstants
+            | AcceptsOverlappingClasses
+            | LeavesAgprSources
+            | MovesAbsoluteDifference
+            | MovesShiftAdd
+            | MultipliesIn64Bits
+            | PacksWithSubregisters
+            | LegalizesFlatBases
+            | RelegalizesScaledWmmas => Llvm::V22,
+        };
+        first..=Llvm::NEWEST
+    }
+
+    /// Whether it only tidies up: it changes no value, no bank and no instruction that is executed.
+    pub fn is_harmless(self) -> bool {
+        use Behaviour::*;
+        matches!(
+            self,
+            ErasesRemovedCopies
+                | InputsKeepLocation
+                | ReadfirstlaneAvoidsM0
+                | ScalarBaseFitsOperand
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Behaviours(u64);
+
+impl Behaviours {
+    pub fn of(llvm: Llvm) -> Behaviours {
+        let mut all = Behaviours::default();
+        for &behaviour in Behaviour::VARIANTS {
+            all = all.with(behaviour, behaviour.versions().contains(&llvm));
+        }
+        all
+    }
+
+    pub fn has(self, behaviour: Behaviour) -> bool {
+        self.0 >> behaviour as u32 & 1 == 1
+    }
+
+    pub fn with(self, behaviour: Behaviour, is_on: bool) -> Behaviours {
+        let others = self.0 & !(1 << behaviour as u32);
+        Behaviours(others | u64::from(is_on) << behaviour as u32)
+    }
+}
+
+impl Editor<'_> {
+    pub(super) fn does(&self, behaviour: Behaviour) -> bool {
+        match self.settings.behaviours {
+            Some(chosen) => chosen.has(behaviour),
+            None => behaviour.versions().contains(&self.llvm()),
+        }
+    }
+}
