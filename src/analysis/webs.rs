@@ -64,7 +64,10 @@ impl Webs {
 pub fn sum_operand(function: &Function, inst: InstId) -> Option<usize> {
     let opcode = function[inst].opcode;
     let is_matrix = opcode.is(Trait::MAI) || opcode.is(Trait::WMMA);
-    opcode.position(OperandName::SRC2).filter(|_| is_matrix)
+    function[inst]
+        .signature()
+        .position(OperandName::SRC2)
+        .filter(|_| is_matrix)
 }
 
 /// Halves the path on the way.

@@ -302,16 +302,14 @@ fn parse_file(text: &str, target: &mut TargetRequest) -> Result<Parsed, Diagnost
 }
 
 fn unknown_features(module: &Module, options: &Options) -> Vec<Diagnostic> {
-    let Some(arch) = module
-        .functions
-        .first()
-        .map(|function| function.subtarget.arch)
-    else {
+    let Some(subtarget) = module.functions.first().map(|function| &function.subtarget) else {
         return Vec::new();
     };
     let requests = options.mattr.iter().flat_map(|list| list.split(','));
-    let unknown = requests
-        .filter(|request| !request.is_empty() && Feature::requested_by(arch, request).is_none());
+    let unknown = requests.filter(|request| {
+        !request.is_empty()
+            && Feature::requested_by(subtarget.arch, subtarget.llvm, request).is_none()
+    });
     unknown
         .map(|request| {
             Diagnostic::general(format!(

@@ -33,7 +33,7 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
     let mut first_mfmas = FxHashMap::default();
     for sum in after
         .insts()
-        .filter(|&inst| after[inst].opcode.sum_operand().is_some())
+        .filter(|&inst| after[inst].signature().sum_operand().is_some())
         .filter_map(|mfma| after[mfma].result()?.as_virtual())
     {
         first_mfmas.entry(webs.of_reg(sum)).or_insert(sum);

@@ -5,7 +5,7 @@ mod hues;
 pub use hues::{Hue, hue_of_bank, hue_of_word};
 
 use super::count;
-use crate::mir::target::{Arch, Bank, Class, Opcode, PhysReg, SubReg, Subtarget, Trait};
+use crate::mir::target::{Arch, Bank, Class, Llvm, Opcode, PhysReg, SubReg, Subtarget, Trait};
 
 const TERMS: &str = include_str!("terms.txt");
 /// Words that mean something else there.
@@ -28,7 +28,9 @@ pub fn define(word: &str, subtarget: &Subtarget) -> Option<Definition> {
         .trim_end_matches("_lo");
     let mut meanings = Vec::from_iter(term(stem, subtarget.arch).map(str::to_owned));
     if word.starts_with('$') {
-        meanings.extend(PhysReg::named(subtarget.arch, bare).map(physical_register));
+        meanings.extend(
+            PhysReg::named(subtarget.arch, bare).map(|reg| physical_register(reg, subtarget.llvm)),
+        );
     } else {
         meanings.extend(from_tables(bare, subtarget));
     }
@@ -126,8 +128,8 @@ fn register_class(class: Class) -> String {
     limits.fold(basics, |all, (_, limit)| format!("{all} {limit}"))
 }
 
-fn physical_register(reg: PhysReg) -> String {
-    match reg.base_class() {
+fn physical_register(reg: PhysReg, llvm: Llvm) -> String {
+    match reg.base_class(llvm) {
         Some(class) => format!(
             "A physical register: {} in {}.",
             count(class.bits(), "bit"),
@@ -164,8 +166,9 @@ fn instruction(opcode: Opcode, subtarget: &Subtarget) -> String {
             .find(|(unit, _)| opcode.is(*unit))
             .map_or("An instruction", |found| found.1)
     )];
+    let signature = opcode.under(subtarget.llvm);
     let operand = |index: usize| {
-        let name = opcode.operand_label(index);
+        let name = signature.operand_label(index);
         subtarget
             .operand_class(opcode, index)
             .map_or(name.clone(), |class| {
@@ -176,17 +179,17 @@ fn instruction(opcode: Opcode, subtarget: &Subtarget) -> String {
                 )
             })
     };
-    let mut inputs: Vec<_> = (0..opcode.slots().len()).map(operand).collect();
+    let mut inputs: Vec<_> = (0..signature.slots().len()).map(operand).collect();
     let mut results: Vec<_> = inputs
-        .drain(..opcode.result_count().min(inputs.len()))
+        .drain(..signature.result_count().min(inputs.len()))
         .collect();
     results.extend(
-        opcode
+        signature
             .implicit_results()
             .map(|reg| format!("${}", reg.name())),
     );
     inputs.extend(
-        opcode
+        signature
             .implicit_inputs()
             .map(|reg| format!("${}", reg.name())),
     );

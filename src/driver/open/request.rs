@@ -57,7 +57,7 @@ impl Request {
             settings: Settings {
                 is_unoptimised,
                 flips: options.flips.clone(),
-                evidence_for: None,
+                ..Settings::default()
             },
             codegen,
             llvm_reason: reason.to_owned(),
