@@ -32,6 +32,7 @@ impl Terminal {
             })
             .expect("a pty opens");
         let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
+        command.env("TERM", "xterm-256color");
         command.cwd(env!("CARGO_MANIFEST_DIR"));
         let child = pair
             .slave
@@ -144,6 +145,65 @@ fn standard_input_and_the_keyboard_work_together() {
         .wait_for("score:%2")
         .press("q")
         .expect_restored();
+}
+
+#[cfg(unix)]
+impl Terminal {
+    fn signal(&mut self, name: &str) -> &mut Terminal {
+        let process = self.child.process_id().expect("the command is running");
+        let kill = std::process::Command::new("sh")
+            .args(["-c", &format!("kill -s {name} {process}")])
+            .status();
+        assert!(kill.expect("sh starts").success());
+        self
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_z_gives_the_terminal_to_the_shell_until_fg() {
+    let mut terminal = Terminal::run(&["/bin/sh", "-i"]);
+    terminal
+        .press(&format!("'{MIRSTEP}' samples/matmul.mir\r"))
+        .wait_for("the input");
+    terminal
+        .press("d")
+        .wait_for("phi:%10")
+        .press("\x1a")
+        .wait_for("Stopped");
+    assert!(!terminal.display.screen().alternate_screen());
+    terminal
+        .press("fg; echo $((6 * 7)) is over\r")
+        .wait_for("phi:%10")
+        .press("l")
+        .wait_for("phi:%11");
+    terminal.press("q").wait_for("42 is over");
+    terminal.press("exit\r").expect_restored();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stop_signal_and_a_hang_up_restore_the_terminal() {
+    let mut terminal = Terminal::run(&[MIRSTEP, "samples/matmul.mir"]);
+    terminal.wait_for("the input").signal("TSTP");
+    terminal.wait_until(|screen| !screen.alternate_screen());
+    // The stop comes just after the terminal is given back, and a CONT that is sent too early is lost.
+    while !terminal.display.screen().alternate_screen() {
+        terminal.signal("CONT");
+        if let Ok(bytes) = terminal.output.recv_timeout(Duration::from_millis(500)) {
+            terminal.display.process(&bytes);
+        }
+    }
+    terminal
+        .wait_for("the input")
+        .signal("HUP")
+        .expect_restored();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dumb_terminal_is_sent_to_trace() {
+    Terminal::run(&["env", "TERM=dumb", MIRSTEP, "samples/matmul.mir"]).wait_for("TERM is dumb");
 }
 
 #[test]

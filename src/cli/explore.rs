@@ -1,5 +1,5 @@
 use super::{Outcome, RuleArgument, output};
-use crate::driver::{Input, Options};
+use crate::driver::{Input, Options, builds_in};
 use crate::ui::{self, App, Explorer, Opening};
 use anyhow::{Result, ensure};
 use std::io::IsTerminal;
@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Explore {
-    /// The file to explore, or - for standard input [default: choose among the samples]
+    /// The file or build folder to explore, or - for standard input [default: choose among the samples]
     file: Option<PathBuf>,
     /// Open at this decision, by its id in `mirstep trace` or its number
     #[arg(long, value_name = "ID", requires = "file")]
     step: Option<String>,
-    /// The rule on the right [default: preserve-agpr]
-    #[arg(long, value_name = "NAME", requires = "file")]
+    /// What to show on the right: a rule, or a version of LLVM such as 21 [default: preserve-agpr]
+    #[arg(long, value_name = "RULE|VERSION", requires = "file")]
     beside: Option<String>,
     #[command(flatten)]
     rule: RuleArgument,
@@ -26,17 +26,28 @@ impl Explore {
         let Some(file) = self.file else {
             return on_terminal(App::on_samples(&self.options), "FILE");
         };
-        let input = Input::open(&file, &self.options)?;
-        for warning in &input.warnings {
-            output::to_stderr(warning);
-        }
-        let path = Some(file.clone()).filter(|path| path != Path::new("-"));
         let opening = Opening {
-            path,
+            path: Some(file.clone()).filter(|path| path != Path::new("-")),
             rule: self.rule.rule,
             beside: self.beside,
             step: self.step,
         };
+        let mut builds = builds_in(&file);
+        if let Some(wanted) = &self.options.function
+            && builds.iter().any(|build| build.name() == *wanted)
+        {
+            builds.retain(|build| build.name() == *wanted);
+        }
+        if builds.len() > 1 && std::io::stdout().is_terminal() {
+            return on_terminal(
+                App::on_builds(&file, &builds, &self.options, opening),
+                "FILE",
+            );
+        }
+        let input = Input::open(&file, &self.options)?;
+        for warning in &input.warnings {
+            output::to_stderr(warning);
+        }
         on_terminal(
             App::exploring(Explorer::new(input, &self.options, opening)?, &self.options),
             &file.to_string_lossy(),

@@ -1,6 +1,7 @@
 //! Turns a path or some bytes into functions that are ready to run.
 
 mod compiled;
+mod other_version;
 mod pasted;
 mod request;
 

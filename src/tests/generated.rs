@@ -52,7 +52,7 @@ const ENDINGS: [&str; 2] = [
     "%leaving:sreg_64 = V_CMP_EQ_U32_e64 0, %vgpr_32_0, implicit $exec\n    SI_LOOP %leaving, %bb.1, implicit-def dead $exec, implicit-def dead $scc, implicit $exec",
 ];
 
-fn function() -> impl Strategy<Value = String> {
+pub fn function() -> impl Strategy<Value = String> {
     let instruction = (0..RECIPES.len(), any::<Index>(), any::<[Index; 4]>());
     (select(&["gfx90a", "gfx942", "gfx950"][..]), select(&ENDINGS[..]), prop::collection::vec(instruction, 4..30)).prop_map(|(cpu, ending, choices)| {
         // Value 0 of each class is made before the loop, and value 1 is its PHI.

@@ -1,7 +1,7 @@
 //! Tests that span several modules but need more than the command line shows.
 
 mod files;
-mod generated;
+pub mod generated;
 mod graphs;
 mod llvm_bugs;
 mod stepping;

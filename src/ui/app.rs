@@ -1,16 +1,19 @@
-//! The stack of screens: the samples, the tour, and the explorer.
+//! The stack of screens: the samples or the builds, the tour, and the explorer.
 
+use super::builds::Builds;
 use super::explorer::{Explorer, Opening};
 use super::start::Start;
 use super::tour::Tour;
-use crate::driver::{Options, Sample};
+use crate::driver::{Build, Options, Sample};
 use anyhow::Result;
 use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers, MouseEventKind};
 use ratatui::Frame;
 use ratatui::style::Color;
+use std::path::Path;
 
 enum Screen {
     Start(Start),
+    Builds(Box<Builds>),
     Tour(Box<Tour>),
     Explorer(Box<Explorer>),
 }
@@ -47,6 +50,11 @@ impl App {
         App::showing(Screen::Start(Start::new()), options)
     }
 
+    pub fn on_builds(folder: &Path, builds: &[Build], options: &Options, opening: Opening) -> App {
+        let builds = Builds::new(folder, builds, options, opening);
+        App::showing(Screen::Builds(Box::new(builds)), options)
+    }
+
     pub fn on_tour(options: &Options) -> Result<App> {
         Ok(App::showing(
             Screen::Tour(Box::new(Tour::new(options)?)),
@@ -77,6 +85,7 @@ impl App {
                 Next::Quit
             }
             (_, Some(Screen::Start(start))) => start.handle(event),
+            (_, Some(Screen::Builds(builds))) => builds.handle(event),
             (_, Some(Screen::Tour(tour))) => tour.handle(event),
             (_, Some(Screen::Explorer(explorer))) => explorer.handle(event),
             (_, None) => Next::Quit,
@@ -112,6 +121,10 @@ impl App {
         match self.screens.last_mut() {
             Some(Screen::Explorer(explorer)) => explorer.collect_finished_work(),
             Some(Screen::Tour(tour)) => tour.collect_finished_work(),
+            Some(Screen::Builds(builds)) => {
+                let next = builds.collect_finished_work();
+                next.is_some_and(|next| self.go(next).is_ok())
+            }
             _ => false,
         }
     }
@@ -123,6 +136,10 @@ impl App {
             Some(Screen::Start(start)) => {
                 start.fit(whole);
                 start.draw(frame);
+            }
+            Some(Screen::Builds(builds)) => {
+                builds.fit(whole);
+                builds.draw(frame);
             }
             Some(Screen::Tour(tour)) => {
                 tour.fit(whole);

@@ -152,8 +152,8 @@ keymap! {
         "=" Zoom "One side or both; in an opened pane, the whole screen";
     "Choose":
         "p" PickFunction "Pick the function"
-        "r" PickLeft "Pick the left rule"
-        "R" PickRight "Pick the right rule"
+        "r" PickLeft "Pick the rule or the version of LLVM on the left"
+        "R" PickRight "Pick the rule or the version of LLVM on the right"
         "V" Verify "Ask llc whether it agrees"
         "S" Save "Save a report, a lit test or the MIR"
         "Ctrl-r F5" Reload "Reload the file, keeping the place"

@@ -1,8 +1,10 @@
 //! The explorer: a read-only model, one selection in it, and panes that each show something about that.
 
 mod app;
+mod builds;
 mod explorer;
 mod highlight;
+mod job;
 mod keys;
 mod layout;
 mod menu;

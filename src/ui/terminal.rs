@@ -7,7 +7,7 @@ use crossterm::event::{
     self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyModifiers,
 };
 use crossterm::execute;
-use crossterm::terminal::{EnterAlternateScreen, enable_raw_mode};
+use crossterm::terminal::{EnterAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::backend::CrosstermBackend;
 use ratatui::{DefaultTerminal, Terminal};
 use std::io::{self, stdout};
@@ -62,7 +62,7 @@ fn run(mut app: App, signals: &Signals) -> io::Result<()> {
         }
         if signals.resume.swap(false, Ordering::Relaxed) {
             // After a stop that could not be caught, the shell has had the terminal without mirstep's knowing.
-            give_back();
+            disable_raw_mode()?;
             terminal = enter()?;
             is_stale = true;
         }

@@ -30,7 +30,7 @@ pub fn bank(bank: Option<Bank>) -> Style {
 
 /// A line of prose, with each bank and class in its colour.
 pub fn prose(text: &str) -> Line<'static> {
-    let is_break = |c: char| !c.is_alphanumeric() && c != '_';
+    let is_break = |c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-');
     let mut line = Line::default();
     for piece in text.split_inclusive(is_break) {
         let (word, rest) = piece.split_at(piece.trim_end_matches(is_break).len());

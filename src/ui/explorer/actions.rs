@@ -61,7 +61,8 @@ impl Explorer {
                 self.desk.show_what_was_jumped_to();
             }
             Choice::Function(place) => self.show_function(place)?,
-            Choice::Rule(side, rule) => self.set_rule(side, rule),
+            Choice::Rule(side, rule) => self.set_rule(side, rule)?,
+            Choice::Version(side, llvm) => self.set_version(side, llvm)?,
             Choice::Define(text) => self.explain_words(None, &text),
             Choice::AskWhereToSave(document) => self.ask_where_to_save(document),
             Choice::Overwrite(document, path) => self.write(document, &path)?,

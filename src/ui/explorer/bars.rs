@@ -19,7 +19,7 @@ const POSITION_WIDTH: usize = 40;
 
 impl Explorer {
     pub(super) fn draw_title(&self, frame: &mut Frame, area: Rect) {
-        let function = self.file.subject.function();
+        let function = self.selection.function(self.selection.side());
         let badges = self.badges();
         let room = usize::from(area.width).saturating_sub(badges.width() + 1);
         let assumed = format!(" · {}", assumptions(&function.subtarget));
@@ -34,10 +34,11 @@ impl Explorer {
     }
 
     fn badges(&self) -> Line<'static> {
+        let run = &self.selection.model().runs[self.selection.side()];
         let mut badges = Line::default();
         let mut add =
             |text: &str, style| badges.push_span(Span::styled(format!(" {text} "), style));
-        if let Some(status) = self.jobs.status() {
+        if let Some(status) = self.jobs.status(run.llvm()) {
             add(status.words, if status.is_bad { ALARM } else { ACCENT });
         }
         if !self.breakpoints.is_empty() {
@@ -53,7 +54,7 @@ impl Explorer {
         if let errors @ 1.. = errors.count() {
             add(&format!("! {}", count(errors, "error")), ALARM);
         }
-        if let warnings @ 1.. = self.file.subject.input.warnings.len() {
+        if let warnings @ 1.. = run.subject.input.warnings.len() {
             add(&format!("v: {}", count(warnings, "warning")), STRONG);
         }
         badges

@@ -1,19 +1,19 @@
-//! Work that may need llc. It runs on another thread, so that the explorer stays live and can stop it.
+//! The explorer's one running job, and what becomes of its result.
 
 use super::Explorer;
 use crate::driver::verify::{Agreement, Verifier};
 use crate::driver::{Input, Options};
-use crate::llc::Cancel;
+use crate::mir::target::Llvm;
+use crate::ui::job::Job;
 use crate::ui::menu::Item;
 use crate::ui::model::Request;
 use anyhow::Result;
 use std::any::Any;
 use std::path::PathBuf;
-use std::thread::JoinHandle;
 
 pub enum Finished {
     /// With a caution if the llc is of another version.
-    Verified(Agreement, Option<String>),
+    Verified(Llvm, Agreement, Option<String>),
     /// For a pane's request.
     Answered(Box<dyn Any + Send>),
     Reloaded(Box<Input>),
@@ -21,20 +21,11 @@ pub enum Finished {
     Saved(Result<PathBuf>),
 }
 
-struct Job {
+struct Running {
     doing: &'static str,
     /// The request of a pane that it serves, if it does.
     request: Option<Request>,
-    cancel: Cancel,
-    thread: JoinHandle<Result<Finished>>,
-}
-
-impl Job {
-    fn wait(self) -> Result<Finished> {
-        self.thread
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    }
+    job: Job<Finished>,
 }
 
 /// A few words for the header.
@@ -46,18 +37,19 @@ pub struct Status {
 
 #[derive(Default)]
 pub struct Jobs {
-    running: Option<Job>,
-    /// llc's verdict on this function.
-    verdict: Option<Status>,
+    running: Option<Running>,
+    /// llc's verdict on this function, and the version that it is about.
+    verdict: Option<(Llvm, Status)>,
 }
 
 impl Jobs {
-    pub fn status(&self) -> Option<Status> {
-        let doing = self.running.as_ref().map(|job| Status {
-            words: job.doing,
+    pub fn status(&self, llvm: Llvm) -> Option<Status> {
+        let doing = self.running.as_ref().map(|running| Status {
+            words: running.doing,
             is_bad: false,
         });
-        doing.or(self.verdict)
+        let verdict = self.verdict.filter(|&(about, _)| about == llvm);
+        doing.or(verdict.map(|(_, status)| status))
     }
 
     pub fn is_running(&self) -> bool {
@@ -68,11 +60,8 @@ impl Jobs {
         self.running.as_ref()?.request
     }
 
-    /// It waits, so that no llc outlives the explorer and no save is cut short.
     fn stop(&mut self) -> Option<Result<Finished>> {
-        let job = self.running.take()?;
-        job.cancel.cancel();
-        Some(job.wait())
+        Some(self.running.take()?.job.stop())
     }
 }
 
@@ -90,16 +79,10 @@ impl Explorer {
         work: impl FnOnce(&Options) -> Result<Finished> + Send + 'static,
     ) {
         self.end_job();
-        let cancel = Cancel::default();
-        let options = Options {
-            cancel: cancel.clone(),
-            ..self.file.options.clone()
-        };
-        self.jobs.running = Some(Job {
+        self.jobs.running = Some(Running {
             doing,
             request: None,
-            cancel,
-            thread: std::thread::spawn(move || work(&options)),
+            job: Job::start(&self.file.options, work),
         });
     }
 
@@ -117,8 +100,8 @@ impl Explorer {
         self.start_job(request.doing, move |options| {
             (request.work_out)(&runs, options).map(Finished::Answered)
         });
-        if let Some(job) = &mut self.jobs.running {
-            job.request = Some(request);
+        if let Some(running) = &mut self.jobs.running {
+            running.request = Some(request);
         }
     }
 
@@ -155,23 +138,30 @@ impl Explorer {
     }
 
     pub(super) fn start_verifying(&mut self) {
-        let subject = self.file.subject.clone();
+        let subject = self.model().runs[self.selection.side()].subject.clone();
         self.start_job("asking llc… Esc stops", move |options| {
             let llc = subject.input.find_llc(options)?;
             let function = std::slice::from_ref(subject.function());
             let agreement = Verifier::new(&subject.input, function, &llc)?
                 .run()
                 .remove(0);
-            Ok(Finished::Verified(agreement, llc.version_caution()))
+            Ok(Finished::Verified(
+                subject.function().subtarget.llvm,
+                agreement,
+                llc.version_caution(),
+            ))
         });
     }
 
     /// True if there is something new to draw.
     pub fn collect_finished_work(&mut self) -> bool {
-        let Some(job) = self.jobs.running.take_if(|job| job.thread.is_finished()) else {
+        let Some(Running { request, job, .. }) = self
+            .jobs
+            .running
+            .take_if(|running| running.job.is_finished())
+        else {
             return false;
         };
-        let request = job.request;
         if let Err(error) = job
             .wait()
             .and_then(|finished| self.accept(request, finished))
@@ -190,7 +180,9 @@ impl Explorer {
 
     fn accept(&mut self, request: Option<Request>, finished: Finished) -> Result<()> {
         match finished {
-            Finished::Verified(agreement, caution) => self.show_agreement(agreement, caution),
+            Finished::Verified(llvm, agreement, caution) => {
+                self.show_agreement(llvm, agreement, caution)
+            }
             Finished::Answered(answer) => {
                 if let Some(request) = request {
                     self.model().answers.record(request, Ok(answer));
@@ -202,7 +194,7 @@ impl Explorer {
         Ok(())
     }
 
-    fn show_agreement(&mut self, agreement: Agreement, caution: Option<String>) {
+    fn show_agreement(&mut self, llvm: Llvm, agreement: Agreement, caution: Option<String>) {
         let (words, fault) = match agreement {
             Agreement::Same => ("✓ llc agrees", None),
             Agreement::BothCrash => ("✓ llc crashes too", None),
@@ -210,7 +202,7 @@ impl Explorer {
             Agreement::NoAnswer(why) => ("✗ llc gave no answer", Some(why)),
         };
         let is_bad = fault.is_some();
-        self.jobs.verdict = Some(Status { words, is_bad });
+        self.jobs.verdict = Some((llvm, Status { words, is_bad }));
         let notes: Vec<_> = fault.into_iter().chain(caution).map(Item::prose).collect();
         if !notes.is_empty() {
             self.show(words, notes);

@@ -16,7 +16,7 @@ use super::model::{INPUT, Model, Runs, Subject};
 use super::selection::{Place, Search, Selection};
 use crate::analysis::Side;
 use crate::driver::{Input, Options, Ranked};
-use crate::passes::Rule;
+use crate::mir::target::Llvm;
 use anyhow::{Context, Result};
 use desk::Desk;
 use jobs::Jobs;
@@ -46,7 +46,8 @@ pub struct Opening {
 enum Choice {
     Jump(Place),
     Function(usize),
-    Rule(Side, &'static Rule),
+    Rule(Side, &'static str),
+    Version(Side, Llvm),
     Define(String),
     AskWhereToSave(saving::Document),
     Overwrite(saving::Document, PathBuf),
@@ -114,12 +115,17 @@ impl Explorer {
                 .unwrap_or(0),
             (None, _) => 0,
         };
-        let subject = Subject {
-            input: Arc::new(input),
-            place,
+        let file = File {
+            path: opening.path.clone(),
+            options: options.clone(),
+            subject: Subject {
+                input: Arc::new(input),
+                place,
+            },
+            ranking,
         };
-        let model = Model::new(sides::first_runs(&subject, &opening)?);
-        subject
+        let model = Model::new(file.first_runs(&opening)?);
+        file.subject
             .input
             .check_flips(Side::BOTH.map(|side| model.trace(side)))?;
         let step = match &opening.step {
@@ -135,12 +141,7 @@ impl Explorer {
         };
 
         let mut explorer = Explorer {
-            file: File {
-                path: opening.path,
-                options: options.clone(),
-                subject,
-                ranking,
-            },
+            file,
             selection: Selection::new(model, step),
             before_flip: None,
             desk: Desk::new(),

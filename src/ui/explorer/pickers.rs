@@ -3,6 +3,7 @@
 use super::{Choice, Dialog, Explorer};
 use crate::analysis::{Side, assumptions, count, readable_name, summarise};
 use crate::driver::{Input, Ranked};
+use crate::mir::target::Llvm;
 use crate::ui::keys::{self, Action};
 use crate::ui::menu::{Item, Menu};
 use crate::ui::selection::{Cell, Place};
@@ -35,17 +36,27 @@ impl Explorer {
 
     pub(super) fn pick_side(&mut self, side: Side) {
         let model = self.model();
-        let trace = model.trace(side);
-        let mut items = Vec::new();
-        for rule in trace.pass.rules {
+        let run = &model.runs[side];
+        let mut items = vec![Item::heading(format!("A rule, in LLVM {}", run.llvm()))];
+        for rule in run.trace.pass.rules {
             let text = format!("{}\n    {}", rule.name, rule.summary);
-            items.push(Item::prose(text).choosing(Choice::Rule(side, rule)));
+            items.push(Item::prose(text).choosing(Choice::Rule(side, rule.name)));
+        }
+        if run.subject.input.has_other_versions() {
+            items.extend([
+                Item::gap(),
+                Item::heading("A version of LLVM, with its own rule"),
+            ]);
+            for llvm in Llvm::ALL {
+                let item = Item::verbatim(format!("LLVM {}", llvm.build()));
+                items.push(item.choosing(Choice::Version(side, llvm)));
+            }
         }
         let title = match side {
-            Side::Left => "Rule on the left (R picks the right)",
-            Side::Right => "Rule on the right (r picks the left)",
+            Side::Left => "On the left (R picks the right)",
+            Side::Right => "On the right (r picks the left)",
         };
-        let is_on_show = |choice: &Choice| matches!(choice, Choice::Rule(_, rule) if rule.name == trace.rule.name);
+        let is_on_show = |choice: &Choice| matches!(choice, Choice::Rule(_, name) if *name == run.trace.rule.name);
         self.dialog = Some(Dialog::Menu(
             Menu::new(title, items).starting_on(is_on_show),
         ));
@@ -70,7 +81,7 @@ impl Explorer {
                 decision: highlight.decision,
                 line: highlight.inst.map(Cell::Inst),
             };
-            items.push(Item::prose(highlight.text).choosing(Choice::Jump(place)));
+            items.push(Item::prose(format!("• {}", highlight.text)).choosing(Choice::Jump(place)));
         }
         let function = &run.trace.function;
         items.extend([

@@ -77,7 +77,7 @@ impl Explorer {
             Document::Report => {
                 let path = path.to_owned();
                 self.start_job("saving… Esc leaves llc out", move |options| {
-                    let note = options.llc_if_any().and_then(|llc| {
+                    let note = subject.input.llc_if_any(options).and_then(|llc| {
                         triage::report(&subject.input, Some(subject.place), llc.as_ref())
                     });
                     Ok(Finished::Saved(

@@ -1,39 +1,94 @@
-//! Choosing what the two sides run: the function, and for each side a rule.
+//! Choosing what the two sides run: the function, and for each side a rule and a version of LLVM.
 
 use super::jobs::Finished;
-use super::{Explorer, Opening};
+use super::{Explorer, File, Opening};
 use crate::analysis::{PerSide, Side};
 use crate::driver::Input;
-use crate::passes::Rule;
+use crate::mir::target::Llvm;
 use crate::ui::model::{INPUT, Model, Recipe, Run, Runs, Subject};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use std::sync::Arc;
 
-/// LLVM's rule beside its rival. With flips, one rule beside the same rule flipped.
-pub(super) fn first_runs(subject: &Subject, opening: &Opening) -> Result<Runs> {
-    let input = &subject.input;
-    let (pass, left) = input.rule_for(subject.function(), opening.rule.as_deref())?;
-    let flips = input.settings.flips.clone();
-    let right = match &opening.beside {
-        Some(name) => input.rule_for(subject.function(), Some(name))?.1,
-        None if !flips.is_empty() => left,
-        None if left.name == pass.rival_rule().name => input.rule_for(subject.function(), None)?.1,
-        None => pass.rival_rule(),
-    };
-    let run = |rule, flips| Run::new(subject.clone(), Recipe { pass, rule, flips });
-    Ok(PerSide::new(run(left, Vec::new()), run(right, flips)))
+/// What one side is to run, apart from the function.
+#[derive(Clone)]
+struct Wish {
+    llvm: Llvm,
+    /// `None` for the version's own.
+    rule: Option<String>,
+    flips: Vec<String>,
 }
 
-/// The same rules on another function, or on the function as it now is.
-fn runs_like(runs: &Runs, subject: &Subject, keeps_flips: bool) -> Result<Runs> {
-    let run_like = |run: &Run| -> Result<Arc<Run>> {
-        let name = run.trace.rule.name;
-        let (pass, rule) = subject.input.rule_for(subject.function(), Some(name))?;
-        let mut flips = run.settings.flips.clone();
-        flips.retain(|flip| keeps_flips || subject.input.settings.flips.contains(flip));
-        Ok(Run::new(subject.clone(), Recipe { pass, rule, flips }))
-    };
-    Ok(PerSide::new(run_like(&runs.left)?, run_like(&runs.right)?))
+impl Wish {
+    fn of(run: &Run) -> Wish {
+        Wish {
+            llvm: run.llvm(),
+            rule: (!run.follows_llvm()).then(|| run.trace.rule.name.to_owned()),
+            flips: run.settings.flips.clone(),
+        }
+    }
+
+    fn unflipped(run: &Run) -> Wish {
+        Wish {
+            flips: Vec::new(),
+            ..Wish::of(run)
+        }
+    }
+}
+
+impl File {
+    /// LLVM's rule beside its rival. With flips, one rule beside the same rule flipped.
+    pub(super) fn first_runs(&self, opening: &Opening) -> Result<Runs> {
+        let input = &self.subject.input;
+        let left = Wish {
+            llvm: self.subject.function().subtarget.llvm,
+            rule: opening.rule.clone(),
+            flips: Vec::new(),
+        };
+        let mut right = Wish {
+            flips: input.settings.flips.clone(),
+            ..left.clone()
+        };
+        let rival = input.pass_for(self.subject.function())?.rival_rule().name;
+        match &opening.beside {
+            Some(number) if number.starts_with(|first: char| first.is_ascii_digit()) => {
+                right.llvm = number
+                    .parse()
+                    .map_err(|why| anyhow!("--beside {number}: {why}"))?;
+            }
+            Some(rule) => right.rule = Some(rule.clone()),
+            None if !right.flips.is_empty() => {}
+            None if left.rule.as_deref() == Some(rival) => right.rule = None,
+            None => right.rule = Some(rival.to_owned()),
+        }
+        self.runs(PerSide::new(left, right))
+    }
+
+    fn runs(&self, wishes: PerSide<Wish>) -> Result<Runs> {
+        Ok(PerSide::new(
+            self.run(wishes.left)?,
+            self.run(wishes.right)?,
+        ))
+    }
+
+    fn run(&self, Wish { llvm, rule, flips }: Wish) -> Result<Arc<Run>> {
+        let mut subject = self.subject.clone();
+        if llvm != subject.function().subtarget.llvm {
+            subject.input = Arc::new(subject.input.as_llvm(llvm, &self.options)?);
+        }
+        let (pass, rule) = subject
+            .input
+            .rule_for(subject.function(), rule.as_deref())?;
+        Ok(Run::new(subject, Recipe { pass, rule, flips }))
+    }
+
+    fn with(&self, subject: Subject) -> File {
+        File {
+            path: self.path.clone(),
+            options: self.options.clone(),
+            subject,
+            ranking: None,
+        }
+    }
 }
 
 impl Explorer {
@@ -48,31 +103,42 @@ impl Explorer {
         self.before_flip.as_ref().unwrap_or(on_show).clone()
     }
 
-    pub(super) fn set_rule(&mut self, side: Side, rule: &'static Rule) {
+    pub(super) fn set_rule(&mut self, side: Side, name: &str) -> Result<()> {
+        self.change_side(side, |wish| wish.rule = Some(name.to_owned()))
+    }
+
+    /// With that version's own rule.
+    pub(super) fn set_version(&mut self, side: Side, llvm: Llvm) -> Result<()> {
+        self.change_side(side, |wish| {
+            wish.llvm = llvm;
+            wish.rule = None;
+        })
+    }
+
+    fn change_side(&mut self, side: Side, change: impl FnOnce(&mut Wish)) -> Result<()> {
         let mut runs = self.unflipped_runs();
-        let recipe = Recipe {
-            rule,
-            flips: Vec::new(),
-            ..runs[side].recipe()
-        };
-        runs[side] = Run::new(runs[side].subject.clone(), recipe);
+        let mut wish = Wish::unflipped(&runs[side]);
+        change(&mut wish);
+        runs[side] = self.file.run(wish)?;
         self.before_flip = None;
         self.show_runs(runs);
+        Ok(())
     }
 
     pub(super) fn show_function(&mut self, place: usize) -> Result<()> {
         if place == self.file.subject.place {
             return Ok(());
         }
-        let subject = Subject {
-            input: self.file.subject.input.clone(),
-            place,
-        };
+        let input = self.file.subject.input.clone();
+        let mut wishes = self.unflipped_runs().map(|run| Wish::unflipped(&run));
+        wishes.right.flips.clone_from(&input.settings.flips);
+        let file = self.file.with(Subject { input, place });
         // Another function may be at another pass, whose rules have other names.
-        let runs = runs_like(&self.unflipped_runs(), &subject, false)
-            .or_else(|_| first_runs(&subject, &Opening::default()))?;
+        let runs = file
+            .runs(wishes)
+            .or_else(|_| file.first_runs(&Opening::default()))?;
         self.forget_jobs();
-        self.file.subject = subject;
+        self.file.subject = file.subject;
         self.before_flip = None;
         self.selection.go_to_step(INPUT);
         self.show_runs(runs);
@@ -90,23 +156,29 @@ impl Explorer {
     }
 
     pub(super) fn replace_input(&mut self, input: Input) -> Result<()> {
-        let name = &self.file.subject.function().name;
+        let earlier = self.file.subject.function();
         let mut functions = input.module.functions.iter();
-        let subject = Subject {
-            place: functions
-                .position(|function| function.name == *name)
-                .unwrap_or(0),
+        let place = functions.position(|function| function.name == earlier.name);
+        let file = self.file.with(Subject {
             input: Arc::new(input),
+            place: place.unwrap_or(0),
+        });
+        // A side that followed the file's own version goes on doing so, whichever that now is.
+        let wish_of = |run: &Arc<Run>| {
+            let mut wish = Wish::of(run);
+            if wish.llvm == earlier.subtarget.llvm {
+                wish.llvm = file.subject.function().subtarget.llvm;
+            }
+            wish
         };
-        let runs = runs_like(&self.selection.model().runs, &subject, true)?;
-        if let Some(earlier) = &self.before_flip {
-            self.before_flip = Some(runs_like(earlier, &subject, true)?);
-        }
+        let again = |runs: &Runs| file.runs(runs.as_ref().map(wish_of));
+        let runs = again(&self.selection.model().runs)?;
+        self.before_flip = self.before_flip.as_ref().map(again).transpose()?;
+
         let row = self.selection.row();
         self.forget_jobs();
-        self.say(format!("Reloaded {}", subject.input.source.name));
-        self.file.subject = subject;
-        self.file.ranking = None;
+        self.say(format!("Reloaded {}", file.subject.input.source.name));
+        self.file = file;
         self.show_runs(runs);
         self.selection.move_to_row(row);
         Ok(())

@@ -18,6 +18,7 @@ impl Explorer {
         let label = on_show[side].trace.label(id);
         // While a flip is on show, further ones add to it, whichever side the cursor is on.
         let is_adding = !on_show.right.settings.flips.is_empty()
+            && on_show.left.llvm() == on_show.right.llvm()
             && on_show.left.trace.rule.name == on_show.right.trace.rule.name;
         let (original, mut recipe) = match is_adding {
             true => (on_show.left.clone(), on_show.right.recipe()),

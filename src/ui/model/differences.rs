@@ -20,6 +20,7 @@ struct Deed {
     kind: Kind,
     verdict: &'static str,
     is_in_loop: bool,
+    changes_class: bool,
     effect: Effect,
 }
 
@@ -62,14 +63,15 @@ impl Model {
     fn deed(&self, step: StepId, side: Side, moves: &FxHashSet<InstId>) -> Option<Deed> {
         let id = self.steps[step].ids[side]?;
         let trace = self.trace(side);
-        let mut edits = trace.edits[trace[id].edits()].iter();
+        let edits = || trace.edits[trace[id].edits()].iter();
         Some(Deed {
             kind: trace[id].facts.kind(),
             verdict: trace[id].facts.verdict(),
             is_in_loop: self.runs[side].whereabouts.is_in_loop(trace, id),
+            changes_class: edits().any(|edit| matches!(edit, Edit::Constrain { .. })),
             effect: Effect {
                 inserts_bank_move: trace.inserted_by(id).any(|inst| moves.contains(&inst)),
-                changes_opcode: edits.any(|edit| matches!(edit, Edit::Opcode { .. })),
+                changes_opcode: edits().any(|edit| matches!(edit, Edit::Opcode { .. })),
             },
         })
     }

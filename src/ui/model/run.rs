@@ -4,6 +4,7 @@ use crate::analysis::check::{Finding, check_run};
 use crate::analysis::{Crossing, Ledger, Standing, Whereabouts, crossings_in_loops};
 use crate::driver::Input;
 use crate::mir::Function;
+use crate::mir::target::Llvm;
 use crate::passes::{Pass, Rule, Settings, Trace};
 use std::sync::Arc;
 
@@ -73,11 +74,28 @@ impl Run {
         Standing::of(&self.trace, &self.crossings, &self.findings)
     }
 
-    pub(super) fn title_beside(&self, _other: &Run) -> String {
-        let name = self.trace.rule.name;
-        match self.settings.flips.as_slice() {
-            [] => name.to_owned(),
-            flips => format!("{name}, {} flipped", flips.join(" and ")),
+    pub fn llvm(&self) -> Llvm {
+        self.trace.function.subtarget.llvm
+    }
+
+    /// Whether its rule is its version's own.
+    pub fn follows_llvm(&self) -> bool {
+        let own = self.subject.input.rule_for(self.subject.function(), None);
+        own.is_ok_and(|(_, rule)| rule.name == self.trace.rule.name)
+    }
+
+    /// The version is named only where it tells the sides apart.
+    pub(super) fn title_beside(&self, other: &Run) -> String {
+        let mut parts = Vec::new();
+        if self.llvm() != other.llvm() {
+            parts.push(format!("LLVM {}", self.llvm()));
         }
+        if parts.is_empty() || !self.follows_llvm() {
+            parts.push(self.trace.rule.name.to_owned());
+        }
+        if !self.settings.flips.is_empty() {
+            parts.push(format!("{} flipped", self.settings.flips.join(" and ")));
+        }
+        parts.join(", ")
     }
 }

@@ -16,12 +16,25 @@ pub struct Entry {
 
 #[derive(Default)]
 pub struct List {
+    /// It stays in place while the entries scroll.
+    heading: Option<Line<'static>>,
     entries: Vec<Entry>,
     selected: Option<usize>,
     scroll: Scroll,
 }
 
 impl List {
+    pub fn headed(heading: Line<'static>) -> List {
+        List {
+            heading: Some(heading),
+            ..List::default()
+        }
+    }
+
+    fn heading_height(&self) -> usize {
+        usize::from(self.heading.is_some())
+    }
+
     pub fn push(&mut self, line: Line<'static>, place: Option<Place>) {
         if place.is_some() {
             self.selected.get_or_insert(self.entries.len());
@@ -48,7 +61,7 @@ impl List {
     /// `area` includes the border.
     pub fn fit(&mut self, area: Rect) {
         // The line above is often a heading.
-        let height = usize::from(inside(area).height);
+        let height = usize::from(inside(area).height).saturating_sub(self.heading_height());
         let above = usize::from(height > 1);
         let wanted = self.selected.map(|own| own.saturating_sub(above)..own + 1);
         self.scroll.fit(self.entries.len(), wanted, height);
@@ -56,7 +69,7 @@ impl List {
 
     pub fn draw(&self, title: &str, canvas: &mut Canvas) {
         let window = self.scroll.window();
-        let mut lines = Vec::new();
+        let mut lines = Vec::from_iter(self.heading.clone());
         for place in window.clone() {
             let mut line = self.entries[place].line.clone();
             let is_selected = self.selected == Some(place);
@@ -78,7 +91,10 @@ impl List {
         match input {
             Input::Move(distance) => self.move_by(distance),
             Input::Scroll(rows) => self.scroll.by(rows),
-            Input::Click { line, .. } => return self.open(self.scroll.row_at(line), selection),
+            Input::Click { line, .. } => {
+                let line = line.checked_sub(self.heading_height());
+                return self.open(line.and_then(|line| self.scroll.row_at(line)), selection);
+            }
             Input::Action(Action::Open) => return self.open(self.selected, selection),
             Input::Key(_) | Input::Action(_) => return Reply::Passed,
         }

@@ -75,12 +75,11 @@ fn list_of_blocks(model: &Model, side: Side) -> List {
     let margins = margins(function);
     let indent = margins.first().map_or(0, |margin| margin.chars().count());
 
-    let mut list = List::default();
     let heading = format!(
-        "{:indent$} {:<12}{:>6}{:>12}{:>21}  goes to",
+        " {:indent$} {:<12}{:>6}{:>12}{:>21}  goes to",
         "", "block", "lines", "new copies", "bank moves in loops"
     );
-    list.push(Line::styled(heading, STRONG), None);
+    let mut list = List::headed(Line::styled(heading, STRONG));
     for (&block, margin) in function.layout.iter().zip(margins) {
         let depth = run.whereabouts.loops.depth(block).min(MOST_LOOP_MARKS);
         let name = format!(

@@ -1,9 +1,11 @@
 //! Keys in, screen out, with no terminal.
 
+mod first_things;
 mod monkey;
 mod questions;
 mod screens;
 mod stepping;
+mod truth;
 
 use crate::driver::Sample;
 use crate::harness::Screen;

@@ -59,7 +59,7 @@ fn sides(trace: &Trace, id: DecisionId) -> Option<(BankReason, [Side; 2])> {
 /// Such as "in AGPRs, because…". `None` for a decision of another kind.
 pub fn verdict(trace: &Trace, id: DecisionId) -> Option<String> {
     let (reason, [ours, theirs]) = sides(trace, id)?;
-    let moves = count(ours.loop_moves, "move");
+    let moves = count(ours.loop_moves, "bank move");
     let why = match reason {
         BankReason::NoLoopMoves => "no loop has to move it to the other bank".to_owned(),
         BankReason::OnlyForm => {
@@ -122,7 +122,7 @@ pub(in crate::analysis::explain) fn explain(scene: &Scene, facts: SgprFacts) -> 
     let [ours, theirs] = sides.map(|Side { name, cost, loop_moves, need, budget }| {
         format!(
             "In {name} it costs {cost} ({} in loops), with about {need} live of a budget of {budget}.",
-            count(loop_moves, "move")
+            count(loop_moves, "bank move")
         )
     });
     let mut sentences = vec![
@@ -136,8 +136,7 @@ pub(in crate::analysis::explain) fn explain(scene: &Scene, facts: SgprFacts) -> 
         format!("It goes {verdict}."),
         ours,
         theirs,
-        "A cost counts 32-bit moves between the banks, times 10 for each loop around them."
-            .to_owned(),
+        "A cost counts bank moves, times 10 for each loop around them.".to_owned(),
     ];
     let taken = sides[usize::from(trace[id].is_flipped)];
     if switched > 0 {

@@ -80,6 +80,7 @@ pub(super) fn phi(
             "Its inputs are {} already, so {rule} adds no copy.",
             wanted.name()
         ),
+        (1, 1) => format!("{rule} copies its input to {}.", wanted.name()),
         (2, 2) => format!("{rule} copies both inputs to {}.", wanted.name()),
         _ => format!(
             "{rule} copies {copied} of its {} to {}.",
