@@ -1,6 +1,7 @@
 //! The dominator tree, by the iterative method of Cooper, Harvey and Kennedy.
 
 use super::{BlockId, Cfg, Function};
+use std::cmp::Reverse;
 use std::ops::Range;
 
 pub struct Dominators {
@@ -9,55 +10,69 @@ pub struct Dominators {
 }
 
 impl Dominators {
+    /// Starts from the entry alone, and raises each block's parent until nothing changes.
     pub fn of(function: &Function, cfg: &Cfg) -> Dominators {
-        let order = &cfg.reverse_postorder;
-        let mut ranks = vec![0; function.block_capacity()];
-        order
-            .iter()
-            .enumerate()
-            .for_each(|(rank, block)| ranks[block.index()] = rank);
         let mut tree = Dominators {
             parents: vec![None; function.block_capacity()],
         };
-        order
-            .iter()
-            .take(1)
-            .for_each(|&entry| tree.parents[entry.index()] = Some(entry));
+        let Some((&entry, others)) = cfg.reverse_postorder.split_first() else {
+            return tree;
+        };
+        tree.parents[entry.index()] = Some(entry);
+        let mut ranks = vec![0; function.block_capacity()];
+        for (rank, block) in cfg.reverse_postorder.iter().enumerate() {
+            ranks[block.index()] = rank;
+        }
 
-        let mut is_settled = false;
-        while !std::mem::replace(&mut is_settled, true) {
-            let (spans, parents) = (tree.spans(cfg), &mut tree.parents);
-            for &block in order.iter().skip(1) {
-                let meet = |mut left: BlockId, mut right: BlockId| {
-                    while left != right {
-                        let later = if ranks[left.index()] > ranks[right.index()] {
-                            &mut left
-                        } else {
-                            &mut right
-                        };
-                        *later = parents[later.index()].unwrap_or(order[0]);
-                    }
-                    left
-                };
-                // A latch changes nothing, and climbing from it would take the length of its loop.
-                let has_say = |other: &&BlockId| {
-                    parents[other.index()].is_some()
-                        && !spans[block.index()].contains(&spans[other.index()].start)
-                };
-                let mut known: Vec<_> = cfg
-                    .predecessors(block)
-                    .iter()
-                    .filter(has_say)
-                    .copied()
-                    .collect();
-                known.extend(parents[block.index()]);
-                // Deepest first, so that many exits to one block climb the tree once between them.
-                known.sort_by_key(|other| std::cmp::Reverse(ranks[other.index()]));
-                let parent = known.into_iter().reduce(meet);
-                is_settled &= std::mem::replace(&mut parents[block.index()], parent) == parent;
+        let mut changed = true;
+        while changed {
+            changed = false;
+            let spans = tree.spans(cfg);
+            for &block in others {
+                let parent = tree.best_parent(block, cfg, &ranks, &spans);
+                changed |= tree.parents[block.index()] != parent;
+                tree.parents[block.index()] = parent;
             }
         }
         tree
+    }
+
+    /// Where the paths up from a block's predecessors meet, in the tree as it stands.
+    fn best_parent(
+        &self,
+        block: BlockId,
+        cfg: &Cfg,
+        ranks: &[usize],
+        spans: &[Range<usize>],
+    ) -> Option<BlockId> {
+        let mut starts = Vec::from_iter(self.parents[block.index()]);
+        for &predecessor in cfg.predecessors(block) {
+            // A latch changes nothing, and climbing from it would take the length of its loop.
+            let is_latch = spans[block.index()].contains(&spans[predecessor.index()].start);
+            if self.is_reachable(predecessor) && !is_latch {
+                starts.push(predecessor);
+            }
+        }
+        // Deepest first, so that many exits to one block climb the tree once between them.
+        starts.sort_by_key(|start| Reverse(ranks[start.index()]));
+        let (&deepest, rest) = starts.split_first()?;
+        let mut meeting = deepest;
+        for &start in rest {
+            meeting = self.meet(meeting, start, ranks)?;
+        }
+        Some(meeting)
+    }
+
+    /// A parent always ranks before its children, so the block that ranks later is the one to climb.
+    fn meet(&self, mut left: BlockId, mut right: BlockId, ranks: &[usize]) -> Option<BlockId> {
+        while left != right {
+            if ranks[left.index()] > ranks[right.index()] {
+                left = self.parents[left.index()]?;
+            } else {
+                right = self.parents[right.index()]?;
+            }
+        }
+        Some(left)
     }
 
     pub fn is_reachable(&self, block: BlockId) -> bool {
@@ -82,22 +97,25 @@ impl Dominators {
     /// For asking many times: one block dominates another if its span holds the start of the other's.
     /// The span of an unreachable block is empty, and outside all others.
     pub(super) fn spans(&self, cfg: &Cfg) -> Vec<Range<usize>> {
-        let below_entry = cfg.reverse_postorder.iter().skip(1);
-        let edges = below_entry
-            .filter_map(|block| Some((block.index(), self.parents[block.index()]?.index())));
-        let mut sizes = vec![1; self.parents.len()];
-        edges
-            .clone()
-            .rev()
-            .for_each(|(block, parent)| sizes[parent] += sizes[block]);
         let mut spans = vec![0..0; self.parents.len()];
-        cfg.reverse_postorder
-            .iter()
-            .take(1)
-            .for_each(|entry| spans[entry.index()] = 1..2);
-        for (block, parent) in edges {
-            let start = spans[parent].end;
-            (spans[block], spans[parent].end) = (start..start + 1, start + sizes[block]);
+        let Some((entry, others)) = cfg.reverse_postorder.split_first() else {
+            return spans;
+        };
+        // Children come after their parents, so going backwards each subtree is complete before it is added.
+        let mut sizes = vec![1; self.parents.len()];
+        for block in others.iter().rev() {
+            if let Some(parent) = self.parents[block.index()] {
+                sizes[parent.index()] += sizes[block.index()];
+            }
+        }
+        // A span starts with room for its own block, and grows by a subtree for each child.
+        spans[entry.index()] = 1..2;
+        for block in others {
+            if let Some(parent) = self.parents[block.index()] {
+                let start = spans[parent.index()].end;
+                spans[block.index()] = start..start + 1;
+                spans[parent.index()].end += sizes[block.index()];
+            }
         }
         spans
     }
