@@ -5,6 +5,7 @@
 mod analysis;
 mod cli;
 mod driver;
+mod exec;
 #[doc(hidden)]
 pub mod harness;
 mod input;

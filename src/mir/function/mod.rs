@@ -106,6 +106,10 @@ pub struct Function {
     /// From the IR function: its calling convention, and its string attributes.
     pub convention: String,
     pub attributes: Vec<(String, String)>,
+    /// The IR function's list of parameters, without its parentheses.
+    pub parameters: Option<String>,
+    /// The first dimension of its `reqd_work_group_size`.
+    pub work_group_width: Option<u32>,
     /// The loads whose address the IR accesses as floating point.
     pub float_accesses: rustc_hash::FxHashSet<InstId>,
     pub gaps: Gaps,
@@ -126,6 +130,8 @@ impl Function {
             header: Default::default(),
             convention: String::new(),
             attributes: Vec::new(),
+            parameters: None,
+            work_group_width: None,
             float_accesses: Default::default(),
             gaps: Gaps::default(),
             layout: Vec::new(),

@@ -15,12 +15,16 @@ pub struct IrModule<'a> {
     /// For each function, its `define` line before and after the name.
     definitions: FxHashMap<String, (&'a str, &'a str)>,
     attribute_groups: FxHashMap<&'a str, &'a str>,
+    /// The metadata nodes that start with a number, each with its text from that number on.
+    number_nodes: FxHashMap<&'a str, &'a str>,
 }
 
 #[derive(Default)]
 pub struct Definition {
     pub convention: String,
     pub attributes: Vec<(String, String)>,
+    pub parameters: Option<String>,
+    pub work_group_width: Option<u32>,
 }
 
 impl<'a> IrModule<'a> {
@@ -41,6 +45,11 @@ impl<'a> IrModule<'a> {
                 module.attribute_groups.insert(group.trim(), body);
             } else if line.starts_with("target triple") {
                 module.triple = line.split('"').nth(1);
+            } else if line.starts_with('!')
+                && let Some((name, node)) = line.split_once(' ')
+                && let Some(numbers) = node.strip_prefix("= !{i32 ")
+            {
+                module.number_nodes.insert(name, numbers);
             }
         }
         module
@@ -67,8 +76,26 @@ impl<'a> IrModule<'a> {
         Definition {
             convention: convention.unwrap_or_default().to_owned(),
             attributes,
+            parameters: parameter_list(after).map(str::to_owned),
+            work_group_width: self.work_group_width(after),
         }
     }
+
+    fn work_group_width(&self, definition: &str) -> Option<u32> {
+        let (_, rest) = definition.split_once("!reqd_work_group_size ")?;
+        let numbers = self.number_nodes.get(rest.split_whitespace().next()?)?;
+        numbers.split(',').next()?.parse().ok()
+    }
+}
+
+fn parameter_list(after_name: &str) -> Option<&str> {
+    let list = after_name.trim_start().strip_prefix('(')?;
+    let mut depth = 1;
+    let end = list.find(|next| {
+        depth += i32::from(next == '(') - i32::from(next == ')');
+        depth == 0
+    })?;
+    Some(&list[..end])
 }
 
 /// Every `"key"` and `"key"="value"` in the text.

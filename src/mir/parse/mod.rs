@@ -71,5 +71,7 @@ fn declare(
         request.resolve(ir.triple, &definition.attributes, warnings)?,
     );
     (function.convention, function.attributes) = (definition.convention, definition.attributes);
+    function.parameters = definition.parameters;
+    function.work_group_width = definition.work_group_width;
     Ok(function)
 }

@@ -1,0 +1,202 @@
+//! Arithmetic, scalar and vector. A `Meaning` says what one lane computes. The encoding wraps it:
+//! it says which bits of which operands go in, and where the result and the flag go.
+
+mod compare;
+mod encoding;
+mod float;
+mod integer;
+mod meaning;
+mod name;
+mod number;
+
+pub use encoding::truncates_literal;
+pub use name::{meaning, plain_name};
+pub use meaning::{Finish, Meaning};
+
+use super::registers::{Place, Source};
+use super::wave::Wave;
+use super::word::{MOST_LANES, Pair, Value, lanes_of, low_bits, mask_from};
+use meaning::{Function, MOST_INPUTS, Outcome};
+use number::{Type, sign_extend};
+
+pub struct Alu {
+    meaning: Meaning,
+    inputs: Vec<Input>,
+    finish: Finish,
+    /// It computes a low and a high half side by side.
+    is_packed: bool,
+    is_scalar: bool,
+    output: Option<Output>,
+    /// SCC and lane masks, which get the meaning's flag.
+    flags: Vec<Place>,
+    /// Where `S_AND_SAVEEXEC_B64` and its like leave the old EXEC.
+    saved_exec: Option<Place>,
+}
+
+struct Input {
+    source: Source,
+    /// For the only result, or for the low and the high one of a packed instruction.
+    picks: [Pick; 2],
+}
+
+/// The bits of an operand that are used, and what is done to their sign.
+#[derive(Clone, Copy, Default)]
+struct Pick {
+    start: u32,
+    width: u32,
+    sign_extends: bool,
+    clears_sign: bool,
+    flips_sign: bool,
+}
+
+/// The bits of a register that take the result, and what becomes of the others.
+struct Output {
+    place: Place,
+    start: u32,
+    width: u32,
+    rest: Rest,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Rest {
+    Zero,
+    SignExtended,
+    Undefined,
+    /// They come from this.
+    Kept(Place),
+}
+
+impl Pick {
+    fn apply(self, operand: Value, ty: Type) -> Value {
+        let mut value = operand.field(self.start, self.width);
+        if self.sign_extends {
+            value = sign_extended(value, self.width);
+        }
+        let sign = 1 << (ty.bits() - 1);
+        if self.clears_sign {
+            value.bits &= !sign;
+        }
+        if self.flips_sign {
+            value.bits ^= sign & !value.undefined;
+        }
+        value.field(0, ty.bits())
+    }
+}
+
+fn sign_extended(value: Value, width: u32) -> Value {
+    Value {
+        bits: sign_extend(value.bits.into(), width) as u64,
+        undefined: sign_extend(value.undefined.into(), width) as u64,
+        ..value
+    }
+}
+
+impl Output {
+    fn placed(&self, result: Value, old: Value) -> Value {
+        let result = result.field(0, self.width);
+        let field = low_bits(self.width) << self.start;
+        let (result, rest) = match self.rest {
+            Rest::Zero => (result, Value::known(0)),
+            Rest::SignExtended => (sign_extended(result, self.width), Value::known(0)),
+            Rest::Undefined => (result, Value::UNDEFINED),
+            Rest::Kept(_) => (result, old),
+        };
+        Value {
+            bits: result.bits << self.start | rest.bits & !field,
+            undefined: result.undefined << self.start | rest.undefined & !field,
+            is_opaque: result.is_opaque || rest.is_opaque,
+        }
+    }
+}
+
+impl Alu {
+    pub fn run_together(parts: &[Alu], wave: &mut Wave) {
+        let mut writes = Vec::new();
+        for part in parts {
+            part.compute(wave, &mut writes);
+        }
+        for (place, value) in writes {
+            wave.write(place, value);
+        }
+    }
+
+    fn compute(&self, wave: &Wave, writes: &mut Vec<(Place, Pair)>) {
+        let mut operands: Vec<_> = (0..self.inputs.len()).map(|at| self.read(wave, at)).collect();
+        if let Some(Output {
+            rest: Rest::Kept(old),
+            ..
+        }) = self.output
+        {
+            operands.push(wave.read(Source::Register(old), 32));
+        }
+        let is_same = operands.iter().all(Pair::is_same) && !self.meaning.reads_lane_number;
+        let mut outcomes = [Outcome {
+            value: Value::UNDEFINED,
+            flag: Value::UNDEFINED,
+        }; MOST_LANES];
+        for lane in lanes_of(if is_same { 1 } else { wave.exec }) {
+            outcomes[lane] = self.in_lane(wave, &operands, lane);
+        }
+        let outcome = |lane: usize| outcomes[if is_same { 0 } else { lane }];
+        let in_each_lane = |bits, value: &dyn Fn(Outcome) -> Value| match is_same {
+            true => Pair::same(value(outcome(0))),
+            false => Pair::in_lanes(wave.exec, bits, |lane| value(outcome(lane))),
+        };
+
+        if let Some(saved) = self.saved_exec {
+            writes.push((saved, Pair::same(Value::known(wave.exec))));
+        }
+        if let Some(Output { place, .. }) = self.output {
+            writes.push((place, in_each_lane(place.bits, &|outcome| outcome.value)));
+        }
+        for &place in &self.flags {
+            let flag = if self.is_scalar {
+                in_each_lane(place.bits, &|outcome| outcome.flag.spread())
+            } else {
+                Pair::same(mask_from(wave.exec, |lane| outcome(lane).flag))
+            };
+            writes.push((place, flag));
+        }
+    }
+
+    fn read(&self, wave: &Wave, index: usize) -> Pair {
+        let Input { source, picks } = self.inputs[index];
+        let is_scc = source.place().is_some_and(Place::is_scc);
+        if self.meaning.inputs[index] == Type::Condition && !is_scc {
+            return wave.read_booleans(source);
+        }
+        let bits = picks.iter().map(|pick| pick.start + pick.width).max();
+        let operand = wave.read(source, bits.unwrap_or(0));
+        if self.meaning.takes_one_value {
+            Pair::same(operand.agreed(wave.exec))
+        } else {
+            operand
+        }
+    }
+
+    fn in_lane(&self, wave: &Wave, operands: &[Pair], lane: usize) -> Outcome {
+        let half = |which: usize| {
+            let mut values = [Value::known(0); MOST_INPUTS];
+            for (index, input) in self.inputs.iter().enumerate() {
+                let operand = operands[index].lane(lane);
+                values[index] = input.picks[which].apply(operand, self.meaning.inputs[index]);
+            }
+            self.meaning.apply(&values, lane, self.finish)
+        };
+        let mut outcome = half(0);
+        if self.is_packed {
+            let (high, shift) = (half(1).value, self.meaning.output.bits());
+            outcome.value.bits |= high.bits << shift;
+            outcome.value.undefined |= high.undefined << shift;
+            outcome.value.is_opaque |= high.is_opaque;
+        }
+        let depends_on_mode = matches!(self.meaning.function, Function::Float(_));
+        outcome.value.is_opaque |= depends_on_mode && wave.has_unknown_float_mode;
+        if let Some(output) = &self.output {
+            let old = operands.get(self.inputs.len());
+            let old = old.map_or(Value::UNDEFINED, |old| old.lane(lane));
+            outcome.value = output.placed(outcome.value, old);
+        }
+        outcome
+    }
+}

@@ -1,0 +1,235 @@
+//! Puts arguments where the function looks for them.
+
+use super::super::registers::{Layout, Place, SGPRS, VGPRS};
+use super::super::wave::Wave;
+use super::super::word::{Channel, Value, Word, mix};
+use super::convention::{self, Piece, Slot};
+use super::signature::{Parameter, Scalar, Signature};
+use super::{Argument, KERNEL_ARGUMENTS, Launch, Seed};
+
+pub struct Parameters {
+    /// Up to the first whose place is not known.
+    placed: Vec<(Parameter, Home)>,
+    count: usize,
+    /// The SGPRs that start with the first words of a kernel's arguments.
+    preloaded: std::ops::Range<usize>,
+    has_unplaced_inreg: bool,
+    is_declared: bool,
+}
+
+enum Home {
+    /// This far into a kernel's argument segment.
+    Segment(u64),
+    Registers(Vec<Piece>),
+}
+
+impl Parameters {
+    pub fn of(layout: &Layout, fixed: &[(Place, Value)]) -> Parameters {
+        let function = layout.function;
+        let Some(list) = &function.parameters else {
+            return Parameters::of_live_ins(layout);
+        };
+        let signature = Signature::read(list);
+        let mut preloaded = 0..0;
+        let homes: Vec<_> = if convention::is_kernel(function) {
+            if signature.parameters.first().is_some_and(|first| first.is_inreg) {
+                preloaded = free_user_sgprs(fixed);
+            }
+            let system = function.subtarget.triple.split('-').nth(2);
+            let start = if matches!(system, Some("amdhsa" | "amdpal" | "mesa3d")) { 0 } else { 36 };
+            let mut end: u64 = 0;
+            let place = |parameter: &Parameter| {
+                let offset = end.next_multiple_of(parameter.alignment().into());
+                end = offset + u64::from(parameter.bytes().next_multiple_of(parameter.alignment()));
+                Home::Segment(start + offset)
+            };
+            signature.parameters.iter().map(place).collect()
+        } else {
+            let pieces = convention::place_in_registers(function, &signature);
+            pieces.into_iter().map(Home::Registers).collect()
+        };
+        let is_shader = function.convention.starts_with("amdgpu_") && function.convention != "amdgpu_gfx";
+        Parameters {
+            placed: signature.parameters.iter().copied().zip(homes).collect(),
+            count: signature.count,
+            preloaded,
+            has_unplaced_inreg: signature.has_later_inreg && !is_shader,
+            is_declared: true,
+        }
+    }
+
+    /// With no IR to go by, the arguments are the entry block's live-ins.
+    fn of_live_ins(layout: &Layout) -> Parameters {
+        let function = layout.function;
+        let live_ins = function.layout.iter().take(1).flat_map(|&entry| &function[entry].live_ins);
+        let mut placed = Vec::new();
+        for place in live_ins.filter_map(|(reg, _)| layout.named(reg.name())) {
+            if place.first < SGPRS {
+                continue;
+            }
+            let slot = |index| match place.is_sgpr {
+                true => Slot::Sgpr(place.first + index - SGPRS),
+                false => Slot::Vgpr(place.first + index - VGPRS),
+            };
+            let pieces = (0..place.channels()).map(|index| (slot(index), 4 * index..4 * index + 4));
+            let is_pair = place.channels() == 2;
+            let parameter = Parameter {
+                element: if is_pair { Scalar::Pointer } else { Scalar::Integer(32) },
+                count: if is_pair { 1 } else { place.channels() as u32 },
+                is_inreg: place.is_sgpr,
+            };
+            placed.push((parameter, Home::Registers(pieces.collect())));
+        }
+        Parameters {
+            count: placed.len(),
+            placed,
+            preloaded: 0..0,
+            has_unplaced_inreg: false,
+            is_declared: false,
+        }
+    }
+
+    pub fn may_hide_inreg(&self) -> bool {
+        self.has_unplaced_inreg
+    }
+
+    pub fn end_of_kernel_arguments(&self) -> Option<u64> {
+        match self.placed.last().filter(|_| self.placed.len() == self.count)? {
+            (last, Home::Segment(offset)) => Some((offset + u64::from(last.bytes())).next_multiple_of(8)),
+            (_, Home::Registers(_)) => None,
+        }
+    }
+
+    pub fn pass(&self, launch: &Launch, wave: &mut Wave) -> Result<(), String> {
+        self.check_count(launch.arguments.len())?;
+        for (index, (parameter, home)) in self.placed.iter().enumerate() {
+            let argument = launch.arguments.get(index).unwrap_or(&Argument::Seeded);
+            if !self.is_declared && *argument == Argument::Seeded {
+                continue;
+            }
+            let differs_by_lane = matches!(home, Home::Registers(_)) && !parameter.is_inreg;
+            let values = values(index, *parameter, argument, differs_by_lane, (Seed(launch.seed), wave))
+                .map_err(|problem| format!("argument {index} {problem}"))?;
+            match home {
+                Home::Segment(offset) => wave.memory.give(KERNEL_ARGUMENTS + offset, &values[0]),
+                Home::Registers(pieces) => {
+                    for piece in pieces {
+                        set_register(wave, piece, &values);
+                    }
+                }
+            }
+        }
+        for (address, sgpr) in (KERNEL_ARGUMENTS..).step_by(4).zip(self.preloaded.clone()) {
+            wave.channels[sgpr] = Channel::Same(wave.memory.global_word(address));
+        }
+        Ok(())
+    }
+
+    fn check_count(&self, given: usize) -> Result<(), String> {
+        let noun = if self.is_declared { "parameters" } else { "live-in registers" };
+        if given > self.count {
+            Err(format!("there are more arguments ({given}) than the function has {noun} ({})", self.count))
+        } else if given > self.placed.len() {
+            let index = self.placed.len();
+            Err(format!("mirstep does not know where argument {index} is passed, so it and the rest must come from the seed"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Those after the pointers that the hardware provides, and before the work-group's ids.
+fn free_user_sgprs(fixed: &[(Place, Value)]) -> std::ops::Range<usize> {
+    const USER_SGPRS: usize = 16;
+    let sgprs = fixed.iter().map(|(place, _)| place).filter(|place| place.first >= SGPRS);
+    let pointers = sgprs.clone().filter(|place| place.bits > 32);
+    let first = pointers.map(|place| place.first + place.channels()).max().unwrap_or(SGPRS);
+    let ids = sgprs.map(|place| place.first).filter(|&start| start >= first);
+    first..ids.min().unwrap_or(SGPRS + USER_SGPRS)
+}
+
+/// The argument's bytes: once, or once for each lane.
+fn values(
+    index: usize,
+    parameter: Parameter,
+    argument: &Argument,
+    differs_by_lane: bool,
+    (seed, wave): (Seed, &mut Wave),
+) -> Result<Vec<Vec<u8>>, String> {
+    let Parameter { element, count, .. } = parameter;
+    let repeated = |bits: i128| bits.to_le_bytes()[..element.bytes() as usize].repeat(count as usize);
+    let lanes = 0..i128::from(wave.size);
+    let is_pointer = element == Scalar::Pointer && count == 1;
+    let varies = differs_by_lane && !seed.lanes_agree();
+    Ok(match (argument, element) {
+        (Argument::Bytes(bytes), _) if is_pointer => {
+            vec![repeated(wave.memory.add_buffer(index, Some(bytes.clone())).into())]
+        }
+        (Argument::Bytes(bytes), _) if bytes.len() == parameter.bytes() as usize => vec![bytes.to_vec()],
+        (Argument::Bytes(bytes), _) => {
+            let (wanted, given) = (parameter.bytes(), bytes.len());
+            return Err(format!("is not a pointer, and takes {wanted} bytes where the file has {given}"));
+        }
+        (&Argument::Integer(number), Scalar::Float(bits)) => vec![repeated(float_bits(number as f64, bits))],
+        (&Argument::Float(number), Scalar::Float(bits)) => vec![repeated(float_bits(number, bits))],
+        (Argument::Float(_), _) => return Err("is not a float".to_owned()),
+        (&Argument::Integer(number), _) => {
+            let bits = 8 * element.bytes();
+            if bits < 128 && !(-1 << (bits - 1)..1 << bits).contains(&number) {
+                return Err(format!("has {bits} bits, which cannot hold {number}"));
+            }
+            vec![repeated(number)]
+        }
+        (Argument::Lane, _) if !differs_by_lane => {
+            return Err("has one value for the wave, so it cannot be each lane's number".to_owned());
+        }
+        (Argument::Lane, Scalar::Float(bits)) => lanes.map(|lane| repeated(float_bits(lane as f64, bits))).collect(),
+        (Argument::Lane, _) => lanes.map(repeated).collect(),
+        (Argument::Seeded, _) if is_pointer => {
+            const BYTES_FOR_EACH_LANE: i128 = 256;
+            let start = i128::from(wave.memory.add_buffer(index, None));
+            let lanes = lanes.take(if varies { usize::MAX } else { 1 });
+            lanes.map(|lane| repeated(start + BYTES_FOR_EACH_LANE * lane)).collect()
+        }
+        (Argument::Seeded, _) => {
+            let lanes = lanes.take(if varies { usize::MAX } else { 1 });
+            lanes.map(|lane| seeded(parameter, seed, mix(index as u64, lane as u64))).collect()
+        }
+    })
+}
+
+fn seeded(parameter: Parameter, seed: Seed, key: u64) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for key in (0..parameter.count).map(|element| mix(key, element.into())) {
+        let bits = match parameter.element {
+            Scalar::Float(bits) => float_bits(seed.float(key).into(), bits),
+            Scalar::Integer(1) => i128::from(seed.integer(key) & 1),
+            _ => seed.wide_integer(key),
+        };
+        bytes.extend(&bits.to_le_bytes()[..parameter.element.bytes() as usize]);
+    }
+    bytes
+}
+
+fn float_bits(number: f64, bits: u32) -> i128 {
+    match bits {
+        16 => half::f16::from_f64(number).to_bits().into(),
+        32 => (number as f32).to_bits().into(),
+        _ => number.to_bits().into(),
+    }
+}
+
+fn set_register(wave: &mut Wave, (slot, range): &Piece, values: &[Vec<u8>]) {
+    let word = |lane: usize| {
+        let bytes = values[lane][range.clone()].iter().rev();
+        Word::known(bytes.fold(0, |word, &byte| word << 8 | u32::from(byte)))
+    };
+    let channel = match values.len() {
+        1 => Channel::Same(word(0)),
+        _ => Channel::in_lanes(wave.all_lanes(), word),
+    };
+    match *slot {
+        Slot::Sgpr(number) => wave.channels[SGPRS + number] = channel,
+        Slot::Vgpr(number) => wave.channels[VGPRS + number] = channel,
+    }
+}

@@ -1,0 +1,27 @@
+//! An interpreter for AMDGPU's Machine IR, which runs one wave. It imports only `mir`, and shares
+//! no logic with the passes, since it judges them.
+//!
+//! A `Program` is a function decoded once. A `Launch` says what the wave is given. `Program::run`
+//! makes a `Run` of the two.
+
+mod alu;
+mod control;
+mod cross_lane;
+mod launch;
+mod memory;
+mod moves;
+mod opaque;
+mod per_lane;
+mod program;
+mod registers;
+mod run;
+#[cfg(test)]
+mod tests;
+mod wave;
+mod word;
+
+pub use alu::truncates_literal;
+pub use launch::{Argument, Launch, uniform_vgpr_arguments};
+pub use program::{Program, Semantics};
+pub use run::{Buffer, Caution, Effect, End, Keep, Role, Run, Step, Stop};
+pub use word::{Channel, Word, lanes_of};

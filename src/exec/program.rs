@@ -1,0 +1,260 @@
+//! A function, decoded into operations on places.
+
+use super::alu::Alu;
+use super::control::{Control, Flow};
+use super::cross_lane::CrossLane;
+use super::launch::Interface;
+use super::memory::Access;
+use super::moves::{Move, Phi};
+use super::opaque::Opaque;
+use super::per_lane::per_lane_sgprs;
+use super::registers::{Kind, Layout, Place, Source};
+use super::run::Stop;
+use super::wave::Wave;
+use crate::mir::target::{Class, OperandName, Trait};
+use crate::mir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags};
+
+/// What an SGPR holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Semantics {
+    /// Before the pass: a copy from a vector register to an SGPR leaves each lane its own value.
+    Selected,
+    /// After it: an SGPR holds one value for the wave.
+    Hardware,
+}
+
+pub struct Program {
+    /// By the index of a block's id.
+    pub(super) blocks: Vec<Block>,
+    pub(super) entry: Option<BlockId>,
+    pub(super) channel_count: usize,
+    pub(super) interface: Interface,
+}
+
+#[derive(Default)]
+pub(super) struct Block {
+    pub phis: Vec<(Phi, Line)>,
+    /// The parts of later instructions that LLVM moves to the top of the block.
+    pub prologue: Vec<(Control, InstId)>,
+    pub body: Vec<(Operation, Line)>,
+    pub terminators: Vec<(Operation, Line)>,
+    /// What the vector PHIs of its successors take from it. These copies run before its terminators.
+    pub vector_hand_overs: Vec<Move>,
+    /// What the scalar PHIs take. These run after the terminators, which may define their sources.
+    pub scalar_hand_overs: Vec<Move>,
+    pub next: Option<BlockId>,
+}
+
+/// An instruction, with the whole of each register that it writes.
+pub(super) struct Line {
+    pub inst: InstId,
+    pub results: Vec<(Reg, Place)>,
+    pub writes_exec: bool,
+}
+
+pub(super) enum Operation {
+    Nothing,
+    Move(Move),
+    /// Two for a dual-issue instruction. Both read before either writes.
+    Alu(Vec<Alu>),
+    CrossLane(CrossLane),
+    Memory(Box<Access>),
+    Control(Control),
+    Opaque(Opaque),
+}
+
+impl Operation {
+    fn decode(inst: &Decoder) -> Operation {
+        if has_no_meaning(inst) {
+            return Operation::Nothing;
+        }
+        let known = || {
+            Move::decode(inst)
+                .map(Operation::Move)
+                .or_else(|| Control::decode(inst).map(Operation::Control))
+                .or_else(|| CrossLane::decode(inst).map(Operation::CrossLane))
+                .or_else(|| Access::decode(inst).map(|access| Operation::Memory(access.into())))
+                .or_else(|| Alu::decode(inst).map(Operation::Alu))
+        };
+        let operation = if inst.inst.is_unknown() { None } else { known() };
+        operation.unwrap_or_else(|| match Opaque::decode(inst) {
+            Some(opaque) => Operation::Opaque(opaque),
+            None => Operation::Control(Control::Stop(Stop::UnknownControl)),
+        })
+    }
+
+    pub fn run(&self, wave: &mut Wave) -> Result<Flow, Stop> {
+        match self {
+            Operation::Nothing => {}
+            Operation::Move(moves) => moves.run(wave),
+            Operation::Alu(parts) => Alu::run_together(parts, wave),
+            Operation::CrossLane(operation) => operation.run(wave),
+            Operation::Memory(access) => access.run(wave)?,
+            Operation::Control(control) => return control.run(wave),
+            Operation::Opaque(opaque) => return Ok(opaque.run(wave)),
+        }
+        Ok(Flow::Next)
+    }
+}
+
+/// Waits, hints and markers. One wave that finishes each instruction before the next needs none of them.
+fn has_no_meaning(inst: &Decoder) -> bool {
+    const FAMILIES: &str = "ADJCALLSTACK ATOMIC_FENCE BUFFER_GL BUFFER_INV BUFFER_WB BUNDLE \
+        CFI_INSTRUCTION CONVERGENCECTRL DBG_ DS_NOP FAKE_USE GLOBAL_INV GLOBAL_WB IGLP_OPT KILL \
+        LIFETIME_ MEMBARRIER SCHED_ SI_MASKED_UNREACHABLE S_BARRIER S_CLAUSE S_DCACHE_ S_DELAY_ALU \
+        S_INST_PREFETCH S_NOP S_SETPRIO S_SET_VGPR_MSB S_WAIT V_NOP WAVE_BARRIER";
+    let is_listed = FAMILIES
+        .split_ascii_whitespace()
+        .any(|start| inst.name.starts_with(start));
+    let barrier_gives_result = inst.name.starts_with("S_BARRIER") && inst.inst.outputs().count() > 0;
+    // A KILL of one register into another is how a copy looks once it has been coalesced.
+    let is_virtual_copy = inst.inst.result().is_some_and(Reg::is_virtual);
+    is_listed && !barrier_gives_result && !is_virtual_copy
+}
+
+impl Program {
+    pub fn new(function: &Function, semantics: Semantics) -> Program {
+        let per_lane = (semantics == Semantics::Selected).then(|| per_lane_sgprs(function));
+        let mut layout = Layout::of(function, per_lane.as_deref());
+        let mut blocks: Vec<Block> = Vec::new();
+        blocks.resize_with(function.block_capacity(), Block::default);
+        for (place, &block) in function.layout.iter().enumerate() {
+            let next = function.layout.get(place + 1).copied();
+            let is_successor = |next: &BlockId| function.successors(block).any(|own| own == *next);
+            blocks[block.index()].next = next.filter(is_successor);
+            for inst in function.insts_of(block) {
+                if function[inst].opcode.is_phi() {
+                    add_phi(&mut layout, &mut blocks, block, inst);
+                } else {
+                    blocks[block.index()].add(&Decoder::new(&layout, inst, semantics));
+                }
+            }
+        }
+        Program {
+            blocks,
+            entry: function.layout.first().copied(),
+            channel_count: layout.channel_count,
+            interface: Interface::of(&layout),
+        }
+    }
+}
+
+impl Block {
+    fn add(&mut self, inst: &Decoder) {
+        let mut operation = Operation::decode(inst);
+        if let Operation::Control(control) = &operation
+            && let Some(early) = control.prologue(|mask| self.writes(mask))
+        {
+            self.prologue.push((early, inst.id));
+        }
+        if matches!(operation, Operation::Nothing) && inst.inst.opcode.is_debug() {
+            return;
+        }
+        if inst.layout.function.gaps.cut.contains(&inst.id) {
+            operation = Operation::Control(Control::Stop(Stop::CutInstruction));
+        }
+        let line = Line::of(inst.layout, inst.id);
+        if inst.inst.is(Trait::TERMINATOR) || !self.terminators.is_empty() {
+            self.terminators.push((operation, line));
+        } else {
+            self.body.push((operation, line));
+        }
+    }
+
+    fn writes(&self, place: Place) -> bool {
+        let mut results = self.body.iter().flat_map(|(_, line)| &line.results);
+        results.any(|(_, written)| written.first == place.first)
+    }
+}
+
+impl Line {
+    fn of(layout: &Layout, inst: InstId) -> Line {
+        let outputs = layout.function[inst].outputs();
+        let results: Vec<_> = outputs
+            .filter_map(|(_, output)| Some((output.reg, layout.whole(output.reg)?)))
+            .collect();
+        Line {
+            inst,
+            writes_exec: results.iter().any(|(_, place)| place.is_exec()),
+            results,
+        }
+    }
+}
+
+/// A PHI is run as LLVM lowers it: each predecessor copies its value into one register, under its
+/// own EXEC, and the PHI reads that register.
+fn add_phi(layout: &mut Layout, blocks: &mut [Block], block: BlockId, inst: InstId) {
+    let phi = &layout.function[inst];
+    let Some(result) = phi.reg(0).map(|result| layout.target(result)) else {
+        return;
+    };
+    let incoming = layout.fresh_like(result);
+    for (_, input, from) in phi.phi_inputs() {
+        let copy = Move::copy(incoming, layout.source(input.into()));
+        let from = &mut blocks[from.index()];
+        match result.kind {
+            Kind::Vector | Kind::Boolean => from.vector_hand_overs.push(copy),
+            Kind::Scalar | Kind::Either => from.scalar_hand_overs.push(copy),
+        }
+    }
+    let line = Line::of(layout, inst);
+    blocks[block.index()]
+        .phis
+        .push((Phi { result, incoming }, line));
+}
+
+/// An instruction, with what decoding asks of it.
+pub(super) struct Decoder<'a> {
+    pub layout: &'a Layout<'a>,
+    pub id: InstId,
+    pub inst: &'a Inst,
+    pub name: &'a str,
+    pub semantics: Semantics,
+}
+
+impl<'a> Decoder<'a> {
+    fn new(layout: &'a Layout<'a>, id: InstId, semantics: Semantics) -> Decoder<'a> {
+        Decoder {
+            layout,
+            id,
+            inst: &layout.function[id],
+            name: layout.function.opcode_name(id),
+            semantics,
+        }
+    }
+
+    pub fn operand_name(&self, index: usize) -> OperandName {
+        let slot = self.inst.opcode.slot(index);
+        slot.map_or(OperandName::UNNAMED, |slot| slot.name())
+    }
+
+    pub fn operand_class(&self, index: usize) -> Option<Class> {
+        let subtarget = &self.layout.function.subtarget;
+        subtarget.operand_class(self.inst.opcode, index)
+    }
+
+    pub fn source(&self, index: usize) -> Option<Source> {
+        Some(self.layout.source(*self.inst.operands.get(index)?))
+    }
+
+    pub fn named(&self, name: OperandName) -> Option<Source> {
+        Some(self.layout.source(self.inst.named(name)?))
+    }
+
+    /// Zero if the instruction has no such operand.
+    pub fn number(&self, name: OperandName) -> i64 {
+        let operand = self.inst.named(name);
+        operand.and_then(Operand::as_imm).unwrap_or(0)
+    }
+
+    /// The explicit result at this index.
+    pub fn target(&self, index: usize) -> Option<Place> {
+        let operand = self.inst.reg(index)?;
+        let is_explicit_result = operand.is_def() && !operand.has(RegFlags::IMPLICIT);
+        is_explicit_result.then(|| self.layout.target(operand))
+    }
+
+    pub fn block(&self) -> Option<BlockId> {
+        self.inst.operands.iter().find_map(|operand| operand.as_block())
+    }
+}
