@@ -21,6 +21,8 @@ mod sides;
 mod source_lines;
 mod standing;
 mod webs;
+pub mod uniformity;
+pub mod values;
 mod what_if;
 mod whereabouts;
 

@@ -1,6 +1,6 @@
 //! Why a register is in its bank: the decisions behind it, back to the value that started them.
 
-use super::check::divergence::Divergence;
+use super::uniformity::{Uniformities, Uniformity};
 use super::{Narrator, headline};
 use crate::mir::target::{Arch, Bank};
 use crate::mir::{Constraint, DefUse, Function, InstId, Loops, Reg, VReg};
@@ -252,31 +252,21 @@ fn origin_of_value(input: &Function, reg: VReg) -> Vec<Link> {
     if input.subtarget.arch != Arch::Amdgpu {
         return vec![Link::at_line(input, def, opening)];
     }
-    match Divergence::of(input).source(reg) {
-        None => vec![Link::at_line(
-            input,
-            def,
-            format!("{opening} The value is uniform: every lane holds the same."),
-        )],
-        Some(source) if source.inst == def => {
-            vec![Link::at_line(
-                input,
-                def,
-                format!(
-                    "{opening} The value is divergent: it {}.",
-                    source.cause.words()
-                ),
-            )]
+    let (verdict, source) = match Uniformities::of(input).of_reg(reg) {
+        Uniformity::Uniform => {
+            let text = format!("{opening} The value is uniform: every lane holds the same.");
+            return vec![Link::at_line(input, def, text)];
         }
-        Some(source) => {
-            let root = format!(
-                "The value is divergent, since it depends on this instruction, which {}.",
-                source.cause.words()
-            );
-            vec![
-                Link::at_line(input, def, opening),
-                Link::at_line(input, source.inst, root),
-            ]
-        }
+        Uniformity::Divergent(source) => ("The value is divergent", source),
+        Uniformity::Unknown(source) => ("Whether the lanes agree is unknown", source),
+    };
+    let cause = source.cause.words();
+    if source.inst == def {
+        return vec![Link::at_line(input, def, format!("{opening} {verdict}: it {cause}."))];
     }
+    let root = format!("{verdict}, since it depends on this instruction, which {cause}.");
+    vec![
+        Link::at_line(input, def, opening),
+        Link::at_line(input, source.inst, root),
+    ]
 }

@@ -1,8 +1,8 @@
 //! What a flipped verdict costs, and whether it is safe.
 
 use super::bank_moves;
-use super::check::divergence::Divergence;
 use super::check::{Finding, Severity};
+use super::uniformity::{Uniformities, Uniformity};
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Trait};
 use crate::mir::{Function, Inst, Loops};
@@ -55,7 +55,7 @@ pub fn flip_dangers(
     [before, after]: [&[Finding]; 2],
 ) -> Vec<String> {
     let mut dangers = Vec::new();
-    let divergence = std::cell::LazyCell::new(|| Divergence::of(input));
+    let uniformities = std::cell::LazyCell::new(|| Uniformities::of(input));
     for id in flipped.ids().filter(|&id| flipped[id].is_flipped) {
         let label = flipped.label(id);
         let facts = &flipped[id].facts;
@@ -68,10 +68,14 @@ pub fn flip_dangers(
             && score.verdict == Choice::Readfirstlane
             && let Some(source) = score.source.as_virtual()
             && source.index() < input.vregs.len()
-            && let Some(origin) = divergence.source(source)
         {
+            let (doubt, origin) = match uniformities.of_reg(source) {
+                Uniformity::Uniform => continue,
+                Uniformity::Divergent(origin) => ("may differ between lanes", origin),
+                Uniformity::Unknown(origin) => ("is not known to be uniform", origin),
+            };
             dangers.push(format!(
-                "{label} reads only the first lane of {}, which may differ between lanes: it depends on `{}`, which {}.",
+                "{label} reads only the first lane of {}, which {doubt}: it depends on `{}`, which {}.",
                 input.reg_name(source),
                 input.inst_text(origin.inst),
                 origin.cause.words()

@@ -121,6 +121,11 @@ impl Run {
         last.filter(|_| self.end == End::Finished)
     }
 
+    pub fn has_opaque_path(&self) -> bool {
+        let mut cautions = self.cautions.iter();
+        cautions.any(|&(caution, _)| caution == Caution::OpaqueCondition)
+    }
+
     /// Whether every known word in memory is as the hardware would leave it.
     pub fn is_exact(&self) -> bool {
         let spoils = |(caution, _): &(Caution, InstId)| {

@@ -3,7 +3,7 @@
 use super::bits::Bit;
 use super::{Fault, History, View};
 use crate::mir::InstId;
-use crate::mir::target::Opcode;
+use crate::mir::target::{Opcode, Trait};
 use rustc_hash::FxHashSet;
 
 /// The smallest part of a register that has a name.
@@ -23,6 +23,11 @@ pub fn check(
     let is_new_copy = |inst| {
         trace.is_inserted(inst) && matches!(after[inst].opcode, Opcode::COPY | Opcode::REG_SEQUENCE)
     };
+    let is_computed_elsewhere = |bit: &Bit, original| {
+        let def = bit.reg.as_virtual().and_then(|reg| after.lists.def(reg));
+        let origin = def.map(|def| trace.origin(def));
+        origin.is_some_and(|origin| origin != original && before[origin].is(Trait::SALU))
+    };
     let (mut faults, mut reported) = (Vec::new(), FxHashSet::default());
     for inst in after.insts().filter(|&inst| {
         blame.is_edited(inst) && !is_new_copy(inst) && !after[inst].opcode.is_debug()
@@ -33,7 +38,9 @@ pub fn check(
             .collect();
         // The two lineages meet at the first register that they have in common.
         let meetings = first_bits(after, inst, CHANNEL).filter_map(|bit| {
-            after.lineage(bit).find_map(|read| {
+            // What another rewritten instruction computed is judged there.
+            let mut lineage = after.lineage(bit).take_while(|bit| !is_computed_elsewhere(bit, original));
+            lineage.find_map(|read| {
                 Some((read, *wanted.iter().find(|wanted| wanted.reg == read.reg)?))
             })
         });

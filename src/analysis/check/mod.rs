@@ -1,82 +1,36 @@
-//! Says what is wrong or costly after a pass. It reads the MIR before and after, and shares no logic with any pass.
+//! Says what is wrong or costly after a pass. It reads and runs the MIR before and after, and shares no logic with any pass.
+//!
+//! An error is certain, or has a witness: an input on which it shows. A suspicion is a warning.
 
 mod bank_copies;
 mod bits;
 mod blame;
 mod constant_bus;
-pub mod divergence;
+mod constants;
+mod finding;
 mod illegal_copies;
+mod lane_reads;
 mod lost_subregisters;
 mod lost_writes;
 mod operands;
 mod temporal;
+mod uniform_work;
 mod vgpr_form;
 mod waterfalls;
+mod wrong_value;
+
+pub use finding::{Code, Finding, Severity, Witness, finding_json};
 
 use super::Narrator;
+use super::uniformity::{Uniformities, Uniformity};
+use super::values::{Coverage, Trial};
 use crate::mir::target::Arch;
-use crate::mir::{DefUse, Function, InstId, Loops};
+use crate::mir::{DefUse, Function, InstId, Loops, VReg};
 use crate::passes::{DecisionId, Replay, Trace};
+use Method::{Compare, Inspect, Judge};
+use Severity::{Error, Note, Warning};
 use blame::Blame;
-use serde::Serialize;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
-    Note,
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-}
-
-/// `docs/findings.md` says what each one means.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    strum::Display,
-    strum::IntoStaticStr,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Code {
-    LlcCrash,
-    TemporalDivergence,
-    IllegalCopy,
-    InvalidOperand,
-    LostSubregister,
-    LostWrite,
-    BankCopyInLoop,
-    Waterfall,
-    VgprFormMfma,
-}
-
-impl Code {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Finding {
-    pub code: Code,
-    pub severity: Severity,
-    pub message: String,
-    /// In the function after the pass. It has been erased if the finding is that it went missing.
-    pub inst: Option<InstId>,
-    /// `None` if the input had the same fault, or if there was no run to look at.
-    pub decision: Option<DecisionId>,
-}
+use std::cell::OnceCell;
 
 /// A finding, before it has its check's code and severity.
 struct Fault {
@@ -90,6 +44,7 @@ struct View<'a> {
     function: &'a Function,
     lists: DefUse,
     loops: Loops,
+    uniformities: OnceCell<Uniformities>,
 }
 
 impl<'a> View<'a> {
@@ -98,7 +53,12 @@ impl<'a> View<'a> {
             function,
             lists: DefUse::of(function),
             loops: Loops::of(function),
+            uniformities: OnceCell::new(),
         }
+    }
+
+    fn uniformity(&self, reg: VReg) -> Uniformity {
+        self.uniformities.get_or_init(|| Uniformities::of(self)).of_reg(reg)
     }
 }
 
@@ -117,79 +77,104 @@ struct History<'a> {
     blame: Blame<'a>,
 }
 
+impl<'a> History<'a> {
+    fn of(input: &'a Function, trace: &'a Trace) -> History<'a> {
+        History {
+            before: View::of(input),
+            trace,
+            blame: Blame::of(trace),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Method {
     /// Uses the history, if there is one, only to say which decision is at fault.
-    Inspect(fn(&View, Option<&History>) -> Vec<Fault>),
-    Compare(fn(&View, &History) -> Vec<Fault>),
+    Inspect(Severity, fn(&View, Option<&History>) -> Vec<Fault>),
+    Compare(Severity, fn(&View, &History) -> Vec<Fault>),
+    /// Like `Inspect`, but it chooses each finding's severity itself.
+    Judge(fn(&View, Option<&History>) -> Vec<Finding>),
 }
 
-/// The most severe come first, and so do their findings.
-const CHECKS: [(Code, Severity, Method); 8] = [
-    (
-        Code::TemporalDivergence,
-        Severity::Error,
-        Method::Inspect(temporal::check),
-    ),
-    (
-        Code::IllegalCopy,
-        Severity::Error,
-        Method::Inspect(illegal_copies::check),
-    ),
-    (
-        Code::InvalidOperand,
-        Severity::Error,
-        Method::Inspect(operands::check),
-    ),
-    (
-        Code::LostSubregister,
-        Severity::Error,
-        Method::Compare(lost_subregisters::check),
-    ),
-    (
-        Code::LostWrite,
-        Severity::Error,
-        Method::Compare(lost_writes::check),
-    ),
-    (
-        Code::BankCopyInLoop,
-        Severity::Warning,
-        Method::Inspect(bank_copies::check),
-    ),
-    (
-        Code::Waterfall,
-        Severity::Warning,
-        Method::Inspect(waterfalls::check),
-    ),
-    (
-        Code::VgprFormMfma,
-        Severity::Note,
-        Method::Compare(vgpr_form::check),
-    ),
+const CHECKS: [(Code, Method); 11] = [
+    (Code::TemporalDivergence, Judge(temporal::check)),
+    (Code::IllegalCopy, Inspect(Error, illegal_copies::check)),
+    (Code::InvalidOperand, Inspect(Error, operands::check)),
+    (Code::TruncatedConstant, Inspect(Error, constants::check)),
+    (Code::LostWrite, Compare(Error, lost_writes::check)),
+    (Code::LostSubregister, Compare(Warning, lost_subregisters::check)),
+    (Code::ReadfirstlaneOfDivergent, Compare(Warning, lane_reads::check)),
+    (Code::BankCopyInLoop, Inspect(Warning, bank_copies::check)),
+    (Code::Waterfall, Inspect(Warning, waterfalls::check)),
+    (Code::UniformWorkOnValu, Compare(Warning, uniform_work::check)),
+    (Code::VgprFormMfma, Compare(Note, vgpr_form::check)),
 ];
 
-pub fn check_run(trace: &Trace) -> Vec<Finding> {
-    // The function is half rewritten, so whatever else is wrong with it means nothing.
-    if let Some(crash) = trace.crash() {
-        let (message, inst) = (
-            Narrator::new(trace).explain(trace, crash),
-            trace[crash].subject,
-        );
-        return vec![Finding {
-            code: Code::LlcCrash,
-            severity: Severity::Error,
-            message,
-            inst,
-            decision: Some(crash),
-        }];
+/// The findings of a run, worst first, and how far its values were compared.
+pub struct Examination {
+    pub findings: Vec<Finding>,
+    pub coverage: Coverage,
+}
+
+pub fn examine(trace: &Trace) -> Examination {
+    if let Some(crash) = crash(trace) {
+        return Examination {
+            findings: vec![crash],
+            coverage: Coverage::not_run("llc would not get through the pass"),
+        };
     }
-    let mut replay = Replay::at_end(trace);
-    let history = History {
-        before: View::of(replay.seek(trace, 0)),
-        trace,
-        blame: Blame::of(trace),
-    };
-    check(&trace.function, Some(&history))
+    let replay = Replay::at_start(trace);
+    let history = History::of(replay.function(), trace);
+    let mut findings = check(&trace.function, Some(&history));
+    let (coverage, wrong_value) = wrong_value::check(&history);
+    if let Some(wrong_value) = wrong_value {
+        confirm_suspicions(trace, &mut findings, &wrong_value);
+        findings.insert(0, wrong_value);
+        findings.sort_by_key(|finding| finding.severity);
+    }
+    Examination { findings, coverage }
+}
+
+pub fn check_run(trace: &Trace) -> Vec<Finding> {
+    examine(trace).findings
+}
+
+/// The findings that need no comparison of values, which takes longer than a first frame may.
+pub fn inspect_run(trace: &Trace) -> Vec<Finding> {
+    if let Some(crash) = crash(trace) {
+        return vec![crash];
+    }
+    let replay = Replay::at_start(trace);
+    check(&trace.function, Some(&History::of(replay.function(), trace)))
+}
+
+/// The `wrong-value` of one trial, if its sides differ.
+pub fn judge_trial(input: &Function, trace: &Trace, seed: u64, trial: &Trial) -> Option<Finding> {
+    wrong_value::finding(&History::of(input, trace), seed, trial)
+}
+
+/// The function is half rewritten, so whatever else is wrong with it means nothing.
+fn crash(trace: &Trace) -> Option<Finding> {
+    let crash = trace.crash()?;
+    Some(Finding {
+        code: Code::LlcCrash,
+        severity: Error,
+        message: Narrator::new(trace).explain(trace, crash),
+        inst: trace[crash].subject,
+        decision: Some(crash),
+        witness: None,
+    })
+}
+
+/// A suspicion becomes an error when the wrong value starts at what it suspected.
+fn confirm_suspicions(trace: &Trace, findings: &mut [Finding], wrong_value: &Finding) {
+    let origin = |finding: &Finding| finding.inst.map(|inst| trace.origin(inst));
+    for finding in findings {
+        let is_suspicion = matches!(finding.code, Code::LostSubregister | Code::ReadfirstlaneOfDivergent);
+        if is_suspicion && (origin(finding) == origin(wrong_value) || finding.decision == wrong_value.decision) {
+            finding.severity = wrong_value.severity;
+        }
+    }
 }
 
 /// The findings in MIR that the pass has been through.
@@ -199,72 +184,42 @@ pub fn check_after_only(function: &Function) -> Vec<Finding> {
 
 /// The codes that `check_after_only` cannot look for, because they need the MIR before the pass as well.
 pub fn needing_input(arch: Arch) -> Vec<&'static str> {
-    checks_for(arch)
-        .filter(|(.., method)| matches!(method, Method::Compare(_)))
-        .map(|(code, ..)| code.name())
-        .collect()
+    let comparing = checks_for(arch).filter(|(_, method)| matches!(method, Compare(..)));
+    let executing = (arch == Arch::Amdgpu).then_some(Code::WrongValue);
+    let codes = executing.into_iter().chain(comparing.map(|(code, _)| code));
+    codes.map(Code::name).collect()
 }
 
-fn checks_for(arch: Arch) -> impl Iterator<Item = (Code, Severity, Method)> {
+fn checks_for(arch: Arch) -> impl Iterator<Item = (Code, Method)> {
     CHECKS
         .into_iter()
-        .filter(move |&(code, ..)| arch == Arch::Amdgpu || code == Code::BankCopyInLoop)
+        .filter(move |&(code, _)| arch == Arch::Amdgpu || code == Code::BankCopyInLoop)
 }
 
 fn check(function: &Function, history: Option<&History>) -> Vec<Finding> {
-    let (after, mut findings) = (View::of(function), Vec::new());
-    for (code, severity, method) in checks_for(function.subtarget.arch) {
-        let faults = match method {
-            Method::Inspect(inspect) => inspect(&after, history),
-            Method::Compare(compare) => history
-                .map(|history| compare(&after, history))
-                .unwrap_or_default(),
+    let after = View::of(function);
+    let mut findings = Vec::new();
+    for (code, method) in checks_for(function.subtarget.arch) {
+        let (severity, faults) = match (method, history) {
+            (Inspect(severity, inspect), _) => (severity, inspect(&after, history)),
+            (Compare(severity, compare), Some(history)) => (severity, compare(&after, history)),
+            (Compare(..), None) => continue,
+            (Judge(judge), _) => {
+                findings.extend(judge(&after, history));
+                continue;
+            }
         };
-        let finding = |Fault {
-                           inst,
-                           message,
-                           decision,
-                       }| Finding {
-            code,
-            severity,
-            message,
-            inst: Some(inst),
-            decision,
-        };
-        findings.extend(faults.into_iter().map(finding));
+        for fault in faults {
+            findings.push(Finding {
+                code,
+                severity,
+                message: fault.message,
+                inst: Some(fault.inst),
+                decision: fault.decision,
+                witness: None,
+            });
+        }
     }
+    findings.sort_by_key(|finding| finding.severity);
     findings
-}
-
-/// `docs/findings.md` lists the fields, and programs rely on them.
-#[derive(Serialize)]
-pub struct FindingRecord {
-    code: Code,
-    severity: &'static str,
-    function: String,
-    rule: Option<&'static str>,
-    message: String,
-    instruction: Option<String>,
-    block: Option<String>,
-    decision: Option<String>,
-}
-
-pub fn finding_json(
-    function: &Function,
-    trace: Option<&Trace>,
-    finding: &Finding,
-) -> FindingRecord {
-    let block = finding.inst.and_then(|inst| function.block_of(inst));
-    FindingRecord {
-        code: finding.code,
-        severity: finding.severity.name(),
-        function: function.name.clone(),
-        rule: trace.map(|trace| trace.rule.name),
-        message: finding.message.clone(),
-        instruction: finding.inst.map(|inst| function.inst_text(inst)),
-        block: block.map(|block| function.block_name(block)),
-        decision: trace
-            .zip(finding.decision)
-            .map(|(trace, id)| trace.label(id)),
-    }
 }

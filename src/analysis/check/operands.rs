@@ -1,14 +1,18 @@
-//! `invalid-operand`: a register of the wrong class or size, or more than the constant bus carries.
+//! `invalid-operand`: a register of the wrong class or size, one that is not defined yet, or more than the constant bus carries.
 
 use super::illegal_copies::is_vector;
 use super::{Fault, History, View, constant_bus};
-use crate::mir::target::amdgpu::reg;
+use crate::mir::target::amdgpu::{op, reg};
 use crate::mir::target::{Class, Opcode, PhysReg};
-use crate::mir::{Function, InstId, Reg, RegOperand};
+use crate::mir::{Cfg, Dominators, Function, InstId, Operand, Reg, RegOperand};
+use std::cell::LazyCell;
 
 pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
+    let dominators = LazyCell::new(|| Dominators::of(after, &Cfg::of(after)));
     let fault = |inst: InstId| {
-        let message = complaint(after, inst)?;
+        let Some(message) = complaint(after, inst) else {
+            return history.and_then(|history| read_too_early(after, history, &dominators, inst));
+        };
         let is_new = |History { before, trace, .. }: &&History| {
             trace.is_inserted(inst) || complaint(before, inst).is_none()
         };
@@ -34,6 +38,8 @@ fn complaint(function: &Function, inst: InstId) -> Option<String> {
     let wrong_operand = function[inst].regs().find_map(of_operand);
     wrong_operand
         .or_else(|| unequal_copy(function, inst))
+        .or_else(|| oversized_piece(function, inst))
+        .or_else(|| vector_in_scalar_assembly(function, inst))
         .or_else(|| constant_bus::complaint(function, inst))
 }
 
@@ -109,4 +115,67 @@ fn unequal_copy(function: &Function, inst: InstId) -> Option<String> {
     let is_wrong =
         from != to && from.min(to) >= 32 && ends.iter().any(|end| is_vector(function, end.reg));
     is_wrong.then(|| format!("This copies {from} bits into a register of {to}."))
+}
+
+/// Instruction selection puts 32-bit SGPRs in 16-bit slots, since they have no halves. A VGPR has.
+fn oversized_piece(function: &Function, inst: InstId) -> Option<String> {
+    let sequence = Some(&function[inst]).filter(|inst| inst.opcode == Opcode::REG_SEQUENCE)?;
+    sequence.inputs().find_map(|(index, piece)| {
+        let slot = sequence.operands.get(index + 1)?.as_part()?;
+        let (given, wanted) = (function.named_bits(piece).len(), slot.bits().len());
+        (is_vector(function, piece.reg) && given != wanted).then(|| {
+            format!(
+                "{} has {given} bits, and fills {}, which has {wanted}. llc's verifier accepts this.",
+                function.reg_name(piece.reg),
+                slot.name()
+            )
+        })
+    })
+}
+
+/// Each group of operands follows a description of it, such as `reguse:SReg_32`.
+fn vector_in_scalar_assembly(function: &Function, inst: InstId) -> Option<String> {
+    if !function[inst].opcode.name().starts_with("INLINEASM") {
+        return None;
+    }
+    let mut wants_scalar = false;
+    for &operand in function[inst].operands.iter().skip(2) {
+        match operand {
+            Operand::Reg(given) if wants_scalar && !operand.is_implicit() && is_vector(function, given.reg) => {
+                return Some(format!(
+                    "The inline assembly has a scalar operand (\"s\"), but is given {}, which is a vector register. \
+                     A scalar instruction in it will not assemble.",
+                    function.reg_name(given.reg)
+                ));
+            }
+            Operand::Reg(_) => {}
+            _ => {
+                let description = function.operand_text(operand);
+                wants_scalar = [":SReg_", ":SGPR_"].iter().any(|class| description.contains(class));
+            }
+        }
+    }
+    None
+}
+
+/// A waterfall loop takes in the instructions of a call's sequence, even one that its own header reads.
+fn read_too_early(
+    after: &View,
+    History { trace, blame, .. }: &History,
+    dominators: &LazyCell<Dominators, impl FnOnce() -> Dominators>,
+    inst: InstId,
+) -> Option<Fault> {
+    let is_lane_read = trace.is_inserted(inst) && after[inst].opcode == op::V_READFIRSTLANE_B32;
+    let read = after[inst].reg(1).filter(|_| is_lane_read)?.reg.as_virtual()?;
+    let (reader, writer) = (after.block_of(inst)?, after.block_of(after.lists.def(read)?)?);
+    let follows = after.successors(reader).any(|next| next == writer);
+    (follows && !dominators.dominates(writer, reader)).then(|| Fault {
+        inst,
+        message: format!(
+            "{} is read here, but is not defined until {}.",
+            after.reg_name(read),
+            after.block_name(writer)
+        ),
+        decision: blame.first_editor(inst),
+    })
 }

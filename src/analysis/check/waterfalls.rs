@@ -2,6 +2,7 @@
 
 use super::bits::Bit;
 use super::{Fault, History, View};
+use crate::analysis::uniformity::Uniformity;
 use crate::mir::target::amdgpu::op;
 use crate::mir::{BlockId, InstId, Reg};
 
@@ -12,18 +13,27 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
             .preceding(back_edge)
             .filter(|&inst| !matches!(after[inst].opcode, op::COPY | op::REG_SEQUENCE));
         let wrapped = body.find_map(|inst| Some((inst, forcing_operand(after, inst, header)?)));
-        let reason = wrapped.map_or("This".to_owned(), |(inst, (index, vector))| {
-            let operand = after[inst].signature().operand_label(index);
-            format!(
-                "{} needs {operand} in SGPRs, but {} is in VGPRs. So it",
-                after.opcode_name(inst),
-                after.reg_name(vector)
-            )
-        });
-        let message = format!(
-            "{reason} runs in a waterfall loop, once for each value among the lanes and up to {} times.",
-            after.subtarget.wave_size
-        );
+        let most = after.subtarget.wave_size;
+        let message = match wrapped {
+            Some((inst, (index, vector))) => {
+                let need = format!(
+                    "{} needs {} in SGPRs, but {} is in VGPRs.",
+                    after.opcode_name(inst),
+                    after[inst].signature().operand_label(index),
+                    after.reg_name(vector)
+                );
+                match reads_only_uniform_values(after, header) {
+                    true => format!(
+                        "{need} The value is uniform, so the waterfall loop around it makes one trip and is needless: \
+                         a readfirstlane would do."
+                    ),
+                    false => format!(
+                        "{need} So it runs in a waterfall loop, once for each value among the lanes and up to {most} times."
+                    ),
+                }
+            }
+            None => format!("A waterfall loop runs here, once for each value among the lanes and up to {most} times."),
+        };
         let decision = history
             .filter(|history| history.trace.is_inserted(back_edge))
             .and_then(|history| history.blame.first_editor(back_edge));
@@ -55,10 +65,20 @@ fn forcing_operand(after: &View, inst: InstId, header: BlockId) -> Option<(usize
         )
     };
     after[inst].inputs().find_map(|(index, input)| {
+        let wanted = after.subtarget.operand_class(after[inst].opcode, index);
+        if wanted.is_some_and(|class| class.has_vectors()) {
+            return None;
+        }
         let first = Bit {
             reg: input.reg,
             offset: after.named_bits(input).start,
         };
         Some((index, after.lineage(first).find_map(lane_read)?))
     })
+}
+
+fn reads_only_uniform_values(after: &View, header: BlockId) -> bool {
+    let reads = after.insts_of(header).filter(|&inst| after[inst].opcode == op::V_READFIRSTLANE_B32);
+    let mut vectors = reads.map(|read| after[read].reg(1).and_then(|vector| vector.reg.as_virtual()));
+    vectors.all(|vector| vector.is_some_and(|vector| after.uniformity(vector) == Uniformity::Uniform))
 }

@@ -1,0 +1,119 @@
+//! Says what was run, and what could not be.
+
+use crate::analysis::count;
+use crate::exec::{Caution, End, Run, Stop};
+use crate::mir::{Function, InstId};
+use std::collections::BTreeSet;
+
+/// Completes "It stopped…".
+pub fn stop_words(function: &Function, stop: Stop, inst: InstId) -> String {
+    let Some(block) = function.insts().any(|own| own == inst).then(|| function.block_of(inst)).flatten() else {
+        return "before its first instruction".to_owned();
+    };
+    let (name, block) = (function.opcode_name(inst), function.block_name(block));
+    match stop {
+        Stop::StepLimit => format!("at the step limit, in {block}"),
+        Stop::MemoryLimit => format!("at the limit of 16 MiB written, in {block}"),
+        Stop::UndefinedCondition => format!(
+            "at {name} in {block}, whose condition is undefined or is not the same in every lane"
+        ),
+        Stop::UnknownControl => format!("at {name} in {block}, which mirstep cannot run"),
+        Stop::CutInstruction => format!("at {name} in {block}, whose operands are not all shown"),
+        Stop::Trap => format!("at the trap in {block}"),
+        Stop::NoSuccessor => format!("after {block}, where nothing says what runs next"),
+    }
+}
+
+/// A sentence for each kind of caution that the run has.
+pub fn caution_words(function: &Function, run: &Run) -> Vec<(Caution, String)> {
+    let kinds = [
+        (Caution::OpaqueInstruction, "These have no meaning in mirstep, so their results are opaque"),
+        (Caution::OpaqueCondition, "These branched on an opaque value, so the hardware may take another path"),
+        (Caution::UnknownStore, "These wrote memory in a way that mirstep cannot follow, so any word may be wrong"),
+        (Caution::OutsideBuffer, "These reached outside a buffer that was given"),
+    ];
+    let mut sentences = Vec::new();
+    for (kind, opening) in kinds {
+        let names = opcode_names(function, run, kind);
+        if !names.is_empty() {
+            sentences.push((kind, format!("{opening}: {}.", listed(&names))));
+        }
+    }
+    sentences
+}
+
+fn opcode_names(function: &Function, run: &Run, kind: Caution) -> BTreeSet<String> {
+    let own = run.cautions.iter().filter(|(caution, _)| *caution == kind);
+    own.map(|&(_, inst)| function.opcode_name(inst).to_owned()).collect()
+}
+
+fn listed(names: &BTreeSet<String>) -> String {
+    const MOST: usize = 4;
+    let shown: Vec<_> = names.iter().take(MOST).map(String::as_str).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// How far a comparison of values got.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Coverage {
+    /// Why nothing was run, if nothing was.
+    pub obstacle: Option<&'static str>,
+    pub inputs: usize,
+    /// The inputs on which both sides ran to the end.
+    pub finished: usize,
+    /// Why the first of the others stopped.
+    pub stop: Option<String>,
+    /// The opcodes that were run with no meaning.
+    pub opaque: BTreeSet<String>,
+    /// Whether any run stored, sent or returned a value.
+    pub has_effects: bool,
+    pub has_difference: bool,
+}
+
+impl Coverage {
+    pub fn not_run(obstacle: &'static str) -> Coverage {
+        Coverage {
+            obstacle: Some(obstacle),
+            ..Coverage::default()
+        }
+    }
+
+    pub fn add(&mut self, sides: [(&Function, &Run); 2]) {
+        self.inputs += 1;
+        self.finished += usize::from(sides.iter().all(|(_, run)| run.end == End::Finished));
+        for (function, run) in sides {
+            if let (End::Stopped(stop, inst), None) = (run.end, &self.stop) {
+                self.stop = Some(stop_words(function, stop, inst));
+            }
+        }
+        let (function, run) = sides[0];
+        self.opaque.extend(opcode_names(function, run, Caution::OpaqueInstruction));
+        let mut effects = run.effects.iter();
+        self.has_effects |= effects.any(|effect| effect.lanes != 0 && !effect.values.is_empty());
+    }
+
+    /// `sides` completes "Values were compared…".
+    pub fn sentence(&self, sides: &str) -> String {
+        if let Some(obstacle) = self.obstacle {
+            return format!("Values were not compared {sides}: {obstacle}.");
+        }
+        let inputs = count(self.inputs, "input");
+        let mut text = match (self.has_difference, self.has_effects) {
+            (true, _) => return format!("Values differ {sides}."),
+            (false, true) => format!("No difference in values {sides} on {inputs}."),
+            (false, false) => {
+                format!("Values were not compared {sides}: on {inputs}, nothing was stored, sent or returned.")
+            }
+        };
+        if let Some(stop) = &self.stop {
+            text += &format!(" {} did not run to the end, the first stopping {stop}.", self.inputs - self.finished);
+        }
+        if !self.opaque.is_empty() {
+            text += &format!(" Run as opaque: {}.", listed(&self.opaque));
+        }
+        text
+    }
+}
