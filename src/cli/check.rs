@@ -1,11 +1,11 @@
 use super::{FileArguments, Outcome, RuleArgument, output};
-use crate::analysis::check::{self, Finding, Severity};
-use crate::analysis::{assumptions, count};
-use crate::input::{Stage, printable};
+use crate::analysis::check::{Finding, Severity, finding_json};
+use crate::analysis::{Metadata, assumptions, count};
+use crate::driver::check::{Checked, Request, check};
+use crate::input::printable;
 use crate::mir::Function;
 use crate::passes::Trace;
 use anyhow::Result;
-use std::io::Write;
 
 /// Report what is wrong or costly after the pass
 #[derive(clap::Args)]
@@ -19,6 +19,9 @@ pub struct Check {
     /// The file is MIR after the pass: check it as it is
     #[arg(long, conflicts_with_all = ["rule", "flips"])]
     after: bool,
+    /// Also run the compiler's final code, and name the pass after which its values differ; needs llc
+    #[arg(long = "final", conflicts_with = "after")]
+    runs_final_code: bool,
     #[command(flatten)]
     rule: RuleArgument,
     #[command(flatten)]
@@ -27,111 +30,78 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> Result<Outcome> {
-        let (mut input, mut out) = (self.input.open()?, output::stdout());
-        let (mut severities, mut skipped) = (Vec::new(), Vec::new());
-        let mut report = |function: &Function, trace: Option<&Trace>, findings: Vec<Finding>| {
-            severities.extend(findings.iter().map(|finding| finding.severity));
-            match self.json {
-                true => findings.iter().try_for_each(|found| {
-                    let record = check::finding_json(function, trace, found);
-                    writeln!(out, "{}", serde_json::to_string(&record)?)
-                }),
-                false => write!(out, "{}", printable(&describe(function, trace, &findings))),
-            }
+        let mut input = self.input.open()?;
+        let request = Request {
+            rule: self.rule.rule.as_deref(),
+            is_after: self.after,
+            runs_final_code: self.runs_final_code,
         };
-        let is_output = |function| {
-            input
-                .origin(function)
-                .is_some_and(|origin| origin.piece.stage == Stage::After)
+        let all = check(&mut input, &self.input.options, &request)?;
+        let metadata = Metadata::of(&input.module.preamble);
+        let findings: Vec<_> = all.iter().flat_map(|checked| &checked.findings).collect();
+        let text = if self.json {
+            as_json(&all, &metadata)?
+        } else {
+            let functions: String = all.iter().map(|checked| describe(checked, &metadata)).collect();
+            printable(&format!("{functions}{}\n", tally(&findings))).into()
         };
-        let wants_run = self.rule.rule.is_some() || !input.settings.flips.is_empty();
-        if self.after || (!wants_run && input.module.functions.iter().all(is_output)) {
-            anyhow::ensure!(
-                input.ir.is_none(),
-                "--after needs MIR that the pass has been through, but this is LLVM IR"
-            );
-            for function in &input.module.functions {
-                // A log may hold the function both before and after the pass.
-                let logged = input
-                    .origin(function)
-                    .and_then(|origin| origin.after.as_ref());
-                let function = logged.map_or(function, |(_, after)| after);
-                skipped = check::needing_input(function.subtarget.arch);
-                report(function, None, check::check_after_only(function))?;
-            }
-        } else {
-            for trace in &input.drain_and_run(self.rule.rule.as_deref())? {
-                report(&trace.function, Some(trace), check::check_run(trace))?;
-            }
-        }
-
-        let unchecked = format!(
-            "Not checked, for want of the MIR before the pass: {}",
-            skipped.join(", ")
-        );
-        match (self.json, skipped.is_empty()) {
-            (true, true) => {}
-            (true, false) => output::to_stderr(&unchecked),
-            (false, true) => writeln!(out, "{}", tally(&severities))?,
-            (false, false) => writeln!(out, "{}\n{unchecked}", tally(&severities))?,
-        }
-        out.flush()?;
-        Ok(if severities.contains(&Severity::Error) {
-            Outcome::FoundFault
-        } else {
-            Outcome::Fine
-        })
+        let has_error = findings.iter().any(|finding| finding.severity == Severity::Error);
+        output::conclude(&text, if has_error { Outcome::FoundFault } else { Outcome::Fine })
     }
 }
 
-fn describe(function: &Function, trace: Option<&Trace>, findings: &[Finding]) -> String {
+/// Standard output has only findings, so what was checked goes to standard error.
+fn as_json(all: &[Checked], metadata: &Metadata) -> Result<String> {
+    let mut text = String::new();
+    for checked in all {
+        for finding in &checked.findings {
+            let record = finding_json(checked.function(), checked.trace(), finding, metadata);
+            text += &(serde_json::to_string(&record)? + "\n");
+        }
+        for sentence in &checked.extent {
+            output::to_stderr(&format!("{}: {sentence}", checked.function().name));
+        }
+    }
+    Ok(text)
+}
+
+fn describe(checked: &Checked, metadata: &Metadata) -> String {
+    let (function, trace) = (checked.function(), checked.trace());
     let run = trace.map_or("after the pass", |trace| trace.rule.name);
-    let mut text = format!(
-        "{} · {run} · {}\n",
-        function.name,
-        assumptions(&function.subtarget)
-    );
-    for Finding {
-        code,
-        severity,
-        message,
-        inst,
-        decision,
-    } in findings
-    {
-        let wrapping = output::prose().subsequent_indent("    ");
-        text += &format!(
-            "\n{}\n",
-            textwrap::fill(&format!("{}[{code}]: {message}", severity.name()), wrapping)
-        );
-        if let Some(inst) = *inst {
-            let place = function
-                .block_of(inst)
-                .map_or("erased".to_owned(), |block| function.block_name(block));
-            text += &format!("    {place}: {}\n", function.inst_text(inst));
-        }
-        match (trace, *decision) {
-            (Some(trace), Some(id)) => {
-                text += &format!("    caused by decision {}\n", trace.label(id))
-            }
-            (Some(_), None) => text += "    already in the input\n",
-            (None, _) => {}
-        }
+    let mut text = format!("{} · {run} · {}\n\n", function.name, assumptions(&function.subtarget));
+    for finding in &checked.findings {
+        text += &describe_finding(function, trace, finding, metadata);
+        text += "\n";
     }
-    text + if findings.is_empty() { "" } else { "\n" }
+    for sentence in &checked.extent {
+        text += &(textwrap::fill(sentence, output::prose()) + "\n");
+    }
+    text + if checked.extent.is_empty() { "" } else { "\n" }
 }
 
-fn tally(severities: &[Severity]) -> String {
-    let counted = |kind: Severity| {
-        count(
-            severities
-                .iter()
-                .filter(|&&severity| severity == kind)
-                .count(),
-            kind.name(),
-        )
+pub fn describe_finding(function: &Function, trace: Option<&Trace>, finding: &Finding, metadata: &Metadata) -> String {
+    let message = metadata.in_source_terms(&finding.message);
+    let heading = format!("{}[{}]: {message}", finding.severity.name(), finding.code);
+    let mut text = textwrap::fill(&heading, output::prose().subsequent_indent("    ")) + "\n";
+    if let Some(inst) = finding.inst {
+        let place = function.block_of(inst).map_or("erased".to_owned(), |block| function.block_name(block));
+        text += &format!("    {place}: {}\n", metadata.in_source_terms(&function.inst_text(inst)));
+    }
+    match (trace, finding.decision) {
+        (Some(trace), Some(id)) => text += &format!("    caused by decision {}\n", trace.label(id)),
+        (Some(_), None) if finding.is_in_input() => text += "    already in the input\n",
+        _ => {}
+    }
+    if let Some(command) = finding.witness.as_ref().and_then(|witness| witness.command.as_ref()) {
+        text += &format!("    repeat with: {command}\n");
+    }
+    text
+}
+
+fn tally(findings: &[&Finding]) -> String {
+    let counted = |severity: Severity| {
+        let own = findings.iter().filter(|finding| finding.severity == severity);
+        count(own.count(), severity.name())
     };
-    [Severity::Error, Severity::Warning, Severity::Note]
-        .map(counted)
-        .join(", ")
+    [Severity::Error, Severity::Warning, Severity::Note].map(counted).join(", ")
 }

@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod completions;
+mod exec;
 mod explore;
 mod export;
 mod output;
@@ -46,6 +47,7 @@ enum Command {
     Why(why::Why),
     Compare(compare::Compare),
     Check(check::Check),
+    Exec(exec::Exec),
     Verify(verify::Verify),
     Report(report::Report),
     Export(export::Export),
@@ -61,6 +63,7 @@ impl Command {
             Command::Why(command) => command.execute(),
             Command::Compare(command) => command.execute(),
             Command::Check(command) => command.execute(),
+            Command::Exec(command) => command.execute(),
             Command::Verify(command) => command.execute(),
             Command::Report(command) => command.execute(),
             Command::Export(command) => command.execute(),

@@ -27,6 +27,14 @@ pub fn deliver(path: Option<&Path>, text: &str) -> Result<()> {
     }
 }
 
+/// Prints a command's whole answer. Its outcome stands even if the reader has gone, as `head` does.
+pub fn conclude(text: &str, outcome: super::Outcome) -> Result<super::Outcome> {
+    match deliver(None, text) {
+        Err(error) if !is_closed_pipe(&error) => Err(error),
+        _ => Ok(outcome),
+    }
+}
+
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error
         .downcast_ref::<io::Error>()

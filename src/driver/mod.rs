@@ -1,7 +1,9 @@
 //! What both front ends do: open an input, run rules on it, and ask llc.
 
 mod build;
+pub mod check;
 pub mod compare;
+pub mod execute;
 mod files;
 mod open;
 mod options;

@@ -42,6 +42,8 @@ pub struct Input {
     /// Otherwise each function chooses its own.
     pub(super) asked_pass: Option<&'static Pass>,
     pub(super) contents: Contents,
+    /// The file and the options, as arguments for another command.
+    pub(super) reopening: Vec<String>,
 }
 
 impl Input {
@@ -57,8 +59,10 @@ impl Input {
         } else {
             Build::around(path)
         };
+        let reopening = options.to_reopen(path);
         let path = build.as_ref().map_or(path, |build| &build.ir).to_owned();
-        Input::read(&name_of(&path), Content::at(&path)?, build, options)
+        let input = Input::read(&name_of(&path), Content::at(&path)?, build, options)?;
+        Ok(Input { reopening, ..input })
     }
 
     pub fn from_bytes(name: &str, bytes: &[u8], options: &Options) -> Result<Input> {
@@ -180,6 +184,7 @@ impl Input {
             compilation: None,
             asked_pass,
             contents: Contents::default(),
+            reopening: Vec::new(),
         })
     }
 

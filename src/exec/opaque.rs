@@ -199,10 +199,14 @@ fn hash_of_all(lanes: u64, hashes: &[Option<u64>]) -> Option<u64> {
     all.into_iter().reduce(mix)
 }
 
-/// Inline assembly says so in its second operand.
+/// Inline assembly often claims to write memory only to keep loads and stores on their side of it.
 fn may_store(inst: &Decoder) -> bool {
-    let flags = inst.inst.operands.get(1).filter(|_| inst.name.starts_with("INLINEASM"));
-    flags.is_none_or(|&flags| inst.layout.function.operand_text(flags).contains("maystore"))
+    const STORES: [&str; 6] = ["store", "write", "atomic", "swappc", "lds", "ds_"];
+    let text = inst.inst.operands.first().filter(|_| inst.name.starts_with("INLINEASM"));
+    text.is_none_or(|&text| {
+        let text = inst.layout.function.operand_text(text).to_lowercase();
+        STORES.iter().any(|word| text.contains(word))
+    })
 }
 
 /// One name for the forms of an instruction that differ only in where the operands are.

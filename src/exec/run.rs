@@ -89,6 +89,13 @@ pub struct Step {
     pub results: Vec<(Reg, Vec<Channel>)>,
 }
 
+impl Step {
+    pub fn result(&self, reg: Reg) -> Option<&[Channel]> {
+        let (_, channels) = self.results.iter().find(|(written, _)| *written == reg)?;
+        Some(channels)
+    }
+}
+
 /// What a pointer argument points to, after the run.
 pub struct Buffer {
     pub argument: usize,
@@ -103,6 +110,17 @@ impl Run {
     /// The addresses of the words of global memory that were written, in order.
     pub fn written_addresses(&self) -> Vec<u64> {
         self.memory.written_addresses()
+    }
+
+    /// The words of global memory that were written, and that no buffer shows.
+    pub fn count_of_unshown_writes(&self) -> usize {
+        let buffers = self.buffers();
+        let is_shown = |(argument, offset): (usize, u64)| {
+            let mut own = buffers.iter().filter(|buffer| buffer.argument == argument);
+            own.any(|buffer| offset < 4 * buffer.words.len() as u64)
+        };
+        let written = self.written_addresses().into_iter();
+        written.filter(|&address| !self.locate(address).is_some_and(is_shown)).count()
     }
 
     pub fn global_word(&self, address: u64) -> Word {

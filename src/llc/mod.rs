@@ -7,11 +7,13 @@ mod flags;
 mod process;
 pub mod respell;
 mod search;
+mod stages;
 mod triton;
 
 pub use flags::Flags;
 pub use process::{Cancel, Failure};
 pub use search::{Maker, Search};
+pub use stages::{PassInstance, Start};
 
 use crate::mir::target::Llvm;
 use process::{Limits, Output};

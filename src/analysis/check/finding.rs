@@ -1,5 +1,6 @@
 //! What the checker says.
 
+use crate::analysis::Metadata;
 use crate::exec::Word;
 use crate::mir::{Function, InstId};
 use crate::passes::{DecisionId, Trace};
@@ -69,6 +70,13 @@ pub struct Finding {
     pub witness: Option<Witness>,
 }
 
+impl Finding {
+    /// For a finding of a run that no decision is blamed for: whether the input had it too.
+    pub fn is_in_input(&self) -> bool {
+        self.decision.is_none() && !matches!(self.code, Code::WrongValue | Code::LlcCrash | Code::LlcHang)
+    }
+}
+
 /// An input on which the fault shows.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Witness {
@@ -122,21 +130,22 @@ pub fn finding_json(
     function: &Function,
     trace: Option<&Trace>,
     finding: &Finding,
-    source: Option<String>,
+    metadata: &Metadata,
 ) -> FindingRecord {
     let block = finding.inst.and_then(|inst| function.block_of(inst));
+    let location = finding.inst.map(|inst| function.text(function[inst].debug_location));
     FindingRecord {
         code: finding.code,
         severity: finding.severity.name(),
         function: function.name.clone(),
         rule: trace.map(|trace| trace.rule.name),
-        message: finding.message.clone(),
+        message: metadata.in_source_terms(&finding.message),
         instruction: finding.inst.map(|inst| function.inst_text(inst)),
         block: block.map(|block| function.block_name(block)),
         decision: trace
             .zip(finding.decision)
             .map(|(trace, id)| trace.label(id)),
-        source,
+        source: location.and_then(|location| metadata.source_line(location)).map(|line| line.to_string()),
         witness: finding.witness.clone(),
     }
 }

@@ -19,7 +19,7 @@ mod vgpr_form;
 mod waterfalls;
 mod wrong_value;
 
-pub use finding::{Code, Finding, Severity, Witness, finding_json};
+pub use finding::{Code, Finding, FindingRecord, Severity, Witness, finding_json};
 
 use super::Narrator;
 use super::uniformity::{Uniformities, Uniformity};

@@ -135,7 +135,7 @@ fn witness(run: &Run, seed: u64, scalar: VReg, reader: InstId) -> Option<(u64, u
         if let Some(lane) = lanes_of(step.exec).filter(|_| step.inst == reader).find(is_stale) {
             return Some((seed, lane, [own[lane], last]));
         }
-        if let Some((_, channels)) = step.results.iter().find(|(reg, _)| *reg == scalar.into()) {
+        if let Some(channels) = step.result(scalar.into()) {
             last = channels.first()?.lane(0);
             for lane in lanes_of(step.exec) {
                 own[lane] = last;

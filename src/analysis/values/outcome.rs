@@ -21,6 +21,14 @@ pub fn first_wrong_word(before: (&Function, &Run), later: (&Function, &Run)) -> 
     in_memory(before.1, later.1).or_else(|| in_registers(before, later))
 }
 
+/// Whether `first_wrong_word` has anything to compare.
+pub fn leaves_known_value(before: (&Function, &Run), later: (&Function, &Run)) -> bool {
+    let is_known = |word: Word| !word.is_opaque && word.undefined != u32::MAX;
+    let is_stored = |at: &u64| is_known(before.1.global_word(*at)) && is_known(later.1.global_word(*at));
+    let mut returned = returned_registers(later.0, later.1).into_iter().flat_map(|(_, channels)| channels);
+    before.1.written_addresses().iter().any(is_stored) || returned.any(|channel| is_known(channel.lane(0)))
+}
+
 fn is_wrong(expected: Word, actual: Word) -> bool {
     !expected.is_opaque && !actual.is_opaque && expected.contradicts(actual)
 }

@@ -1,5 +1,6 @@
 //! Says what was run, and what could not be.
 
+use super::outcome::leaves_known_value;
 use crate::analysis::count;
 use crate::exec::{Caution, End, Run, Stop};
 use crate::mir::{Function, InstId};
@@ -95,6 +96,18 @@ impl Coverage {
         self.has_effects |= effects.any(|effect| effect.lanes != 0 && !effect.values.is_empty());
     }
 
+    /// For runs that are compared only by what they leave behind, which takes two that are exact.
+    pub fn add_outcomes(&mut self, before: (&Function, &Run), later: (&Function, &Run)) {
+        let had_effects = self.has_effects;
+        self.add([before, later]);
+        let is_comparable = before.1.is_exact() && later.1.is_exact();
+        self.has_effects = had_effects || (is_comparable && leaves_known_value(before, later));
+        if !is_comparable && before.1.end == End::Finished && later.1.end == End::Finished {
+            self.finished -= 1;
+            self.stop.get_or_insert("being exact, at a branch or a store that depends on an opaque value".to_owned());
+        }
+    }
+
     /// `sides` completes "Values were compared…".
     pub fn sentence(&self, sides: &str) -> String {
         if let Some(obstacle) = self.obstacle {
@@ -105,7 +118,7 @@ impl Coverage {
             (true, _) => return format!("Values differ {sides}."),
             (false, true) => format!("No difference in values {sides} on {inputs}."),
             (false, false) => {
-                format!("Values were not compared {sides}: on {inputs}, nothing was stored, sent or returned.")
+                format!("Values were not compared {sides}: on {inputs}, nothing that can be compared was stored, sent or returned.")
             }
         };
         if let Some(stop) = &self.stop {

@@ -22,6 +22,14 @@ impl Finisher<'_> {
         let Some(first) = traces.first() else {
             return Ok(String::new());
         };
+        let flags = self.input.compile_flags();
+        let mir = self.module_text(traces)?;
+        Ok(self.llc.finish_after(first.pass.name, &flags, &mir)?)
+    }
+
+    /// The whole module after the pass, as llc loads it.
+    pub fn module_text(&self, traces: &[&Trace]) -> Result<String> {
+        let first = traces.first().context("there is no function")?;
         let others = self.run_the_others(first, traces)?;
         let all = || traces.iter().copied().chain(&others);
         if let Some(crashed) = all().find(|trace| trace.crash().is_some()) {
@@ -31,9 +39,7 @@ impl Finisher<'_> {
                 crashed.function.name
             );
         }
-        let mir = print_module(&self.input.module, all().map(|trace| &trace.function));
-        let flags = self.input.compile_flags();
-        Ok(self.llc.finish_after(first.pass.name, &flags, &mir)?)
+        Ok(print_module(&self.input.module, all().map(|trace| &trace.function)))
     }
 
     /// llc crashes on a function that the IR defines and the MIR leaves out.
