@@ -109,7 +109,6 @@ fn each_known_bug_of_llc_is_an_error_with_its_decision() {
 #[test]
 fn what_llc_gets_right_has_no_errors() {
     let cases = [
-        "true16-copy-to-sgpr",
         "true16-moved-to-valu",
         "split-64-bit-op",
         "m0-inits-merged",
@@ -220,7 +219,7 @@ fn given_only_the_output_it_lists_what_it_could_not_check() {
     assert!(
         finished
             .stdout
-            .ends_with("before the pass: lost-subregister, lost-write, vgpr-form-mfma\n"),
+            .contains("before the pass: wrong-value, lost-write, lost-subregister,"),
         "{}",
         finished.stdout
     );

@@ -20,9 +20,9 @@ mod query;
 mod sides;
 mod source_lines;
 mod standing;
-mod webs;
 pub mod uniformity;
 pub mod values;
+mod webs;
 mod what_if;
 mod whereabouts;
 

@@ -262,7 +262,11 @@ fn origin_of_value(input: &Function, reg: VReg) -> Vec<Link> {
     };
     let cause = source.cause.words();
     if source.inst == def {
-        return vec![Link::at_line(input, def, format!("{opening} {verdict}: it {cause}."))];
+        return vec![Link::at_line(
+            input,
+            def,
+            format!("{opening} {verdict}: it {cause}."),
+        )];
     }
     let root = format!("{verdict}, since it depends on this instruction, which {cause}.");
     vec![

@@ -1,6 +1,6 @@
 use super::{FileArguments, Outcome, RuleArgument, output};
 use crate::analysis::check::{Finding, Severity, finding_json};
-use crate::analysis::{Metadata, assumptions, count};
+use crate::analysis::{Metadata, assumptions, count, readable_name};
 use crate::driver::check::{Checked, Request, check};
 use crate::input::printable;
 use crate::mir::Function;
@@ -42,11 +42,23 @@ impl Check {
         let text = if self.json {
             as_json(&all, &metadata)?
         } else {
-            let functions: String = all.iter().map(|checked| describe(checked, &metadata)).collect();
+            let functions: String = all
+                .iter()
+                .map(|checked| describe(checked, &metadata))
+                .collect();
             printable(&format!("{functions}{}\n", tally(&findings))).into()
         };
-        let has_error = findings.iter().any(|finding| finding.severity == Severity::Error);
-        output::conclude(&text, if has_error { Outcome::FoundFault } else { Outcome::Fine })
+        let has_error = findings
+            .iter()
+            .any(|finding| finding.severity == Severity::Error);
+        output::conclude(
+            &text,
+            if has_error {
+                Outcome::FoundFault
+            } else {
+                Outcome::Fine
+            },
+        )
     }
 }
 
@@ -68,7 +80,11 @@ fn as_json(all: &[Checked], metadata: &Metadata) -> Result<String> {
 fn describe(checked: &Checked, metadata: &Metadata) -> String {
     let (function, trace) = (checked.function(), checked.trace());
     let run = trace.map_or("after the pass", |trace| trace.rule.name);
-    let mut text = format!("{} · {run} · {}\n\n", function.name, assumptions(&function.subtarget));
+    let mut text = format!(
+        "{} · {run} · {}\n\n",
+        readable_name(&function.name),
+        assumptions(&function.subtarget)
+    );
     for finding in &checked.findings {
         text += &describe_finding(function, trace, finding, metadata);
         text += "\n";
@@ -79,20 +95,34 @@ fn describe(checked: &Checked, metadata: &Metadata) -> String {
     text + if checked.extent.is_empty() { "" } else { "\n" }
 }
 
-pub fn describe_finding(function: &Function, trace: Option<&Trace>, finding: &Finding, metadata: &Metadata) -> String {
+pub fn describe_finding(
+    function: &Function,
+    trace: Option<&Trace>,
+    finding: &Finding,
+    metadata: &Metadata,
+) -> String {
     let message = metadata.in_source_terms(&finding.message);
     let heading = format!("{}[{}]: {message}", finding.severity.name(), finding.code);
     let mut text = textwrap::fill(&heading, output::prose().subsequent_indent("    ")) + "\n";
     if let Some(inst) = finding.inst {
-        let place = function.block_of(inst).map_or("erased".to_owned(), |block| function.block_name(block));
-        text += &format!("    {place}: {}\n", metadata.in_source_terms(&function.inst_text(inst)));
+        let place = function
+            .block_of(inst)
+            .map_or("erased".to_owned(), |block| function.block_name(block));
+        text += &format!(
+            "    {place}: {}\n",
+            metadata.in_source_terms(&function.inst_text(inst))
+        );
     }
     match (trace, finding.decision) {
         (Some(trace), Some(id)) => text += &format!("    caused by decision {}\n", trace.label(id)),
         (Some(_), None) if finding.is_in_input() => text += "    already in the input\n",
         _ => {}
     }
-    if let Some(command) = finding.witness.as_ref().and_then(|witness| witness.command.as_ref()) {
+    if let Some(command) = finding
+        .witness
+        .as_ref()
+        .and_then(|witness| witness.command.as_ref())
+    {
         text += &format!("    repeat with: {command}\n");
     }
     text
@@ -100,8 +130,12 @@ pub fn describe_finding(function: &Function, trace: Option<&Trace>, finding: &Fi
 
 fn tally(findings: &[&Finding]) -> String {
     let counted = |severity: Severity| {
-        let own = findings.iter().filter(|finding| finding.severity == severity);
+        let own = findings
+            .iter()
+            .filter(|finding| finding.severity == severity);
         count(own.count(), severity.name())
     };
-    [Severity::Error, Severity::Warning, Severity::Note].map(counted).join(", ")
+    [Severity::Error, Severity::Warning, Severity::Note]
+        .map(counted)
+        .join(", ")
 }

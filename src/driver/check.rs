@@ -50,17 +50,28 @@ impl Checked {
 impl Input {
     /// Whether its banner says that the function is from after the pass.
     pub fn is_output(&self, function: &Function) -> bool {
-        self.origin(function).is_some_and(|origin| origin.piece.stage == Stage::After)
+        self.origin(function)
+            .is_some_and(|origin| origin.piece.stage == Stage::After)
     }
 }
 
 pub fn check(input: &mut Input, options: &Options, request: &Request) -> Result<Vec<Checked>> {
-    let wants_run = request.rule.is_some() || !input.settings.flips.is_empty() || request.runs_final_code;
-    let all_are_outputs = input.module.functions.iter().all(|function| input.is_output(function));
+    let wants_run =
+        request.rule.is_some() || !input.settings.flips.is_empty() || request.runs_final_code;
+    let all_are_outputs = input
+        .module
+        .functions
+        .iter()
+        .all(|function| input.is_output(function));
     if request.is_after || (all_are_outputs && !wants_run) {
-        ensure!(input.ir.is_none(), "--after needs MIR that the pass has been through, but this is LLVM IR");
+        ensure!(
+            input.ir.is_none(),
+            "--after needs MIR that the pass has been through, but this is LLVM IR"
+        );
         let functions = input.module.functions.iter();
-        return Ok(functions.map(|function| check_output(input, function)).collect());
+        return Ok(functions
+            .map(|function| check_output(input, function))
+            .collect());
     }
 
     let traces = input.drain_and_run(request.rule)?;
@@ -78,7 +89,8 @@ pub fn check(input: &mut Input, options: &Options, request: &Request) -> Result<
             extent.push(coverage.sentence("between the pass's input and the final code"));
             // The same fault, seen again at the end, is not a second one.
             let is_known = examination.coverage.has_difference;
-            findings.extend(finding.filter(|finding| !is_known || finding.code != Code::WrongValue));
+            findings
+                .extend(finding.filter(|finding| !is_known || finding.code != Code::WrongValue));
             findings.sort_by_key(|finding| finding.severity);
         }
         input.add_commands(&trace.function, Some(&trace), &mut findings);
@@ -93,22 +105,40 @@ pub fn check(input: &mut Input, options: &Options, request: &Request) -> Result<
 
 fn check_output(input: &Input, function: &Function) -> Checked {
     // A log may hold the function both before and after the pass.
-    let logged = input.origin(function).and_then(|origin| origin.after.as_ref());
+    let logged = input
+        .origin(function)
+        .and_then(|origin| origin.after.as_ref());
     let function = logged.map_or(function, |(_, after)| after);
     let mut findings = check::check_after_only(function);
     input.add_commands(function, None, &mut findings);
     let skipped = check::needing_input(function.subtarget.arch);
-    let unchecked = format!("Not checked, for want of the MIR before the pass: {}", skipped.join(", "));
+    let unchecked = format!(
+        "Not checked, for want of the MIR before the pass: {}",
+        skipped.join(", ")
+    );
     Checked {
         subject: Subject::Output(Box::new(function.clone())),
         findings,
-        extent: if skipped.is_empty() { Vec::new() } else { vec![unchecked] },
+        extent: if skipped.is_empty() {
+            Vec::new()
+        } else {
+            vec![unchecked]
+        },
     }
 }
 
 /// One for each trace.
-fn check_final_code(input: &Input, options: &Options, traces: &[Trace]) -> Result<Vec<(Coverage, Option<Finding>)>> {
-    let not_run = |why| traces.iter().map(|_| (Coverage::not_run(why), None)).collect::<Vec<_>>();
+fn check_final_code(
+    input: &Input,
+    options: &Options,
+    traces: &[Trace],
+) -> Result<Vec<(Coverage, Option<Finding>)>> {
+    let not_run = |why| {
+        traces
+            .iter()
+            .map(|_| (Coverage::not_run(why), None))
+            .collect::<Vec<_>>()
+    };
     let llc = input.find_llc(options)?;
     if traces.iter().any(|trace| trace.crash().is_some()) {
         return Ok(not_run("llc would not get through the pass"));

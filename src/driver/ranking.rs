@@ -1,7 +1,7 @@
 //! Which of an input's functions to look at first.
 
 use super::Input;
-use crate::analysis::check::check_run;
+use crate::analysis::check::inspect_run;
 use crate::analysis::{Standing, crossings_in_loops};
 use crate::mir::Loops;
 use rayon::prelude::*;
@@ -36,7 +36,7 @@ impl Input {
         let crossings = crossings_in_loops(&trace.function, &Loops::of(&trace.function));
         Ranked {
             place,
-            standing: Standing::of(&trace, &crossings, &check_run(&trace)),
+            standing: Standing::of(&trace, &crossings, &inspect_run(&trace)),
             edits: trace.edits.len(),
         }
     }

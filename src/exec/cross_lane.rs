@@ -54,13 +54,18 @@ impl CrossLane {
             },
             "DS_BPERMUTE_B32" => {
                 let subtarget = &inst.layout.function.subtarget;
-                let has_halves = matches!(subtarget.generation, Generation::Gfx10 | Generation::Gfx11);
+                let has_halves =
+                    matches!(subtarget.generation, Generation::Gfx10 | Generation::Gfx11);
                 CrossLane::Gather {
                     result,
                     vector: inst.named(OperandName::DATA0)?,
                     address: inst.named(OperandName::ADDR)?,
                     offset: inst.number(OperandName::OFFSET) as u32,
-                    group: if has_halves { 32 } else { subtarget.wave_size as usize },
+                    group: if has_halves {
+                        32
+                    } else {
+                        subtarget.wave_size as usize
+                    },
                 }
             }
             "V_SWAP_B32" | "V_SWAP_B16" => CrossLane::Swap([result, inst.target(1)?]),
@@ -81,7 +86,9 @@ impl CrossLane {
                 lane,
             } => {
                 let word = match chosen_lane(wave, lane) {
-                    Some((lane, is_opaque)) => wave.channel(vector, 0).lane(lane).opaque_if(is_opaque),
+                    Some((lane, is_opaque)) => {
+                        wave.channel(vector, 0).lane(lane).opaque_if(is_opaque)
+                    }
                     None => Word::UNDEFINED,
                 };
                 wave.write_channel(result, 0, Channel::Same(word));
@@ -104,7 +111,12 @@ impl CrossLane {
                 };
                 let others = wave.channel(others, 0).map(|old| old.opaque_if(is_opaque));
                 wave.write_lanes(result, 0, wave.all_lanes(), others);
-                wave.write_lanes(result, 0, 1 << lane, Channel::Same(word.opaque_if(is_opaque)));
+                wave.write_lanes(
+                    result,
+                    0,
+                    1 << lane,
+                    Channel::Same(word.opaque_if(is_opaque)),
+                );
             }
             CrossLane::Gather {
                 result,

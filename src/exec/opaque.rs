@@ -10,6 +10,7 @@ use super::run::{Caution, Role};
 use super::wave::Wave;
 use super::word::{Channel, Word, hash_text, lanes_of, mix};
 use crate::mir::Operand;
+use crate::mir::target::amdgpu::reg;
 use crate::mir::target::{Bank, OperandName, Trait};
 
 pub struct Opaque {
@@ -28,6 +29,8 @@ pub struct Inputs {
     operands: Vec<Input>,
     /// The pass may rewrite an address as other operands, so it counts as their sum.
     address: Option<FlatAddress>,
+    /// The hardware reads M0 whatever the instruction's implicit operands have been changed to.
+    m0: Option<Source>,
 }
 
 struct Input {
@@ -59,9 +62,15 @@ impl Inputs {
         let repeats_for_each_value = [Trait::IMAGE, Trait::MUBUF, Trait::MTBUF, Trait::CALL]
             .into_iter()
             .any(|family| inst.inst.is(family));
+        let reads_m0 = inst
+            .inst
+            .opcode
+            .implicit_inputs()
+            .any(|input| input == reg::M0);
         let mut operands = Vec::new();
         for (index, &operand) in inst.inst.operands.iter().enumerate() {
-            if !is_value(inst, operand) || is_address(index) {
+            if !is_value(inst, operand) || is_address(index) || (reads_m0 && operand.is_implicit())
+            {
                 continue;
             }
             let source = inst.layout.source(operand);
@@ -71,23 +80,35 @@ impl Inputs {
             let is_sgpr = place.is_some_and(|place| place.is_sgpr);
             let is_scalar_operand = match wanted {
                 Some(class) => class.is(Bank::Sgpr) && !repeats_for_each_value,
-                None => is_sgpr && (inst.inst.is(Trait::SALU) || inst.name.starts_with("INLINEASM")),
+                None => {
+                    is_sgpr && (inst.inst.is(Trait::SALU) || inst.name.starts_with("INLINEASM"))
+                }
             };
             operands.push(Input {
                 index,
                 source,
-                channels: bits.or(wanted.map(|class| class.bits())).unwrap_or(32).div_ceil(32) as usize,
+                channels: bits
+                    .or(wanted.map(|class| class.bits()))
+                    .unwrap_or(32)
+                    .div_ceil(32) as usize,
                 takes_one_value: is_scalar_operand
                     || (is_sgpr && place.is_some_and(Place::is_physical)),
             });
         }
-        Inputs { operands, address }
+        Inputs {
+            operands,
+            address,
+            m0: reads_m0.then(|| Source::Register(inst.layout.m0())),
+        }
     }
 
     pub fn read(&self, wave: &Wave) -> Vec<(Role, Vec<Channel>)> {
         let mut values = Vec::new();
         if let Some(address) = &self.address {
             values.push((Role::Address, address.read(wave).0.into()));
+        }
+        if let Some(m0) = self.m0 {
+            values.push((Role::M0, vec![Channel::Same(wave.read_one(m0, 32).word(0))]));
         }
         for input in &self.operands {
             let mut channels = wave.channels(input.source, input.channels);
@@ -107,7 +128,8 @@ fn is_value(inst: &Decoder, operand: Operand) -> bool {
     match operand {
         Operand::Reg(read) => {
             let name = read.reg.as_physical().map_or("", |reg| reg.name());
-            let is_state = operand.is_implicit() && matches!(name, "exec" | "exec_lo" | "mode" | "flat_scr");
+            let is_state =
+                operand.is_implicit() && matches!(name, "exec" | "exec_lo" | "mode" | "flat_scr");
             !read.is_def() && !is_state && name != "noreg"
         }
         Operand::Imm(_) => !inst.name.starts_with("INLINEASM"),
@@ -123,12 +145,16 @@ impl Opaque {
     pub fn decode(inst: &Decoder) -> Option<Opaque> {
         let is = |wanted| inst.inst.is(wanted) && !inst.inst.is_unknown();
         let outputs = inst.inst.outputs();
-        let results: Vec<_> = outputs.map(|(_, output)| inst.layout.target(output)).collect();
-        let steers = inst.block().is_some() || is(Trait::BRANCH) || inst.name.starts_with("S_SET_GPR_IDX");
+        let results: Vec<_> = outputs
+            .map(|(_, output)| inst.layout.target(output))
+            .collect();
+        let steers =
+            inst.block().is_some() || is(Trait::BRANCH) || inst.name.starts_with("S_SET_GPR_IDX");
         if steers || inst.name.contains("MOVREL") || results.iter().any(|result| result.is_exec()) {
             return None;
         }
-        let is_foreign = is(Trait::CALL) || inst.inst.is_unknown() || inst.name.starts_with("INLINEASM");
+        let is_foreign =
+            is(Trait::CALL) || inst.inst.is_unknown() || inst.name.starts_with("INLINEASM");
         let spoils = if is_foreign && may_store(inst) {
             vec![Space::Global, Space::Lds, Space::Scratch]
         } else if !is(Trait::STORE) || inst.name.starts_with("EXP") {
@@ -188,13 +214,19 @@ impl Opaque {
             wave.memory.spoil(space);
         }
         wave.has_unknown_float_mode |= self.sets_float_mode;
-        if self.returns { Flow::Return } else { Flow::Next }
+        if self.returns {
+            Flow::Return
+        } else {
+            Flow::Next
+        }
     }
 }
 
 /// For a scalar result. If the lanes agree, it does not depend on how many of them are active.
 fn hash_of_all(lanes: u64, hashes: &[Option<u64>]) -> Option<u64> {
-    let mut all: Vec<u64> = lanes_of(lanes).map(|lane| hashes[lane]).collect::<Option<_>>()?;
+    let mut all: Vec<u64> = lanes_of(lanes)
+        .map(|lane| hashes[lane])
+        .collect::<Option<_>>()?;
     all.dedup();
     all.into_iter().reduce(mix)
 }
@@ -202,7 +234,11 @@ fn hash_of_all(lanes: u64, hashes: &[Option<u64>]) -> Option<u64> {
 /// Inline assembly often claims to write memory only to keep loads and stores on their side of it.
 fn may_store(inst: &Decoder) -> bool {
     const STORES: [&str; 6] = ["store", "write", "atomic", "swappc", "lds", "ds_"];
-    let text = inst.inst.operands.first().filter(|_| inst.name.starts_with("INLINEASM"));
+    let text = inst
+        .inst
+        .operands
+        .first()
+        .filter(|_| inst.name.starts_with("INLINEASM"));
     text.is_none_or(|&text| {
         let text = inst.layout.function.operand_text(text).to_lowercase();
         STORES.iter().any(|word| text.contains(word))

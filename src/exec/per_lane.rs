@@ -15,7 +15,8 @@ pub fn per_lane_sgprs(function: &Function) -> Vec<bool> {
         let class = function.class(reg);
         class.is_some_and(|class| class.has_vectors() && class != class::VREG_1)
     };
-    let reads_vector = |&inst: &InstId| function[inst].inputs().any(|(_, read)| is_vector(read.reg));
+    let reads_vector =
+        |&inst: &InstId| function[inst].inputs().any(|(_, read)| is_vector(read.reg));
     let mut pending: Vec<_> = function.insts().filter(reads_vector).collect();
     let mut is_seen = vec![false; function.inst_capacity()];
     let mut marks = vec![false; function.vregs.len()];

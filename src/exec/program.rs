@@ -76,7 +76,11 @@ impl Operation {
                 .or_else(|| Access::decode(inst).map(|access| Operation::Memory(access.into())))
                 .or_else(|| Alu::decode(inst).map(Operation::Alu))
         };
-        let operation = if inst.inst.is_unknown() { None } else { known() };
+        let operation = if inst.inst.is_unknown() {
+            None
+        } else {
+            known()
+        };
         operation.unwrap_or_else(|| match Opaque::decode(inst) {
             Some(opaque) => Operation::Opaque(opaque),
             None => Operation::Control(Control::Stop(Stop::UnknownControl)),
@@ -106,7 +110,8 @@ fn has_no_meaning(inst: &Decoder) -> bool {
     let is_listed = FAMILIES
         .split_ascii_whitespace()
         .any(|start| inst.name.starts_with(start));
-    let barrier_gives_result = inst.name.starts_with("S_BARRIER") && inst.inst.outputs().count() > 0;
+    let barrier_gives_result =
+        inst.name.starts_with("S_BARRIER") && inst.inst.outputs().count() > 0;
     // A KILL of one register into another is how a copy looks once it has been coalesced.
     let is_virtual_copy = inst.inst.result().is_some_and(Reg::is_virtual);
     is_listed && !barrier_gives_result && !is_virtual_copy
@@ -255,6 +260,9 @@ impl<'a> Decoder<'a> {
     }
 
     pub fn block(&self) -> Option<BlockId> {
-        self.inst.operands.iter().find_map(|operand| operand.as_block())
+        self.inst
+            .operands
+            .iter()
+            .find_map(|operand| operand.as_block())
     }
 }

@@ -75,6 +75,7 @@ pub struct Effect {
 pub enum Role {
     Address,
     Data,
+    M0,
     /// The instruction's operand at this index.
     Operand(usize),
 }
@@ -120,7 +121,9 @@ impl Run {
             own.any(|buffer| offset < 4 * buffer.words.len() as u64)
         };
         let written = self.written_addresses().into_iter();
-        written.filter(|&address| !self.locate(address).is_some_and(is_shown)).count()
+        written
+            .filter(|&address| !self.locate(address).is_some_and(is_shown))
+            .count()
     }
 
     pub fn global_word(&self, address: u64) -> Word {
@@ -248,7 +251,9 @@ impl Runner {
     fn finish_step(&mut self, line: &Line, exec: u64) -> Result<(), Stop> {
         if self.keep == Keep::Steps {
             let results = line.results.iter().map(|&(reg, place)| {
-                let channels = self.wave.channels(Source::Register(place), place.channels());
+                let channels = self
+                    .wave
+                    .channels(Source::Register(place), place.channels());
                 (reg, channels)
             });
             self.steps.push(Step {

@@ -46,7 +46,9 @@ impl Wave {
     }
 
     pub fn channels(&self, source: Source, count: usize) -> Vec<Channel> {
-        (0..count).map(|index| self.channel(source, index)).collect()
+        (0..count)
+            .map(|index| self.channel(source, index))
+            .collect()
     }
 
     /// A source as an operand of this width.
@@ -165,11 +167,11 @@ impl Wave {
     /// Records that these lanes did something that can be seen from outside the wave.
     pub fn show(&mut self, lanes: u64, values: Vec<(Role, Vec<Channel>)>) {
         self.effects.push(Effect {
-                inst: self.inst,
-                step: self.step,
-                lanes,
-                values,
-                has_opaque_path: self.has_opaque_path,
+            inst: self.inst,
+            step: self.step,
+            lanes,
+            values,
+            has_opaque_path: self.has_opaque_path,
         });
     }
 }

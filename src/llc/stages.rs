@@ -27,17 +27,33 @@ impl PassInstance {
 }
 
 impl Llc {
-    pub fn mir_after(&self, start: &Start, flags: &Flags, pass: &PassInstance) -> Result<String, Failure> {
+    pub fn mir_after(
+        &self,
+        start: &Start,
+        flags: &Flags,
+        pass: &PassInstance,
+    ) -> Result<String, Failure> {
         let stop = format!("-stop-after={},{}", pass.name, pass.earlier_runs);
         Ok(self.run_from(start, flags, &[&stop])?.stdout)
     }
 
     /// The passes that follow `first`, up to the last. `function` names any function of the input.
-    pub fn passes_after(&self, first: &str, start: &Start, flags: &Flags, function: &str) -> Result<Vec<PassInstance>, Failure> {
+    pub fn passes_after(
+        &self,
+        first: &str,
+        start: &Start,
+        flags: &Flags,
+        function: &str,
+    ) -> Result<Vec<PassInstance>, Failure> {
         let filter = format!("-filter-print-funcs={function}");
-        let log = self.run_from(start, flags, &["-print-after-all", &filter])?.stderr;
+        let log = self
+            .run_from(start, flags, &["-print-after-all", &filter])?
+            .stderr;
         let mut passes: Vec<PassInstance> = Vec::new();
-        for banner in log.lines().filter_map(|line| line.strip_prefix("# *** IR Dump After ")) {
+        for banner in log
+            .lines()
+            .filter_map(|line| line.strip_prefix("# *** IR Dump After "))
+        {
             if let Some((_, name)) = banner.trim_end_matches(") ***:").rsplit_once('(') {
                 passes.push(PassInstance {
                     name: name.to_owned(),

@@ -6,7 +6,10 @@ use crate::mir::InstId;
 
 pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
     let fault = |inst: InstId| {
-        let mut numbers = after[inst].operands.iter().filter_map(|operand| operand.as_imm());
+        let mut numbers = after[inst]
+            .operands
+            .iter()
+            .filter_map(|operand| operand.as_imm());
         let number = numbers.find(|&number| truncates_literal(after, &after[inst], number))?;
         let message = format!(
             "{} has 32 bits for a literal, and is given {number:#x}. The object code has {:#x}, and the top half is lost.",

@@ -73,7 +73,8 @@ pub struct Finding {
 impl Finding {
     /// For a finding of a run that no decision is blamed for: whether the input had it too.
     pub fn is_in_input(&self) -> bool {
-        self.decision.is_none() && !matches!(self.code, Code::WrongValue | Code::LlcCrash | Code::LlcHang)
+        self.decision.is_none()
+            && !matches!(self.code, Code::WrongValue | Code::LlcCrash | Code::LlcHang)
     }
 }
 
@@ -133,7 +134,9 @@ pub fn finding_json(
     metadata: &Metadata,
 ) -> FindingRecord {
     let block = finding.inst.and_then(|inst| function.block_of(inst));
-    let location = finding.inst.map(|inst| function.text(function[inst].debug_location));
+    let location = finding
+        .inst
+        .map(|inst| function.text(function[inst].debug_location));
     FindingRecord {
         code: finding.code,
         severity: finding.severity.name(),
@@ -145,7 +148,9 @@ pub fn finding_json(
         decision: trace
             .zip(finding.decision)
             .map(|(trace, id)| trace.label(id)),
-        source: location.and_then(|location| metadata.source_line(location)).map(|line| line.to_string()),
+        source: location
+            .and_then(|location| metadata.source_line(location))
+            .map(|line| line.to_string()),
         witness: finding.witness.clone(),
     }
 }

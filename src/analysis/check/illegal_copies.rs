@@ -1,7 +1,7 @@
 //! `illegal-copy`: a vector value is passed to an SGPR with no instruction that picks a lane.
 
-use super::{Fault, History, View};
 use super::bits::Bit;
+use super::{Fault, History, View};
 use crate::analysis::uniformity::Uniformity;
 use crate::mir::target::Bank;
 use crate::mir::target::amdgpu::class;
@@ -45,7 +45,10 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
 
 fn why_in_vector(after: &View, source: Reg) -> Option<&'static str> {
     let is_argument = || {
-        let mut lineage = after.lineage(Bit { reg: source, offset: 0 });
+        let mut lineage = after.lineage(Bit {
+            reg: source,
+            offset: 0,
+        });
         lineage.any(|bit| !bit.reg.is_virtual() && is_vector(after, bit.reg))
     };
     match after.uniformity(source.as_virtual()?) {

@@ -4,6 +4,7 @@
 
 use super::{Fault, History, View};
 use crate::analysis::uniformity::Uniformity;
+use crate::mir::InstId;
 use crate::mir::target::amdgpu::op;
 use crate::passes::Kind;
 
@@ -11,7 +12,9 @@ pub fn check(after: &View, history: &History) -> Vec<Fault> {
     let (before, trace) = (&history.before, history.trace);
     let mut faults = Vec::new();
     for decision in trace.of_kind(Kind::Readfirstlane) {
-        let is_read = |&inst: &_| after[inst].opcode == op::V_READFIRSTLANE_B32 && after.block_of(inst).is_some();
+        let is_read = |&inst: &InstId| {
+            after[inst].opcode == op::V_READFIRSTLANE_B32 && after.block_of(inst).is_some()
+        };
         let Some(inst) = trace.inserted_by(decision).find(is_read) else {
             continue;
         };
@@ -22,7 +25,10 @@ pub fn check(after: &View, history: &History) -> Vec<Fault> {
             continue;
         };
         let copy = &before[trace.origin(inst)];
-        let named = copy.reg(1).filter(|_| copy.opcode == op::COPY).map_or(read.into(), |source| source.reg);
+        let named = copy
+            .reg(1)
+            .filter(|_| copy.opcode == op::COPY)
+            .map_or(read.into(), |source| source.reg);
         let message = format!(
             "Only the first lane of {} is kept, but the lanes may differ: it depends on `{}`, which {}. \
              Instruction selection asked for it in an SGPR, and the pass takes that as a promise that it is uniform.",

@@ -39,7 +39,9 @@ pub fn check(
         // The two lineages meet at the first register that they have in common.
         let meetings = first_bits(after, inst, CHANNEL).filter_map(|bit| {
             // What another rewritten instruction computed is judged there.
-            let mut lineage = after.lineage(bit).take_while(|bit| !is_computed_elsewhere(bit, original));
+            let mut lineage = after
+                .lineage(bit)
+                .take_while(|bit| !is_computed_elsewhere(bit, original));
             lineage.find_map(|read| {
                 Some((read, *wanted.iter().find(|wanted| wanted.reg == read.reg)?))
             })

@@ -58,7 +58,9 @@ impl<'a> View<'a> {
     }
 
     fn uniformity(&self, reg: VReg) -> Uniformity {
-        self.uniformities.get_or_init(|| Uniformities::of(self)).of_reg(reg)
+        self.uniformities
+            .get_or_init(|| Uniformities::of(self))
+            .of_reg(reg)
     }
 }
 
@@ -102,11 +104,20 @@ const CHECKS: [(Code, Method); 11] = [
     (Code::InvalidOperand, Inspect(Error, operands::check)),
     (Code::TruncatedConstant, Inspect(Error, constants::check)),
     (Code::LostWrite, Compare(Error, lost_writes::check)),
-    (Code::LostSubregister, Compare(Warning, lost_subregisters::check)),
-    (Code::ReadfirstlaneOfDivergent, Compare(Warning, lane_reads::check)),
+    (
+        Code::LostSubregister,
+        Compare(Warning, lost_subregisters::check),
+    ),
+    (
+        Code::ReadfirstlaneOfDivergent,
+        Compare(Warning, lane_reads::check),
+    ),
     (Code::BankCopyInLoop, Inspect(Warning, bank_copies::check)),
     (Code::Waterfall, Inspect(Warning, waterfalls::check)),
-    (Code::UniformWorkOnValu, Compare(Warning, uniform_work::check)),
+    (
+        Code::UniformWorkOnValu,
+        Compare(Warning, uniform_work::check),
+    ),
     (Code::VgprFormMfma, Compare(Note, vgpr_form::check)),
 ];
 
@@ -129,7 +140,7 @@ pub fn examine(trace: &Trace) -> Examination {
     let (coverage, wrong_value) = wrong_value::check(&history);
     if let Some(wrong_value) = wrong_value {
         confirm_suspicions(trace, &mut findings, &wrong_value);
-        findings.insert(0, wrong_value);
+        findings.push(wrong_value);
         findings.sort_by_key(|finding| finding.severity);
     }
     Examination { findings, coverage }
@@ -145,7 +156,10 @@ pub fn inspect_run(trace: &Trace) -> Vec<Finding> {
         return vec![crash];
     }
     let replay = Replay::at_start(trace);
-    check(&trace.function, Some(&History::of(replay.function(), trace)))
+    check(
+        &trace.function,
+        Some(&History::of(replay.function(), trace)),
+    )
 }
 
 /// The `wrong-value` of one trial, if its sides differ.
@@ -170,8 +184,13 @@ fn crash(trace: &Trace) -> Option<Finding> {
 fn confirm_suspicions(trace: &Trace, findings: &mut [Finding], wrong_value: &Finding) {
     let origin = |finding: &Finding| finding.inst.map(|inst| trace.origin(inst));
     for finding in findings {
-        let is_suspicion = matches!(finding.code, Code::LostSubregister | Code::ReadfirstlaneOfDivergent);
-        if is_suspicion && (origin(finding) == origin(wrong_value) || finding.decision == wrong_value.decision) {
+        let is_suspicion = matches!(
+            finding.code,
+            Code::LostSubregister | Code::ReadfirstlaneOfDivergent
+        );
+        if is_suspicion
+            && (origin(finding) == origin(wrong_value) || finding.decision == wrong_value.decision)
+        {
             finding.severity = wrong_value.severity;
         }
     }

@@ -141,7 +141,9 @@ fn vector_in_scalar_assembly(function: &Function, inst: InstId) -> Option<String
     let mut wants_scalar = false;
     for &operand in function[inst].operands.iter().skip(2) {
         match operand {
-            Operand::Reg(given) if wants_scalar && !operand.is_implicit() && is_vector(function, given.reg) => {
+            Operand::Reg(given)
+                if wants_scalar && !operand.is_implicit() && is_vector(function, given.reg) =>
+            {
                 return Some(format!(
                     "The inline assembly has a scalar operand (\"s\"), but is given {}, which is a vector register. \
                      A scalar instruction in it will not assemble.",
@@ -151,7 +153,9 @@ fn vector_in_scalar_assembly(function: &Function, inst: InstId) -> Option<String
             Operand::Reg(_) => {}
             _ => {
                 let description = function.operand_text(operand);
-                wants_scalar = [":SReg_", ":SGPR_"].iter().any(|class| description.contains(class));
+                wants_scalar = [":SReg_", ":SGPR_"]
+                    .iter()
+                    .any(|class| description.contains(class));
             }
         }
     }
@@ -166,8 +170,15 @@ fn read_too_early(
     inst: InstId,
 ) -> Option<Fault> {
     let is_lane_read = trace.is_inserted(inst) && after[inst].opcode == op::V_READFIRSTLANE_B32;
-    let read = after[inst].reg(1).filter(|_| is_lane_read)?.reg.as_virtual()?;
-    let (reader, writer) = (after.block_of(inst)?, after.block_of(after.lists.def(read)?)?);
+    let read = after[inst]
+        .reg(1)
+        .filter(|_| is_lane_read)?
+        .reg
+        .as_virtual()?;
+    let (reader, writer) = (
+        after.block_of(inst)?,
+        after.block_of(after.lists.def(read)?)?,
+    );
     let follows = after.successors(reader).any(|next| next == writer);
     (follows && !dominators.dominates(writer, reader)).then(|| Fault {
         inst,

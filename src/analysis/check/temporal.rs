@@ -17,7 +17,10 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Finding> {
     let control = Control::of(after, &after.lists, &after.loops);
     let mut reported = FxHashSet::default();
     let mut findings = Vec::new();
-    for phi in after.insts().filter(|&inst| after[inst].opcode == Opcode::PHI) {
+    for phi in after
+        .insts()
+        .filter(|&inst| after[inst].opcode == Opcode::PHI)
+    {
         if let Some((scalar, finding)) = at_phi(after, &control, history, phi) {
             reported.insert(scalar);
             findings.push(finding);
@@ -31,7 +34,9 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Finding> {
                 && !is_lane_mask(after, &after.lists, scalar)
                 && reported.insert(scalar)
             {
-                let witness = runs.iter().find_map(|(seed, run)| witness(run, *seed, scalar, inst));
+                let witness = runs
+                    .iter()
+                    .find_map(|(seed, run)| witness(run, *seed, scalar, inst));
                 findings.push(at_use(after, history, inst, (scalar, header), witness));
             }
         }
@@ -42,8 +47,11 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Finding> {
 /// A copy from one SGPR to another is judged at whatever reads it.
 fn reads_values(after: &View, inst: InstId) -> bool {
     let inst = &after[inst];
-    let gives_scalar = inst.result().is_some_and(|result| result.is_virtual() && after.is_in(result, Bank::Sgpr));
-    let only_passes_on = inst.opcode == Opcode::PHI || (inst.opcode == Opcode::COPY && gives_scalar);
+    let gives_scalar = inst
+        .result()
+        .is_some_and(|result| result.is_virtual() && after.is_in(result, Bank::Sgpr));
+    let only_passes_on =
+        inst.opcode == Opcode::PHI || (inst.opcode == Opcode::COPY && gives_scalar);
     !only_passes_on && !inst.opcode.is_debug() && !inst.opcode.name().starts_with("SI_END_CF")
 }
 
@@ -56,8 +64,15 @@ fn opening(after: &View, (scalar, header): (VReg, BlockId)) -> String {
 }
 
 /// A vector PHI says that instruction selection wanted each lane's own value.
-fn at_phi(after: &View, control: &Control, history: Option<&History>, phi: InstId) -> Option<(VReg, Finding)> {
-    let result = after[phi].result().filter(|&result| is_vector(after, result))?;
+fn at_phi(
+    after: &View,
+    control: &Control,
+    history: Option<&History>,
+    phi: InstId,
+) -> Option<(VReg, Finding)> {
+    let result = after[phi]
+        .result()
+        .filter(|&result| is_vector(after, result))?;
     let block = after.block_of(phi)?;
     let mut inputs = after[phi].phi_inputs();
     let stale = inputs.find_map(|(_, input, _)| stale_scalar(after, control, input.reg, block))?;
@@ -85,7 +100,9 @@ fn at_use(
     witness: Option<(u64, usize, [Word; 2])>,
 ) -> Finding {
     let evidence = match witness {
-        Some((_, lane, [own, last])) => format!("Lane {lane} left the loop with {own}, and reads {last}."),
+        Some((_, lane, [own, last])) => {
+            format!("Lane {lane} left the loop with {own}, and reads {last}.")
+        }
         None => "No run showed a lane that left with another.".to_owned(),
     };
     let was_so = |history: &&History| {
@@ -106,7 +123,9 @@ fn at_use(
             after.opcode_name(inst)
         ),
         inst: Some(inst),
-        decision: history.filter(|history| !was_so(history)).and_then(|history| history.blame.last_judge(inst)),
+        decision: history
+            .filter(|history| !was_so(history))
+            .and_then(|history| history.blame.last_judge(inst)),
         witness: witness.map(|(seed, lane, values)| Witness {
             register: Some(after.reg_name(stale.0)),
             ..Witness::new(seed, lane, Some(values))
@@ -120,7 +139,10 @@ fn seeded_runs(after: &View) -> Vec<(u64, Run)> {
     }
     let program = Program::new(after, Semantics::Hardware);
     let run = |seed| {
-        let run = program.run(&Launch::seeded(seed, values::step_limit(after)), Keep::Steps);
+        let run = program.run(
+            &Launch::seeded(seed, values::step_limit(after)),
+            Keep::Steps,
+        );
         Some((seed, run.ok().filter(|run| !run.has_opaque_path())?))
     };
     values::SEEDS.filter_map(run).collect()
@@ -132,7 +154,10 @@ fn witness(run: &Run, seed: u64, scalar: VReg, reader: InstId) -> Option<(u64, u
     let mut last = Word::UNDEFINED;
     for step in &run.steps {
         let is_stale = |&lane: &usize| !last.is_opaque && own[lane].contradicts(last);
-        if let Some(lane) = lanes_of(step.exec).filter(|_| step.inst == reader).find(is_stale) {
+        if let Some(lane) = lanes_of(step.exec)
+            .filter(|_| step.inst == reader)
+            .find(is_stale)
+        {
             return Some((seed, lane, [own[lane], last]));
         }
         if let Some(channels) = step.result(scalar.into()) {

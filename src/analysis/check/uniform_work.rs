@@ -18,20 +18,28 @@ pub fn check(after: &View, history: &History) -> Vec<Fault> {
             continue;
         }
         let result = after[inst].result().and_then(|result| result.as_virtual());
-        let is_uniform = result.is_some_and(|result| after.uniformity(result) == Uniformity::Uniform);
-        let is_move = after[inst].is(Trait::MOVE_IMMEDIATE) || after.opcode_name(inst).contains("READFIRSTLANE");
+        let is_uniform =
+            result.is_some_and(|result| after.uniformity(result) == Uniformity::Uniform);
+        let is_move = after[inst].is(Trait::MOVE_IMMEDIATE)
+            || after.opcode_name(inst).contains("READFIRSTLANE");
         let is_score = |&id: &DecisionId| trace[id].facts.kind() == Kind::Score;
         let editor = history.blame.first_editor(inst);
         if let Some(editor) = editor.filter(|_| is_uniform && !is_move) {
             let verdict = trace.causes(editor).find(is_score);
-            groups.entry(verdict.unwrap_or(trace.outermost(editor))).or_default().push(inst);
+            groups
+                .entry(verdict.unwrap_or(trace.outermost(editor)))
+                .or_default()
+                .push(inst);
         }
     }
     let fault = |(decision, moved): (DecisionId, Vec<InstId>)| {
         let has_location = |inst: &&InstId| !after[**inst].debug_location.is_empty();
         let &inst = moved.iter().find(has_location).or(moved.first())?;
         let start = trace[decision].facts.value_read().map(|value| {
-            format!(" They went there because they depend on {}, which is in a vector register.", after.reg_name(value))
+            format!(
+                " They went there because they depend on {}, which is in a vector register.",
+                after.reg_name(value)
+            )
         });
         let message = format!(
             "A loop has {} on the VALU for values that are uniform, and were scalar in the input.{}",

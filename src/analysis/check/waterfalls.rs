@@ -32,7 +32,9 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
                     ),
                 }
             }
-            None => format!("A waterfall loop runs here, once for each value among the lanes and up to {most} times."),
+            None => format!(
+                "A waterfall loop runs here, once for each value among the lanes and up to {most} times."
+            ),
         };
         let decision = history
             .filter(|history| history.trace.is_inserted(back_edge))
@@ -78,7 +80,14 @@ fn forcing_operand(after: &View, inst: InstId, header: BlockId) -> Option<(usize
 }
 
 fn reads_only_uniform_values(after: &View, header: BlockId) -> bool {
-    let reads = after.insts_of(header).filter(|&inst| after[inst].opcode == op::V_READFIRSTLANE_B32);
-    let mut vectors = reads.map(|read| after[read].reg(1).and_then(|vector| vector.reg.as_virtual()));
-    vectors.all(|vector| vector.is_some_and(|vector| after.uniformity(vector) == Uniformity::Uniform))
+    let reads = after
+        .insts_of(header)
+        .filter(|&inst| after[inst].opcode == op::V_READFIRSTLANE_B32);
+    let mut vectors = reads.map(|read| {
+        after[read]
+            .reg(1)
+            .and_then(|vector| vector.reg.as_virtual())
+    });
+    vectors
+        .all(|vector| vector.is_some_and(|vector| after.uniformity(vector) == Uniformity::Uniform))
 }

@@ -8,22 +8,35 @@ use crate::passes::{DecisionId, Trace};
 
 pub fn check(history: &History) -> (Coverage, Option<Finding>) {
     let (input, trace) = (history.before.function, history.trace);
-    let obstacle = values::obstacle(input).or(trace.edits.is_empty().then_some("the pass changed nothing"));
+    let obstacle =
+        values::obstacle(input).or(trace.edits.is_empty().then_some("the pass changed nothing"));
     if let Some(obstacle) = obstacle {
         return (Coverage::not_run(obstacle), None);
     }
     let (coverage, found) = Sides::of(input, trace).search();
-    (coverage, found.and_then(|(seed, trial)| finding(history, seed, &trial)))
+    (
+        coverage,
+        found.and_then(|(seed, trial)| finding(history, seed, &trial)),
+    )
 }
 
 pub fn finding(history: &History, seed: u64, trial: &Trial) -> Option<Finding> {
     let (input, trace) = (history.before.function, history.trace);
     let difference = trial.difference?;
-    let mut message = format!("In lane {}, {}.", difference.lane, symptom(input, trace, difference));
+    let mut message = format!(
+        "In lane {}, {}.",
+        difference.lane,
+        symptom(input, trace, difference)
+    );
     if let Some(root) = trial.root {
         message += &format!(" {}", first_wrong_result(input, root));
     }
-    let is_opaque = |root: Root| trial.after.cautions.contains(&(Caution::OpaqueInstruction, root.inst));
+    let is_opaque = |root: Root| {
+        trial
+            .after
+            .cautions
+            .contains(&(Caution::OpaqueInstruction, root.inst))
+    };
     let doubt = if difference.has_opaque_path {
         Some("The run came here by a branch on an opaque value, so the hardware may not.")
     } else if trial.root.is_some_and(is_opaque) {
@@ -35,12 +48,18 @@ pub fn finding(history: &History, seed: u64, trial: &Trial) -> Option<Finding> {
 
     let seen_at = difference.after.or(difference.before).map(|(inst, _)| inst);
     let values = match difference.mismatch {
-        Mismatch::Value { expected, actual, .. } => Some([expected, actual]),
+        Mismatch::Value {
+            expected, actual, ..
+        } => Some([expected, actual]),
         Mismatch::Path => trial.root.map(|root| [root.expected, root.actual]),
     };
     Some(Finding {
         code: Code::WrongValue,
-        severity: if doubt.is_some() { Severity::Warning } else { Severity::Error },
+        severity: if doubt.is_some() {
+            Severity::Warning
+        } else {
+            Severity::Error
+        },
         message,
         inst: trial.root.map(|root| root.inst).or(seen_at),
         decision: culprit(history, trial.root, difference),
@@ -51,27 +70,43 @@ pub fn finding(history: &History, seed: u64, trial: &Trial) -> Option<Finding> {
 fn symptom(input: &Function, trace: &Trace, difference: Difference) -> String {
     let after = &trace.function;
     let place = |function: &Function, inst: InstId| {
-        let block = function.block_of(inst).map(|block| function.block_name(block));
-        format!("{} in {}", function.opcode_name(inst), block.unwrap_or_default())
+        let block = function
+            .block_of(inst)
+            .map(|block| function.block_name(block));
+        format!(
+            "{} in {}",
+            function.opcode_name(inst),
+            block.unwrap_or_default()
+        )
     };
     let old = difference.before.map(|(inst, _)| place(input, inst));
     let Some((inst, _)) = difference.after else {
         return format!("{} no longer takes effect", old.unwrap_or_default());
     };
     let new = place(after, inst);
-    let Mismatch::Value { role, channel, expected, actual } = difference.mismatch else {
+    let Mismatch::Value {
+        role,
+        channel,
+        expected,
+        actual,
+    } = difference.mismatch
+    else {
         let old = old.unwrap_or_else(|| "nothing more".to_owned());
         return format!("{new} takes effect where {old} did before the pass");
     };
     let what = match role {
         Role::Address => "its address".to_owned(),
+        Role::M0 => "$m0".to_owned(),
         Role::Data => "its data".to_owned(),
         Role::Operand(index) => match after[inst].reg(index) {
             Some(operand) => after.reg_name(operand.reg),
             None => format!("operand {index}"),
         },
     };
-    format!("{new} gets {actual} in {}, where before the pass it got {expected}", word_of(channel, &what))
+    format!(
+        "{new} gets {actual} in {}, where before the pass it got {expected}",
+        word_of(channel, &what)
+    )
 }
 
 fn first_wrong_result(input: &Function, root: Root) -> String {
@@ -80,7 +115,10 @@ fn first_wrong_result(input: &Function, root: Root) -> String {
         earlier => format!(" on trip {}", earlier + 1),
     };
     let what = word_of(root.channel, &input.reg_name(root.reg));
-    format!("The first result that differs is {what}{trip}: {} for {}.", root.actual, root.expected)
+    format!(
+        "The first result that differs is {what}{trip}: {} for {}.",
+        root.actual, root.expected
+    )
 }
 
 fn word_of(channel: usize, what: &str) -> String {
@@ -92,21 +130,33 @@ fn word_of(channel: usize, what: &str) -> String {
 
 /// The decision that made the wrong instruction. Failing that, the one that took away what fed it.
 fn culprit(history: &History, root: Option<Root>, difference: Difference) -> Option<DecisionId> {
-    let History { before, trace, blame } = history;
+    let History {
+        before,
+        trace,
+        blame,
+    } = history;
     if let Some(root) = root.filter(|root| blame.is_edited(root.inst)) {
         let editor = blame.first_editor(root.inst);
         return editor.map(|id| outermost_about(trace, id));
     }
-    let end = root.map(|root| root.original).or(difference.before.map(|(inst, _)| inst))?;
+    let end = root
+        .map(|root| root.original)
+        .or(difference.before.map(|(inst, _)| inst))?;
     let order = before.listing_order();
-    let edited = values::slice(before, end).into_iter().filter(|&inst| blame.is_edited(inst));
+    let edited = values::slice(before, end)
+        .into_iter()
+        .filter(|&inst| blame.is_edited(inst));
     let nearest = edited.max_by_key(|inst| order[inst.index()]);
-    blame.first_editor(nearest.unwrap_or(end)).or_else(|| blame.last_judge(end))
+    blame
+        .first_editor(nearest.unwrap_or(end))
+        .or_else(|| blame.last_judge(end))
 }
 
 /// A lowering has sub-steps for the instructions that it makes, but users know it by its subject.
 fn outermost_about(trace: &Trace, id: DecisionId) -> DecisionId {
     let origin = |id: DecisionId| trace[id].subject.map(|inst| trace.origin(inst));
-    let same = trace.ancestry(id).take_while(|&outer| origin(outer) == origin(id));
+    let same = trace
+        .ancestry(id)
+        .take_while(|&outer| origin(outer) == origin(id));
     same.last().unwrap_or(id)
 }

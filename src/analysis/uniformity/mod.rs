@@ -87,7 +87,9 @@ impl Uniformities {
         let lists = DefUse::of(function);
         let loops = Loops::of(function);
         let starts = sources::find(function, &lists, &Control::of(function, &lists, &loops));
-        let (unknown, divergent) = starts.into_iter().partition(|start| start.cause.is_unknown());
+        let (unknown, divergent) = starts
+            .into_iter()
+            .partition(|start| start.cause.is_unknown());
         let mut found = Uniformities(vec![None; function.vregs.len()]);
         found.spread(function, &lists, divergent);
         found.spread(function, &lists, unknown);
@@ -127,7 +129,11 @@ impl Uniformities {
                 };
                 let is_mask = form == Form::Mask || makes_mask(function, inst, output.reg);
                 for at in readers {
-                    let form = if is_mask { use_of_mask(function, at) } else { Some(Form::Values) };
+                    let form = if is_mask {
+                        use_of_mask(function, at)
+                    } else {
+                        Some(Form::Values)
+                    };
                     pending.extend(form.map(|form| (at.inst, form, source)));
                 }
             }
@@ -137,8 +143,10 @@ impl Uniformities {
 
 fn reads_one_lane(function: &Function, inst: InstId) -> bool {
     let name = function.opcode_name(inst);
-    matches!(function[inst].opcode, op::V_READFIRSTLANE_B32 | op::V_READLANE_B32)
-        || name.starts_with("WAVE_REDUCE")
+    matches!(
+        function[inst].opcode,
+        op::V_READFIRSTLANE_B32 | op::V_READLANE_B32
+    ) || name.starts_with("WAVE_REDUCE")
 }
 
 fn makes_mask(function: &Function, inst: InstId, result: Reg) -> bool {
@@ -147,19 +155,31 @@ fn makes_mask(function: &Function, inst: InstId, result: Reg) -> bool {
     let copies_booleans = function[inst]
         .inputs()
         .any(|(_, input)| function.class(input.reg) == Some(class::VREG_1));
-    function.is_in(result, Bank::Sgpr) && (is_vector_test || copies_booleans || name.starts_with("SI_"))
+    function.is_in(result, Bank::Sgpr)
+        && (is_vector_test || copies_booleans || name.starts_with("SI_"))
 }
 
 /// What an instruction makes of a mask whose bits differ. `None` if it takes it as a number.
 fn use_of_mask(function: &Function, at: Mention) -> Option<Form> {
     const LOGIC: [&str; 10] = [
-        "S_AND", "S_OR", "S_XOR", "S_NAND", "S_NOR", "S_XNOR", "S_NOT", "S_MOV", "S_CSELECT", "SI_",
+        "S_AND",
+        "S_OR",
+        "S_XOR",
+        "S_NAND",
+        "S_NOR",
+        "S_XNOR",
+        "S_NOT",
+        "S_MOV",
+        "S_CSELECT",
+        "SI_",
     ];
     let inst = &function[at.inst];
     let name = function.opcode_name(at.inst);
     let result = inst.result();
     let takes_condition = name.contains("CNDMASK")
-        || ["V_ADDC", "V_SUBB", "S_ADD_CO", "S_SUB_CO", "V_DIV_FMAS"].iter().any(|start| name.starts_with(start));
+        || ["V_ADDC", "V_SUBB", "S_ADD_CO", "S_SUB_CO", "V_DIV_FMAS"]
+            .iter()
+            .any(|start| name.starts_with(start));
     let is_data = [OperandName::SRC0, OperandName::SRC1]
         .into_iter()
         .any(|data| inst.named(data) == Some(inst.operands[at.index()]));
@@ -169,7 +189,9 @@ fn use_of_mask(function: &Function, at: Mention) -> Option<Form> {
     if makes_booleans || (takes_condition && !is_data) {
         Some(Form::Values)
     } else if inst.opcode.takes_any_bank() || LOGIC.iter().any(|start| name.starts_with(start)) {
-        result.filter(|&result| function.is_in(result, Bank::Sgpr)).map(|_| Form::Mask)
+        result
+            .filter(|&result| function.is_in(result, Bank::Sgpr))
+            .map(|_| Form::Mask)
     } else {
         None
     }
@@ -182,7 +204,9 @@ fn physical_readers(function: &Function, writer: InstId, written: Reg) -> Vec<Me
     };
     let mut readers = Vec::new();
     for later in function.following(writer) {
-        let reads = function[later].inputs().filter(|(_, input)| input.reg.overlaps(flag));
+        let reads = function[later]
+            .inputs()
+            .filter(|(_, input)| input.reg.overlaps(flag));
         readers.extend(reads.map(|(index, _)| Mention::new(later, index)));
         if function[later].clobbers(flag) {
             break;
@@ -272,7 +296,10 @@ body: |
     #[test]
     fn an_unknown_opcode_is_neither_uniform_nor_divergent() {
         let text = BRANCH.replace("V_MOV_B32_e32 2,", "V_NEW_B32 %1,");
-        assert_eq!(source(&text, "%8"), Some(("%8".to_owned(), Cause::UnknownInstruction)));
+        assert_eq!(
+            source(&text, "%8"),
+            Some(("%8".to_owned(), Cause::UnknownInstruction))
+        );
         // What is divergent whatever the unknown instruction gives is still called so.
         assert_eq!(source(&text, "%9"), Some(("%9".to_owned(), Cause::Join)));
     }
@@ -280,7 +307,10 @@ body: |
     #[test]
     fn a_load_that_adds_the_lane_number_is_divergent() {
         let text = BRANCH.replace("V_MOV_B32_e32 2,", "DS_READ_ADDTID_B32 0, 0, implicit $m0,");
-        assert_eq!(source(&text, "%8"), Some(("%8".to_owned(), Cause::LaneMemory)));
+        assert_eq!(
+            source(&text, "%8"),
+            Some(("%8".to_owned(), Cause::LaneMemory))
+        );
     }
 
     #[test]

@@ -29,13 +29,20 @@ pub fn find(function: &Function, lists: &DefUse, control: &Control) -> Vec<Sourc
         control,
         uniform_arguments: numbers.map(|number| format!("vgpr{number}")).collect(),
     };
-    let source = |inst| Some(Source { inst, cause: finder.cause(inst)? });
+    let source = |inst| {
+        Some(Source {
+            inst,
+            cause: finder.cause(inst)?,
+        })
+    };
     function.insts().filter_map(source).collect()
 }
 
 impl Finder<'_> {
     fn is_vector(&self, reg: Reg) -> bool {
-        self.function.class(reg).is_some_and(|class| class.has_vectors())
+        self.function
+            .class(reg)
+            .is_some_and(|class| class.has_vectors())
     }
 
     fn cause(&self, id: InstId) -> Option<Cause> {
@@ -55,15 +62,18 @@ impl Finder<'_> {
             return self.joins_lanes(id).then_some(Cause::Join);
         }
         let is_matrix = inst.is(Trait::WMMA) || (inst.is(Trait::MAI) && !name.contains("ACCVGPR"));
-        let may_be_private = function.text(inst.memory).contains("addrspace 5")
-            || (inst.is(Trait::FLAT) && !inst.is(Trait::SEGMENT));
+        let memory = function.text(inst.memory);
+        let is_generic =
+            inst.is(Trait::FLAT) && !inst.is(Trait::SEGMENT) && !memory.contains("addrspace");
+        let may_be_private = is_generic || memory.contains("addrspace 5");
         let is_atomic = inst.is(Trait::STORE) && !matches!(name, "DS_APPEND" | "DS_CONSUME");
         if name.starts_with("INLINEASM") {
             Some(Cause::OtherCode)
         } else if is_matrix || is_among(LANE_OPERATIONS) {
             Some(Cause::LaneOperation)
         } else {
-            let is_lane_memory = inst.is(Trait::LOAD) && (is_atomic || may_be_private || is_among(LANE_ADDRESSED));
+            let is_lane_memory =
+                inst.is(Trait::LOAD) && (is_atomic || may_be_private || is_among(LANE_ADDRESSED));
             is_lane_memory.then_some(Cause::LaneMemory)
         }
     }
@@ -72,18 +82,23 @@ impl Finder<'_> {
         let (function, inst) = (self.function, &self.function[id]);
         let block = function.block_of(id)?;
         let gives_vector = inst.outputs().any(|(_, output)| self.is_vector(output.reg));
-        let mut inputs = inst.inputs().filter(|(_, input)| !input.has(RegFlags::UNDEF));
+        let mut inputs = inst
+            .inputs()
+            .filter(|(_, input)| !input.has(RegFlags::UNDEF));
         inputs.find_map(|(_, input)| match input.reg {
             Reg::Physical(reg) if self.is_vector(input.reg) => self.physical_cause(id, block, reg),
             Reg::Physical(_) => None,
             Reg::Virtual(reg) => {
                 // An SGPR holds only the last trip's value, unless a PHI copies it on each trip.
-                let is_kept_by_lane = self.is_vector(input.reg) || (gives_vector && inst.opcode == op::PHI);
-                let is_missing = function.gaps.undefined.contains(&reg) || self.lists.def(reg).is_none();
+                let is_kept_by_lane =
+                    self.is_vector(input.reg) || (gives_vector && inst.opcode == op::PHI);
+                let is_missing =
+                    function.gaps.undefined.contains(&reg) || self.lists.def(reg).is_none();
                 if is_missing && self.is_vector(input.reg) {
                     Some(Cause::MissingDefinition)
                 } else {
-                    let is_after_loop = is_kept_by_lane && self.control.loop_left_behind(reg, block).is_some();
+                    let is_after_loop =
+                        is_kept_by_lane && self.control.loop_left_behind(reg, block).is_some();
                     is_after_loop.then_some(Cause::LoopExit)
                 }
             }
@@ -96,7 +111,10 @@ impl Finder<'_> {
         if function[reader].is(Trait::CALL) || function[reader].is(Trait::RETURN) {
             return None;
         }
-        if function.preceding(reader).any(|earlier| function[earlier].writes(reg)) {
+        if function
+            .preceding(reader)
+            .any(|earlier| function[earlier].writes(reg))
+        {
             return Some(Cause::OtherCode);
         }
         let is_inreg = function.layout.first() == Some(&block)
@@ -112,7 +130,9 @@ impl Finder<'_> {
             def.is_none_or(|def| function[def].opcode != op::IMPLICIT_DEF)
         };
         let inputs = function[phi].phi_inputs().map(|(_, input, _)| input.reg);
-        function.block_of(phi).is_some_and(|block| self.control.is_join(block))
+        function
+            .block_of(phi)
+            .is_some_and(|block| self.control.is_join(block))
             && inputs.filter(is_defined).collect::<FxHashSet<_>>().len() > 1
     }
 }

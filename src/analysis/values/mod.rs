@@ -9,7 +9,7 @@ mod root;
 mod words;
 
 pub use effects::{Difference, Mismatch};
-pub use outcome::{WrongWord, first_wrong_word, returned_registers};
+pub use outcome::{WrongWord, first_changed_register, first_wrong_word, returned_registers};
 pub use root::{Counterparts, Root, slice};
 pub use words::{Coverage, caution_words, stop_words};
 
@@ -71,7 +71,8 @@ impl<'a> Sides<'a> {
         let before = self.before.run(launch, keep)?;
         let after = self.after.run(launch, keep)?;
         let difference = effects::first_difference(self.trace, &before, &after);
-        let root = difference.and_then(|difference| root::find(self, [&before, &after], difference));
+        let root =
+            difference.and_then(|difference| root::find(self, [&before, &after], difference));
         Ok(Trial {
             before,
             after,
@@ -88,7 +89,10 @@ impl<'a> Sides<'a> {
             let Ok(trial) = self.run(&launch, Keep::Effects) else {
                 continue;
             };
-            coverage.add([(self.input, &trial.before), (&self.trace.function, &trial.after)]);
+            coverage.add([
+                (self.input, &trial.before),
+                (&self.trace.function, &trial.after),
+            ]);
             if trial.difference.is_some() {
                 coverage.has_difference = true;
                 let trial = self.run(&launch, Keep::Steps).ok();

@@ -9,10 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Root {
-    /// The instruction of the input, the register that it writes, and its step.
+    /// The instruction of the input, and the register that it writes.
     pub original: InstId,
     pub reg: VReg,
-    pub step: usize,
     /// The instruction that took its place.
     pub inst: InstId,
     /// Which 32 bits of the register, and how many times the lane had run the instruction before.
@@ -48,7 +47,11 @@ pub fn find(sides: &Sides, [before, after]: [&Run; 2], difference: Difference) -
     }
     let wrong = wrong_results(sides, [before, after], difference);
     let feeding = difference.before.map(|(inst, _)| slice(sides.input, inst));
-    let feeds = |root: &&Root| feeding.as_ref().is_some_and(|slice| slice.contains(&root.original));
+    let feeds = |root: &&Root| {
+        feeding
+            .as_ref()
+            .is_some_and(|slice| slice.contains(&root.original))
+    };
     // If nothing that feeds the effect is wrong, then a branch or a store was.
     wrong.iter().find(feeds).or(wrong.first()).copied()
 }
@@ -68,7 +71,7 @@ fn wrong_results(sides: &Sides, [before, after]: [&Run; 2], difference: Differen
     let mut trips: FxHashMap<VReg, usize> = FxHashMap::default();
     let mut wrong = Vec::new();
     let end = difference.before.map_or(usize::MAX, |(_, step)| step);
-    for (number, step) in before.steps.iter().enumerate().take(end).filter(|(_, step)| is_active(step)) {
+    for step in before.steps.iter().take(end).filter(|step| is_active(step)) {
         for (reg, expected) in &step.results {
             let Reg::Virtual(reg) = *reg else { continue };
             let count = trips.entry(reg).or_default();
@@ -76,7 +79,8 @@ fn wrong_results(sides: &Sides, [before, after]: [&Run; 2], difference: Differen
             *count += 1;
             let heir = counterparts.after(reg);
             let write = writes.get(&heir.into()).and_then(|writes| writes.get(trip));
-            let Some(&(inst, actual)) = write.filter(|(inst, _)| trace.origin(*inst) == step.inst) else {
+            let Some(&(inst, actual)) = write.filter(|(inst, _)| trace.origin(*inst) == step.inst)
+            else {
                 continue;
             };
             let words = |channel: usize| (expected[channel].lane(lane), actual[channel].lane(lane));
@@ -96,7 +100,6 @@ fn wrong_results(sides: &Sides, [before, after]: [&Run; 2], difference: Differen
             wrong.push(Root {
                 original: step.inst,
                 reg,
-                step: number,
                 inst,
                 channel,
                 trip,
@@ -118,7 +121,9 @@ pub fn slice(function: &Function, end: InstId) -> FxHashSet<InstId> {
             let writer = match input.reg {
                 Reg::Virtual(reg) => lists.def(reg),
                 Reg::Physical(reg) if matches!(reg.name(), "exec" | "mode") => None,
-                Reg::Physical(reg) => function.preceding(inst).find(|&earlier| function[earlier].writes(reg)),
+                Reg::Physical(reg) => function
+                    .preceding(inst)
+                    .find(|&earlier| function[earlier].writes(reg)),
             };
             pending.extend(writer.filter(|&writer| found.insert(writer)));
         }

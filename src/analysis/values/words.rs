@@ -8,7 +8,12 @@ use std::collections::BTreeSet;
 
 /// Completes "It stopped…".
 pub fn stop_words(function: &Function, stop: Stop, inst: InstId) -> String {
-    let Some(block) = function.insts().any(|own| own == inst).then(|| function.block_of(inst)).flatten() else {
+    let Some(block) = function
+        .insts()
+        .any(|own| own == inst)
+        .then(|| function.block_of(inst))
+        .flatten()
+    else {
         return "before its first instruction".to_owned();
     };
     let (name, block) = (function.opcode_name(inst), function.block_name(block));
@@ -28,10 +33,22 @@ pub fn stop_words(function: &Function, stop: Stop, inst: InstId) -> String {
 /// A sentence for each kind of caution that the run has.
 pub fn caution_words(function: &Function, run: &Run) -> Vec<(Caution, String)> {
     let kinds = [
-        (Caution::OpaqueInstruction, "These have no meaning in mirstep, so their results are opaque"),
-        (Caution::OpaqueCondition, "These branched on an opaque value, so the hardware may take another path"),
-        (Caution::UnknownStore, "These wrote memory in a way that mirstep cannot follow, so any word may be wrong"),
-        (Caution::OutsideBuffer, "These reached outside a buffer that was given"),
+        (
+            Caution::OpaqueInstruction,
+            "These have no meaning in mirstep, so their results are opaque",
+        ),
+        (
+            Caution::OpaqueCondition,
+            "These branched on an opaque value, so the hardware may take another path",
+        ),
+        (
+            Caution::UnknownStore,
+            "These wrote memory in a way that mirstep cannot follow, so any word may be wrong",
+        ),
+        (
+            Caution::OutsideBuffer,
+            "These reached outside a buffer that was given",
+        ),
     ];
     let mut sentences = Vec::new();
     for (kind, opening) in kinds {
@@ -45,7 +62,8 @@ pub fn caution_words(function: &Function, run: &Run) -> Vec<(Caution, String)> {
 
 fn opcode_names(function: &Function, run: &Run, kind: Caution) -> BTreeSet<String> {
     let own = run.cautions.iter().filter(|(caution, _)| *caution == kind);
-    own.map(|&(_, inst)| function.opcode_name(inst).to_owned()).collect()
+    own.map(|&(_, inst)| function.opcode_name(inst).to_owned())
+        .collect()
 }
 
 fn listed(names: &BTreeSet<String>) -> String {
@@ -91,7 +109,8 @@ impl Coverage {
             }
         }
         let (function, run) = sides[0];
-        self.opaque.extend(opcode_names(function, run, Caution::OpaqueInstruction));
+        self.opaque
+            .extend(opcode_names(function, run, Caution::OpaqueInstruction));
         let mut effects = run.effects.iter();
         self.has_effects |= effects.any(|effect| effect.lanes != 0 && !effect.values.is_empty());
     }
@@ -104,7 +123,9 @@ impl Coverage {
         self.has_effects = had_effects || (is_comparable && leaves_known_value(before, later));
         if !is_comparable && before.1.end == End::Finished && later.1.end == End::Finished {
             self.finished -= 1;
-            self.stop.get_or_insert("being exact, at a branch or a store that depends on an opaque value".to_owned());
+            self.stop.get_or_insert(
+                "being exact, at a branch or a store that depends on an opaque value".to_owned(),
+            );
         }
     }
 
@@ -118,11 +139,16 @@ impl Coverage {
             (true, _) => return format!("Values differ {sides}."),
             (false, true) => format!("No difference in values {sides} on {inputs}."),
             (false, false) => {
-                format!("Values were not compared {sides}: on {inputs}, nothing that can be compared was stored, sent or returned.")
+                format!(
+                    "Values were not compared {sides}: on {inputs}, nothing that can be compared was stored, sent or returned."
+                )
             }
         };
         if let Some(stop) = &self.stop {
-            text += &format!(" {} did not run to the end, the first stopping {stop}.", self.inputs - self.finished);
+            text += &format!(
+                " {} did not run to the end, the first stopping {stop}.",
+                self.inputs - self.finished
+            );
         }
         if !self.opaque.is_empty() {
             text += &format!(" Run as opaque: {}.", listed(&self.opaque));

@@ -63,7 +63,8 @@ impl Shown<'_> {
             finished: stop.is_none(),
             exact: run.is_exact(),
             stop: stop.map(|(stop, _)| stop),
-            message: stop.map(|(stop, inst)| format!("It stopped {}.", stop_words(function, stop, inst))),
+            message: stop
+                .map(|(stop, inst)| format!("It stopped {}.", stop_words(function, stop, inst))),
         }];
         for (caution, message) in caution_words(function, run) {
             records.push(Record::Caution { caution, message });
@@ -88,12 +89,22 @@ impl Shown<'_> {
             argument: buffer.argument,
             words: buffer.words.iter().map(|word| word.as_known()).collect(),
         }));
-        records.iter().map(|record| Ok(serde_json::to_string(record)? + "\n")).collect()
+        records
+            .iter()
+            .map(|record| Ok(serde_json::to_string(record)? + "\n"))
+            .collect()
     }
 
     /// An inactive lane is null.
     fn lanes(&self, active: u64, channels: &[Channel]) -> Vec<Option<Words>> {
-        let words = |lane| channels.iter().map(|channel| channel.lane(lane).as_known()).collect();
-        (0..self.lane_count()).map(|lane| (active >> lane & 1 != 0).then(|| words(lane))).collect()
+        let words = |lane| {
+            channels
+                .iter()
+                .map(|channel| channel.lane(lane).as_known())
+                .collect()
+        };
+        (0..self.lane_count())
+            .map(|lane| (active >> lane & 1 != 0).then(|| words(lane)))
+            .collect()
     }
 }

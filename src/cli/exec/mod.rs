@@ -55,10 +55,17 @@ struct Shown<'a> {
 
 impl Exec {
     pub fn execute(self) -> Result<Outcome> {
-        ensure!(!self.compare || self.stage != Stage::Before, "--compare sets another stage beside `before`; choose after or final");
+        ensure!(
+            !self.compare || self.stage != Stage::Before,
+            "--compare sets another stage beside `before`; choose after or final"
+        );
         let arguments = self.arguments.iter().map(|text| read_argument(text));
         // Remembering a step takes memory.
-        let usual_limit = if self.compare || !self.shown.is_empty() { 100_000 } else { 1_000_000 };
+        let usual_limit = if self.compare || !self.shown.is_empty() {
+            100_000
+        } else {
+            1_000_000
+        };
         let request = Request {
             stage: self.stage,
             rule: self.rule.rule.as_deref(),
@@ -73,7 +80,8 @@ impl Exec {
         let input = self.input.open()?;
         let execution = execute(&input, &self.input.options, &request)?;
         let register = |name: &String| {
-            register_named(&execution.function, name).with_context(|| format!("--show: this stage has no register {name}"))
+            register_named(&execution.function, name)
+                .with_context(|| format!("--show: this stage has no register {name}"))
         };
         let shown = Shown {
             options: &self,
@@ -81,10 +89,24 @@ impl Exec {
             registers: self.shown.iter().map(register).collect::<Result<_>>()?,
             metadata: Metadata::of(&input.module.preamble),
         };
-        let text = if self.json { shown.json()? } else { printable(&shown.text()).into() };
-        let is_wrong = execution.difference.as_ref().is_some_and(|finding| finding.severity == Severity::Error);
+        let text = if self.json {
+            shown.json()?
+        } else {
+            printable(&shown.text()).into()
+        };
+        let is_wrong = execution
+            .difference
+            .as_ref()
+            .is_some_and(|finding| finding.severity == Severity::Error);
         let is_fine = execution.run.end == End::Finished && !is_wrong;
-        output::conclude(&text, if is_fine { Outcome::Fine } else { Outcome::FoundFault })
+        output::conclude(
+            &text,
+            if is_fine {
+                Outcome::Fine
+            } else {
+                Outcome::FoundFault
+            },
+        )
     }
 }
 

@@ -21,9 +21,14 @@ impl Shown<'_> {
             let name = function.reg_name(reg);
             let total = self.writes(reg).count();
             for (number, (step, channels)) in self.writes(reg).enumerate().take(MOST_WRITES) {
-                let line = self.metadata.in_source_terms(&function.inst_text(step.inst));
+                let line = self
+                    .metadata
+                    .in_source_terms(&function.inst_text(step.inst));
                 let title = format!("{name}, write {} of {total}", number + 1);
-                sections.push(format!("{line}\n{}", self.register(&title, step.exec, channels)));
+                sections.push(format!(
+                    "{line}\n{}",
+                    self.register(&title, step.exec, channels)
+                ));
             }
             if total == 0 {
                 sections.push(format!("{name} is never written.\n"));
@@ -35,10 +40,18 @@ impl Shown<'_> {
         for (name, channels) in returned_registers(function, run) {
             sections.push(self.register(&format!("{name} at the end"), active, channels));
         }
-        sections.extend(run.buffers().iter().filter(|buffer| !buffer.words.is_empty()).map(words_of));
+        sections.extend(
+            run.buffers()
+                .iter()
+                .filter(|buffer| !buffer.words.is_empty())
+                .map(words_of),
+        );
         let elsewhere = run.count_of_unshown_writes();
         if elsewhere > 0 {
-            sections.push(format!("{} written outside what is shown.\n", count(elsewhere, "word")));
+            sections.push(format!(
+                "{} written outside what is shown.\n",
+                count(elsewhere, "word")
+            ));
         }
         sections.join("\n")
     }
@@ -51,12 +64,18 @@ impl Shown<'_> {
             Stage::Final => format!("final code after {rule}"),
         };
         let target = assumptions(&function.subtarget);
-        format!("{} · {stage} · {target} · seed {}\n", function.name, self.options.seed)
+        format!(
+            "{} · {stage} · {target} · seed {}\n",
+            function.name, self.options.seed
+        )
     }
 
     fn ending(&self) -> String {
         let (function, run) = (&self.execution.function, &self.execution.run);
-        let (wave, steps) = (format!("A wave of {}", self.lane_count()), count(run.step_count, "step"));
+        let (wave, steps) = (
+            format!("A wave of {}", self.lane_count()),
+            count(run.step_count, "step"),
+        );
         let mut sentences = vec![match run.end {
             End::Finished => format!("{wave} ran to the end in {steps}."),
             End::Stopped(stop, inst) => format!(
@@ -64,7 +83,11 @@ impl Shown<'_> {
                 stop_words(function, stop, inst)
             ),
         }];
-        sentences.extend(caution_words(function, run).into_iter().map(|(_, sentence)| sentence));
+        sentences.extend(
+            caution_words(function, run)
+                .into_iter()
+                .map(|(_, sentence)| sentence),
+        );
         if !run.cautions.is_empty() {
             sentences.push("A value that starts with ~ is opaque: it stands in for one that mirstep cannot compute.".to_owned());
         }
@@ -74,18 +97,30 @@ impl Shown<'_> {
     fn comparison(&self) -> String {
         let trace = &self.execution.trace;
         match &self.execution.difference {
-            Some(finding) => describe_finding(&trace.function, Some(trace), finding, &self.metadata),
-            None => format!("{}\n", textwrap::fill(&self.execution.extent, output::prose())),
+            Some(finding) => {
+                describe_finding(&trace.function, Some(trace), finding, &self.metadata)
+            }
+            None => format!(
+                "{}\n",
+                textwrap::fill(&self.execution.extent, output::prose())
+            ),
         }
     }
 
     fn register(&self, title: &str, active: u64, channels: &[Channel]) -> String {
         let mut text = String::new();
         for (index, channel) in channels.iter().enumerate() {
-            let word = if channels.len() > 1 { format!(", word {index}") } else { String::new() };
+            let word = if channels.len() > 1 {
+                format!(", word {index}")
+            } else {
+                String::new()
+            };
             let first = channel.lane(lanes_of(active).next().unwrap_or(0));
             if lanes_of(active).all(|lane| channel.lane(lane) == first) {
-                text += &format!("{title}{word}: {first} in {}\n", count(active.count_ones(), "active lane"));
+                text += &format!(
+                    "{title}{word}: {first} in {}\n",
+                    count(active.count_ones(), "active lane")
+                );
                 continue;
             }
             text += &format!("{title}{word}:\n");
@@ -103,7 +138,11 @@ impl Shown<'_> {
 }
 
 fn words_of(buffer: &Buffer) -> String {
-    let mut text = format!("Argument {} points to {}:\n", buffer.argument, count(buffer.words.len(), "word"));
+    let mut text = format!(
+        "Argument {} points to {}:\n",
+        buffer.argument,
+        count(buffer.words.len(), "word")
+    );
     for (row, words) in buffer.words.chunks(PER_ROW).enumerate().take(MOST_ROWS) {
         let cells: String = words.iter().map(|word| format!(" {word:>10}")).collect();
         text += &format!("  word {:>3}:{cells}\n", row * PER_ROW);

@@ -39,7 +39,10 @@ impl Finisher<'_> {
                 crashed.function.name
             );
         }
-        Ok(print_module(&self.input.module, all().map(|trace| &trace.function)))
+        Ok(print_module(
+            &self.input.module,
+            all().map(|trace| &trace.function),
+        ))
     }
 
     /// llc crashes on a function that the IR defines and the MIR leaves out.

@@ -11,16 +11,26 @@ impl Options {
     pub(in crate::driver) fn to_reopen(&self, file: &Path) -> Vec<String> {
         let path = |path: &Path| path.to_string_lossy().into_owned();
         let is_like_option = path(file).starts_with('-') && file != Path::new("-");
-        let mut words = vec![if is_like_option { path(&Path::new(".").join(file)) } else { path(file) }];
+        let mut words = vec![if is_like_option {
+            path(&Path::new(".").join(file))
+        } else {
+            path(file)
+        }];
         let mut add = |name: &str, values: Vec<String>| {
             words.extend(values.into_iter().map(|value| format!("{name}={value}")));
         };
-        add("--llvm", Vec::from_iter(self.llvm.map(|llvm| llvm.number().to_string())));
+        add(
+            "--llvm",
+            Vec::from_iter(self.llvm.map(|llvm| llvm.number().to_string())),
+        );
         add("--mtriple", Vec::from_iter(self.mtriple.clone()));
         add("--march", Vec::from_iter(self.march.clone()));
         add("--mcpu", Vec::from_iter(self.mcpu.clone()));
         add("--mattr", self.mattr.clone());
-        add("-O", Vec::from_iter(self.level.map(|level| level.to_string())));
+        add(
+            "-O",
+            Vec::from_iter(self.level.map(|level| level.to_string())),
+        );
         add("--llc-flag", self.llc_flags.clone());
         add("--test", Vec::from_iter(self.test.as_deref().map(path)));
         add("--llc", Vec::from_iter(self.llc.as_deref().map(path)));
@@ -30,8 +40,16 @@ impl Options {
 
 impl Input {
     /// Gives each witness its command. `trace` is `None` for MIR that was checked as it is.
-    pub fn add_commands(&self, function: &Function, trace: Option<&Trace>, findings: &mut [Finding]) {
-        for witness in findings.iter_mut().filter_map(|finding| finding.witness.as_mut()) {
+    pub fn add_commands(
+        &self,
+        function: &Function,
+        trace: Option<&Trace>,
+        findings: &mut [Finding],
+    ) {
+        for witness in findings
+            .iter_mut()
+            .filter_map(|finding| finding.witness.as_mut())
+        {
             let mut words = self.reopening.clone();
             words.push(format!("--function={}", function.name));
             if let Some(trace) = trace {
@@ -57,11 +75,17 @@ impl Input {
 
 /// An option is spelled as people type it, with only its value in quotes.
 fn quoted(word: &str) -> String {
-    let quote = |text: &str| match text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"%+,-./:_".contains(&byte)) {
+    let quote = |text: &str| match text
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"%+,-./:_".contains(&byte))
+    {
         true => text.to_owned(),
         false => shlex::try_quote(text).unwrap_or_default().into_owned(),
     };
-    match word.split_once('=').filter(|(name, _)| name.starts_with('-')) {
+    match word
+        .split_once('=')
+        .filter(|(name, _)| name.starts_with('-'))
+    {
         Some((name, value)) if value.starts_with('-') => format!("{name}={}", quote(value)),
         Some((name, value)) => format!("{name} {}", quote(value)),
         None => quote(word),

@@ -1,7 +1,7 @@
 //! Has the compiler finish, runs what it made, and finds the pass after which the values differ.
 
 use crate::analysis::check::{Code, Finding, Severity, Witness};
-use crate::analysis::values::{Coverage, WrongWord, first_wrong_word};
+use crate::analysis::values::{self, Coverage, WrongWord, first_wrong_word};
 use crate::driver::Input;
 use crate::driver::compare::Finisher;
 use crate::exec::{Keep, Launch, Program, Run, Semantics};
@@ -18,22 +18,29 @@ pub struct FinalCode<'a> {
     functions: Vec<Function>,
 }
 
-/// The pass after which the values first differ. It is exact if the code before it ran to the end.
+/// The pass after which the values first differ.
 struct Culprit {
     pass: String,
+    /// Whether the code before it ran to the end, and agreed.
     is_exact: bool,
+    /// A sentence on the first register that it changed.
+    change: Option<String>,
 }
 
 impl<'a> FinalCode<'a> {
     /// Under LLVM's own rule the compiler starts from the IR, if there is any, as it does for the user.
     pub fn compile(input: &'a Input, llc: Llc, traces: &[Trace]) -> Result<FinalCode<'a>> {
         let first = traces.first().context("there is no function to compile")?;
-        let is_llvms_own = first.rule.name == first.pass.llvm_rule().name && input.settings.flips.is_empty();
+        let is_llvms_own =
+            first.rule.name == first.pass.llvm_rule().name && input.settings.flips.is_empty();
         let start = match &input.ir {
             Some(ir) if is_llvms_own => Start::Ir(ir),
             _ => {
                 let finisher = Finisher { input, llc: &llc };
-                Start::After(first.pass.name, finisher.module_text(&Vec::from_iter(traces))?)
+                Start::After(
+                    first.pass.name,
+                    finisher.module_text(&Vec::from_iter(traces))?,
+                )
             }
         };
         let mut code = FinalCode {
@@ -47,9 +54,16 @@ impl<'a> FinalCode<'a> {
     }
 
     fn functions_after(&self, pass: &PassInstance) -> Result<Vec<Function>> {
-        let text = self.llc.mir_after(&self.start, &self.input.compile_flags(), pass)?;
-        let parsed = mir::parse(&text, &self.input.target)
-            .map_err(|error| anyhow!("the MIR after {} cannot be read: {}", pass.name, error.message))?;
+        let text = self
+            .llc
+            .mir_after(&self.start, &self.input.compile_flags(), pass)?;
+        let parsed = mir::parse(&text, &self.input.target).map_err(|error| {
+            anyhow!(
+                "the MIR after {} cannot be read: {}",
+                pass.name,
+                error.message
+            )
+        })?;
         Ok(parsed.module.functions)
     }
 
@@ -59,25 +73,46 @@ impl<'a> FinalCode<'a> {
     }
 
     /// Runs the pass's input and the final code on each launch, until they differ.
-    pub fn compare(&self, before: &Function, trace: &Trace, launches: &[Launch]) -> Result<(Coverage, Option<Finding>)> {
+    pub fn compare(
+        &self,
+        before: &Function,
+        trace: &Trace,
+        launches: &[Launch],
+    ) -> Result<(Coverage, Option<Finding>)> {
         let last = self.function(&before.name)?;
-        let programs = [Program::new(before, Semantics::Selected), Program::new(last, Semantics::Hardware)];
+        let programs = [
+            Program::new(before, Semantics::Selected),
+            Program::new(last, Semantics::Hardware),
+        ];
         let mut coverage = Coverage::default();
         for launch in launches {
-            let expected = programs[0].run(launch, Keep::Effects).map_err(super::refusal)?;
-            let actual = programs[1].run(launch, Keep::Outcome).map_err(super::refusal)?;
+            let expected = programs[0]
+                .run(launch, Keep::Effects)
+                .map_err(super::refusal)?;
+            let actual = programs[1]
+                .run(launch, Keep::Outcome)
+                .map_err(super::refusal)?;
             coverage.add_outcomes((before, &expected), (last, &actual));
             if let Some(wrong) = first_wrong_word((before, &expected), (last, &actual)) {
                 coverage.has_difference = true;
-                let culprit = self.culprit(trace, (before, &expected), launch);
-                return Ok((coverage, Some(finding(before, trace, launch, &wrong, culprit))));
+                let culprit = self.culprit(trace, (before, &expected), launch, &wrong);
+                return Ok((
+                    coverage,
+                    Some(finding(before, trace, launch, &wrong, culprit)),
+                ));
             }
         }
         Ok((coverage, None))
     }
 
     /// Bisects the pipeline. `None` if the compiler cannot list or stop after its passes.
-    fn culprit(&self, trace: &Trace, expected: (&Function, &Run), launch: &Launch) -> Option<Culprit> {
+    fn culprit(
+        &self,
+        trace: &Trace,
+        expected: (&Function, &Run),
+        launch: &Launch,
+        wrong: &WrongWord,
+    ) -> Option<Culprit> {
         let name = &trace.function.name;
         // `None` if the code did not run to the end.
         let differs = |function: &Function| {
@@ -85,43 +120,103 @@ impl<'a> FinalCode<'a> {
             let run = run.ok().filter(Run::is_exact)?;
             Some(first_wrong_word(expected, (function, &run)).is_some())
         };
-        let mut earlier = differs(&trace.function);
-        if earlier == Some(true) {
-            let pass = trace.pass.name.to_owned();
-            return Some(Culprit { pass, is_exact: true });
-        }
-        let passes = self.llc.passes_after(trace.pass.name, &self.start, &self.input.compile_flags(), name).ok()?;
+        let mut last_right = match differs(&trace.function) {
+            Some(true) => {
+                let pass = trace.pass.name.to_owned();
+                return Some(Culprit {
+                    pass,
+                    is_exact: true,
+                    change: None,
+                });
+            }
+            verdict => verdict.map(|_| trace.function.clone()),
+        };
+        let mut first_wrong = None;
+        let passes = self
+            .llc
+            .passes_after(
+                trace.pass.name,
+                &self.start,
+                &self.input.compile_flags(),
+                name,
+            )
+            .ok()?;
         let mut suspects = 0..passes.len().checked_sub(1)?;
         while !suspects.is_empty() {
             let middle = suspects.start.midpoint(suspects.end);
             let functions = self.functions_after(&passes[middle]).unwrap_or_default();
-            match functions.iter().find(|function| function.name == *name).and_then(differs) {
-                Some(true) => suspects.end = middle,
+            let function = functions
+                .into_iter()
+                .find(|function| function.name == *name);
+            match function.as_ref().and_then(differs) {
+                Some(true) => {
+                    suspects.end = middle;
+                    first_wrong = function;
+                }
                 verdict => {
                     suspects.start = middle + 1;
-                    earlier = verdict;
+                    last_right = verdict.and(function);
                 }
             }
         }
+        // llc numbers the registers anew when it reads mirstep's output.
+        let sides = last_right
+            .as_ref()
+            .zip(first_wrong.as_ref())
+            .filter(|_| suspects.end > 0);
         Some(Culprit {
             pass: passes[suspects.end].name.clone(),
-            is_exact: earlier.is_some(),
+            is_exact: last_right.is_some(),
+            change: sides.and_then(|(old, new)| change(old, new, launch, wrong.writer?.0)),
         })
     }
 }
 
-fn finding(before: &Function, trace: &Trace, launch: &Launch, wrong: &WrongWord, culprit: Option<Culprit>) -> Finding {
+fn change(old: &Function, new: &Function, launch: &Launch, lane: usize) -> Option<String> {
+    let run = |function| {
+        Program::new(function, Semantics::Hardware)
+            .run(launch, Keep::Steps)
+            .ok()
+    };
+    let [(old_inst, expected), (new_inst, actual)] =
+        values::first_changed_register((old, &run(old)?), (new, &run(new)?), lane)?;
+    Some(format!(
+        " The first register that it changes is in `{}`, which gives {actual} where `{}` gave {expected}.",
+        new.inst_text(new_inst),
+        old.inst_text(old_inst)
+    ))
+}
+
+fn finding(
+    before: &Function,
+    trace: &Trace,
+    launch: &Launch,
+    wrong: &WrongWord,
+    culprit: Option<Culprit>,
+) -> Finding {
     let lane = wrong.writer.map(|(lane, _)| lane);
-    let opening = lane.map_or("In the final code".to_owned(), |lane| format!("In lane {lane} of the final code"));
+    let opening = lane.map_or("In the final code".to_owned(), |lane| {
+        format!("In lane {lane} of the final code")
+    });
     let mut message = format!(
         "{opening}, {} is {}, where before the pass it was {}.",
         wrong.place, wrong.actual, wrong.expected
     );
     message += &match &culprit {
-        Some(Culprit { pass, is_exact: true }) => format!(" The values first differ after {pass}."),
-        Some(Culprit { pass, .. }) => format!(" They differ after {pass}; the code before that could not be run to the end."),
-        None => " The compiler could not be stopped after each pass, so which one did it is not known.".to_owned(),
+        Some(Culprit {
+            pass,
+            is_exact: true,
+            ..
+        }) => format!(" The values first differ after {pass}."),
+        Some(Culprit { pass, .. }) => {
+            format!(" They differ after {pass}; the code before that could not be run to the end.")
+        }
+        None => {
+            " The compiler could not be stopped after each pass, so which one did it is not known."
+                .to_owned()
+        }
     };
+    message.extend(culprit.as_ref().and_then(|culprit| culprit.change.clone()));
     let is_sure = !computes_with_stack_addresses(before);
     if !is_sure {
         message += " The function computes with addresses on the stack, which move, so this may be harmless.";
@@ -129,7 +224,11 @@ fn finding(before: &Function, trace: &Trace, launch: &Launch, wrong: &WrongWord,
     let writer = wrong.writer.map(|(_, inst)| inst);
     Finding {
         code: Code::WrongValue,
-        severity: if is_sure { Severity::Error } else { Severity::Warning },
+        severity: if is_sure {
+            Severity::Error
+        } else {
+            Severity::Warning
+        },
         message,
         inst: writer.filter(|&inst| trace.function.block_of(inst).is_some()),
         decision: None,

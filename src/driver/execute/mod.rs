@@ -7,8 +7,8 @@ pub use final_code::FinalCode;
 
 use super::{Input, Options};
 use crate::analysis::check::{Finding, judge_trial};
-use crate::analysis::values::{self, Coverage, Sides};
 use crate::analysis::describe_crash;
+use crate::analysis::values::{self, Coverage, Sides};
 use crate::exec::{Argument, Keep, Launch, Program, Run, Semantics};
 use crate::mir::Function;
 use crate::passes::Trace;
@@ -51,12 +51,18 @@ pub struct Execution {
 pub fn read_argument(text: &str) -> Result<Argument> {
     if let Some(path) = text.strip_prefix('@') {
         let mut bytes = Vec::new();
-        let read = std::fs::File::open(path).and_then(|file| file.take(MOST_BUFFER_BYTES + 1).read_to_end(&mut bytes));
+        let read = std::fs::File::open(path)
+            .and_then(|file| file.take(MOST_BUFFER_BYTES + 1).read_to_end(&mut bytes));
         read.with_context(|| format!("--arg: cannot read {path}"))?;
-        ensure!(bytes.len() as u64 <= MOST_BUFFER_BYTES, "--arg: {path} is over the limit of 16 MiB");
+        ensure!(
+            bytes.len() as u64 <= MOST_BUFFER_BYTES,
+            "--arg: {path} is over the limit of 16 MiB"
+        );
         return Ok(Argument::Bytes(bytes.into()));
     }
-    let hexadecimal = text.strip_prefix("0x").and_then(|digits| i128::from_str_radix(digits, 16).ok());
+    let hexadecimal = text
+        .strip_prefix("0x")
+        .and_then(|digits| i128::from_str_radix(digits, 16).ok());
     match (text, hexadecimal.or(text.parse().ok()), text.parse()) {
         ("_", ..) => Ok(Argument::Seeded),
         ("lane", ..) => Ok(Argument::Lane),
@@ -78,30 +84,46 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
     }
 
     let launch = &request.launch;
-    let keep = if request.keeps_steps { Keep::Steps } else { Keep::Outcome };
+    let keep = if request.keeps_steps {
+        Keep::Steps
+    } else {
+        Keep::Outcome
+    };
     let mut difference = None;
     let mut coverage = Coverage::default();
     let (function, semantics) = match request.stage {
-        Stage::Before if input.is_output(before) => bail!("{} is from after the pass, so it has no stage before", before.name),
+        Stage::Before if input.is_output(before) => bail!(
+            "{} is from after the pass, so it has no stage before",
+            before.name
+        ),
         Stage::Before => (before.clone(), Semantics::Selected),
         Stage::After => {
             if request.compares {
-                let trial = Sides::of(before, &trace).run(launch, Keep::Steps).map_err(refusal)?;
+                let trial = Sides::of(before, &trace)
+                    .run(launch, Keep::Steps)
+                    .map_err(refusal)?;
                 coverage.add([(before, &trial.before), (&trace.function, &trial.after)]);
                 difference = judge_trial(before, &trace, launch.seed, &trial);
             }
             (trace.function.clone(), Semantics::Hardware)
         }
         Stage::Final => {
-            let code = FinalCode::compile(input, input.find_llc(options)?, std::slice::from_ref(&trace))?;
+            let code = FinalCode::compile(
+                input,
+                input.find_llc(options)?,
+                std::slice::from_ref(&trace),
+            )?;
             if request.compares {
-                (coverage, difference) = code.compare(before, &trace, std::slice::from_ref(launch))?;
+                (coverage, difference) =
+                    code.compare(before, &trace, std::slice::from_ref(launch))?;
             }
             (code.function(&before.name)?.clone(), Semantics::Hardware)
         }
     };
     Ok(Execution {
-        run: Program::new(&function, semantics).run(launch, keep).map_err(refusal)?,
+        run: Program::new(&function, semantics)
+            .run(launch, keep)
+            .map_err(refusal)?,
         function,
         trace,
         difference,
@@ -118,8 +140,16 @@ fn only_function(input: &Input) -> Result<&Function> {
     match input.module.functions.as_slice() {
         [only] => Ok(only),
         all => {
-            let names: Vec<_> = all.iter().take(MOST_NAMES).map(|function| function.name.as_str()).collect();
-            bail!("there are {} functions; choose one with --function, such as {}", all.len(), names.join(", "))
+            let names: Vec<_> = all
+                .iter()
+                .take(MOST_NAMES)
+                .map(|function| function.name.as_str())
+                .collect();
+            bail!(
+                "there are {} functions; choose one with --function, such as {}",
+                all.len(),
+                names.join(", ")
+            )
         }
     }
 }

@@ -70,5 +70,9 @@ fn float_class(x: Ints) -> u32 {
     } else {
         3
     };
-    if number.is_sign_negative() { 5 - size } else { 6 + size }
+    if number.is_sign_negative() {
+        5 - size
+    } else {
+        6 + size
+    }
 }

@@ -115,15 +115,26 @@ impl Alu {
 
     /// SDWA's operands follow the sources: the result's selection and padding, and each source's selection.
     fn select_sub_words(&mut self, inst: &Decoder, given: &[Given]) -> Option<()> {
-        let count = self.meaning.inputs.iter().filter(|&&ty| ty != Type::Condition).count();
-        let mut numbers = given.get(count..)?.iter().map(|given| given.operand.as_imm());
+        let count = self
+            .meaning
+            .inputs
+            .iter()
+            .filter(|&&ty| ty != Type::Condition)
+            .count();
+        let mut numbers = given
+            .get(count..)?
+            .iter()
+            .map(|given| given.operand.as_imm());
         if let Some(output) = &mut self.output {
             (output.start, output.width) = sub_word(numbers.next()??)?;
             output.rest = match numbers.next()?? {
                 0 => Rest::Zero,
                 1 => Rest::SignExtended,
                 _ => {
-                    let tied = inst.inst.inputs().find(|(_, input)| input.tied_to.is_some())?;
+                    let tied = inst
+                        .inst
+                        .inputs()
+                        .find(|(_, input)| input.tied_to.is_some())?;
                     Rest::Kept(inst.source(tied.0)?.place().unwrap_or(output.place))
                 }
             };
@@ -181,15 +192,23 @@ impl Input {
     fn packed(inst: &Decoder, given: Given, ty: Type) -> Option<Input> {
         let source = inst.layout.source(given.operand);
         let pick = |high_half, negate| Pick {
-            start: if given.modifiers & high_half != 0 { ty.bits() } else { 0 },
+            start: if given.modifiers & high_half != 0 {
+                ty.bits()
+            } else {
+                0
+            },
             width: ty.bits(),
             flips_sign: given.modifiers & negate != 0,
             ..Pick::default()
         };
-        let picks = [pick(HIGH_HALF, NEGATE), pick(HIGH_HALF_FOR_HIGH, NEGATE_HIGH)];
+        let picks = [
+            pick(HIGH_HALF, NEGATE),
+            pick(HIGH_HALF_FOR_HIGH, NEGATE_HIGH),
+        ];
         // What the high word of a constant reads as depends on the chip.
         let is_constant = given.operand.as_imm().is_some_and(|number| number != 0);
-        let reads_high_word = picks[0].start == 32 || (picks[1].start == 32 && inst.name != "V_PK_MOV_B32");
+        let reads_high_word =
+            picks[0].start == 32 || (picks[1].start == 32 && inst.name != "V_PK_MOV_B32");
         (!is_constant || !reads_high_word).then_some(Input { source, picks })
     }
 }
@@ -199,7 +218,9 @@ fn literal_or_register(inst: &Decoder, operand: Operand) -> Source {
     let Some(number) = operand.as_imm() else {
         return inst.layout.source(operand);
     };
-    let is_short = ["S_MOVK", "S_ADDK", "S_MULK", "S_CMPK"].iter().any(|start| inst.name.starts_with(start));
+    let is_short = ["S_MOVK", "S_ADDK", "S_MULK", "S_CMPK"]
+        .iter()
+        .any(|start| inst.name.starts_with(start));
     let bits = if is_short && inst.name.ends_with("U32") {
         number & 0xffff
     } else if is_short {
@@ -229,7 +250,9 @@ fn given_operands(inst: &Decoder) -> Vec<Given> {
     let explicit = &inst.inst.operands[..inst.inst.explicit_count()];
     for (index, &operand) in explicit.iter().enumerate() {
         match inst.operand_name(index) {
-            OperandName::SRC0_MODIFIERS | OperandName::SRC1_MODIFIERS | OperandName::SRC2_MODIFIERS => {
+            OperandName::SRC0_MODIFIERS
+            | OperandName::SRC1_MODIFIERS
+            | OperandName::SRC2_MODIFIERS => {
                 modifiers = operand.as_imm().unwrap_or(0);
             }
             OperandName::CLAMP | OperandName::OMOD | OperandName::OP_SEL => {}
@@ -265,7 +288,9 @@ fn output(inst: &Decoder, place: Place, meaning: &Meaning, is_packed: bool) -> O
     // Up to gfx9 a 16-bit result clears the other half, unless the instruction can choose its half.
     let generation = inst.layout.function.subtarget.generation;
     let can_choose = inst.inst.named(OperandName::OP_SEL).is_some();
-    let rest = if width >= place.bits || (is_half_of_word && generation <= Generation::Gfx9 && !can_choose) {
+    let rest = if width >= place.bits
+        || (is_half_of_word && generation <= Generation::Gfx9 && !can_choose)
+    {
         Rest::Zero
     } else if place.is_physical() && !place.is_sgpr {
         Rest::Kept(place)

@@ -5,7 +5,8 @@ use super::meaning::{Function, Ints, Meaning};
 use super::number::Type::{self, Float, Signed, Unsigned};
 
 pub fn meaning(stem: &str, to: Type, from: Type) -> Option<Meaning> {
-    let row = |count: usize, function| Meaning::new(&[from; 3][..count], to, Function::Float(function));
+    let row =
+        |count: usize, function| Meaning::new(&[from; 3][..count], to, Function::Float(function));
     let unfused = |function| Meaning {
         flushes_denormals: true,
         ..row(3, function)
@@ -77,7 +78,13 @@ fn product(bits: u32, a: f64, b: f64) -> f64 {
 
 /// −0 is less than +0. With a NaN the result is opaque, and need only be the same in either order.
 fn least(a: f64, b: f64) -> f64 {
-    if a == b && a.is_sign_negative() { a } else if a == b { b } else { a.min(b) }
+    if a == b && a.is_sign_negative() {
+        a
+    } else if a == b {
+        b
+    } else {
+        a.min(b)
+    }
 }
 
 fn greatest(a: f64, b: f64) -> f64 {

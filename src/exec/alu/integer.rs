@@ -41,9 +41,12 @@ fn arithmetic(stem: &str, to: Type, from: Type) -> Option<Meaning> {
         "MUL" | "MUL_LO" | "MULK" => sum(two, |x| x.a.wrapping_mul(x.b)),
         "MUL_HI" => row(two, to, |x| x.a.wrapping_mul(x.b) >> 32),
         // The carry of the signed form is bit 64 of the sum, which is its sign.
-        "MAD" | "MAD_NC" if to == Signed(64) => sum(&[from, from, to], |x| x.a * x.b + x.c)
-            .flag(Test(|x| x.a * x.b + x.c < 0)),
-        "MAD" | "MAD_NC" => sum(&[from, from, to], |x| x.a.wrapping_mul(x.b).wrapping_add(x.c)),
+        "MAD" | "MAD_NC" if to == Signed(64) => {
+            sum(&[from, from, to], |x| x.a * x.b + x.c).flag(Test(|x| x.a * x.b + x.c < 0))
+        }
+        "MAD" | "MAD_NC" => sum(&[from, from, to], |x| {
+            x.a.wrapping_mul(x.b).wrapping_add(x.c)
+        }),
         "ABS" => row(&[from], to, |x| x.a.abs()).flag(NonZero),
         "ABSDIFF" => row(two, to, |x| sign_extend(x.a - x.b, x.bits).abs()).flag(NonZero),
         "SAD" if to == WORD => row(three, to, |x| (x.a - x.b).abs() + x.c),
@@ -61,9 +64,15 @@ fn arithmetic(stem: &str, to: Type, from: Type) -> Option<Meaning> {
 fn logic(stem: &str, ty: Type) -> Option<Meaning> {
     let bitwise = |count: usize, function| {
         let inputs = [ty; 3];
-        row(&inputs[..count], ty, function).spread(BitByBit).flag(NonZero)
+        row(&inputs[..count], ty, function)
+            .spread(BitByBit)
+            .flag(NonZero)
     };
-    let select = |function| row(&[ty, ty, Condition], ty, function).spread(BitByBit).steered_by(2);
+    let select = |function| {
+        row(&[ty, ty, Condition], ty, function)
+            .spread(BitByBit)
+            .steered_by(2)
+    };
     Some(match stem {
         "MOV" | "MOVK" | "ACCVGPR_READ" | "ACCVGPR_WRITE" | "ACCVGPR_MOV" => bitwise(1, |x| x.a),
         "NOT" => bitwise(1, |x| !x.a),
@@ -90,7 +99,8 @@ fn logic(stem: &str, ty: Type) -> Option<Meaning> {
 
 fn shift(stem: &str, ty: Type, is_scalar: bool) -> Option<Meaning> {
     let amount = Unsigned(ty.bits().ilog2());
-    let routed = |inputs: &[Type], function| row(inputs, ty, function).spread(BitByBit).flag(NonZero);
+    let routed =
+        |inputs: &[Type], function| row(inputs, ty, function).spread(BitByBit).flag(NonZero);
     let summed = |inputs: &[Type], function| row(inputs, ty, function).spread(Upward);
     Some(match stem {
         "LSHL" => routed(&[ty, amount], |x| x.a << x.b).steered_by(1),
@@ -120,7 +130,9 @@ fn shift(stem: &str, ty: Type, is_scalar: bool) -> Option<Meaning> {
             if is_scalar {
                 routed(&[ty, Unsigned(23)], extract).steered_by(1)
             } else {
-                routed(&[ty, amount, amount], extract).steered_by(1).steered_by(2)
+                routed(&[ty, amount, amount], extract)
+                    .steered_by(1)
+                    .steered_by(2)
             }
         }
         _ => return None,
@@ -157,7 +169,9 @@ fn rearrangement(stem: &str, to: Type, from: Type) -> Option<Meaning> {
     };
     Some(match stem {
         "SEXT" | "CVT" => routed(&[from], |x| x.a),
-        "BREV" | "BFREV" => routed(&[from], |x| ((x.a as u64).reverse_bits() >> (64 - x.bits)).into()),
+        "BREV" | "BFREV" => routed(&[from], |x| {
+            ((x.a as u64).reverse_bits() >> (64 - x.bits)).into()
+        }),
         "PACK" => routed(&[Unsigned(16); 2], |x| x.b << 16 | x.a),
         "PACK_LL" => routed(&[WORD; 2], |x| x.b << 16 | x.a & 0xffff),
         "PACK_LH" => routed(&[WORD; 2], |x| x.b & !0xffff | x.a & 0xffff),
@@ -197,7 +211,10 @@ fn field_width(x: Ints) -> u32 {
 }
 
 fn gather(count: u32, is_set: impl Fn(u32) -> bool) -> i128 {
-    (0..count).filter(|&bit| is_set(bit)).map(|bit| 1 << bit).sum()
+    (0..count)
+        .filter(|&bit| is_set(bit))
+        .map(|bit| 1 << bit)
+        .sum()
 }
 
 /// Bit `4a + 2b + c` of the table is the result for those three bits.

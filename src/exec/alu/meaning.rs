@@ -182,7 +182,11 @@ impl Meaning {
         lane: usize,
         finish: Finish,
     ) -> Outcome {
-        let input = |index: usize| self.inputs.get(index).map_or(0, |ty| ty.integer(bits[index]));
+        let input = |index: usize| {
+            self.inputs
+                .get(index)
+                .map_or(0, |ty| ty.integer(bits[index]))
+        };
         let ints = Ints {
             a: input(0),
             b: input(1),
@@ -211,7 +215,11 @@ impl Meaning {
         bits: [u64; MOST_INPUTS],
         finish: Finish,
     ) -> Value {
-        let input = |index: usize| self.inputs.get(index).map_or(0.0, |ty| ty.float(bits[index]));
+        let input = |index: usize| {
+            self.inputs
+                .get(index)
+                .map_or(0.0, |ty| ty.float(bits[index]))
+        };
         let (a, b, c) = (input(0), input(1), input(2));
         let mut result = function(a, b, c);
         let is_float = matches!(self.output, Type::Float(_));
@@ -224,7 +232,8 @@ impl Meaning {
         }
         let rounded = self.output.rounded(result);
         let is_flushed = self.flushes(self.output, finish) && self.output.is_denormal(rounded);
-        Value::known(rounded).opaque_if(meets_nan || is_flushed || self.meets_flushed_input(bits, finish))
+        Value::known(rounded)
+            .opaque_if(meets_nan || is_flushed || self.meets_flushed_input(bits, finish))
     }
 
     fn meets_flushed_input(&self, bits: [u64; MOST_INPUTS], finish: Finish) -> bool {

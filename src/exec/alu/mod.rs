@@ -10,8 +10,8 @@ mod name;
 mod number;
 
 pub use encoding::truncates_literal;
-pub use name::{meaning, plain_name};
 pub use meaning::{Finish, Meaning};
+pub use name::{meaning, plain_name};
 
 use super::registers::{Place, Source};
 use super::wave::Wave;
@@ -121,7 +121,9 @@ impl Alu {
     }
 
     fn compute(&self, wave: &Wave, writes: &mut Vec<(Place, Pair)>) {
-        let mut operands: Vec<_> = (0..self.inputs.len()).map(|at| self.read(wave, at)).collect();
+        let mut operands: Vec<_> = (0..self.inputs.len())
+            .map(|at| self.read(wave, at))
+            .collect();
         if let Some(Output {
             rest: Rest::Kept(old),
             ..

@@ -7,8 +7,18 @@ use super::{compare, float, integer};
 /// Without the endings that name an encoding, a generation or a use.
 pub fn plain_name(mut name: &str) -> &str {
     const ENDINGS: [&str; 12] = [
-        "e32", "e64", "sdwa", "t16", "fake16", "opsel", "nosdst", "term", "pseudo", "PSEUDO",
-        "IMM", "sideeffects",
+        "e32",
+        "e64",
+        "sdwa",
+        "t16",
+        "fake16",
+        "opsel",
+        "nosdst",
+        "term",
+        "pseudo",
+        "PSEUDO",
+        "IMM",
+        "sideeffects",
     ];
     while let Some((rest, ending)) = name.rsplit_once('_')
         && (ENDINGS.contains(&ending) || ending.starts_with("gfx"))

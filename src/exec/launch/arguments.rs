@@ -32,11 +32,19 @@ impl Parameters {
         let signature = Signature::read(list);
         let mut preloaded = 0..0;
         let homes: Vec<_> = if convention::is_kernel(function) {
-            if signature.parameters.first().is_some_and(|first| first.is_inreg) {
+            if signature
+                .parameters
+                .first()
+                .is_some_and(|first| first.is_inreg)
+            {
                 preloaded = free_user_sgprs(fixed);
             }
             let system = function.subtarget.triple.split('-').nth(2);
-            let start = if matches!(system, Some("amdhsa" | "amdpal" | "mesa3d")) { 0 } else { 36 };
+            let start = if matches!(system, Some("amdhsa" | "amdpal" | "mesa3d")) {
+                0
+            } else {
+                36
+            };
             let mut end: u64 = 0;
             let place = |parameter: &Parameter| {
                 let offset = end.next_multiple_of(parameter.alignment().into());
@@ -48,7 +56,8 @@ impl Parameters {
             let pieces = convention::place_in_registers(function, &signature);
             pieces.into_iter().map(Home::Registers).collect()
         };
-        let is_shader = function.convention.starts_with("amdgpu_") && function.convention != "amdgpu_gfx";
+        let is_shader =
+            function.convention.starts_with("amdgpu_") && function.convention != "amdgpu_gfx";
         Parameters {
             placed: signature.parameters.iter().copied().zip(homes).collect(),
             count: signature.count,
@@ -61,7 +70,11 @@ impl Parameters {
     /// With no IR to go by, the arguments are the entry block's live-ins.
     fn of_live_ins(layout: &Layout) -> Parameters {
         let function = layout.function;
-        let live_ins = function.layout.iter().take(1).flat_map(|&entry| &function[entry].live_ins);
+        let live_ins = function
+            .layout
+            .iter()
+            .take(1)
+            .flat_map(|&entry| &function[entry].live_ins);
         let mut placed = Vec::new();
         for place in live_ins.filter_map(|(reg, _)| layout.named(reg.name())) {
             if place.first < SGPRS {
@@ -74,7 +87,11 @@ impl Parameters {
             let pieces = (0..place.channels()).map(|index| (slot(index), 4 * index..4 * index + 4));
             let is_pair = place.channels() == 2;
             let parameter = Parameter {
-                element: if is_pair { Scalar::Pointer } else { Scalar::Integer(32) },
+                element: if is_pair {
+                    Scalar::Pointer
+                } else {
+                    Scalar::Integer(32)
+                },
                 count: if is_pair { 1 } else { place.channels() as u32 },
                 is_inreg: place.is_sgpr,
             };
@@ -94,8 +111,14 @@ impl Parameters {
     }
 
     pub fn end_of_kernel_arguments(&self) -> Option<u64> {
-        match self.placed.last().filter(|_| self.placed.len() == self.count)? {
-            (last, Home::Segment(offset)) => Some((offset + u64::from(last.bytes())).next_multiple_of(8)),
+        match self
+            .placed
+            .last()
+            .filter(|_| self.placed.len() == self.count)?
+        {
+            (last, Home::Segment(offset)) => {
+                Some((offset + u64::from(last.bytes())).next_multiple_of(8))
+            }
             (_, Home::Registers(_)) => None,
         }
     }
@@ -108,8 +131,14 @@ impl Parameters {
                 continue;
             }
             let differs_by_lane = matches!(home, Home::Registers(_)) && !parameter.is_inreg;
-            let values = values(index, *parameter, argument, differs_by_lane, (Seed(launch.seed), wave))
-                .map_err(|problem| format!("argument {index} {problem}"))?;
+            let values = values(
+                index,
+                *parameter,
+                argument,
+                differs_by_lane,
+                (Seed(launch.seed), wave),
+            )
+            .map_err(|problem| format!("argument {index} {problem}"))?;
             match home {
                 Home::Segment(offset) => wave.memory.give(KERNEL_ARGUMENTS + offset, &values[0]),
                 Home::Registers(pieces) => {
@@ -126,12 +155,21 @@ impl Parameters {
     }
 
     fn check_count(&self, given: usize) -> Result<(), String> {
-        let noun = if self.is_declared { "parameters" } else { "live-in registers" };
+        let noun = if self.is_declared {
+            "parameters"
+        } else {
+            "live-in registers"
+        };
         if given > self.count {
-            Err(format!("there are more arguments ({given}) than the function has {noun} ({})", self.count))
+            Err(format!(
+                "there are more arguments ({given}) than the function has {noun} ({})",
+                self.count
+            ))
         } else if given > self.placed.len() {
             let index = self.placed.len();
-            Err(format!("mirstep does not know where argument {index} is passed, so it and the rest must come from the seed"))
+            Err(format!(
+                "mirstep does not know where argument {index} is passed, so it and the rest must come from the seed"
+            ))
         } else {
             Ok(())
         }
@@ -141,10 +179,18 @@ impl Parameters {
 /// Those after the pointers that the hardware provides, and before the work-group's ids.
 fn free_user_sgprs(fixed: &[(Place, Value)]) -> std::ops::Range<usize> {
     const USER_SGPRS: usize = 16;
-    let sgprs = fixed.iter().map(|(place, _)| place).filter(|place| place.first >= SGPRS);
+    let sgprs = fixed
+        .iter()
+        .map(|(place, _)| place)
+        .filter(|place| place.first >= SGPRS);
     let pointers = sgprs.clone().filter(|place| place.bits > 32);
-    let first = pointers.map(|place| place.first + place.channels()).max().unwrap_or(SGPRS);
-    let ids = sgprs.map(|place| place.first).filter(|&start| start >= first);
+    let first = pointers
+        .map(|place| place.first + place.channels())
+        .max()
+        .unwrap_or(SGPRS);
+    let ids = sgprs
+        .map(|place| place.first)
+        .filter(|&start| start >= first);
     first..ids.min().unwrap_or(SGPRS + USER_SGPRS)
 }
 
@@ -157,20 +203,29 @@ fn values(
     (seed, wave): (Seed, &mut Wave),
 ) -> Result<Vec<Vec<u8>>, String> {
     let Parameter { element, count, .. } = parameter;
-    let repeated = |bits: i128| bits.to_le_bytes()[..element.bytes() as usize].repeat(count as usize);
+    let repeated =
+        |bits: i128| bits.to_le_bytes()[..element.bytes() as usize].repeat(count as usize);
     let lanes = 0..i128::from(wave.size);
     let is_pointer = element == Scalar::Pointer && count == 1;
     let varies = differs_by_lane && !seed.lanes_agree();
     Ok(match (argument, element) {
         (Argument::Bytes(bytes), _) if is_pointer => {
-            vec![repeated(wave.memory.add_buffer(index, Some(bytes.clone())).into())]
+            vec![repeated(
+                wave.memory.add_buffer(index, Some(bytes.clone())).into(),
+            )]
         }
-        (Argument::Bytes(bytes), _) if bytes.len() == parameter.bytes() as usize => vec![bytes.to_vec()],
+        (Argument::Bytes(bytes), _) if bytes.len() == parameter.bytes() as usize => {
+            vec![bytes.to_vec()]
+        }
         (Argument::Bytes(bytes), _) => {
             let (wanted, given) = (parameter.bytes(), bytes.len());
-            return Err(format!("is not a pointer, and takes {wanted} bytes where the file has {given}"));
+            return Err(format!(
+                "is not a pointer, and takes {wanted} bytes where the file has {given}"
+            ));
         }
-        (&Argument::Integer(number), Scalar::Float(bits)) => vec![repeated(float_bits(number as f64, bits))],
+        (&Argument::Integer(number), Scalar::Float(bits)) => {
+            vec![repeated(float_bits(number as f64, bits))]
+        }
         (&Argument::Float(number), Scalar::Float(bits)) => vec![repeated(float_bits(number, bits))],
         (Argument::Float(_), _) => return Err("is not a float".to_owned()),
         (&Argument::Integer(number), _) => {
@@ -181,19 +236,27 @@ fn values(
             vec![repeated(number)]
         }
         (Argument::Lane, _) if !differs_by_lane => {
-            return Err("has one value for the wave, so it cannot be each lane's number".to_owned());
+            return Err(
+                "has one value for the wave, so it cannot be each lane's number".to_owned(),
+            );
         }
-        (Argument::Lane, Scalar::Float(bits)) => lanes.map(|lane| repeated(float_bits(lane as f64, bits))).collect(),
+        (Argument::Lane, Scalar::Float(bits)) => lanes
+            .map(|lane| repeated(float_bits(lane as f64, bits)))
+            .collect(),
         (Argument::Lane, _) => lanes.map(repeated).collect(),
         (Argument::Seeded, _) if is_pointer => {
             const BYTES_FOR_EACH_LANE: i128 = 256;
             let start = i128::from(wave.memory.add_buffer(index, None));
             let lanes = lanes.take(if varies { usize::MAX } else { 1 });
-            lanes.map(|lane| repeated(start + BYTES_FOR_EACH_LANE * lane)).collect()
+            lanes
+                .map(|lane| repeated(start + BYTES_FOR_EACH_LANE * lane))
+                .collect()
         }
         (Argument::Seeded, _) => {
             let lanes = lanes.take(if varies { usize::MAX } else { 1 });
-            lanes.map(|lane| seeded(parameter, seed, mix(index as u64, lane as u64))).collect()
+            lanes
+                .map(|lane| seeded(parameter, seed, mix(index as u64, lane as u64)))
+                .collect()
         }
     })
 }

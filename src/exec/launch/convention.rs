@@ -15,7 +15,10 @@ pub enum Slot {
 pub type Piece = (Slot, std::ops::Range<usize>);
 
 pub fn is_kernel(function: &Function) -> bool {
-    matches!(function.convention.as_str(), "amdgpu_kernel" | "spir_kernel")
+    matches!(
+        function.convention.as_str(),
+        "amdgpu_kernel" | "spir_kernel"
+    )
 }
 
 /// Otherwise scratch is reached through a buffer descriptor in the first four SGPRs.
@@ -41,7 +44,11 @@ pub fn place_in_registers(function: &Function, signature: &Signature) -> Vec<Vec
     let packs_halves = subtarget.generation >= Generation::Gfx8;
     let place = |parameter: &Parameter| {
         let pieces = pieces(*parameter, packs_halves).map(|bytes| {
-            let scalar = if parameter.is_inreg { sgprs.next() } else { None };
+            let scalar = if parameter.is_inreg {
+                sgprs.next()
+            } else {
+                None
+            };
             Some((scalar.or_else(|| vgprs.next())?, bytes))
         });
         pieces.collect::<Option<Vec<_>>>()
@@ -49,13 +56,18 @@ pub fn place_in_registers(function: &Function, signature: &Signature) -> Vec<Vec
     signature.parameters.iter().map_while(place).collect()
 }
 
-fn pieces(parameter: Parameter, packs_halves: bool) -> impl Iterator<Item = std::ops::Range<usize>> {
+fn pieces(
+    parameter: Parameter,
+    packs_halves: bool,
+) -> impl Iterator<Item = std::ops::Range<usize>> {
     let step = match parameter.element {
         Scalar::Integer(16) | Scalar::Float(16) if packs_halves => 4,
         element => element.bytes().min(4) as usize,
     };
     let size = parameter.bytes() as usize;
-    (0..size).step_by(step).map(move |start| start..size.min(start + step))
+    (0..size)
+        .step_by(step)
+        .map(move |start| start..size.min(start + step))
 }
 
 /// The numbers of the VGPRs that hold `inreg` arguments, because the SGPRs ran out.
@@ -65,7 +77,11 @@ pub fn uniform_vgpr_arguments(function: &Function) -> Vec<usize> {
     }
     let signature = Signature::read(function.parameters.as_deref().unwrap_or_default());
     let mut numbers = Vec::new();
-    for (parameter, pieces) in signature.parameters.iter().zip(place_in_registers(function, &signature)) {
+    for (parameter, pieces) in signature
+        .parameters
+        .iter()
+        .zip(place_in_registers(function, &signature))
+    {
         for (slot, _) in pieces {
             if let (true, Slot::Vgpr(number)) = (parameter.is_inreg, slot) {
                 numbers.push(number);

@@ -10,7 +10,13 @@ fn header_lines(function: &Function) -> impl Iterator<Item = &str> {
 /// The text after `key:` in a flow mapping, up to the next comma.
 fn field<'a>(mapping: &'a str, key: &str) -> Option<&'a str> {
     let (_, value) = mapping.split_once(&format!(" {key}:"))?;
-    Some(value.split([',', '}']).next()?.trim().trim_matches(['\'', '"']))
+    Some(
+        value
+            .split([',', '}'])
+            .next()?
+            .trim()
+            .trim_matches(['\'', '"']),
+    )
 }
 
 /// An entry of `argumentInfo`.
@@ -21,7 +27,8 @@ pub struct Special<'a> {
 }
 
 pub fn special<'a>(function: &'a Function, key: &str) -> Option<Special<'a>> {
-    let entry = header_lines(function).find_map(|line| line.trim_start().strip_prefix(key)?.strip_prefix(':'))?;
+    let entry = header_lines(function)
+        .find_map(|line| line.trim_start().strip_prefix(key)?.strip_prefix(':'))?;
     Some(Special {
         register: field(entry, "reg")?.trim_start_matches('$'),
         mask: field(entry, "mask").and_then(|mask| mask.parse().ok()),
@@ -36,10 +43,16 @@ pub struct FloatMode {
 
 impl FloatMode {
     pub fn of(function: &Function) -> FloatMode {
-        let flushes = |keys: [&str; 2]| keys.iter().any(|key| function.property(key) == Some("false"));
+        let flushes = |keys: [&str; 2]| {
+            keys.iter()
+                .any(|key| function.property(key) == Some("false"))
+        };
         FloatMode {
             flushes_single: flushes(["fp32-input-denormals", "fp32-output-denormals"]),
-            flushes_half_and_double: flushes(["fp64-fp16-input-denormals", "fp64-fp16-output-denormals"]),
+            flushes_half_and_double: flushes([
+                "fp64-fp16-input-denormals",
+                "fp64-fp16-output-denormals",
+            ]),
         }
     }
 }
@@ -57,13 +70,21 @@ impl Frame {
         let mut next = 2 * u64::from(STACK_START);
         let header = function.header.concat();
         for (key, prefix) in [("fixedStack:", "%fixed-stack"), ("stack:", "%stack")] {
-            let mut lines = header.lines().skip_while(|line| !line.starts_with(key)).skip(1);
-            let list: String = lines.by_ref().take_while(|line| line.starts_with([' ', '-'])).collect();
+            let mut lines = header
+                .lines()
+                .skip_while(|line| !line.starts_with(key))
+                .skip(1);
+            let list: String = lines
+                .by_ref()
+                .take_while(|line| line.starts_with([' ', '-']))
+                .collect();
             for object in list.split('{').skip(1).map(|object| format!(" {object}")) {
                 let size = field(&object, "size").and_then(|size| size.parse::<u32>().ok());
                 if let Some(id) = field(&object, "id") {
                     addresses.insert(format!("{prefix}.{id}"), next);
-                    next += u64::from(size.unwrap_or(0)).next_multiple_of(ALIGNMENT).max(ALIGNMENT);
+                    next += u64::from(size.unwrap_or(0))
+                        .next_multiple_of(ALIGNMENT)
+                        .max(ALIGNMENT);
                 }
             }
         }
@@ -72,7 +93,10 @@ impl Frame {
 
     /// Of an operand such as `%stack.0.name`.
     pub fn address(&self, operand: &str) -> Option<u64> {
-        let end = operand.match_indices('.').nth(1).map_or(operand.len(), |(at, _)| at);
+        let end = operand
+            .match_indices('.')
+            .nth(1)
+            .map_or(operand.len(), |(at, _)| at);
         self.0.get(&operand[..end]).copied()
     }
 }

@@ -101,7 +101,14 @@ impl Interface {
             ("private_rsrc_reg", scratch),
             ("ttmp7", 0),
             ("ttmp9", 0),
-            (if has_stack_pointer { "sgpr32" } else { "sp_reg" }, stack_pointer),
+            (
+                if has_stack_pointer {
+                    "sgpr32"
+                } else {
+                    "sp_reg"
+                },
+                stack_pointer,
+            ),
         ] {
             fixed.extend(layout.named(name).map(|place| (place, Value::known(value))));
         }
@@ -117,7 +124,11 @@ impl Interface {
         Interface {
             wave_size: function.subtarget.wave_size,
             lane_count: lane_count(function),
-            live_ins: layout.physical_places().into_values().collect(),
+            live_ins: layout
+                .physical_places()
+                .into_values()
+                .chain([layout.m0()])
+                .collect(),
             may_hide_uniform_arguments: parameters.may_hide_inreg(),
             fixed,
             work_item_ids,
@@ -142,7 +153,8 @@ impl Interface {
         for place in &self.live_ins {
             let is_uniform = place.is_sgpr || seed.lanes_agree() || self.may_hide_uniform_arguments;
             for channel in place.first..place.first + place.channels() {
-                let word = |lane: usize| Word::known(seed.integer(mix(channel as u64, lane as u64)));
+                let word =
+                    |lane: usize| Word::known(seed.integer(mix(channel as u64, lane as u64)));
                 wave.channels[channel] = match is_uniform {
                     true => Channel::Same(word(0)),
                     false => Channel::in_lanes(wave.all_lanes(), word),
@@ -160,7 +172,8 @@ impl Interface {
         }
         wave.exec = low_bits(self.lane_count);
         for index in 0..2 {
-            wave.channels[registers::EXEC + index] = Channel::Same(Value::known(wave.exec).word(index));
+            wave.channels[registers::EXEC + index] =
+                Channel::Same(Value::known(wave.exec).word(index));
         }
         self.describe_dispatch(&mut wave.memory);
         self.parameters.pass(launch, &mut wave)?;
@@ -169,13 +182,23 @@ impl Interface {
 
     /// One work-group of one wave, as HSA's dispatch packet, queue and hidden arguments state it.
     fn describe_dispatch(&self, memory: &mut Memory) {
-        let group_size = [self.lane_count as u16, 1, 1].map(u16::to_le_bytes).concat();
-        let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+        let group_size = [self.lane_count as u16, 1, 1]
+            .map(u16::to_le_bytes)
+            .concat();
+        let words = |words: &[u32]| {
+            words
+                .iter()
+                .flat_map(|word| word.to_le_bytes())
+                .collect::<Vec<_>>()
+        };
         let (lds, scratch) = (registers::LDS_APERTURE, registers::SCRATCH_APERTURE);
         memory.give(DISPATCH_PACKET + 4, &group_size);
         memory.give(DISPATCH_PACKET + 12, &words(&[self.lane_count, 1, 1]));
         memory.give(QUEUE + 64, &words(&[lds, scratch]));
-        let hidden = self.parameters.end_of_kernel_arguments().map(|end| KERNEL_ARGUMENTS + end);
+        let hidden = self
+            .parameters
+            .end_of_kernel_arguments()
+            .map(|end| KERNEL_ARGUMENTS + end);
         for start in hidden.into_iter().chain([HIDDEN_ARGUMENTS]) {
             memory.give(start, &words(&[1, 1, 1]));
             memory.give(start + 12, &[group_size.as_slice(), &[0; 6]].concat());
@@ -187,13 +210,21 @@ impl Interface {
 
 /// Without flat scratch, the stack pointer counts the bytes of every lane.
 fn stack_scale(function: &Function) -> u32 {
-    if convention::has_flat_scratch(function) { 1 } else { function.subtarget.wave_size }
+    if convention::has_flat_scratch(function) {
+        1
+    } else {
+        function.subtarget.wave_size
+    }
 }
 
 /// A work-group may be smaller than a wave. LLVM takes every value of a single lane for uniform.
 fn lane_count(function: &Function) -> u32 {
     let range = function.attribute("amdgpu-flat-work-group-size");
     let most = range.and_then(|range| range.split_once(',')?.1.trim().parse().ok());
-    let limits = [most, function.work_group_width, Some(function.subtarget.wave_size)];
+    let limits = [
+        most,
+        function.work_group_width,
+        Some(function.subtarget.wave_size),
+    ];
     limits.into_iter().flatten().min().unwrap_or(1).max(1)
 }

@@ -71,7 +71,10 @@ fn split_at_top_level(list: &str) -> Vec<&str> {
         }
         next == ',' && depth == 0
     });
-    pieces.map(str::trim).filter(|piece| !piece.is_empty()).collect()
+    pieces
+        .map(str::trim)
+        .filter(|piece| !piece.is_empty())
+        .collect()
 }
 
 fn is_inreg(text: &str) -> bool {
@@ -105,12 +108,20 @@ fn scalar(text: &str) -> Option<Scalar> {
         "bfloat" => Scalar::Integer(16),
         "float" => Scalar::Float(32),
         "double" => Scalar::Float(64),
-        "ptr" => match words.next().and_then(|word| word.strip_prefix("addrspace(")) {
+        "ptr" => match words
+            .next()
+            .and_then(|word| word.strip_prefix("addrspace("))
+        {
             None | Some("0)" | "1)" | "4)") => Scalar::Pointer,
             Some("2)" | "3)" | "5)" | "6)") => Scalar::Integer(32),
             Some("8)") => Scalar::Integer(128),
             Some(_) => return None,
         },
-        word => Scalar::Integer(word.strip_prefix('i')?.parse().ok().filter(|bits| (1..=128).contains(bits))?),
+        word => Scalar::Integer(
+            word.strip_prefix('i')?
+                .parse()
+                .ok()
+                .filter(|bits| (1..=128).contains(bits))?,
+        ),
     })
 }

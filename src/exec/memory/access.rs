@@ -66,13 +66,18 @@ fn width_named(word: &str) -> Option<(u32, bool)> {
 impl Access {
     pub fn decode(inst: &Decoder) -> Option<Access> {
         let words: Vec<_> = inst.name.split('_').collect();
-        let is_special = |word: &&str| matches!(*word, "LDS" | "TFE" | "TR" | "SRC2" | "SCRATCH" | "PK");
+        let is_special =
+            |word: &&str| matches!(*word, "LDS" | "TFE" | "TR" | "SRC2" | "SCRATCH" | "PK");
         let adds_lane_to_global = words[0] == "GLOBAL" && words.contains(&"ADDTID");
         if words[1..].iter().any(is_special) || adds_lane_to_global {
             return None;
         }
         let address = Address::decode(inst)?;
-        let after_family = if inst.name.starts_with("S_BUFFER") { 2 } else { 1 };
+        let after_family = if inst.name.starts_with("S_BUFFER") {
+            2
+        } else {
+            1
+        };
         let (&verb, rest) = words.get(after_family..)?.split_first()?;
         let is_load = verb == "LOAD" || verb.starts_with("READ");
         if !is_load && verb != "STORE" && !verb.starts_with("WRITE") {
@@ -87,11 +92,15 @@ impl Access {
             pair @ ("2" | "2ST64") => {
                 let unit = u64::from(bytes) * if pair == "2" { 1 } else { 64 };
                 let offsets = [OperandName::OFFSET0, OperandName::OFFSET1];
-                offsets.map(|name| (inst.number(name) as u64 & 0xff) * unit).to_vec()
+                offsets
+                    .map(|name| (inst.number(name) as u64 & 0xff) * unit)
+                    .to_vec()
             }
             _ => vec![0],
         };
-        let offsets = starts.iter().flat_map(|start| (0..count as u64).map(move |word| start + 4 * word));
+        let offsets = starts
+            .iter()
+            .flat_map(|start| (0..count as u64).map(move |word| start + 4 * word));
         let shift = if rest.contains(&"HI") { 16 } else { 0 };
         let action = if is_load {
             let mut later = (1..inst.inst.explicit_count()).rev();
@@ -101,12 +110,18 @@ impl Access {
             Action::Load {
                 result,
                 is_signed,
-                half: if is_half { Some((shift, inst.source(tied?)?)) } else { None },
+                half: if is_half {
+                    Some((shift, inst.source(tied?)?))
+                } else {
+                    None
+                },
             }
         } else {
             let names = [OperandName::VDATA, OperandName::DATA0, OperandName::DATA1];
             let sources = names.into_iter().filter_map(|name| inst.named(name));
-            let data: Vec<_> = sources.flat_map(|source| (0..count).map(move |index| (source, index))).collect();
+            let data: Vec<_> = sources
+                .flat_map(|source| (0..count).map(move |index| (source, index)))
+                .collect();
             if data.len() != count * starts.len() {
                 return None;
             }
@@ -128,13 +143,23 @@ impl Access {
             (false, _) => return None,
         };
         // Float atomics treat denormals and NaNs in ways of their own.
-        if rest.iter().any(|word| word.starts_with('F') || *word == "CLAMP") {
+        if rest
+            .iter()
+            .any(|word| word.starts_with('F') || *word == "CLAMP")
+        {
             return None;
         }
-        let is_wide = rest.iter().any(|word| matches!(*word, "X2" | "B64" | "U64" | "I64"));
+        let is_wide = rest
+            .iter()
+            .any(|word| matches!(*word, "X2" | "B64" | "U64" | "I64"));
         let bits = if is_wide { 64 } else { 32 };
-        let is_signed = matches!(operation, "SMIN" | "SMAX") || rest.iter().any(|word| matches!(*word, "I32" | "I64"));
-        let names = [OperandName::DATA0, OperandName::VDATA_IN, OperandName::VDATA];
+        let is_signed = matches!(operation, "SMIN" | "SMAX")
+            || rest.iter().any(|word| matches!(*word, "I32" | "I64"));
+        let names = [
+            OperandName::DATA0,
+            OperandName::VDATA_IN,
+            OperandName::VDATA,
+        ];
         let mut data = names.into_iter().find_map(|name| inst.named(name))?;
         let combine = |stem| {
             let letter = if is_signed { 'I' } else { 'U' };
@@ -146,7 +171,9 @@ impl Access {
             "SWAP" | "WRXCHG" => Update::Exchange,
             "INC" => Update::Increment,
             "DEC" => Update::Decrement,
-            "CMPSWAP" => Update::ExchangeIfEqual(Source::Register(data.place()?.part(bits..2 * bits)?)),
+            "CMPSWAP" => {
+                Update::ExchangeIfEqual(Source::Register(data.place()?.part(bits..2 * bits)?))
+            }
             "CMPSTORE" => Update::ExchangeIfEqual(inst.named(OperandName::DATA1)?),
             "CMPST" => {
                 let expected = data;
@@ -180,7 +207,8 @@ impl Access {
                     }
                     if let Some((start, other)) = half {
                         let other = wave.channel(other, 0);
-                        let merged = |lane| other.lane(lane).with_field(start, 16, channel.lane(lane));
+                        let merged =
+                            |lane| other.lane(lane).with_field(start, 16, channel.lane(lane));
                         channel = Channel::in_lanes(wave.exec, merged);
                     }
                     wave.write_channel(result, index, channel);
@@ -188,7 +216,10 @@ impl Access {
                 Ok(())
             }
             Action::Store { ref data, shift } => {
-                let read = |&(source, index): &(Source, usize)| match (self.size, wave.channel(source, index)) {
+                let read = |&(source, index): &(Source, usize)| match (
+                    self.size,
+                    wave.channel(source, index),
+                ) {
                     (4, whole) => whole,
                     (size, whole) => whole.map(|word| word.field(shift, 8 * size)),
                 };
@@ -225,7 +256,13 @@ impl Access {
         let locate = self.address.locator(wave, self.size);
         for (&offset, channel) in self.offsets.iter().zip(&data) {
             for lane in lanes_of(wave.exec) {
-                store_word(wave, locate(lane, offset), self.size, channel.lane(lane), false)?;
+                store_word(
+                    wave,
+                    locate(lane, offset),
+                    self.size,
+                    channel.lane(lane),
+                    false,
+                )?;
             }
         }
         self.show(wave, &locate, data);
@@ -233,7 +270,13 @@ impl Access {
     }
 
     /// The lanes go in order. The hardware promises no order, so what depends on it is opaque.
-    fn update(&self, wave: &mut Wave, update: &Update, data: Source, result: Option<Place>) -> Result<(), Stop> {
+    fn update(
+        &self,
+        wave: &mut Wave,
+        update: &Update,
+        data: Source,
+        result: Option<Place>,
+    ) -> Result<(), Stop> {
         let bits = 32 * self.offsets.len() as u32;
         let locate = self.address.locator(wave, self.size);
         let data = wave.read(data, bits);
@@ -277,7 +320,10 @@ impl Access {
             }
         }
         let addresses = Pair::in_lanes(lanes, 64, |lane| addresses[lane]);
-        wave.show(lanes, vec![(Role::Address, addresses.0.into()), (Role::Data, data)]);
+        wave.show(
+            lanes,
+            vec![(Role::Address, addresses.0.into()), (Role::Data, data)],
+        );
     }
 }
 
@@ -289,7 +335,9 @@ impl Update {
                 return meaning.apply(&inputs, 0, Finish::default()).value;
             }
             Update::Exchange => return data,
-            _ if old.undefined | data.undefined | expected.undefined != 0 => return Value::UNDEFINED,
+            _ if old.undefined | data.undefined | expected.undefined != 0 => {
+                return Value::UNDEFINED;
+            }
             Update::ExchangeIfEqual(_) if old.bits == expected.bits => data.bits,
             Update::ExchangeIfEqual(_) => old.bits,
             Update::Increment if old.bits >= data.bits => 0,
@@ -303,7 +351,11 @@ impl Update {
 
 fn extended(word: Word, bits: u32, is_signed: bool) -> Word {
     let sign = Value::of(word, word).field(bits - 1, 1).spread().word(0);
-    word.with_field(bits, 32 - bits, if is_signed { sign } else { Word::known(0) })
+    word.with_field(
+        bits,
+        32 - bits,
+        if is_signed { sign } else { Word::known(0) },
+    )
 }
 
 fn load_word(wave: &mut Wave, location: Location, size: u32) -> Word {
@@ -323,7 +375,13 @@ fn load_word(wave: &mut Wave, location: Location, size: u32) -> Word {
     }
 }
 
-fn store_word(wave: &mut Wave, location: Location, size: u32, word: Word, is_atomic: bool) -> Result<(), Stop> {
+fn store_word(
+    wave: &mut Wave,
+    location: Location,
+    size: u32,
+    word: Word,
+    is_atomic: bool,
+) -> Result<(), Stop> {
     let Location::At {
         space,
         address,

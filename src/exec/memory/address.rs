@@ -30,7 +30,11 @@ impl Location {
         if address.undefined != 0 {
             return Location::Undefined;
         }
-        let owner = if space == Space::Scratch { lane as u64 } else { 0 };
+        let owner = if space == Space::Scratch {
+            lane as u64
+        } else {
+            0
+        };
         Location::At {
             space,
             address: address.bits | owner << 32,
@@ -61,8 +65,15 @@ impl FlatAddress {
         if inst.inst.is_unknown() || !inst.inst.is(Trait::FLAT) {
             return None;
         }
-        let full = if inst.name.starts_with("SCRATCH") { 32 } else { 64 };
-        let terms = match (inst.named(OperandName::SADDR), inst.named(OperandName::VADDR)) {
+        let full = if inst.name.starts_with("SCRATCH") {
+            32
+        } else {
+            64
+        };
+        let terms = match (
+            inst.named(OperandName::SADDR),
+            inst.named(OperandName::VADDR),
+        ) {
             (Some(base), Some(offset)) => vec![(base, full), (offset, 32)],
             (Some(address), None) | (None, Some(address)) => vec![(address, full)],
             (None, None) => Vec::new(),
@@ -74,10 +85,16 @@ impl FlatAddress {
     }
 
     pub fn read(&self, wave: &Wave) -> Pair {
-        let terms: Vec<_> = self.terms.iter().map(|&(source, bits)| wave.read(source, bits)).collect();
+        let terms: Vec<_> = self
+            .terms
+            .iter()
+            .map(|&(source, bits)| wave.read(source, bits))
+            .collect();
         Pair::in_lanes(wave.exec, 64, |lane| {
             let offset = Value::known(self.offset as u64);
-            terms.iter().fold(offset, |total, term| sum(&[total, term.lane(lane)]))
+            terms
+                .iter()
+                .fold(offset, |total, term| sum(&[total, term.lane(lane)]))
         })
     }
 }
@@ -86,7 +103,10 @@ pub enum Address {
     /// With no space, the address itself says which it is in.
     Linear(FlatAddress, Option<Space>),
     /// M0, plus four bytes for each lane before this one.
-    ByLane { base: Source, offset: i64 },
+    ByLane {
+        base: Source,
+        offset: i64,
+    },
     Buffer(BufferAddress),
     /// A scalar load's, which is rounded down to a whole word if it reads words.
     Scalar(FlatAddress),
@@ -113,7 +133,9 @@ impl Address {
     pub fn decode(inst: &Decoder) -> Option<Address> {
         let subtarget = &inst.layout.function.subtarget;
         let offset = inst.number(OperandName::OFFSET);
-        if subtarget.has(feature::GFX1250_INSTS) && inst.number(OperandName::CPOL) & SCALES_OFFSET != 0 {
+        if subtarget.has(feature::GFX1250_INSTS)
+            && inst.number(OperandName::CPOL) & SCALES_OFFSET != 0
+        {
             return None;
         }
         Some(match inst.name.split('_').next()? {
@@ -132,7 +154,12 @@ impl Address {
             "BUFFER" => Address::Buffer(BufferAddress::decode(inst)?),
             "S" => {
                 // Before gfx8 the constant counts words.
-                let offset = offset * if subtarget.generation < Generation::Gfx8 { 4 } else { 1 };
+                let offset = offset
+                    * if subtarget.generation < Generation::Gfx8 {
+                        4
+                    } else {
+                        1
+                    };
                 let base = inst.named(OperandName::SBASE)?;
                 let scalar_offset = inst.named(OperandName::SOFFSET).unwrap_or(Source::ZERO);
                 if !inst.name.starts_with("S_BUFFER") {
@@ -156,7 +183,11 @@ impl Address {
     }
 
     /// For each active lane, where the bytes at an offset into the access go.
-    pub fn locator<'a>(&'a self, wave: &Wave, size: u32) -> Box<dyn Fn(usize, u64) -> Location + 'a> {
+    pub fn locator<'a>(
+        &'a self,
+        wave: &Wave,
+        size: u32,
+    ) -> Box<dyn Fn(usize, u64) -> Location + 'a> {
         match self {
             Address::Linear(address, space) => {
                 let addresses = address.read(wave);
@@ -179,7 +210,10 @@ impl Address {
                 })
             }
             Address::ByLane { base, offset } => {
-                let base = sum(&[wave.read_one(*base, 32).field(0, 16), Value::known(*offset as u64)]);
+                let base = sum(&[
+                    wave.read_one(*base, 32).field(0, 16),
+                    Value::known(*offset as u64),
+                ]);
                 Box::new(move |lane, offset| {
                     let address = sum(&[base, Value::known(offset + 4 * lane as u64)]);
                     Location::new(Space::Lds, address, lane)
@@ -196,8 +230,13 @@ impl Address {
     pub fn is_same_in_all_lanes(&self, wave: &Wave) -> bool {
         let is_same = |source, bits| wave.read(source, bits).is_same();
         match self {
-            Address::Scalar(address) => address.terms.iter().all(|&(term, bits)| is_same(term, bits)),
-            Address::Buffer(buffer) => buffer.takes_one_descriptor && is_same(buffer.vector_offset, 32),
+            Address::Scalar(address) => address
+                .terms
+                .iter()
+                .all(|&(term, bits)| is_same(term, bits)),
+            Address::Buffer(buffer) => {
+                buffer.takes_one_descriptor && is_same(buffer.vector_offset, 32)
+            }
             _ => false,
         }
     }
@@ -218,7 +257,9 @@ impl BufferAddress {
         let function = inst.layout.function;
         let vector = inst.named(OperandName::VADDR);
         let word = |index: u32| match vector?.place() {
-            Some(place) => place.part(32 * index..32 * index + 32).map(Source::Register),
+            Some(place) => place
+                .part(32 * index..32 * index + 32)
+                .map(Source::Register),
             None => vector,
         };
         let has = |mode| inst.name.contains(mode);
@@ -278,7 +319,10 @@ impl BufferAddress {
         }
         let index = operands.index.lane(lane);
         let limit = high.field(0, 32);
-        if [low, limit, index, offset, scalar_offset].iter().any(|part| part.undefined != 0) {
+        if [low, limit, index, offset, scalar_offset]
+            .iter()
+            .any(|part| part.undefined != 0)
+        {
             return Location::Undefined;
         }
 

@@ -92,7 +92,9 @@ impl Memory {
 
     fn pointee(&self, address: u64) -> Option<&Pointee> {
         let region = address.checked_sub(FIRST_REGION)? / REGION_BYTES;
-        self.pointees.iter().find(|pointee| pointee.argument as u64 == region)
+        self.pointees
+            .iter()
+            .find(|pointee| pointee.argument as u64 == region)
     }
 
     pub fn locate(&self, address: u64) -> Option<(usize, u64)> {
@@ -104,7 +106,10 @@ impl Memory {
     pub fn is_outside_buffer(&self, address: u64) -> bool {
         self.pointee(address).is_some_and(|pointee| {
             let offset = address.wrapping_sub(address_of(pointee.argument));
-            pointee.bytes.as_ref().is_some_and(|bytes| offset >= bytes.len() as u64)
+            pointee
+                .bytes
+                .as_ref()
+                .is_some_and(|bytes| offset >= bytes.len() as u64)
         })
     }
 
@@ -143,7 +148,9 @@ impl Memory {
     /// Up to four bytes, at any alignment. The rest of the word is undefined.
     pub fn load(&self, space: Space, address: u64, bytes: u32) -> Word {
         let start = (address % 4) as u32;
-        let mut word = self.word(space, address & !3).field(8 * start, 8 * bytes.min(4 - start));
+        let mut word = self
+            .word(space, address & !3)
+            .field(8 * start, 8 * bytes.min(4 - start));
         if start + bytes > 4 {
             let next = self.word(space, (address & !3).wrapping_add(4));
             word = word.with_field(8 * (4 - start), 8 * (start + bytes - 4), next);
@@ -158,7 +165,13 @@ impl Memory {
     }
 
     /// If the lanes of one step race to store different values, the result is undefined.
-    pub fn store(&mut self, at: (Space, u64), bytes: u32, word: Word, write: Write) -> Result<(), Stop> {
+    pub fn store(
+        &mut self,
+        at: (Space, u64),
+        bytes: u32,
+        word: Word,
+        write: Write,
+    ) -> Result<(), Stop> {
         let (space, address) = at;
         let start = (address % 4) as u32;
         let here = bytes.min(4 - start);
@@ -172,10 +185,17 @@ impl Memory {
             cell.fresh_bytes = 0;
         }
         let touched = ((1 << here) - 1) << start;
-        let (old, new) = (cell.word.field(8 * start, 8 * here), word.field(0, 8 * here));
+        let (old, new) = (
+            cell.word.field(8 * start, 8 * here),
+            word.field(0, 8 * here),
+        );
         let differs = (old.bits, old.undefined) != (new.bits, new.undefined);
         let is_race = !write.is_atomic && cell.fresh_bytes & touched != 0 && differs;
-        cell.word = cell.word.with_field(8 * start, 8 * here, if is_race { Word::UNDEFINED } else { new });
+        cell.word = cell.word.with_field(
+            8 * start,
+            8 * here,
+            if is_race { Word::UNDEFINED } else { new },
+        );
         cell.step = write.step;
         cell.fresh_bytes |= touched;
         self.written.insert(key, cell);
@@ -191,7 +211,10 @@ impl Memory {
     }
 
     pub fn written_addresses(&self) -> Vec<u64> {
-        let global = self.written.keys().filter(|(space, _)| *space == Space::Global);
+        let global = self
+            .written
+            .keys()
+            .filter(|(space, _)| *space == Space::Global);
         let mut addresses: Vec<_> = global.map(|&(_, address)| address).collect();
         addresses.sort_unstable();
         addresses
@@ -205,13 +228,20 @@ impl Memory {
             let end = match &pointee.bytes {
                 Some(bytes) => start + bytes.len() as u64,
                 None => {
-                    let is_shown = |address: &&u64| (start..start + MOST_SHOWN_BYTES).contains(address);
-                    written.iter().rfind(is_shown).map_or(start, |last| last + 4)
+                    let is_shown =
+                        |address: &&u64| (start..start + MOST_SHOWN_BYTES).contains(address);
+                    written
+                        .iter()
+                        .rfind(is_shown)
+                        .map_or(start, |last| last + 4)
                 }
             };
             Buffer {
                 argument: pointee.argument,
-                words: (start..end).step_by(4).map(|address| self.global_word(address)).collect(),
+                words: (start..end)
+                    .step_by(4)
+                    .map(|address| self.global_word(address))
+                    .collect(),
             }
         };
         self.pointees.iter().map(buffer).collect()

@@ -1,6 +1,6 @@
 //! One side of the explorer: what was run, on what, and what came of it.
 
-use crate::analysis::check::{Finding, check_run};
+use crate::analysis::check::{Finding, inspect_run};
 use crate::analysis::{Crossing, Ledger, Standing, Whereabouts, crossings_in_loops};
 use crate::driver::Input;
 use crate::mir::Function;
@@ -53,7 +53,7 @@ impl Run {
         let whereabouts = Whereabouts::of(&trace);
         Arc::new(Run {
             ledger: Ledger::of(input, &trace),
-            findings: check_run(&trace),
+            findings: inspect_run(&trace),
             crossings: crossings_in_loops(&trace.function, &whereabouts.loops),
             subject,
             settings,

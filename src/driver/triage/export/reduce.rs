@@ -1,7 +1,7 @@
 //! Shrinks a function for as long as a finding remains. Each trial runs the native pass, so it costs milliseconds.
 
 use super::shrink;
-use crate::analysis::check::{Code, Finding, Severity, check_run};
+use crate::analysis::check::{Code, Finding, Severity, check_run, inspect_run};
 use crate::driver::Input;
 use crate::mir::Function;
 use crate::passes::Kind;
@@ -38,7 +38,16 @@ struct Symptom {
 
 /// Of each finding with this code, and the codes of all errors.
 fn symptoms(trace: &Trace, code: &str) -> (Vec<Symptom>, BTreeSet<Code>) {
-    let findings = check_run(trace);
+    // Comparing values is slow, and these are the codes that it can give or make errors.
+    let needs_values = [
+        Code::WrongValue,
+        Code::LostSubregister,
+        Code::ReadfirstlaneOfDivergent,
+    ];
+    let findings = match needs_values.iter().any(|own| own.name() == code) {
+        true => check_run(trace),
+        false => inspect_run(trace),
+    };
     let errors = findings
         .iter()
         .filter(|finding| finding.severity == Severity::Error)
