@@ -64,7 +64,7 @@ impl Inputs {
             .any(|family| inst.inst.is(family));
         let reads_m0 = inst
             .inst
-            .opcode
+            .signature()
             .implicit_inputs()
             .any(|input| input == reg::M0);
         let mut operands = Vec::new();

@@ -229,7 +229,7 @@ impl<'a> Decoder<'a> {
     }
 
     pub fn operand_name(&self, index: usize) -> OperandName {
-        let slot = self.inst.opcode.slot(index);
+        let slot = self.inst.signature().slot(index);
         slot.map_or(OperandName::UNNAMED, |slot| slot.name())
     }
 

@@ -53,7 +53,7 @@ impl Input {
             let mut words = self.reopening.clone();
             words.push(format!("--function={}", function.name));
             if let Some(trace) = trace {
-                if trace.rule.name != trace.pass.llvm_rule().name {
+                if trace.rule.name != trace.pass.llvm_rule(trace.function.llvm()).name {
                     words.push(format!("--rule={}", trace.rule.name));
                 }
                 let flipped = trace.ids().filter(|&id| trace[id].is_flipped);

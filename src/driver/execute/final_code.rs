@@ -31,8 +31,8 @@ impl<'a> FinalCode<'a> {
     /// Under LLVM's own rule the compiler starts from the IR, if there is any, as it does for the user.
     pub fn compile(input: &'a Input, llc: Llc, traces: &[Trace]) -> Result<FinalCode<'a>> {
         let first = traces.first().context("there is no function to compile")?;
-        let is_llvms_own =
-            first.rule.name == first.pass.llvm_rule().name && input.settings.flips.is_empty();
+        let is_llvms_own = first.rule.name == first.pass.llvm_rule(first.function.llvm()).name
+            && input.settings.flips.is_empty();
         let start = match &input.ir {
             Some(ir) if is_llvms_own => Start::Ir(ir),
             _ => {
