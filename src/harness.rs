@@ -42,16 +42,16 @@ pub fn exercise(bytes: &[u8]) -> Result<()> {
     for function in &input.module.functions {
         for rule in input.pass_for(function)?.rules {
             let trace = input.run(function.clone(), Some(rule.name))?;
-            let (mut narrator, changes) =
-                (Narrator::new(&trace), analysis::changes_by_decision(&trace));
-            trace.ids().for_each(|id| {
+            let mut narrator = Narrator::new(&trace);
+            let changes = analysis::changes_by_decision(&trace);
+            for id in trace.ids() {
                 drop(analysis::decision_json(
                     &mut narrator,
                     &trace,
                     id,
                     &changes[id.index()],
-                ))
-            });
+                ));
+            }
             check_run(&trace);
             print_module(&input.module, [&trace.function]);
         }
@@ -83,9 +83,9 @@ impl Screen {
 
     /// Keys are separated by spaces, and named as in the help.
     pub fn press(&mut self, keys: &str) {
-        keys.split_whitespace()
-            .filter_map(key_named)
-            .for_each(|key| self.send(&Event::Key(key)));
+        for key in keys.split_whitespace().filter_map(key_named) {
+            self.send(&Event::Key(key));
+        }
     }
 
     pub(crate) fn send(&mut self, event: &Event) {

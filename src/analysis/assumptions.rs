@@ -41,6 +41,19 @@ pub fn assumptions(subtarget: &Subtarget) -> String {
     format!("{cpu}{features}{provenance} · as {}", version(subtarget))
 }
 
+/// For a narrow screen. It leaves out the features, and where the CPU came from unless that is in doubt.
+pub fn brief_assumptions(subtarget: &Subtarget) -> String {
+    let doubt = match subtarget.provenance {
+        Provenance::Opcodes(_) | Provenance::Mention | Provenance::FileName => " (a guess)",
+        Provenance::Nowhere if subtarget.cpu.is_some() => " (none named)",
+        _ => "",
+    };
+    let cpu = subtarget
+        .cpu
+        .map_or(subtarget.triple.as_str(), |cpu| cpu.name());
+    format!("{cpu}{doubt} · as {}", version(subtarget))
+}
+
 /// Such as "LLVM 24 snapshot (from Triton 3.9.0)".
 fn version(
     Subtarget {

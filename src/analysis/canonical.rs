@@ -42,7 +42,8 @@ struct Line {
 
 fn canonical_lines(original: &Function) -> Vec<Line> {
     let mut function = original.clone();
-    let (mut is_numbered, mut count) = (vec![false; function.vregs.len()], 0);
+    let mut is_numbered = vec![false; function.vregs.len()];
+    let mut count = 0;
     for inst in original.insts() {
         for (index, operand) in original[inst].regs() {
             function[inst].operands[index] = operand.without(RegFlags::SHOWS_TYPE).into();
@@ -56,9 +57,9 @@ fn canonical_lines(original: &Function) -> Vec<Line> {
             }
         }
     }
-    (0..)
-        .zip(&original.layout)
-        .for_each(|(number, &block)| function[block].number = number);
+    for (number, &block) in (0..).zip(&original.layout) {
+        function[block].number = number;
+    }
 
     let mut lines = Vec::new();
     for &block in &function.layout {

@@ -60,7 +60,8 @@ pub fn changes_by_decision(trace: &Trace) -> Vec<Vec<Change>> {
     let mut replay = Replay::at_end(trace);
     let mut next = 0;
     while let Some(edit) = trace.edits.get(next) {
-        let (first, owner) = (next, trace.owner(next));
+        let first = next;
+        let owner = trace.owner(next);
         next += 1;
         let change = match rewritten(edit) {
             None => describe(replay.seek(trace, first), edit),

@@ -112,9 +112,8 @@ pub fn links_from(
 
 fn fate(input: &Function, trace: &Trace, reg: VReg) -> String {
     let function = &trace.function;
-    let (name, class) = (function.reg_name(reg), |reg: VReg| {
-        function.constraint_name(function[reg].constraint)
-    });
+    let name = function.reg_name(reg);
+    let class = |reg: VReg| function.constraint_name(function[reg].constraint);
     let successor = |&old: &VReg| {
         trace.edits.iter().find_map(|edit| {
             if let Edit::Supersede { old: own, new } = *edit {
@@ -182,7 +181,8 @@ pub fn lane_read_behind(trace: &Trace, reg: VReg) -> Option<DecisionId> {
         return None;
     }
     let lists = DefUse::of(function);
-    let (mut pending, mut seen) = (VecDeque::from([reg]), FxHashSet::default());
+    let mut pending = VecDeque::from([reg]);
+    let mut seen = FxHashSet::default();
     while let Some(reg) = pending.pop_front() {
         let Some(def) = lists
             .def(reg)
@@ -219,7 +219,8 @@ fn as_in_input(input: &Function, trace: &Trace, reg: VReg) -> Option<VReg> {
 
 /// The instruction that computes a value, and what makes that value differ between lanes.
 fn origin_of_value(input: &Function, reg: VReg) -> Vec<Link> {
-    let (lists, loops) = (DefUse::of(input), Loops::of(input));
+    let lists = DefUse::of(input);
+    let loops = Loops::of(input);
     let forwarded = |&def: &InstId| {
         let only_forwards = input[def].opcode.takes_any_bank();
         let sources = input[def]

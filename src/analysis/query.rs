@@ -63,7 +63,8 @@ impl<'a> Query<'a> {
     }
 
     pub fn matches(&self, id: DecisionId) -> bool {
-        let (trace, decision) = (self.trace, &self.trace[id]);
+        let trace = self.trace;
+        let decision = &self.trace[id];
         let lines = || decision.subject.into_iter().chain(trace.inserted_by(id));
         self.terms.iter().all(|term| match term {
             Term::Register(reg) => reg.is_some_and(|reg| self.mentions(id, reg)),
@@ -101,7 +102,8 @@ impl<'a> Query<'a> {
     }
 
     fn mentions(&self, id: DecisionId, reg: Reg) -> bool {
-        let (trace, decision) = (self.trace, &self.trace[id]);
+        let trace = self.trace;
+        let decision = &self.trace[id];
         let is_in_edit = |edit: &Edit| match *edit {
             Edit::Supersede { old, new } => [old, new].map(Reg::from).contains(&reg),
             Edit::AddReg { reg: own, .. } | Edit::Constrain { reg: own, .. } => reg == own.into(),

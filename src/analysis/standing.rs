@@ -95,7 +95,7 @@ pub fn result_of(own: Standing, other: Standing, other_title: &str) -> String {
         Standing {
             is_uncertain: true, ..
         } => format!("Uncertain: {own}"),
-        _ if own.is_clean() => format!("The checker finds {own}"),
+        _ if own.is_clean() => "No error or warning after this pass".to_owned(),
         _ => own.to_string(),
     };
     if own.phrases() == other.phrases() {

@@ -5,46 +5,42 @@ use super::check::{Finding, Severity};
 use super::uniformity::{Uniformities, Uniformity};
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Trait};
-use crate::mir::{Function, Inst, Loops};
+use crate::mir::{Function, InstId, Loops};
 use crate::passes::fix_sgpr_copies::{Choice, SgprFacts};
 use crate::passes::{Facts, Trace};
 
-/// Named counts of what a function holds, for setting one run beside another.
-pub fn costs(function: &Function, loops: &Loops) -> Vec<(&'static str, usize)> {
-    let number_of = |is_wanted: fn(&Inst) -> bool| {
-        function
-            .insts()
-            .filter(|&inst| is_wanted(&function[inst]))
-            .count()
+/// One count of what a function holds, for setting one run beside another.
+pub struct Cost {
+    pub name: &'static str,
+    pub count: usize,
+    /// Even a count of 0 is worth saying.
+    pub is_chief: bool,
+}
+
+pub fn costs(function: &Function, loops: &Loops) -> Vec<Cost> {
+    let cost = |name, is_counted: &dyn Fn(InstId) -> bool| Cost {
+        name,
+        count: function.insts().filter(|&inst| is_counted(inst)).count(),
+        is_chief: false,
     };
-    let looped = function
-        .layout
-        .iter()
-        .filter(|&&block| loops.depth(block) > 0);
+    let has = |inst: InstId, opcode: Opcode| function[inst].opcode == opcode;
     vec![
-        ("instructions", function.insts().count()),
-        (
-            "instructions in loops",
-            looped.map(|&block| function.insts_of(block).count()).sum(),
-        ),
-        (
-            "scalar instructions",
-            number_of(|inst| inst.is(Trait::SALU)),
-        ),
-        (
-            "vector instructions",
-            number_of(|inst| inst.is(Trait::VALU)),
-        ),
-        (
-            "readfirstlanes",
-            number_of(|inst| inst.opcode == op::V_READFIRSTLANE_B32),
-        ),
-        ("copies", number_of(|inst| inst.opcode == Opcode::COPY)),
-        ("bank moves in loops", bank_moves(function, loops) as usize),
-        (
-            "waterfall loops",
-            number_of(|inst| inst.opcode == op::SI_WATERFALL_LOOP),
-        ),
+        Cost {
+            name: "bank moves in loops",
+            count: bank_moves(function, loops) as usize,
+            is_chief: !loops.is_empty(),
+        },
+        cost("waterfall loops", &|inst| has(inst, op::SI_WATERFALL_LOOP)),
+        cost("instructions", &|_| true),
+        cost("instructions in loops", &|inst| loops.holds(function, inst)),
+        cost("scalar instructions", &|inst| {
+            function[inst].is(Trait::SALU)
+        }),
+        cost("vector instructions", &|inst| {
+            function[inst].is(Trait::VALU)
+        }),
+        cost("readfirstlanes", &|inst| has(inst, op::V_READFIRSTLANE_B32)),
+        cost("copies", &|inst| has(inst, Opcode::COPY)),
     ]
 }
 

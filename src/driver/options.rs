@@ -11,7 +11,7 @@ pub struct Options {
     /// The pass to run [default: chosen by the target and the function's properties]
     #[arg(long, value_name = "NAME")]
     pub pass: Option<String>,
-    /// Only this function
+    /// Only this function, by its symbol or its C++ name
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
     /// Reverse a verdict, by its id in `mirstep trace`; may be repeated

@@ -12,9 +12,9 @@ impl Cfg {
     pub fn of(function: &Function) -> Cfg {
         let mut predecessors = vec![Vec::new(); function.block_capacity()];
         for &block in &function.layout {
-            function
-                .successors(block)
-                .for_each(|successor| predecessors[successor.index()].push(block));
+            for successor in function.successors(block) {
+                predecessors[successor.index()].push(block);
+            }
         }
 
         let mut is_seen = vec![false; function.block_capacity()];

@@ -18,10 +18,8 @@ impl Loops {
     pub fn of(function: &Function) -> Loops {
         let cfg = Cfg::of(function);
         let dominators = Dominators::of(function, &cfg);
-        let (spans, mut places) = (
-            dominators.spans(&cfg),
-            vec![Place::default(); function.block_capacity()],
-        );
+        let spans = dominators.spans(&cfg);
+        let mut places = vec![Place::default(); function.block_capacity()];
         // Inner loops are found first. Each then counts as one block, so no block is walked twice.
         let mut merged: Vec<_> = (0..places.len()).map(BlockId::at).collect();
         for &header in cfg.reverse_postorder.iter().rev() {
@@ -39,8 +37,8 @@ impl Loops {
                     block = std::mem::replace(&mut merged[block.index()], header);
                 }
                 if block != header {
-                    (merged[block.index()], places[block.index()].enclosing) =
-                        (header, Some(header));
+                    merged[block.index()] = header;
+                    places[block.index()].enclosing = Some(header);
                     pending.extend(
                         cfg.predecessors(block)
                             .iter()

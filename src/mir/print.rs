@@ -17,9 +17,9 @@ pub fn write_module<'a>(
     functions: impl IntoIterator<Item = &'a Function>,
 ) {
     out.push_str(&module.preamble);
-    functions
-        .into_iter()
-        .for_each(|function| function.write_document(out));
+    for function in functions {
+        function.write_document(out);
+    }
 }
 
 fn write_number(out: &mut String, number: impl itoa::Integer) {

@@ -102,9 +102,9 @@ impl Network {
             let head = self.arcs[arc].0;
             if heights[head].is_some() && heights[head] < heights[node] {
                 let sent = u128::from(self.send(arc, excess[node]));
-                active.extend(
-                    (sent > 0 && excess[head] == 0 && head != Node::FIRST.0).then_some(head),
-                );
+                if sent > 0 && excess[head] == 0 && head != Node::FIRST.0 {
+                    active.push_back(head);
+                }
                 excess[node] -= sent;
                 excess[head] += sent;
             }
@@ -132,8 +132,9 @@ impl Network {
 
     /// How far each node is from the first bank, by arcs with room, and those that reach it, starting with itself.
     fn distances(&self) -> (Vec<Option<usize>>, Vec<usize>) {
-        let (mut distances, mut found, mut next) =
-            (vec![None; self.leaving.len()], vec![Node::FIRST.0], 0);
+        let mut distances = vec![None; self.leaving.len()];
+        let mut found = vec![Node::FIRST.0];
+        let mut next = 0;
         distances[Node::FIRST.0] = Some(0);
         while let Some(&node) = found.get(next) {
             for &arc in &self.leaving[node] {
@@ -162,8 +163,8 @@ mod tests {
         #[test]
         fn no_split_is_cheaper_or_as_cheap_with_fewer_in_the_first_bank(joins in prop::collection::vec((0..NODES, 0..NODES, 1..20_u64), 0..24)) {
             let mut network = Network::default();
-            (2..NODES).for_each(|_| _ = network.add_node());
-            joins.iter().for_each(|&(left, right, cost)| network.join(Node(left), Node(right), cost));
+            for _ in 2..NODES {network.add_node();}
+            for &(left, right, cost) in joins.iter() {network.join(Node(left), Node(right), cost);}
             let price = |is_first: &dyn Fn(usize) -> bool| -> u64 {
                 joins.iter().filter(|(left, right, _)| is_first(*left) != is_first(*right)).map(|join| join.2).sum()
             };

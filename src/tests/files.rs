@@ -64,11 +64,9 @@ fn printing_then_parsing_changes_nothing() {
         let again = parse(&printed, &input.target).unwrap().module;
         assert_eq!(print_module(&again, &again.functions), printed);
         assert_eq!(again.functions.len(), input.module.functions.len());
-        again
-            .functions
-            .iter()
-            .zip(&input.module.functions)
-            .for_each(|(new, old)| assert_eq!(first_mismatch(new, old), None));
+        for (new, old) in again.functions.iter().zip(&input.module.functions) {
+            assert_eq!(first_mismatch(new, old), None);
+        }
     }
 }
 

@@ -97,7 +97,8 @@ proptest! {
 
     #[test]
     fn printing_then_parsing_is_the_identity(text in function()) {
-        let (input, after) = (input(&text), trace(&text, "llvm22"));
+        let input = input(&text);
+let after = trace(&text, "llvm22");
         for function in [&input.module.functions[0], &after.function] {
             let printed = print_module(&input.module, [function]);
             let again = parse(&printed, &input.target).unwrap().module;

@@ -29,7 +29,9 @@ proptest! {
     #[test]
     fn a_dominator_is_on_every_path_and_a_loop_leads_back_to_one(function in graph()) {
         let cfg = Cfg::of(&function);
-        let (dominators, loops, reachable) = (Dominators::of(&function, &cfg), Loops::of(&function), &cfg.reverse_postorder);
+        let dominators = Dominators::of(&function, &cfg);
+let loops = Loops::of(&function);
+let reachable = &cfg.reverse_postorder;
         let is_unavoidable = |upper: BlockId, lower: BlockId| !cfg.ancestors(&[lower], upper).contains(&reachable[0]);
         for &block in reachable {
             let mut headers = Vec::new();
@@ -38,7 +40,7 @@ proptest! {
                 let mut latches = cfg.predecessors(upper).to_vec();
                 latches.retain(|&latch| reachable.contains(&latch) && is_unavoidable(upper, latch));
                 let is_inside = !latches.is_empty() && (upper == block || cfg.ancestors(&latches, upper).contains(&block));
-                headers.extend(is_inside.then_some(upper));
+                if is_inside { headers.push(upper); }
             }
             prop_assert_eq!(loops.depth(block) as usize, headers.len());
             prop_assert_eq!(Vec::from_iter(loops.around(block)), headers);

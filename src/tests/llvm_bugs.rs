@@ -40,7 +40,8 @@ fn strict_wwm_survives_with_a_vgpr_result() {
 #[test]
 fn a_true16_copy_is_widened_before_its_readfirstlane() {
     let trace = run("true16");
-    let (function, read) = (&trace.function, all(&trace, op::V_READFIRSTLANE_B32)[0]);
+    let function = &trace.function;
+    let read = all(&trace, op::V_READFIRSTLANE_B32)[0];
     let widened = &function[function.previous(read).unwrap()];
     assert_eq!(
         (widened.opcode, widened.result()),

@@ -21,9 +21,9 @@ fn stepping_anywhere_and_back_restores_the_input() {
                     .collect();
                 let walk = |stops: Vec<Index>| {
                     let mut replay = Replay::at_end(&trace);
-                    stops
-                        .iter()
-                        .for_each(|stop| _ = replay.seek(&trace, *stop.get(&moments)));
+                    for stop in stops.iter() {
+                        replay.seek(&trace, *stop.get(&moments));
+                    }
                     prop_assert_eq!(
                         &print_module(&input.module, [replay.seek(&trace, 0)]),
                         &original
@@ -51,9 +51,9 @@ fn every_edit_has_a_decision_and_every_decision_its_own_id() {
                 "{}",
                 trace.function.name
             );
-            trace
-                .ids()
-                .for_each(|id| assert_eq!(trace.find(&trace.label(id)), Some(id)));
+            for id in trace.ids() {
+                assert_eq!(trace.find(&trace.label(id)), Some(id));
+            }
         }
     }
 }

@@ -21,7 +21,8 @@ fn one(bank: Bank) -> String {
 }
 
 pub(super) fn headline(trace: &Trace, id: DecisionId, facts: BankFacts) -> String {
-    let (function, subject) = (&trace.function, trace.subject_name(id));
+    let function = &trace.function;
+    let subject = trace.subject_name(id);
     let opcode = trace[id]
         .subject
         .map_or("", |inst| function.opcode_name(inst));
@@ -131,7 +132,8 @@ pub(super) fn explain(scene: &Scene, facts: BankFacts) -> String {
             llvm_bank,
             ..
         } => {
-            let (name, is_flipped) = (scene.reg(value), scene.trace[scene.id].is_flipped);
+            let name = scene.reg(value);
+            let is_flipped = scene.trace[scene.id].is_flipped;
             let is_result = scene.trace[scene.id]
                 .subject
                 .and_then(|inst| scene.function[inst].result())
@@ -255,7 +257,8 @@ fn reason(
     seen: u32,
     decider: Option<InstId>,
 ) -> String {
-    let (witness, looked_at) = (scene.inst(decider), count(seen, "instruction"));
+    let witness = scene.inst(decider);
+    let looked_at = count(seen, "instruction");
     let place = one(side.bank());
     match ground {
         Ground::Atomic => "Atomic loads exist only for GPRs.".into(),

@@ -55,6 +55,9 @@ pub(super) fn explain(
         Lowering::SelectIsMask => format!("{old} only turned SCC into a lane mask. The compare now makes that mask itself, so the select is erased."),
         Lowering::Branch => format!("{old} becomes {new}, after an AND with EXEC that clears the bits of inactive lanes from VCC."),
         Lowering::VectorResult => format!("{old} works in any bank, so it only gets a vector result."),
+        Lowering::CopyRemoved if !scene.erases_subject() => {
+            "Both ends of the copy would now be in the same class, so its users read the source. It stays, as an IMPLICIT_DEF that nothing reads.".to_owned()
+        }
         Lowering::CopyRemoved => "Both ends of the copy would now be in the same class, so it is erased and its users read the source.".to_owned(),
         Lowering::CopyWidened => "The source is half a VGPR and the result is a whole one, so the copy becomes a REG_SEQUENCE with an undefined high half.".to_owned(),
         Lowering::CopyNarrowed => "The result is half a VGPR, so the copy reads the low half of its source.".to_owned(),

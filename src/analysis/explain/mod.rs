@@ -12,7 +12,7 @@ pub use crash::describe_crash;
 use super::{Crossing, crossings_in_loops, doubt};
 use crate::mir::{BlockId, Function, InstId, Loops, Reg};
 use crate::passes::aarch64::REGBANKSELECT;
-use crate::passes::{Crash, DecisionId, Facts, Replay, Trace};
+use crate::passes::{Crash, DecisionId, Edit, Facts, Replay, Trace};
 
 /// A few words for a list of decisions.
 pub fn headline(trace: &Trace, id: DecisionId) -> String {
@@ -141,6 +141,13 @@ impl Scene<'_> {
 
     fn subject(&self) -> String {
         self.inst(self.trace[self.id].subject)
+    }
+
+    fn erases_subject(&self) -> bool {
+        let decision = &self.trace[self.id];
+        let mut edits = self.trace.edits[decision.edits()].iter();
+        edits
+            .any(|edit| matches!(*edit, Edit::Erase { inst, .. } if Some(inst) == decision.subject))
     }
 
     /// Every instruction that the decision and its sub-steps inserted.

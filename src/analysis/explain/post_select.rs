@@ -76,8 +76,9 @@ pub(super) fn explain(scene: &Scene, facts: SelectedFacts) -> String {
             user,
             destination,
         } => {
-            let (vector, source, result) =
-                (scene.reg(vector), scene.reg(source), scene.reg(result));
+            let vector = scene.reg(vector);
+            let source = scene.reg(source);
+            let result = scene.reg(result);
             let outcome = fold(scene, verdict, [&source, &result], user.zip(destination));
             format!(
                 "Lane {lane} of {vector} goes to the FPR {source}, and from there to the GPR {result}. {outcome}"

@@ -148,7 +148,8 @@ pub(super) fn explain(scene: &Scene, facts: SgprFacts) -> String {
                 InputFix::Constant => "It holds a constant, so that constant is made again in an SGPR",
                 _ => "That hides an illegal copy. To have it scored like any other, the copy is written out",
             };
-            let (subject, input) = (capitalised(&scene.subject()), scene.reg(input));
+            let subject = capitalised(&scene.subject());
+let input = scene.reg(input);
             format!("{subject} has a scalar result, but its input {input} is a vector. {fix} in {}.", scene.block(block))
         }
         SgprFacts::Writelane { verdict } => writelane(verdict).to_owned(),

@@ -179,7 +179,8 @@ impl Twins {
     }
 
     fn is_same_inst(&self, starts: Starts, left: InstId, right: InstId) -> bool {
-        let (left, right) = (&starts.left[left], &starts.right[right]);
+        let left = &starts.left[left];
+        let right = &starts.right[right];
         let mut operands = left.operands.iter().zip(&right.operands);
         left.opcode == right.opcode
             && left.operands.len() == right.operands.len()

@@ -68,7 +68,8 @@ impl<'a> Control<'a> {
                 .block_of(def)
                 .is_some_and(|block| self.is_in(block, header))
         };
-        let (mut pending, mut seen) = (vec![reg], FxHashSet::default());
+        let mut pending = vec![reg];
+        let mut seen = FxHashSet::default();
         while let Some(reg) = pending.pop() {
             let Some(def) = self
                 .lists

@@ -46,7 +46,8 @@ impl Finder<'_> {
     }
 
     fn cause(&self, id: InstId) -> Option<Cause> {
-        let (function, inst) = (self.function, &self.function[id]);
+        let function = self.function;
+        let inst = &self.function[id];
         let name = function.opcode_name(id);
         let is_among = |words: &str| words.split(' ').any(|word| name.contains(word));
         if inst.is_unknown() || inst.is(Trait::PRE_ISEL) || function.gaps.cut.contains(&id) {
@@ -79,7 +80,8 @@ impl Finder<'_> {
     }
 
     fn cause_among_inputs(&self, id: InstId) -> Option<Cause> {
-        let (function, inst) = (self.function, &self.function[id]);
+        let function = self.function;
+        let inst = &self.function[id];
         let block = function.block_of(id)?;
         let gives_vector = inst.outputs().any(|(_, output)| self.is_vector(output.reg));
         let mut inputs = inst

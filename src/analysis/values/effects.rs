@@ -42,7 +42,8 @@ fn in_lane(trace: &Trace, before: &Run, after: &Run, lane: usize) -> Option<Diff
     let mut expected = before.effects.iter().filter(is_own);
     let mut actual = after.effects.iter().filter(is_own);
     loop {
-        let (old, new) = (expected.next(), actual.next());
+        let old = expected.next();
+        let new = actual.next();
         let mismatch = match (old, new) {
             (Some(old), Some(new)) if trace.origin(new.inst) == old.inst => {
                 match wrong_value(old, new, lane) {
@@ -72,7 +73,8 @@ fn wrong_value(old: &Effect, new: &Effect, lane: usize) -> Option<Mismatch> {
     }
     for ((_, expected), (role, actual)) in old.values.iter().zip(&new.values) {
         for (channel, (expected, actual)) in expected.iter().zip(actual).enumerate() {
-            let (expected, actual) = (expected.lane(lane), actual.lane(lane));
+            let expected = expected.lane(lane);
+            let actual = actual.lane(lane);
             if expected.contradicts(actual) {
                 return Some(Mismatch::Value {
                     role: *role,

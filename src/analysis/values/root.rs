@@ -58,7 +58,8 @@ pub fn find(sides: &Sides, [before, after]: [&Run; 2], difference: Difference) -
 
 /// Each result that differs in the lane, up to the effect, in the order of execution.
 fn wrong_results(sides: &Sides, [before, after]: [&Run; 2], difference: Difference) -> Vec<Root> {
-    let (lane, trace) = (difference.lane, sides.trace);
+    let lane = difference.lane;
+    let trace = sides.trace;
     let is_active = |step: &Step| step.exec >> lane & 1 != 0;
     let mut writes: FxHashMap<Reg, Vec<(InstId, &[Channel])>> = FxHashMap::default();
     for step in after.steps.iter().filter(|step| is_active(step)) {

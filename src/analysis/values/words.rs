@@ -16,7 +16,8 @@ pub fn stop_words(function: &Function, stop: Stop, inst: InstId) -> String {
     else {
         return "before its first instruction".to_owned();
     };
-    let (name, block) = (function.opcode_name(inst), function.block_name(block));
+    let name = function.opcode_name(inst);
+    let block = function.block_name(block);
     match stop {
         Stop::StepLimit => format!("at the step limit, in {block}"),
         Stop::MemoryLimit => format!("at the limit of 16 MiB written, in {block}"),

@@ -101,9 +101,9 @@ impl Function {
     /// For each instruction, its place in the listing.
     pub fn listing_order(&self) -> Vec<usize> {
         let mut order = vec![0; self.inst_capacity()];
-        self.insts()
-            .enumerate()
-            .for_each(|(place, inst)| order[inst.index()] = place);
+        for (place, inst) in self.insts().enumerate() {
+            order[inst.index()] = place;
+        }
         order
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Dialog, Explorer};
 use crate::analysis::check::Severity;
-use crate::analysis::{assumptions, count, readable_name};
+use crate::analysis::{assumptions, brief_assumptions, count, readable_name};
 use crate::ui::keys::{Action, FOOTER};
 use crate::ui::model::INPUT;
 use crate::ui::panes::PANES;
@@ -22,11 +22,15 @@ impl Explorer {
         let function = self.selection.function(self.selection.side());
         let badges = self.badges();
         let room = usize::from(area.width).saturating_sub(badges.width() + 1);
-        let assumed = format!(" · {}", assumptions(&function.subtarget));
+        let name = readable_name(&function.name);
+        let mut assumed = format!(" · {}", assumptions(&function.subtarget));
+        if name.chars().count() + assumed.chars().count() > room {
+            assumed = format!(" · {}", brief_assumptions(&function.subtarget));
+        }
         let name_room = room
             .saturating_sub(assumed.chars().count())
             .max(SHORTEST_NAME);
-        let name = clipped(&readable_name(&function.name), name_room.min(room));
+        let name = clipped(&name, name_room.min(room));
         let assumed = clipped(&assumed, room - name.chars().count());
         let title = vec![Span::styled(format!(" {name}"), STRONG), Span::raw(assumed)];
         frame.render_widget(Line::from(title), area);

@@ -77,11 +77,13 @@ fn consequences(model: &Model, label: &str) -> Vec<Item<Choice>> {
     let costs = runs
         .as_ref()
         .map(|run| costs(&run.trace.function, &run.whereabouts.loops));
-    for ((name, old), (_, new)) in costs.left.into_iter().zip(costs.right) {
-        if old + new > 0 {
+    for (before, after) in costs.left.into_iter().zip(costs.right) {
+        let old = before.count;
+        let new = after.count;
+        if before.is_chief || old + new > 0 {
             let change = format!("{:+}", new as i64 - old as i64);
             items.push(Item::verbatim(row(
-                name,
+                before.name,
                 &old.to_string(),
                 &new.to_string(),
                 &change,

@@ -84,15 +84,17 @@ impl Run {
         own.is_ok_and(|(_, rule)| rule.name == self.trace.rule.name)
     }
 
-    /// The version is named only where it tells the sides apart.
+    /// The version is named where it tells the sides apart, and where its own rule has a name that does not say it.
     pub(super) fn title_beside(&self, other: &Run) -> String {
-        let mut parts = Vec::new();
-        if self.llvm() != other.llvm() {
-            parts.push(format!("LLVM {}", self.llvm()));
-        }
-        if parts.is_empty() || !self.follows_llvm() {
-            parts.push(self.trace.rule.name.to_owned());
-        }
+        let version = format!("LLVM {}", self.llvm());
+        let rule = self.trace.rule.name.to_owned();
+        let names_version = rule.ends_with(&self.llvm().to_string());
+        let mut parts = match (self.llvm() == other.llvm(), self.follows_llvm()) {
+            (true, true) if !names_version => vec![format!("{version} ({rule})")],
+            (true, _) => vec![rule],
+            (false, true) => vec![version],
+            (false, false) => vec![version, rule],
+        };
         if !self.settings.flips.is_empty() {
             parts.push(format!("{} flipped", self.settings.flips.join(" and ")));
         }

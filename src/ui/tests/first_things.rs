@@ -135,6 +135,12 @@ fn a_side_can_be_another_version() {
         .after("↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ Enter")
         .shows("Decisions · LLVM 24");
 
+    beside(sample("short-chain"), "21")
+        .unwrap()
+        .after("d")
+        .shows("LLVM 22: The COPY")
+        .shows("IMPLICIT_DEF that");
+
     let refusal = |text, other| format!("{:#}", beside(text, other).err().unwrap());
     assert!(refusal(sample("matmul"), "18").contains("follows LLVM 19 to 24"));
     assert!(refusal(sample("aarch64-umov-fold"), "21").contains("only LLVM 22"));

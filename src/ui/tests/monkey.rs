@@ -42,7 +42,7 @@ proptest! {
             Some(sample) => super::open(sample.name, size),
             None => Screen::of(App::on_tour(&Options::default()).unwrap(), size),
         };
-        events.iter().for_each(|event| screen.send(event));
+        for event in events.iter() {screen.send(event);}
         screen.send(&Event::Resize(80, 24));
         prop_assert!(screen.text().contains('┌'));
     }

@@ -89,6 +89,7 @@ fn a_flip_shows_its_cost_and_its_danger_and_can_be_undone() {
     open("matmul", LARGE)
         .after("d f")
         .shows("What if accumulator:%21")
+        .shows("bank moves in loops                      0             0")
         .after("Esc")
         .shows("vgprcd");
 }
@@ -114,7 +115,8 @@ fn one_key_explains_an_opcode_a_class_and_a_flag() {
 #[test]
 fn saving_asks_before_it_overwrites_and_reloading_keeps_the_place() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, options) = (folder.path().join("kernel.mir"), Options::default());
+    let path = folder.path().join("kernel.mir");
+    let options = Options::default();
     let text = Sample::named("short-chain").unwrap().text;
     std::fs::write(&path, text).unwrap();
     let opening = Opening {
@@ -190,17 +192,16 @@ fn all_jargon_in_explanations_and_lessons_can_be_explained() {
                 .run(input.module.functions[0].clone(), Some(rule.name))
                 .unwrap();
             let mut narrator = Narrator::new(&trace);
-            trace
-                .ids()
-                .for_each(|id| check(&narrator.explain(&trace, id), &input));
+            for id in trace.ids() {
+                check(&narrator.explain(&trace, id), &input);
+            }
         }
     }
     for lesson in LESSONS {
         let input = crate::testing::input(Sample::named(lesson.sample).unwrap().text);
-        lesson
-            .pages
-            .iter()
-            .for_each(|page| check(page.text, &input));
+        for page in lesson.pages.iter() {
+            check(page.text, &input);
+        }
     }
     assert_eq!(Vec::from_iter(unknown), Vec::<String>::new());
 }

@@ -46,13 +46,15 @@ pub static LESSONS: &[Lesson] = &[
             .drawing(Figure::FirstLane),
         ask("readfirstlane:%2", "The copy feeds five scalar instructions, and the pass has chosen to keep them scalar. A readfirstlane \
             reads 32 bits, and %0 is a vgpr_32. How many does it take?",
-            &[answer("One", "one-read"), answer("One for each half", "read-per-channel")]),
+            &[answer("One", "one-read"), answer("One for each half", "read-per-channel")])
+            .because("One V_READFIRSTLANE_B32 takes the place of the copy. A wider value would take one for each 32 bits."),
     ]),
     lesson("The move to the VALU", "short-chain", &[
         ask("move:%2", "Now the second fix. The scalar instructions that depend on an illegal copy are its chain, here just the add. \
             To move a chain to the VALU, the pass first gives the copy a VGPR result, so that it would copy a VGPR to a VGPR. What \
             becomes of it?",
-            &[answer("It stays, with a vector result", "vector-result"), answer("It is erased, and the add reads %0", "copy-removed")]),
+            &[answer("It stays, with a vector result", "vector-result"), answer("It is erased, and the add reads %0", "copy-removed")])
+            .because("Both ends of the copy would be in the same class, so it has nothing left to do."),
         tell(At("move:%3"), "A scalar instruction cannot read a VGPR, so the add is next. S_ADD_I32 becomes V_ADD_U32_e64, with a new \
             VGPR as its result. Each user of that result that needs an SGPR would follow in turn. So one copy can move a great deal \
             of code."),
@@ -102,7 +104,7 @@ pub static LESSONS: &[Lesson] = &[
                 remark("S_AND_B64", "in both halves"),
                 remark("S_AND_SAVEEXEC_B64", "only those run"),
             ]),
-        tell(End, "Those lanes load, and are switched off for good. The loop goes round until none is left, and then EXEC is put back. \
+        tell(End, "Those lanes load, and are then left out. The loop goes round until none is left, and then EXEC is put back. \
             This is a waterfall loop: always right, but up to 64 trips for one load.")
             .remarking(&[
                 remark("BUFFER_LOAD", "SGPRs now"),
@@ -118,7 +120,9 @@ pub static LESSONS: &[Lesson] = &[
             .remarking(&[remark("%10:av_32 = PHI", "one of four"), remark("REG_SEQUENCE %10", "packs")]),
         ask("agpr-uses:%10", "LLVM's test passes a use that is a COPY to AGPRs. At any other use it looks at the class of the PHI \
             itself, and not at what the user makes of it: that class must be AGPRs already. %10 is av_32, and only the REG_SEQUENCE \
-            reads it. Does it pass?", AGPR_TEST),
+            reads it. Does it pass?", AGPR_TEST)
+            .because("The REG_SEQUENCE is no COPY, so the test looks at the class of %10 itself. That is av_32, not AGPRs, and it makes \
+                no difference that the REG_SEQUENCE puts the value in AGPRs."),
         tell(At("phi:%10"), "So LLVM 22 copies the PHI's inputs to VGPRs. The value now leaves the AGPRs and returns on every trip. A \
             real kernel has hundreds of such PHIs, so it can also run out of registers, and spill to memory."),
         tell(End, "The explorer draws this when you press a. Under llvm22 each trip has 8 bank moves (✗) for each accumulator. \
@@ -132,6 +136,7 @@ pub static LESSONS: &[Lesson] = &[
         tell(Input, "Why not leave av_32 PHIs alone, as skip-av does on the right? LLVM did for some weeks while 22 was being written, \
             and took it back because of loops like this one. The counter %6 is an SGPR. Each lane leaves when it passes that lane's \
             %0, and then stores the counter through the PHI %9.")
+            .remarking(&[remark("S_ADD_I32", "count"), remark("%9:av_32 = PHI", "exit")])
             .beside("skip-av"),
         ask("input:%9", "A lane that has left keeps its VGPRs as they were, but the SGPR counts on. What does LLVM 22, on the left, do \
             with the PHI's input %6?",
@@ -168,7 +173,7 @@ pub static LESSONS: &[Lesson] = &[
         tell(At("phi:%10"), "The cursor is on %10. Press w to ask why it is in its bank. The answer leads back, a decision at a time, \
             and Enter goes to any of them.")
             .showing(View::Explorer),
-        tell(At("accumulator:%21"), "This decision is a choice. Press f to flip it and see what that costs. In the explorer, ? lists \
+        tell(At("accumulator:%21"), "This decision is a choice. Press f to flip it: the rest of the pass runs again, and a table says what changed. In the explorer, ? lists \
             every key.")
             .showing(View::Explorer),
     ]),

@@ -8,7 +8,7 @@ use crate::ui::explorer::{Explorer, Opening};
 use crate::ui::keys::Action;
 use crate::ui::panes::code::{Code, Sides};
 use crate::ui::panes::{Input, Seat};
-use crate::ui::selection::{Selection, Tag};
+use crate::ui::selection::{Cell, Selection, Tag};
 use anyhow::{Context, Result};
 use crossterm::event::{Event, MouseEventKind};
 use ratatui::Frame;
@@ -96,7 +96,15 @@ impl Stage {
                     .find(|remark| text.contains(remark.on))?;
                 Some((inst, Tag::Remark(remark.says)))
             });
-            return selection.replace_tags(Side::Left, remarked.collect());
+            let remarked: Vec<_> = remarked.collect();
+            // With no decision to point at, the cursor starts where the remarks do.
+            let first = remarked.first().filter(|_| selection.decision().is_none());
+            if let Some(row) = first
+                .and_then(|&(inst, _)| selection.listing().row_of(Side::Left, Cell::Inst(inst)))
+            {
+                selection.move_to_row(row);
+            }
+            return selection.replace_tags(Side::Left, remarked.into_iter().collect());
         }
         let Some((side, id)) = selection.decision() else {
             return;

@@ -102,7 +102,8 @@ pub fn verdict(trace: &Trace, id: DecisionId) -> Option<String> {
 }
 
 pub(in crate::analysis::explain) fn explain(scene: &Scene, facts: SgprFacts) -> String {
-    let (trace, id) = (scene.trace, scene.id);
+    let trace = scene.trace;
+    let id = scene.id;
     let (
         SgprFacts::Accumulator {
             members,

@@ -15,7 +15,8 @@ pub(super) fn phi(
     class: Class,
     needs_no_agprs: bool,
 ) -> String {
-    let (name, rule) = (scene.reg(result), scene.trace.rule.name);
+    let name = scene.reg(result);
+    let rule = scene.trace.rule.name;
     let opening = match class.bank() {
         Some(Bank::Either) => format!("{name} is {}, so it may live in either bank.", class.name()),
         _ => format!("{name} is {}.", class.name()),
@@ -46,15 +47,15 @@ pub(super) fn phi(
         ))
     }));
     let is_planned = sentences.len() > 1;
-    let (mut inputs, mut copied, mut wanted) = (0, 0, class);
+    let mut inputs = 0;
+    let mut copied = 0;
+    let mut wanted = class;
     for step in scene.trace.children(Some(scene.id)) {
         match scene.trace[step].facts {
             Facts::Sgpr(SgprFacts::VectorInput { verdict, to, .. }) => {
-                (inputs, copied, wanted) = (
-                    inputs + 1,
-                    copied + u32::from(verdict != InputFix::Kept),
-                    to,
-                );
+                inputs = inputs + 1;
+                copied = copied + u32::from(verdict != InputFix::Kept);
+                wanted = to;
             }
             Facts::Sgpr(SgprFacts::AgprUses {
                 verdict: AgprTest::MadeAgpr,
@@ -94,20 +95,16 @@ pub(super) fn phi(
 
 /// What the copies of this decision cost in a loop, counting the way back if the PHI's users need one.
 fn crossing_cost(scene: &Scene, phi: Option<VReg>) -> Option<String> {
-    let (crossings, inserted) = (
-        &scene.outcome.crossings,
-        scene.inserted().collect::<Vec<_>>(),
-    );
+    let crossings = &scene.outcome.crossings;
+    let inserted = scene.inserted().collect::<Vec<_>>();
     let out = crossings
         .iter()
         .find(|crossing| inserted.contains(&crossing.inst))?;
     let returns = crossings
         .iter()
         .any(|back| Some(back.input) == phi.map(Reg::from) && back.to == out.from);
-    let (block, from) = (
-        scene.function.block_name(out.block),
-        out.from.name().to_uppercase(),
-    );
+    let block = scene.function.block_name(out.block);
+    let from = out.from.name().to_uppercase();
     Some(match returns {
         true => format!(
             "The input from {block} comes from {from}s and returns to them, so it crosses banks twice on every trip of the loop."
@@ -150,7 +147,9 @@ pub(super) fn input(
     [from, to]: [Class; 2],
     block: BlockId,
 ) -> String {
-    let (name, subject, place) = (scene.reg(input), scene.subject(), scene.block(block));
+    let name = scene.reg(input);
+    let subject = scene.subject();
+    let place = scene.block(block);
     let wish = format!(
         "{name} is {}, and {subject} wants its inputs in {}.",
         from.name(),

@@ -9,12 +9,12 @@ use crate::passes::record::{Editor, Step};
 const FEWEST_REGISTERS: usize = 25;
 
 pub fn consider(editor: &mut Editor, copy: InstId) -> Step {
-    let (result, input) = (
-        editor.reg_operand(copy, 0)?.reg,
-        editor.reg_operand(copy, 1)?,
-    );
-    let (verdict, source) = (judge(editor, input, result)?, input.reg);
-    let (from, to) = (editor.class(source), editor.class(result));
+    let result = editor.reg_operand(copy, 0)?.reg;
+    let input = editor.reg_operand(copy, 1)?;
+    let verdict = judge(editor, input, result)?;
+    let source = input.reg;
+    let from = editor.class(source);
+    let to = editor.class(result);
     editor.open(
         Some(copy),
         SelectedFacts::ClassCopy {
@@ -41,7 +41,8 @@ fn judge(editor: &Editor, input: RegOperand, result: Reg) -> Step<CopyFate> {
     if input.part.is_some() {
         return Ok(CopyFate::Subregister);
     }
-    let (from, to) = (editor.virtual_class(source)?, editor.virtual_class(result)?);
+    let from = editor.virtual_class(source)?;
+    let to = editor.virtual_class(result)?;
     Ok(
         match (
             from.includes(to, Llvm::DEFAULT),

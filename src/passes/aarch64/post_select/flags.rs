@@ -49,9 +49,11 @@ pub fn drop_dead_flags(editor: &mut Editor, block: BlockId) -> Step {
 
         let is_read = |input: RegOperand| input.reg == NZCV.into() && !input.has(RegFlags::UNDEF);
         if editor[inst].inputs().any(|(_, input)| is_read(input)) {
-            (is_live, reader) = (true, Some(inst));
+            is_live = true;
+            reader = Some(inst);
         } else if editor[inst].clobbers(NZCV) {
-            (is_live, reader) = (false, None);
+            is_live = false;
+            reader = None;
         }
     }
     Ok(())

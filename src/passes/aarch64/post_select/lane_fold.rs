@@ -117,10 +117,8 @@ pub fn consider(editor: &mut Editor, copy: InstId, rule: FoldRule) -> Step<bool>
 
 /// The copy's source and result, and the `DUP` behind it.
 fn lane_copy(editor: &Editor, copy: InstId) -> Option<(VReg, VReg, InstId, &'static Width)> {
-    let (result, source) = (
-        editor[copy].result()?.as_virtual()?,
-        editor[copy].reg(1)?.reg.as_virtual()?,
-    );
+    let result = editor[copy].result()?.as_virtual()?;
+    let source = editor[copy].reg(1)?.reg.as_virtual()?;
     let dup = editor.lists().def(source)?;
     let width = WIDTHS
         .iter()

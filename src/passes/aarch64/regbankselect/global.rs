@@ -217,20 +217,21 @@ impl Graph {
         let mut join = |left: Site, right: Site, cost: u64| {
             network.join(nodes[left], nodes[right], cost.min(FORBIDDEN))
         };
-        self.uses
-            .iter()
-            .for_each(|&(left, right, weight)| join(left, right, weight.saturating_mul(per_use)));
-        self.copies
-            .iter()
-            .for_each(|&(left, right)| join(left, right, per_copy));
-        self.choices
-            .iter()
-            .for_each(|&(_, site, side)| join(site, fixed(side.bank()), 1));
-        self.inseparable
-            .iter()
-            .for_each(|&(left, right)| join(left, right, FORBIDDEN));
-        held.iter()
-            .for_each(|&(site, side)| join(site, fixed(side.bank()), FORBIDDEN));
+        for &(left, right, weight) in self.uses.iter() {
+            join(left, right, weight.saturating_mul(per_use));
+        }
+        for &(left, right) in self.copies.iter() {
+            join(left, right, per_copy);
+        }
+        for &(_, site, side) in self.choices.iter() {
+            join(site, fixed(side.bank()), 1);
+        }
+        for &(left, right) in self.inseparable.iter() {
+            join(left, right, FORBIDDEN);
+        }
+        for &(site, side) in held.iter() {
+            join(site, fixed(side.bank()), FORBIDDEN);
+        }
         let cut = network.cut();
         nodes
             .iter()

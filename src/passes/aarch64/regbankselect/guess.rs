@@ -57,9 +57,9 @@ pub fn guess(editor: &Editor, inst: InstId, choice: Choice, load_rule: LoadRule)
         ChoiceKind::Pieces => by_fp_use(guesser.direct_fp_use()),
         ChoiceKind::Placeholder => (Side::Gpr, Ground::Habit, None),
     };
-    decider
-        .into_iter()
-        .for_each(|decider| guesser.search.see(decider));
+    if let Some(decider) = decider {
+        guesser.search.see(decider);
+    }
     guesser.search.seen.retain(|&seen| seen != inst);
     Guess {
         side,
@@ -91,7 +91,8 @@ impl Guesser<'_, '_> {
     }
 
     fn load_by_any_use(&mut self) -> Finding {
-        let (editor, search) = (self.editor, &mut self.search);
+        let editor = self.editor;
+        let search = &mut self.search;
         let mut users = users(editor, self.inst);
         by_fp_use(users.find_map(|user| {
             search
@@ -147,10 +148,9 @@ impl Guesser<'_, '_> {
         let editor = self.editor;
         let mut inputs = editor[self.inst].inputs().map(|(_, input)| input.reg);
         let first = inputs.find(|&input| {
-            editor
-                .def(input)
-                .into_iter()
-                .for_each(|source| self.search.see(source));
+            if let Some(source) = editor.def(input) {
+                self.search.see(source);
+            }
             editor.bank(input).is_some()
         });
         let Some(first) = first else {
@@ -171,10 +171,9 @@ impl Guesser<'_, '_> {
         };
         let mut votes = u32::from(self.direct_fp_use().is_some());
         for (_, value) in editor[self.inst].inputs().skip(1).take(2) {
-            editor
-                .def(value.reg)
-                .into_iter()
-                .for_each(|source| self.search.see(source));
+            if let Some(source) = editor.def(value.reg) {
+                self.search.see(source);
+            }
             votes += u32::from(is_fp(value.reg));
         }
         if votes >= 2 {

@@ -128,7 +128,8 @@ impl Mapping {
     fn offer_scalars(&mut self, editor: &Editor, inst: InstId) {
         let bits_at = |index| Some(ValueType::of(editor, editor[inst].reg(index)?.reg)?.bits());
         let keeps_size = bits_at(0) == bits_at(editor[inst].explicit_count().saturating_sub(1));
-        let (word, access) = (Some(32), (!is_atomic(editor, inst)).then_some(8));
+        let word = Some(32);
+        let access = (!is_atomic(editor, inst)).then_some(8);
         let (kind, covers, free_from): (_, fn(usize) -> bool, _) = match editor[inst].opcode {
             op::G_LOAD => (ChoiceKind::Load, |index| index == 0, access),
             op::G_INDEXED_LOAD => (ChoiceKind::IndexedLoad, |index| index == 0, word),
@@ -189,7 +190,9 @@ impl Mapping {
     }
 
     fn set_all(&mut self, need: Need) {
-        self.needs.iter_mut().for_each(|entry| entry.2 = need);
+        for entry in self.needs.iter_mut() {
+            entry.2 = need;
+        }
     }
 }
 
@@ -200,10 +203,8 @@ fn usual_needs(function: &Function, inst: InstId) -> Vec<(usize, VReg, Need)> {
         .regs()
         .enumerate()
         .filter_map(|(place, (index, operand))| {
-            let (reg, value) = (
-                operand.reg.as_virtual()?,
-                ValueType::of(function, operand.reg)?,
-            );
+            let reg = operand.reg.as_virtual()?;
+            let value = ValueType::of(function, operand.reg)?;
             let place = if operand.is_def() {
                 place
             } else {

@@ -84,7 +84,8 @@ fn run(
             },
         );
     } else {
-        let (input_size, plan) = (editor.inst_capacity(), make_plan(editor));
+        let input_size = editor.inst_capacity();
+        let plan = make_plan(editor);
         let mut selector = Selector::new(editor, load_rule, plan);
         selector.visit_all()?;
         tally::open(selector.editor, input_size, &selector.given_by);
@@ -108,7 +109,9 @@ impl<'e, 'a> Selector<'e, 'a> {
     fn visit_all(&mut self) -> Step {
         for block in Cfg::of(self.editor).reverse_postorder {
             let insts: Vec<_> = self.editor.insts_of(block).collect();
-            insts.into_iter().try_for_each(|inst| self.visit(inst))?;
+            for inst in insts {
+                self.visit(inst)?;
+            }
         }
         Ok(())
     }

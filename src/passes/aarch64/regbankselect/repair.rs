@@ -55,10 +55,8 @@ impl Selector<'_, '_> {
     ) -> Step {
         let cause = self.giver(value.into());
         let editor = &mut *self.editor;
-        let (before, is_result) = (
-            editor.before(inst)?,
-            editor.reg_operand(inst, index)?.is_def(),
-        );
+        let before = editor.before(inst)?;
+        let is_result = editor.reg_operand(inst, index)?.is_def();
         let block = before.block;
         let facts = match is_result {
             true => BankFacts::Repair {

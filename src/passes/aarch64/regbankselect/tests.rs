@@ -128,7 +128,8 @@ fn random_function(steps: &[(usize, usize, usize, usize)], carried: [usize; 4]) 
     for (block, text) in blocks.iter_mut().enumerate() {
         values += if block == 1 { 2 } else { 0 };
         for &(kind, _, left, right) in steps.iter().filter(|step| step.1 == block) {
-            let (left, right) = (left % values, right % values);
+            let left = left % values;
+            let right = right % values;
             let computed = match kind {
                 0 => "G_LOAD %p(p0) :: (load (s32))".to_owned(),
                 1 => format!("G_ADD %{left}, %{right}"),
@@ -144,7 +145,8 @@ fn random_function(steps: &[(usize, usize, usize, usize)], carried: [usize; 4]) 
         ends[block] = values;
     }
     let phi = |at: usize| {
-        let (first, next) = (carried[2 * at] % ends[0], carried[2 * at + 1] % ends[1]);
+        let first = carried[2 * at] % ends[0];
+        let next = carried[2 * at + 1] % ends[1];
         format!(
             "    %{}:_(s32) = G_PHI %{first}, %bb.0, %{next}, %bb.1\n",
             ends[0] + at

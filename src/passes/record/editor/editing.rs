@@ -29,7 +29,8 @@ impl Editor<'_> {
         let hint = preferred.map(|reg| self.reg_name(reg)).unwrap_or_default();
         let function = &mut self.trace.function;
         let info = VRegInfo::new(RegName::Number(self.next_reg_number), constraint);
-        let (reg, preferred) = (VReg::at(function.vregs.len()), function.keep(&hint));
+        let reg = VReg::at(function.vregs.len());
+        let preferred = function.keep(&hint);
         function.vregs.push(VRegInfo {
             value_type,
             preferred,
@@ -82,8 +83,8 @@ impl Editor<'_> {
         operands.extend(implicit_operands(signature));
         let mut inst = Inst::new(opcode, self.llvm(), operands);
         if let Some(subject) = self.subject().map(|subject| &self[subject]) {
-            (inst.debug_location, inst.source_offset) =
-                (subject.debug_location, subject.source_offset);
+            inst.debug_location = subject.debug_location;
+            inst.source_offset = subject.source_offset;
         }
         inst
     }
@@ -159,11 +160,9 @@ impl Editor<'_> {
 
     /// Naming another register moves the operand to the end of that register's list.
     pub fn set_operand(&mut self, inst: InstId, index: usize, new: impl Into<Operand>) {
-        let (at, old, new) = (
-            Mention::new(inst, index),
-            self[inst].operands[index],
-            new.into(),
-        );
+        let at = Mention::new(inst, index);
+        let old = self[inst].operands[index];
+        let new = new.into();
         if old.as_virtual() != new.as_virtual() {
             self.lists.remove(at, old);
             self.lists.add(at, new);
@@ -202,9 +201,9 @@ impl Editor<'_> {
     }
 
     pub fn append_operands(&mut self, inst: InstId, operands: impl IntoIterator<Item = Operand>) {
-        operands
-            .into_iter()
-            .for_each(|operand| self.insert_operand(inst, self[inst].operands.len(), operand));
+        for operand in operands {
+            self.insert_operand(inst, self[inst].operands.len(), operand);
+        }
     }
 
     pub fn remove_operand(&mut self, inst: InstId, index: usize) {
@@ -233,9 +232,9 @@ impl Editor<'_> {
         if let (Reg::Virtual(old), Reg::Virtual(new)) = (old, new) {
             self.record(Edit::Supersede { old, new });
         }
-        self.mentions(old)
-            .into_iter()
-            .for_each(|mention| self.set_reg(mention.inst, mention.index(), new));
+        for mention in self.mentions(old) {
+            self.set_reg(mention.inst, mention.index(), new);
+        }
     }
 
     pub fn clear_kills(&mut self, reg: Reg) {

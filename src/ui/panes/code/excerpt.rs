@@ -77,7 +77,9 @@ impl Excerpt {
     fn clipped(mut columns: Vec<Option<usize>>, room: usize) -> Excerpt {
         if columns.len() > room {
             columns.truncate(room.saturating_sub(1));
-            columns.extend((room > 0).then_some(None));
+            if room > 0 {
+                columns.push(None);
+            }
         }
         Excerpt(columns)
     }

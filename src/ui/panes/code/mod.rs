@@ -248,6 +248,9 @@ fn fold_line(selection: &Selection, side: Side, rows: Range<usize>) -> Line<'sta
         .count();
     match listing.edited_in(side, rows) {
         _ if lines == 0 => Line::default(),
+        0 if selection.decision().is_none() => {
+            Line::styled(format!("  ⋯ {}", count(lines, "line")), FAINT)
+        }
         0 => Line::styled(format!("  ⋯ {lines} unchanged"), FAINT),
         edited => Line::from(vec![
             Span::styled(format!("  ⋯ {}, ", count(lines, "line")), FAINT),

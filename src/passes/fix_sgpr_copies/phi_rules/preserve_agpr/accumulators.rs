@@ -92,7 +92,8 @@ pub fn is_bankless(editor: &Editor, reg: Reg) -> bool {
 
 /// The register's definition, if the register can change bank with no more than a change of class.
 fn movable_def(editor: &Editor, reg: VReg) -> Option<InstId> {
-    let (class, def) = (editor.class(reg)?, editor.lists().def(reg)?);
+    let class = editor.class(reg)?;
+    let def = editor.lists().def(reg)?;
     let is_plain = class.has_vectors()
         && class.bits() % 32 == 0
         && editor.subtarget.equivalent(class, Bank::Agpr).is_some();

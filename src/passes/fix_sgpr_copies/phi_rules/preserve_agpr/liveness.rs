@@ -45,10 +45,8 @@ impl Numbering {
             .iter()
             .flat_map(|accumulator| &accumulator.mfmas);
         let with_mfmas: FxHashSet<_> = mfmas.filter_map(|&mfma| editor.block_of(mfma)).collect();
-        let (blocks, insts) = (
-            vec![0..0; editor.block_capacity()],
-            vec![0; editor.inst_capacity()],
-        );
+        let blocks = vec![0..0; editor.block_capacity()];
+        let insts = vec![0; editor.inst_capacity()];
         let mut numbering = Numbering {
             cfg: Cfg::of(editor),
             blocks,

@@ -61,7 +61,8 @@ pub fn place(editor: &Editor, loops: &Loops, accumulator: &Accumulator, home: Ba
         nodes,
         links: Vec::new(),
     };
-    let (mut opcodes, mut is_native) = (Vec::new(), true);
+    let mut opcodes = Vec::new();
+    let mut is_native = true;
     for &(reg, def) in &accumulator.members {
         if let Some(index) = editor[def].signature().sum_operand() {
             let (opcode, bank) = form_for(editor, editor[def].opcode, home);
@@ -76,9 +77,9 @@ pub fn place(editor: &Editor, loops: &Loops, accumulator: &Accumulator, home: Ba
     }
     if !is_native {
         // The MFMAs cannot come along, so all that this bank can mean is that the PHIs are in it.
-        accumulator
-            .phis(editor)
-            .for_each(|(reg, _)| network.join(web.nodes[&reg], web.terminal(home), FORBIDDEN));
+        for (reg, _) in accumulator.phis(editor) {
+            network.join(web.nodes[&reg], web.terminal(home), FORBIDDEN);
+        }
     }
     let price = |link: &Link| u64::from(link.channels) * loops.weight(link.block);
     for link in &web.links {
@@ -202,7 +203,8 @@ impl Web<'_> {
     }
 
     fn link(&mut self, ends: [Node; 2], at: Mention, needs_copy: bool) {
-        let (editor, inst) = (self.editor, &self.editor[at.inst]);
+        let editor = self.editor;
+        let inst = &self.editor[at.inst];
         if let (Some(read), Some(block)) = (inst.reg(at.index()), editor.block_reading(at)) {
             self.links.push(Link {
                 ends,
@@ -288,10 +290,9 @@ impl Web<'_> {
                         .subtarget
                         .operand_class(user.opcode, at.index())
                         .or(editor.class(reg));
-                    accepted
-                        .and_then(only_bank)
-                        .into_iter()
-                        .for_each(|bank| self.demand(at, bank));
+                    if let Some(bank) = accepted.and_then(only_bank) {
+                        self.demand(at, bank);
+                    }
                 }
             }
         }

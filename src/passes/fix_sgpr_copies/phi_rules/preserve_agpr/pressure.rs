@@ -58,28 +58,24 @@ impl<'a> Lives<'a> {
         let numbering = Numbering::of(editor, loops, accumulators);
         let profile = |accumulator: &Accumulator| {
             // Members that are live together mostly hold the same bits, and will share a register.
-            let (width, members) = (
-                accumulator.width(editor),
-                accumulator.members.iter().map(|member| member.0),
-            );
+            let width = accumulator.width(editor);
+            let members = accumulator.members.iter().map(|member| member.0);
             numbering
                 .profile(editor, members)
                 .into_iter()
                 .map(|(stretch, live)| (stretch, live.min(width)))
                 .collect()
         };
-        let (banks, mut others) = (
-            banks_of_others(editor, accumulators),
-            vec![Live::default(); numbering.count],
-        );
+        let banks = banks_of_others(editor, accumulators);
+        let mut others = vec![Live::default(); numbering.count];
         for bank in [Bank::Vgpr, Bank::Agpr, Bank::Either] {
             let regs = (0..banks.len())
                 .filter(|&place| banks[place] == Some(bank))
                 .map(VReg::at);
             for (stretch, count) in numbering.profile(editor, regs) {
-                others[stretch]
-                    .iter_mut()
-                    .for_each(|live| *live.of(bank) = count);
+                for live in others[stretch].iter_mut() {
+                    *live.of(bank) = count;
+                }
             }
         }
         Lives {
@@ -94,9 +90,9 @@ impl<'a> Lives<'a> {
         let mut points = self.others.clone();
         for (profile, &bank) in self.profiles.iter().zip(banks) {
             for (stretch, count) in profile {
-                points[stretch.clone()]
-                    .iter_mut()
-                    .for_each(|live| *live.of(bank) += count);
+                for live in points[stretch.clone()].iter_mut() {
+                    *live.of(bank) += count;
+                }
             }
         }
         Pressure {
@@ -109,10 +105,9 @@ impl<'a> Lives<'a> {
 /// For each register outside the accumulators. One of either bank that is copied to or from a VGPR will join it.
 fn banks_of_others(editor: &Editor, accumulators: &[Accumulator]) -> Vec<Option<Bank>> {
     let mut banks: Vec<_> = editor.all_regs().map(|reg| editor.bank(reg)).collect();
-    accumulators
-        .iter()
-        .flat_map(|found| &found.members)
-        .for_each(|member| banks[member.0.index()] = None);
+    for member in accumulators.iter().flat_map(|found| &found.members) {
+        banks[member.0.index()] = None;
+    }
     let mut pending: Vec<_> = editor
         .all_regs()
         .filter(|reg| banks[reg.index()] == Some(Bank::Vgpr))
@@ -149,9 +144,9 @@ pub struct Pressure<'a> {
 impl Pressure<'_> {
     pub fn transfer(&mut self, accumulator: usize, from: Bank, to: Bank) {
         for (stretch, count) in &self.lives.profiles[accumulator] {
-            self.points[stretch.clone()]
-                .iter_mut()
-                .for_each(|live| live.transfer(*count, from, to));
+            for live in self.points[stretch.clone()].iter_mut() {
+                live.transfer(*count, from, to);
+            }
         }
     }
 

@@ -219,7 +219,8 @@ proptest! {
 #[cfg(feature = "llc-tests")]
 #[test]
 fn no_value_changes_in_what_llc_makes_of_the_kernel_corpora() {
-    let (mut kernels, mut caught) = (0, 0);
+    let mut kernels = 0;
+    let mut caught = 0;
     for input in crate::testing::kernel_corpora() {
         let name = input.source.name.rsplit('/').next().unwrap();
         assert_eq!(first_change(&input, &RULE, Vec::new()), None, "{name}");
