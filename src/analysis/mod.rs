@@ -12,6 +12,7 @@ pub mod glossary;
 mod history;
 mod json;
 mod ledger;
+pub mod lineage;
 mod names;
 mod overview;
 pub mod pairing;

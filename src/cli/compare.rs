@@ -1,13 +1,16 @@
+mod builds;
+
+use super::table::Table;
 use super::{FileArguments, Outcome, output, warn_of_other_version};
 use crate::analysis::check::Severity;
 use crate::analysis::{assumptions, count};
-use crate::driver::compare::{self, Comparison, Difference, Finished, Finisher, Row};
+use crate::driver::compare::{self, Comparison, Difference, Finisher, Row};
 use crate::input::printable;
-use crate::llc::assembly::{Measures, VGPR_FORM_FLAG};
 use anyhow::{Context, Result};
 use std::io::Write;
+use std::path::PathBuf;
 
-/// Set the rules side by side, and say where a loop's bank moves come from
+/// Set the rules, or two builds, side by side, and say where a loop's bank moves come from
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mirstep compare kernel.ll --asm")]
 pub struct Compare {
@@ -19,10 +22,16 @@ pub struct Compare {
     json: bool,
     #[command(flatten)]
     input: FileArguments,
+    /// Another build of the same kernel, to set beside FILE
+    #[arg(help_heading = None)]
+    other: Option<PathBuf>,
 }
 
 impl Compare {
     pub fn execute(self) -> Result<Outcome> {
+        if let Some(other) = &self.other {
+            return builds::execute([&self.input.file, other], &self.input.options, self.json);
+        }
         let input = self.input.open()?;
         let llc = self
             .asm
@@ -39,6 +48,7 @@ impl Compare {
                 },
             );
         }
+        let has_fence_scopes = input.ir.is_some() && input.module.preamble.contains("!mmra");
         let mut out = output::stdout();
         if self.json {
             comparisons
@@ -52,7 +62,7 @@ impl Compare {
                 printable(
                     &comparisons
                         .iter()
-                        .map(describe)
+                        .map(|comparison| describe(comparison, has_fence_scopes))
                         .collect::<Vec<_>>()
                         .join("\n")
                 )
@@ -71,7 +81,7 @@ impl Compare {
     }
 }
 
-fn describe(comparison: &Comparison) -> String {
+fn describe(comparison: &Comparison, has_fence_scopes: bool) -> String {
     let (function, rows) = (comparison.function(), &comparison.rows);
     let title = format!(
         "{} · {} · {}\n",
@@ -79,33 +89,37 @@ fn describe(comparison: &Comparison) -> String {
         rows[0].trace.pass.name,
         assumptions(&function.subtarget)
     );
-    let mut parts = vec![
-        title,
-        table(
-            ["rule", "copies inserted", "bank moves in loops"],
-            "findings",
-            rows.iter().map(score_line),
-        ),
-    ];
-
-    let finished = rows
-        .iter()
-        .map(|row| (row.trace.rule.name, &row.assembly))
-        .chain([(VGPR_FORM_FLAG, &comparison.vgpr_form)]);
-    let lines: Vec<_> = finished
-        .filter_map(|(name, assembly)| Some(assembly_line(name, assembly.as_ref()?)))
-        .collect();
-    if !lines.is_empty() {
-        let heads = [
-            "after llc",
-            "loop instructions",
-            "bank moves",
-            "scratch accesses",
-            "VGPRs",
-            "AGPRs",
-            "occupancy",
-        ];
-        parts.push(table(heads, "", lines));
+    let mut scores = Table::new(
+        &["rule", "copies inserted", "bank moves in loops"],
+        "findings",
+    );
+    let mut finished = Table::of_assembly("after llc");
+    if let Some(shipped) = &comparison.shipped {
+        let remark = if comparison.is_reproduced() {
+            "reproduced"
+        } else {
+            "not reproduced"
+        };
+        finished.add_assembly("the build's own", &Ok(shipped.clone()), remark);
+    }
+    for row in rows {
+        add_score(&mut scores, row);
+        let loses_scopes = has_fence_scopes && row.difference.is_some();
+        let remark = if loses_scopes {
+            "without mmra, which llc cannot read in MIR"
+        } else {
+            ""
+        };
+        if let Some(assembly) = &row.assembly {
+            finished.add_assembly(row.trace.rule.name, assembly, remark);
+        }
+    }
+    if let Some((flag, assembly)) = &comparison.flagged {
+        finished.add_assembly(flag, assembly, "");
+    }
+    let mut parts = vec![title, scores.text()];
+    if finished.has_rows() {
+        parts.push(finished.text());
     }
     if rows.len() > 1 {
         parts.push(
@@ -119,82 +133,19 @@ fn describe(comparison: &Comparison) -> String {
     parts.join("\n")
 }
 
-/// A name, figures, and then a remark.
-type Line<const N: usize> = ([String; N], String);
-
-fn score_line(Row { trace, score, .. }: &Row) -> Line<3> {
+fn add_score(table: &mut Table, Row { trace, score, .. }: &Row) {
     let present = [Severity::Error, Severity::Warning, Severity::Note]
         .into_iter()
         .filter(|&kind| score.count(kind) > 0);
     let findings = present
         .map(|kind| count(score.count(kind), kind.name()))
         .reduce(|left, right| format!("{left}, {right}"));
-    (
-        [
-            trace.rule.name.to_owned(),
-            score.copies.to_string(),
-            score.crossings.to_string(),
-        ],
-        findings.unwrap_or("none".into()),
-    )
-}
-
-fn assembly_line(name: &str, finished: &Finished) -> Line<7> {
-    let figures = finished.as_ref().map_or([None; 6], |assembly| {
-        let Measures {
-            loop_instructions,
-            bank_moves,
-            scratch_accesses,
-            vgprs,
-            agprs,
-            occupancy,
-        } = assembly.measures;
-        [
-            Some(loop_instructions),
-            Some(bank_moves),
-            Some(scratch_accesses),
-            vgprs,
-            agprs,
-            occupancy,
-        ]
-    });
-    let cell = |column: usize| match column.checked_sub(1) {
-        None => name.to_owned(),
-        Some(place) => figures[place].map_or("-".to_owned(), |figure| figure.to_string()),
-    };
-    (
-        std::array::from_fn(cell),
-        finished.as_ref().err().cloned().unwrap_or_default(),
-    )
-}
-
-fn table<const N: usize>(
-    heads: [&str; N],
-    last_head: &str,
-    lines: impl IntoIterator<Item = Line<N>>,
-) -> String {
-    let all: Vec<_> = std::iter::once((heads.map(str::to_owned), last_head.to_owned()))
-        .chain(lines)
-        .collect();
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        all.iter()
-            .map(|(cells, _)| cells[column].len())
-            .max()
-            .unwrap_or(0)
-    });
-    let draw = |(cells, remark): &Line<N>| {
-        let figures: String = cells
-            .iter()
-            .zip(widths)
-            .skip(1)
-            .map(|(cell, width)| format!("  {cell:>width$}"))
-            .collect();
-        format!("{:<width$}{figures}  {remark}", cells[0], width = widths[0])
-            .trim_end()
-            .to_owned()
-            + "\n"
-    };
-    all.iter().map(draw).collect()
+    let cells = vec![
+        trace.rule.name.to_owned(),
+        score.copies.to_string(),
+        score.crossings.to_string(),
+    ];
+    table.add(cells, findings.as_deref().unwrap_or("none"));
 }
 
 fn difference_line(llvm: &str, row: &Row) -> String {

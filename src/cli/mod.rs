@@ -1,5 +1,7 @@
 //! The command line. This module owns standard output, standard error and the exit status.
 
+mod advise;
+mod blame;
 mod check;
 mod compare;
 mod completions;
@@ -9,6 +11,7 @@ mod export;
 mod output;
 mod report;
 mod run;
+mod table;
 mod trace;
 mod verify;
 mod why;
@@ -45,6 +48,8 @@ enum Command {
     Run(run::Run),
     Trace(trace::Trace),
     Why(why::Why),
+    Blame(blame::Blame),
+    Advise(advise::Advise),
     Compare(compare::Compare),
     Check(check::Check),
     Exec(exec::Exec),
@@ -61,6 +66,8 @@ impl Command {
             Command::Run(command) => command.execute(),
             Command::Trace(command) => command.execute(),
             Command::Why(command) => command.execute(),
+            Command::Blame(command) => command.execute(),
+            Command::Advise(command) => command.execute(),
             Command::Compare(command) => command.execute(),
             Command::Check(command) => command.execute(),
             Command::Exec(command) => command.execute(),

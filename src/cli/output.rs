@@ -41,6 +41,18 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
         .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
+/// Wrapped, and with its last line ended.
+pub fn paragraph(text: &str) -> String {
+    textwrap::fill(text, prose()) + "\n"
+}
+
+/// On standard error, and only if that is a terminal.
+pub fn spinner(message: &'static str) -> indicatif::ProgressBar {
+    let spinner = indicatif::ProgressBar::new_spinner().with_message(message);
+    spinner.enable_steady_tick(std::time::Duration::from_millis(120));
+    spinner
+}
+
 /// Breaks lines only at spaces, so that a code or the name of a pass stays whole.
 pub fn prose() -> textwrap::Options<'static> {
     let options = textwrap::Options::new(110).word_separator(textwrap::WordSeparator::AsciiSpace);

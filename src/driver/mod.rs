@@ -1,5 +1,7 @@
 //! What both front ends do: open an input, run rules on it, and ask llc.
 
+pub mod advise;
+pub mod blame;
 mod build;
 pub mod check;
 pub mod compare;

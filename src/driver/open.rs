@@ -10,7 +10,7 @@ use super::build::{Build, Producer, only_build_in};
 use super::files::Content;
 use crate::analysis::{answers_to, readable_name};
 use crate::input::codegen::Codegen;
-use crate::input::{RunLine, Source, form, guess, version};
+use crate::input::{RunLine, Source, form, guess, ir_text, version};
 use crate::llc::{Flags, Llc};
 use crate::mir::target::{Arch, Cpu, Feature, Llvm, Provenance};
 use crate::mir::{self, Diagnostic, Function, Module, Parsed, TargetRequest};
@@ -39,6 +39,8 @@ pub struct Input {
     pub(super) codegen: Codegen,
     /// `None` unless the input was LLVM IR.
     pub(super) compilation: Option<Compilation>,
+    /// The IR module from before `--function` cut it down.
+    pub(super) whole_preamble: Option<String>,
     /// Otherwise each function chooses its own.
     pub(super) asked_pass: Option<&'static Pass>,
     pub(super) contents: Contents,
@@ -182,6 +184,7 @@ impl Input {
             settings: request.settings,
             codegen: request.codegen,
             compilation: None,
+            whole_preamble: None,
             asked_pass,
             contents: Contents::default(),
             reopening: Vec::new(),
@@ -206,6 +209,14 @@ impl Input {
             );
         }
         functions.retain(|function| is_wanted(&function.name));
+        // llc crashes on a function that the IR defines and the MIR leaves out.
+        let kept: Vec<_> = functions
+            .iter()
+            .map(|function| function.name.as_str())
+            .collect();
+        let alone = ir_text::with_only(&self.module.preamble, &kept);
+        self.whole_preamble
+            .get_or_insert(std::mem::replace(&mut self.module.preamble, alone));
         Ok(())
     }
 
@@ -245,6 +256,28 @@ impl Input {
 
     pub fn build(&self) -> Option<&Build> {
         self.compilation.as_ref()?.build.as_ref()
+    }
+
+    /// The assembly that came with the build, unless an option asks for other code.
+    pub fn shipped(&self) -> Option<String> {
+        let compilation = self.compilation.as_ref()?;
+        compilation
+            .build
+            .as_ref()
+            .filter(|_| !compilation.is_altered)?
+            .shipped()
+    }
+
+    /// The LLVM IR that it was compiled from, disassembled if need be.
+    pub fn ir_text(&self, llc: &Llc) -> Result<String> {
+        let ir = self.ir.as_ref().context("the input is not LLVM IR")?;
+        match str::from_utf8(ir) {
+            Ok(text) => Ok(text.to_owned()),
+            Err(_) => {
+                let text = llc.run_opt(&Flags::default(), ir);
+                Ok(text.context("changing bitcode needs an opt beside llc")??)
+            }
+        }
     }
 
     pub fn producer(&self) -> Producer {

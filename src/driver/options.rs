@@ -85,6 +85,11 @@ impl Options {
         }
     }
 
+    /// Whether they ask for other code than a build's own settings give.
+    pub(super) fn changes_code(&self) -> bool {
+        self.mcpu.is_some() || !self.mattr.is_empty() || !self.llc_flags.is_empty()
+    }
+
     /// For work that has no input yet. `Input::find_llc` knows which version is needed.
     pub fn find_llc(&self) -> Result<Llc> {
         self.find_llc_for(self.llvm.unwrap_or(Llvm::DEFAULT), "")

@@ -51,6 +51,15 @@ impl Input {
         Ok(pass.run(rule, function, &self.settings))
     }
 
+    pub fn run_all(&self, rule: Option<&str>) -> Result<Vec<Trace>> {
+        let functions = self.module.functions.iter().cloned();
+        let traces = functions
+            .map(|function| self.run(function, rule))
+            .collect::<Result<Vec<_>>>()?;
+        self.check_flips(&traces)?;
+        Ok(traces)
+    }
+
     /// Runs every function in place, which saves copying them but leaves the module empty.
     pub fn drain_and_run(&mut self, rule: Option<&str>) -> Result<Vec<Trace>> {
         let functions = std::mem::take(&mut self.module.functions);

@@ -1,6 +1,18 @@
-//! Reads and changes function attributes in the text of an LLVM IR module.
+//! Reads and changes the functions in the text of an LLVM IR module, which may be indented as in a `.mir` file.
 
 use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// Only a definition may have these.
+const LINKAGES: [&str; 7] = [
+    "private",
+    "internal",
+    "available_externally",
+    "linkonce",
+    "linkonce_odr",
+    "weak",
+    "weak_odr",
+];
 
 /// A `define` line, cut where more attributes may go.
 struct Definition<'a> {
@@ -80,6 +92,130 @@ pub fn with_attribute(ir: &str, function: &str, key: &str, value: Option<&str>) 
     Some(ir.replacen(&old, &format!("{}{tail}", definition.head), 1))
 }
 
+/// Each function's `define` line, and where it stands up to the end of its closing line.
+fn definitions(ir: &str) -> Vec<(Definition<'_>, Range<usize>)> {
+    let mut found = Vec::new();
+    let mut open = None;
+    let mut start = 0;
+    for line in ir.split_inclusive('\n') {
+        let end = start + line.len();
+        let code = line.trim_ascii_end();
+        if let Some(definition) = Definition::of(code) {
+            open = Some((definition, start));
+        }
+        // A small function may be all on one line.
+        let is_one_line =
+            open.as_ref().is_some_and(|(_, first)| *first == start) && code.ends_with('}');
+        if is_one_line || code.trim_ascii_start() == "}" {
+            found.extend(
+                open.take()
+                    .map(|(definition, first)| (definition, first..end)),
+            );
+        }
+        start = end;
+    }
+    found
+}
+
+pub fn defined_names(ir: &str) -> Vec<&str> {
+    definitions(ir)
+        .iter()
+        .map(|(definition, _)| definition.name)
+        .collect()
+}
+
+pub fn body_of(ir: &str, function: &str) -> Option<Range<usize>> {
+    let mut all = definitions(ir).into_iter();
+    all.find_map(|(definition, span)| (definition.name == function).then_some(span))
+}
+
+/// These functions, and every defined one that they call or mention.
+pub fn reached_from<'a>(ir: &'a str, roots: &[&'a str]) -> Vec<&'a str> {
+    let spans = definitions(ir).into_iter();
+    let mut unreached: FxHashMap<_, _> = spans
+        .map(|(definition, span)| (definition.name, span))
+        .collect();
+    let mut reached = Vec::new();
+    let mut pending = roots.to_vec();
+    while let Some(name) = pending.pop() {
+        if let Some(span) = unreached.remove(name) {
+            reached.push(name);
+            let mentions = ir[span].split('@').skip(1);
+            pending.extend(mentions.filter_map(|rest| {
+                rest.trim_start_matches('"')
+                    .split(['"', '(', ',', ' ', ')', '\n'])
+                    .next()
+            }));
+        }
+    }
+    reached
+}
+
+/// With every other function only declared.
+pub fn with_only(ir: &str, kept: &[&str]) -> String {
+    let mut text = String::new();
+    let mut done = 0;
+    for (Definition { name, head, tail }, span) in definitions(ir) {
+        // A name with an escape in it is spelled otherwise in MIR, so it may be one of those to keep.
+        if kept.contains(&name) || name.contains('\\') {
+            continue;
+        }
+        let (indent, signature) = head.split_once("define ").unwrap_or_default();
+        let signature = match signature.split_once(' ') {
+            Some((first, rest)) if LINKAGES.contains(&first) => rest,
+            _ => signature,
+        };
+        let group = tail
+            .split(' ')
+            .find(|word| word.starts_with('#'))
+            .unwrap_or_default();
+        text += &ir[done..span.start];
+        text += format!("{indent}declare {signature} {group}").trim_end();
+        text.push('\n');
+        done = span.end;
+    }
+    text + &ir[done..]
+}
+
+/// A place in a source file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Position {
+    fn of_node(node: &str) -> Option<Position> {
+        let (line, rest) = node
+            .split_once("!DILocation(line: ")?
+            .1
+            .split_once(", column: ")?;
+        Some(Position {
+            line: line.parse().ok()?,
+            column: rest.split([',', ')']).next()?.parse().ok()?,
+        })
+    }
+}
+
+fn nodes(ir: &str) -> impl Iterator<Item = (&str, &str)> {
+    let lines = ir.lines().map(str::trim_ascii_start);
+    lines
+        .filter(|line| line.starts_with('!'))
+        .filter_map(|line| line.split_once(" = "))
+}
+
+/// `location` is a name such as `!12`, or a `!DILocation(...)` written in place.
+pub fn position(ir: &str, location: &str) -> Option<Position> {
+    let named = nodes(ir).find(|&(name, _)| name == location);
+    Position::of_node(named.map_or(location, |(_, node)| node))
+}
+
+/// The names of the debug locations at a position.
+pub fn locations_at(ir: &str, position: Position) -> Vec<&str> {
+    let found = nodes(ir).filter(|(_, node)| Position::of_node(node) == Some(position));
+    found.map(|(name, _)| name).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -96,6 +232,17 @@ mod tests {
             "define void @f(ptr addrspace(1) %p) local_unnamed_addr \"a\"=\"2\" nounwind \"target-cpu\"=\"gfx942\" !dbg !1 {"
         );
         assert!(TWO.ends_with(rest));
+    }
+
+    #[test]
+    fn a_function_alone_keeps_its_callees_and_declares_the_rest() {
+        let ir = "define void @a() {\n  call void @b()\n}\ndefine void @b() { ret void }\n\
+            define linkonce_odr void @c(i32 %x) #0 comdat !dbg !1 {\n  ret void\n}\n";
+        let alone = with_only(ir, &reached_from(ir, &["a"]));
+        assert!(
+            alone.ends_with("@b() { ret void }\ndeclare void @c(i32 %x) #0\n"),
+            "{alone}"
+        );
     }
 
     #[test]

@@ -7,6 +7,7 @@ pub mod bitcode;
 mod body;
 mod check_lines;
 pub mod codegen;
+pub mod dumps;
 pub mod form;
 pub mod guess;
 mod inline_asm;

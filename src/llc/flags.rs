@@ -40,6 +40,22 @@ impl Flags {
         }
     }
 
+    /// Has the function printed as `pass` leaves it, and after each later pass that changes it.
+    /// -print-after-all would say the same, but takes ten times as long, since it writes a word at a time.
+    pub fn with_dumps(&self, pass: &str, runs_pass: bool, functions: &[&str]) -> Flags {
+        let first = match pass {
+            _ if runs_pass => format!("-print-after={pass}"),
+            "si-fix-sgpr-copies" => "-print-before=si-i1-copies".to_owned(),
+            "regbankselect" => "-print-before=instruction-select".to_owned(),
+            _ => "-print-before=finalize-isel".to_owned(),
+        };
+        let flags = self.setting("-print-changed=quiet").setting(&first);
+        match functions {
+            [only] if !only.contains(',') => flags.setting(&format!("-filter-print-funcs={only}")),
+            _ => flags,
+        }
+    }
+
     /// With this option in place of any other value that it had.
     pub fn setting(&self, flag: &str) -> Flags {
         let mut flags = self.clone();

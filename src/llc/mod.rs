@@ -11,12 +11,12 @@ mod stages;
 mod triton;
 
 pub use flags::Flags;
-pub use process::{Cancel, Failure};
+pub use process::{Cancel, Failure, Output};
 pub use search::{Maker, Search};
 pub use stages::{PassInstance, Start};
 
 use crate::mir::target::Llvm;
-use process::{Limits, Output};
+use process::Limits;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, OnceLock};
@@ -79,13 +79,6 @@ impl Llc {
         }
     }
 
-    pub fn reads_mir(&self) -> bool {
-        match &self.program {
-            Program::Triton(triton) => triton.stands_in_for_llc(),
-            Program::Llc(_) => true,
-        }
-    }
-
     /// A caution if this is not the version that it was sought for.
     pub fn version_caution(&self) -> Option<String> {
         if self.major()? == self.wanted.number() {
@@ -122,15 +115,15 @@ impl Llc {
     }
 
     /// Compiles LLVM IR to assembly.
-    pub fn compile(&self, flags: &Flags, ir: &[u8]) -> Result<String, Failure> {
-        Ok(self.run(&flags.with(&["-o", "-"]), ir)?.stdout)
+    pub fn compile(&self, flags: &Flags, ir: &[u8]) -> Result<Output, Failure> {
+        self.run(&flags.with(&["-o", "-"]), ir)
     }
 
     /// Compiles MIR that a pass has been through to assembly.
-    pub fn finish_after(&self, pass: &str, flags: &Flags, mir: &str) -> Result<String, Failure> {
+    pub fn finish_after(&self, pass: &str, flags: &Flags, mir: &str) -> Result<Output, Failure> {
         let start = format!("-start-after={pass}");
         let arguments = flags.for_pass(pass).with(&[&start]);
-        Ok(self.run_on_mir(arguments, mir)?.stdout)
+        self.run_on_mir(arguments, mir)
     }
 
     /// Runs one pass on MIR. The pass `none` only prints the MIR again, in llc's own spelling.

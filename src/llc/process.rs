@@ -130,15 +130,17 @@ impl Limits {
 fn telling_lines(errors: &str) -> Option<String> {
     let lines: Vec<_> = errors.lines().collect();
     let is_error = |line: &&str| {
-        [
-            "error:",
-            "Bad machine code",
-            "LLVM ERROR",
-            "Unknown command line",
-            " option: ",
-        ]
-        .iter()
-        .any(|sign| line.contains(sign))
+        // A dump's lines are indented, and may hold any text.
+        !line.starts_with(' ')
+            && [
+                "error:",
+                "Bad machine code",
+                "LLVM ERROR",
+                "Unknown command line",
+                " option: ",
+            ]
+            .iter()
+            .any(|sign| line.contains(sign))
     };
     let mut first = lines.iter().position(is_error)?;
     // The IR verifier says what is wrong first, and only then that there was an error.

@@ -19,6 +19,7 @@ mod vgpr_form;
 mod waterfalls;
 mod wrong_value;
 
+pub use blame::Blame as Editors;
 pub use finding::{Code, Finding, FindingRecord, Severity, Witness, finding_json};
 
 use super::Narrator;

@@ -58,6 +58,7 @@ fn new(ir: &Path, producer: Producer) -> Build {
         ir: ir.to_owned(),
         assembly: None,
         command,
+        options: Default::default(),
         version: None,
     }
 }

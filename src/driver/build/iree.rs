@@ -35,6 +35,7 @@ pub fn around(file: &Path) -> Option<Build> {
         ir,
         assembly,
         command: command.unwrap_or_default(),
+        options: Default::default(),
         version: None,
     })
 }

@@ -10,6 +10,7 @@ use crate::input::version::{Clue, Fit};
 use crate::llc::Maker;
 use crate::mir::target::Provenance;
 use anyhow::{Result, bail};
+use serde_json::{Map, Value as Json};
 use std::path::{Path, PathBuf};
 
 /// How many folders down builds are looked for. `~/.triton` has them three down.
@@ -31,6 +32,8 @@ pub struct Build {
     pub ir: PathBuf,
     /// The assembly that was shipped.
     pub assembly: Option<PathBuf>,
+    /// The options that the producer recorded, by its own names.
+    pub options: Map<String, Json>,
     /// The llc command that does what the producer did.
     pub(super) command: RunLine,
     pub(super) version: Option<Clue>,
@@ -63,6 +66,11 @@ impl Build {
 
     pub fn shipped(&self) -> Option<String> {
         read_text(self.assembly.as_ref()?).ok()
+    }
+
+    /// The first number of its LLVM version.
+    pub fn major(&self) -> Option<u32> {
+        Some(self.version.as_ref()?.major)
     }
 
     pub fn name(&self) -> String {

@@ -7,7 +7,7 @@ use crate::analysis::count;
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Origin {
-    /// llc would crash in the pass.
+    /// llc would crash in the pass, or the compile is not the build's.
     Unknown,
     NoCopies,
     AddedByPass,
@@ -41,6 +41,10 @@ impl Comparison {
         let llvm = &self.rows[0];
         match llvm.trace.crash() {
             Some(_) => Origin::Unknown,
+            None if !self.is_reproduced() => match &self.shipped {
+                Some(shipped) if shipped.measures.bank_moves == 0 => Origin::NoCopies,
+                _ => Origin::Unknown,
+            },
             None => Origin::of(
                 llvm.score.crossings_before,
                 llvm.score.crossings,
@@ -50,6 +54,13 @@ impl Comparison {
     }
 
     pub fn answer(&self) -> String {
+        if let Some(shipped) = self.shipped.as_ref().filter(|_| !self.is_reproduced()) {
+            return format!(
+                "The build's assembly has {}. This compile does not reproduce it, so the other figures are not about \
+                 your compiler.",
+                shipped.summary()
+            );
+        }
         let llvm = &self.rows[0];
         let (pass, before, after) = (
             llvm.trace.pass.name,
@@ -76,10 +87,14 @@ impl Comparison {
             Origin::RemovedLater => "Later passes removed the loop's bank moves",
             Origin::AddedLater => "Later passes added the loop's bank moves",
         };
-        let hint = llvm
-            .assembly
-            .is_none()
-            .then(|| "--asm shows what later passes make of that.".to_owned());
+        let hint = match final_moves(llvm) {
+            _ if llvm.assembly.is_none() => Some("--asm shows what later passes make of that."),
+            Some(1..) => Some(
+                "`mirstep blame` names the maker of each, and `mirstep advise` tries remedies.",
+            ),
+            _ => None,
+        };
+        let hint = hint.map(str::to_owned);
         let sentences = [Some(format!("{verdict}: {counts}.")), self.remedy(), hint];
         sentences
             .into_iter()

@@ -82,8 +82,13 @@ impl Compiled {
             compiler: llc.name(),
             fault,
             is_respelled: older.is_some(),
-            text: outcome.ok(),
+            text: outcome.ok().map(|output| output.stdout),
         }
+    }
+
+    pub fn into_text(self) -> anyhow::Result<String> {
+        let reason = self.fault.as_ref().map(Fault::describe).unwrap_or_default();
+        self.text.ok_or_else(|| anyhow::anyhow!(reason))
     }
 
     pub fn assembly(&self, function: &str) -> Finished {

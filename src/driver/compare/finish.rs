@@ -1,87 +1,120 @@
 //! Has llc finish the compile from where a run left it.
 
 use crate::driver::Input;
-use crate::llc::Llc;
-use crate::llc::assembly::{Assembly, VGPR_FORM_FLAG};
-use crate::mir::{self, Function, print_module};
+use crate::input::ir_text;
+use crate::llc::assembly::Assembly;
+use crate::llc::{Failure, Flags, Llc, Output};
+use crate::mir::{self, Module, print_module};
 use crate::passes::Trace;
 use anyhow::{Context, Result, anyhow, bail};
+use rayon::prelude::*;
 
 pub struct Finisher<'a> {
     pub input: &'a Input,
     pub llc: &'a Llc,
 }
 
+/// Whether a run is what the compiler does by itself.
+pub fn is_stock(trace: &Trace) -> bool {
+    std::ptr::eq(trace.rule, trace.pass.llvm_rule())
+        && !trace.decisions.iter().any(|decision| decision.is_flipped)
+}
+
 impl Finisher<'_> {
     pub fn finish(&self, trace: &Trace) -> Result<Assembly> {
-        read(&self.compile(&[trace])?, &trace.function.name)
+        let output = self.compile(&[trace], &self.input.compile_flags())?;
+        read(&output.stdout, &trace.function.name)
     }
 
-    /// The assembly of runs of one pass under one rule.
-    pub(super) fn compile(&self, traces: &[&Trace]) -> Result<String> {
-        let Some(first) = traces.first() else {
-            return Ok(String::new());
-        };
-        let flags = self.input.compile_flags();
-        let mir = self.module_text(traces)?;
-        Ok(self.llc.finish_after(first.pass.name, &flags, &mir)?)
+    /// For runs of one pass under one rule. One compile serves them all, unless a function spoils it for the rest.
+    pub fn finish_all(&self, traces: &[&Trace]) -> Vec<Result<Assembly>> {
+        match self.compile(traces, &self.input.compile_flags()) {
+            Ok(output) => {
+                let pick = |trace: &&Trace| read(&output.stdout, &trace.function.name);
+                traces.iter().map(pick).collect()
+            }
+            Err(error) if traces.len() == 1 => vec![Err(error)],
+            Err(_) => traces.par_iter().map(|trace| self.finish(trace)).collect(),
+        }
     }
 
-    /// The whole module after the pass, as llc loads it.
-    pub fn module_text(&self, traces: &[&Trace]) -> Result<String> {
-        let first = traces.first().context("there is no function")?;
-        let others = self.run_the_others(first, traces)?;
-        let all = || traces.iter().copied().chain(&others);
-        if let Some(crashed) = all().find(|trace| trace.crash().is_some()) {
+    /// Whether these runs are measured by compiling the IR. MIR loses a little, such as the scopes of fences.
+    pub fn starts_from_ir(&self, traces: &[&Trace]) -> bool {
+        self.input.ir.is_some()
+            && self.llc.major() == Some(self.input.llvm().number())
+            && traces.iter().all(|trace| is_stock(trace))
+    }
+
+    pub fn compile(&self, traces: &[&Trace], flags: &Flags) -> Result<Output> {
+        let first = traces.first().context("there is no function to compile")?;
+        if let Some(crashed) = traces.iter().find(|trace| trace.crash().is_some()) {
             bail!(
                 "llc would crash in {} on {}",
                 crashed.pass.name,
                 crashed.function.name
             );
         }
-        Ok(print_module(
-            &self.input.module,
-            all().map(|trace| &trace.function),
-        ))
-    }
-
-    /// llc crashes on a function that the IR defines and the MIR leaves out.
-    fn run_the_others(&self, model: &Trace, traces: &[&Trace]) -> Result<Vec<Trace>> {
-        let defined = self
+        let names: Vec<_> = traces.iter().map(|trace| &*trace.function.name).collect();
+        let flags = flags.for_pass(first.pass.name);
+        if let Some(ir) = self
             .input
-            .module
-            .preamble
-            .lines()
-            .filter(|line| line.trim_start().starts_with("define "));
-        if defined.count() <= traces.len() {
-            return Ok(Vec::new());
+            .ir
+            .as_ref()
+            .filter(|_| self.starts_from_ir(traces))
+        {
+            let whole = self.llc.compile(&flags, ir);
+            let (Err(Failure::Refused(_) | Failure::Crashed(_)), Ok(text)) =
+                (&whole, str::from_utf8(ir))
+            else {
+                return Ok(whole?);
+            };
+            let alone = ir_text::with_only(text, &ir_text::reached_from(text, &names));
+            return Ok(if alone == text {
+                whole?
+            } else {
+                self.llc.compile(&flags, alone.as_bytes())?
+            });
         }
-        // The input may have dropped some functions, so they are read again.
-        let parsed = mir::parse(&self.input.source.text, &self.input.target)
-            .map_err(|error| anyhow!(error.message))?;
-        let is_other = |function: &Function| {
-            traces
-                .iter()
-                .all(|trace| trace.function.name != function.name)
+
+        // llc crashes on a function that the IR defines and the MIR leaves out.
+        let (preamble, callees) = self.with_callees(first, &names)?;
+        let module = Module {
+            preamble,
+            functions: Vec::new(),
         };
-        let others = parsed.module.functions.into_iter().filter(is_other);
-        Ok(others
-            .map(|function| model.pass.run(model.rule, function, &self.input.settings))
-            .collect())
+        let all = traces.iter().copied().chain(&callees);
+        let mir = print_module(&module, all.map(|trace| &trace.function));
+        Ok(self.llc.finish_after(first.pass.name, &flags, &mir)?)
     }
 
-    /// What stock llc makes of the IR with every MFMA in VGPR form. `None` if the input was MIR.
-    pub(super) fn compile_in_vgpr_form(&self) -> Option<Result<String>> {
-        let flags = self.input.compile_flags().setting(VGPR_FORM_FLAG);
-        Some(
-            self.llc
-                .compile(&flags, self.input.ir.as_ref()?)
-                .map_err(Into::into),
-        )
+    /// The IR module with just these functions and what they call, and a run of each callee.
+    fn with_callees(&self, model: &Trace, names: &[&str]) -> Result<(String, Vec<Trace>)> {
+        let preamble = self
+            .input
+            .whole_preamble
+            .as_ref()
+            .unwrap_or(&self.input.module.preamble);
+        let mut needed = ir_text::reached_from(preamble, names);
+        let mut callees = Vec::new();
+        if needed.iter().any(|name| !names.contains(name)) {
+            // The input may have dropped some functions, so they are read again.
+            let parsed = mir::parse(&self.input.source.text, &self.input.target)
+                .map_err(|error| anyhow!(error.message))?;
+            for function in parsed.module.functions {
+                let name = function.name.as_str();
+                if needed.contains(&name) && !names.contains(&name) {
+                    callees.push(self.input.run(function, Some(model.rule.name))?);
+                }
+            }
+            callees.retain(|callee| callee.crash().is_none());
+            let has_body = |name: &&str| callees.iter().any(|callee| callee.function.name == *name);
+            needed.retain(|name| names.contains(name) || has_body(name));
+        }
+        Ok((ir_text::with_only(preamble, &needed), callees))
     }
 }
 
-pub(super) fn read(assembly: &str, name: &str) -> Result<Assembly> {
+pub fn read(assembly: &str, name: &str) -> Result<Assembly> {
     Assembly::of_function(assembly, name)
         .with_context(|| format!("llc's assembly has no function {name}"))
 }

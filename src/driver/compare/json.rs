@@ -2,11 +2,10 @@
 
 use super::{Comparison, Finished, Row};
 use crate::analysis::check::Severity;
-use crate::llc::assembly::{Measures, VGPR_FORM_FLAG};
 use serde_json::{Value as Json, json};
 
 impl Comparison {
-    /// An object for each rule, one for llc's flag if it was tried, and last the answer.
+    /// An object for each rule, one for llc's flag if it was tried, one for the build's own assembly, and last the answer.
     pub fn json(&self) -> Vec<Json> {
         let (llvm, function) = (&self.rows[0], &self.function().name);
         let rule = |Row {
@@ -28,7 +27,17 @@ impl Comparison {
                 "assembly": assembly.as_ref().map(assembly_json),
             })
         };
-        let flag = |assembly| json!({ "kind": "flag", "function": function, "flag": VGPR_FORM_FLAG, "assembly": assembly_json(assembly) });
+        let flag = self.flagged.as_ref().map(|(flag, assembly)| {
+            json!({ "kind": "flag", "function": function, "flag": flag, "assembly": assembly_json(assembly) })
+        });
+        let shipped = self.shipped.as_ref().map(|shipped| {
+            json!({
+                "kind": "shipped",
+                "function": function,
+                "assembly": shipped.measures,
+                "reproduced": self.is_reproduced(),
+            })
+        });
         let answer = json!({
             "kind": "answer",
             "function": function,
@@ -40,29 +49,16 @@ impl Comparison {
         self.rows
             .iter()
             .map(rule)
-            .chain(self.vgpr_form.as_ref().map(flag))
+            .chain(flag)
+            .chain(shipped)
             .chain([answer])
             .collect()
     }
 }
 
 fn assembly_json(finished: &Finished) -> Json {
-    match finished.as_ref().map(|assembly| assembly.measures) {
+    match finished {
         Err(error) => json!({ "error": error }),
-        Ok(Measures {
-            loop_instructions,
-            bank_moves,
-            scratch_accesses,
-            vgprs,
-            agprs,
-            occupancy,
-        }) => json!({
-            "loop_instructions": loop_instructions,
-            "bank_moves": bank_moves,
-            "scratch_accesses": scratch_accesses,
-            "vgprs": vgprs,
-            "agprs": agprs,
-            "occupancy": occupancy,
-        }),
+        Ok(assembly) => json!(assembly.measures),
     }
 }

@@ -1,20 +1,21 @@
 //! Sets the runs of several rules side by side.
 
 mod answer;
+pub mod builds;
 pub mod compilers;
 mod finish;
 mod json;
 mod score;
 
-pub use finish::Finisher;
+pub use finish::{Finisher, is_stock, read as read_assembly};
 pub use score::Score;
 
 use super::Input;
 use crate::analysis::pairing::Pairing;
 use crate::analysis::{PerSide, Side, headline};
-use crate::llc::assembly::Assembly;
+use crate::llc::assembly::{Assembly, VGPR_FORM_FLAG};
 use crate::mir::Function;
-use crate::mir::target::Trait;
+use crate::mir::target::{Llvm, Trait};
 use crate::passes::Trace;
 use anyhow::Result;
 use rayon::prelude::*;
@@ -26,8 +27,10 @@ pub type Finished = Result<Assembly, String>;
 pub struct Comparison {
     /// LLVM's own rule comes first.
     pub rows: Vec<Row>,
-    /// Stock llc with every MFMA in VGPR form. It takes LLVM IR with MFMAs, and `finish`.
-    pub vgpr_form: Option<Finished>,
+    /// The flag that selects the other form of MFMA, and what stock llc gives with it. It takes LLVM IR, and `finish`.
+    pub flagged: Option<(String, Finished)>,
+    /// The assembly that came with the build. `None` until `finish`.
+    pub shipped: Option<Assembly>,
 }
 
 pub struct Row {
@@ -80,8 +83,17 @@ impl Comparison {
         }
         Ok(Comparison {
             rows,
-            vgpr_form: None,
+            flagged: None,
+            shipped: None,
         })
+    }
+
+    /// False if the build's own assembly has other loops than the compile under LLVM's rule.
+    pub fn is_reproduced(&self) -> bool {
+        match (&self.shipped, &self.rows[0].assembly) {
+            (Some(shipped), Some(Ok(compiled))) => shipped.has_like_loops(compiled),
+            (shipped, _) => shipped.is_none(),
+        }
     }
 
     pub fn function(&self) -> &Function {
@@ -108,45 +120,81 @@ pub fn compare(input: &Input) -> Result<Vec<Comparison>> {
 
 /// Adds the assembly. One run of llc serves all the functions under one rule.
 pub fn finish(comparisons: &mut [Comparison], finisher: &Finisher) {
-    let has_mfmas =
-        |function: &Function| function.insts().any(|inst| function[inst].is(Trait::MAI));
-    let wants_flag = comparisons
-        .iter()
-        .any(|comparison| has_mfmas(comparison.function()));
-    let mut rows: Vec<_> = comparisons
-        .iter_mut()
-        .flat_map(|comparison| &mut comparison.rows)
-        .collect();
-    let run_of = |row: &Row| (row.trace.pass.name, row.trace.rule.name);
+    // A rule that does just what LLVM's does needs no compile of its own.
+    let is_own = |place: usize, row: &Row| place == 0 || row.difference.is_some();
+    let mut rows = Vec::new();
+    for comparison in comparisons.iter_mut() {
+        let all = comparison.rows.iter_mut().enumerate();
+        rows.extend(
+            all.filter(|(place, row)| is_own(*place, row))
+                .map(|(_, row)| row),
+        );
+    }
+    let run_of = |row: &Row| {
+        (
+            row.trace.pass.name,
+            row.trace.rule.name,
+            is_stock(&row.trace),
+        )
+    };
     rows.sort_by_key(|row| run_of(row));
     let finish_batch = |batch: &mut [&mut Row]| {
-        let text = finisher.compile(&batch.iter().map(|row| &row.trace).collect::<Vec<_>>());
-        batch
-            .iter_mut()
-            .for_each(|row| row.assembly = Some(pick(&text, &row.trace.function)));
+        let traces: Vec<_> = batch.iter().map(|row| &row.trace).collect();
+        let outcomes = finisher.finish_all(&traces);
+        for (row, outcome) in batch.iter_mut().zip(outcomes) {
+            row.assembly = Some(outcome.map_err(|error| error.to_string()));
+        }
     };
-    let ((), flagged) = rayon::join(
-        || {
-            rows.par_chunk_by_mut(|left, right| run_of(left) == run_of(right))
-                .for_each(finish_batch)
-        },
-        || {
-            wants_flag
-                .then(|| finisher.compile_in_vgpr_form())
-                .flatten()
-        },
-    );
-    for comparison in comparisons
-        .iter_mut()
-        .filter(|comparison| has_mfmas(comparison.function()))
-    {
-        comparison.vgpr_form = flagged
+    rows.par_chunk_by_mut(|left, right| run_of(left) == run_of(right))
+        .for_each(finish_batch);
+
+    let shipped = finisher.input.shipped();
+    for comparison in comparisons.iter_mut() {
+        let own = comparison.rows[0].assembly.clone();
+        for row in comparison
+            .rows
+            .iter_mut()
+            .filter(|row| row.assembly.is_none())
+        {
+            row.assembly.clone_from(&own);
+        }
+        let text = shipped
             .as_ref()
-            .map(|text| pick(text, comparison.function()));
+            .filter(|_| is_stock(&comparison.rows[0].trace));
+        comparison.shipped =
+            text.and_then(|text| Assembly::of_function(text, &comparison.function().name));
     }
+    add_flagged(comparisons, finisher);
 }
 
-fn pick(text: &Result<String>, function: &Function) -> Finished {
-    let text = text.as_ref().map_err(ToString::to_string)?;
-    finish::read(text, &function.name).map_err(|error| error.to_string())
+fn add_flagged(comparisons: &mut [Comparison], finisher: &Finisher) {
+    let llvm = finisher.input.llvm();
+    if llvm < Llvm::V22 {
+        return;
+    }
+    let flag = match llvm >= Llvm::V23 {
+        true => format!("{VGPR_FORM_FLAG}=0"),
+        false => VGPR_FORM_FLAG.to_owned(),
+    };
+    let has_mfmas = |comparison: &&mut Comparison| {
+        let function = comparison.function();
+        function.insts().any(|inst| function[inst].is(Trait::MAI))
+    };
+    let subjects: Vec<_> = comparisons.iter_mut().filter(has_mfmas).collect();
+    let Some(ir) = finisher.input.ir.as_ref().filter(|_| !subjects.is_empty()) else {
+        return;
+    };
+    let output = finisher
+        .llc
+        .compile(&finisher.input.compile_flags().setting(&flag), ir);
+    for comparison in subjects {
+        let finished = output
+            .as_ref()
+            .map_err(ToString::to_string)
+            .and_then(|output| {
+                read_assembly(&output.stdout, &comparison.function().name)
+                    .map_err(|error| error.to_string())
+            });
+        comparison.flagged = Some((flag.clone(), finished));
+    }
 }

@@ -10,6 +10,10 @@ use crate::mir::target::{Arch, Llvm, Provenance};
 use crate::mir::{self, Diagnostic};
 use crate::passes::{PASSES, Pass};
 use anyhow::{Context, Result, anyhow};
+use rayon::prelude::*;
+
+/// Finding the function that a compiler fails on takes one run for each.
+const MOST_TRIED_ALONE: usize = 200;
 
 /// LLVM IR, and where it is from.
 pub struct Ir {
@@ -72,6 +76,8 @@ pub struct Compilation {
     pub llc: Llc,
     pub producer: Producer,
     pub build: Option<Build>,
+    /// Whether an option asks for other code than the build's.
+    pub is_altered: bool,
 }
 
 impl Input {
@@ -96,7 +102,9 @@ impl Input {
         if ir.producer() == Producer::Clang && ir.build.is_some() {
             optimise(&mut ir, &llc, &mut request).with_context(context)?;
         }
-        let mir = select(&mut ir, &llc, pass, &mut request).map_err(|failure| {
+        let selected = select(&mut ir, &llc, pass, &mut request)
+            .or_else(|failure| select_the_rest(&mut ir, &llc, pass, &mut request).ok_or(failure));
+        let mir = selected.map_err(|failure| {
             let remedy = remedy(&failure, &ir, &llc, pass, &request);
             anyhow!("{failure}{remedy}").context(context())
         })?;
@@ -106,8 +114,11 @@ impl Input {
                 request.codegen.dropped.join(" ")
             )));
         }
-        let difference = difference_from_shipped(&ir, &llc, pass, &request);
-        request.warnings.extend(difference);
+        let is_altered = options.changes_code();
+        if !is_altered {
+            let difference = difference_from_shipped(&ir, &llc, pass, &request);
+            request.warnings.extend(difference);
+        }
 
         let source = Source::new(&format!("{name} (as MIR)"), mir);
         let parsed =
@@ -117,6 +128,7 @@ impl Input {
                 llc: llc.sought_for(request.llvm()),
                 producer: ir.producer(),
                 build: ir.build,
+                is_altered,
             }),
             ir: Some(ir.bytes),
             ..Input::new(source, parsed.module, parsed.warnings, request, options)?
@@ -247,6 +259,40 @@ fn select(ir: &mut Ir, llc: &Llc, pass: &str, request: &mut Request) -> Result<S
     Ok(mir)
 }
 
+/// Leaves out each function on which the compiler fails, if that saves any.
+fn select_the_rest(ir: &mut Ir, llc: &Llc, pass: &str, request: &mut Request) -> Option<String> {
+    let flags = flags_for(ir, request);
+    let text = ir.text()?;
+    let names = ir_text::defined_names(text);
+    if !(2..=MOST_TRIED_ALONE).contains(&names.len()) {
+        return None;
+    }
+    let compile_only =
+        |kept: &[&str]| llc.compile_up_to(pass, &flags, ir_text::with_only(text, kept).as_bytes());
+    compile_only(&[]).ok()?;
+    let failures: Vec<_> = names
+        .par_iter()
+        .map(|name| compile_only(&[name]).err())
+        .collect();
+    let mut sound = Vec::new();
+    let mut warnings = Vec::new();
+    for (name, failure) in names.into_iter().zip(failures) {
+        match failure {
+            None => sound.push(name),
+            Some(failure) => warnings.push(Diagnostic::general(format!(
+                "{name} is left out: {failure}"
+            ))),
+        }
+    }
+    if sound.is_empty() || warnings.is_empty() {
+        return None;
+    }
+    let mir = compile_only(&sound).ok()?;
+    ir.bytes = ir_text::with_only(text, &sound).into_bytes();
+    request.warnings.extend(warnings);
+    Some(mir)
+}
+
 /// With a line break before it, or empty.
 fn remedy(failure: &Failure, ir: &Ir, llc: &Llc, pass: &str, request: &Request) -> String {
     let says = |signs: &[&str]| match failure {
@@ -290,7 +336,7 @@ fn difference_from_shipped(
         Producer::Clang | Producer::Unknown => false,
     };
     let shipped = build.shipped().filter(|_| is_foreign)?;
-    let ours = llc.compile(&flags_for(ir, request), &ir.bytes).ok()?;
+    let ours = llc.compile(&flags_for(ir, request), &ir.bytes).ok()?.stdout;
     let (theirs, ours) = function_names(&shipped).find_map(|name| {
         let theirs = Assembly::of_function(&shipped, name)?;
         let ours = Assembly::of_function(&ours, name)?;

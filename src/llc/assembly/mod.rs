@@ -1,6 +1,7 @@
 //! A function's assembly: its loops, and what in them costs time.
 
 mod cost;
+mod describe;
 mod loops;
 mod read;
 #[cfg(test)]
@@ -78,16 +79,32 @@ impl Assembly {
         }
         cost::mark(&mut body, &loops);
 
+        let hot_loop = hot_loop(&body.instructions, &loops);
+        let counted = Assembly::of_instructions(body.instructions);
+        Some(Assembly {
+            measures: Measures {
+                vgprs: body.stated.vgprs,
+                agprs: body.stated.agprs,
+                occupancy: body.stated.occupancy,
+                ..counted.measures
+            },
+            hot_loop,
+            ..counted
+        })
+    }
+
+    /// From instructions whose depths and costs are known.
+    pub fn of_instructions(instructions: Vec<Instruction>) -> Assembly {
         let mut assembly = Assembly {
-            measures: body.stated,
-            hot_loop: hot_loop(&body.instructions, &loops),
-            instructions: body.instructions,
+            measures: Measures::default(),
+            hot_loop: Vec::new(),
+            instructions,
         };
         let in_loops = assembly.instructions.iter().filter(|inst| inst.depth > 0);
         assembly.measures.loop_instructions = in_loops.count() as u32;
         assembly.measures.bank_moves = assembly.count(Cost::BankMove);
         assembly.measures.scratch_accesses = assembly.count(Cost::Scratch);
-        Some(assembly)
+        assembly
     }
 
     /// In loops.

@@ -25,6 +25,7 @@ mod writelane;
 
 pub use behaviour::{Behaviour, Behaviours};
 pub use facts::*;
+pub use phi_rules::Budget;
 
 use super::Pass;
 use super::record::{DecisionId, Editor, Step};

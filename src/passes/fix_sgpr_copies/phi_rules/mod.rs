@@ -6,6 +6,9 @@ mod result_class;
 mod skip_av;
 
 use crate::mir::target::{Class, Llvm};
+pub use preserve_agpr::Budget;
+
+use crate::mir::target::Class;
 use crate::mir::{InstId, VReg};
 use crate::passes::Rule;
 use crate::passes::record::{Editor, Step};

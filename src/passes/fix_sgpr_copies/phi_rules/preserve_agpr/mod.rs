@@ -9,6 +9,8 @@ mod pressure;
 #[cfg(test)]
 mod same_values;
 
+pub use budget::Budget;
+
 use super::result_class::ResultClass;
 use super::{InputClass, PhiRule, Plan};
 use crate::mir::target::{Bank, Opcode, Trait};

@@ -1,0 +1,40 @@
+//! An assembly's figures in words.
+
+use super::{Assembly, Cost};
+
+impl Assembly {
+    /// Such as "482 instructions in loops, with 288 bank moves".
+    pub fn summary(&self) -> String {
+        let present = Cost::ALL.into_iter().filter(|&cost| self.count(cost) > 0);
+        let costs: Vec<_> = present.map(|cost| cost.counted(self.count(cost))).collect();
+        let costs = match costs.is_empty() {
+            true => "no bank moves, scratch accesses or readfirstlanes".to_owned(),
+            false => costs.join(", "),
+        };
+        match self.measures.loop_instructions {
+            0 => "no loops".to_owned(),
+            1 => format!("1 instruction in loops, with {costs}"),
+            number => format!("{number} instructions in loops, with {costs}"),
+        }
+    }
+
+    /// Each figure that differs, as in "loop instructions 35 → 20".
+    pub fn changes_from(&self, before: &Assembly) -> String {
+        let figures = |assembly: &Assembly| {
+            let measures = assembly.measures;
+            [
+                ("loop instructions", Some(measures.loop_instructions)),
+                ("bank moves", Some(measures.bank_moves)),
+                ("scratch accesses", Some(measures.scratch_accesses)),
+                ("readfirstlanes", Some(assembly.count(Cost::Readfirstlane))),
+                ("waterfall loops", Some(assembly.count(Cost::Waterfall))),
+                ("occupancy", measures.occupancy),
+            ]
+        };
+        let change = |((name, old), (_, new)): ((&str, Option<u32>), (&str, Option<u32>))| {
+            (old? != new?).then_some(format!("{name} {} → {}", old?, new?))
+        };
+        let pairs = figures(before).into_iter().zip(figures(self));
+        pairs.filter_map(change).collect::<Vec<_>>().join(", ")
+    }
+}
