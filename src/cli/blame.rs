@@ -3,7 +3,7 @@ use crate::analysis::{assumptions, readable_name};
 use crate::driver::blame::{self, Blame as Findings};
 use crate::input::printable;
 use crate::passes::Trace;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use std::io::Write;
 
 /// Say which pass or decision made each move, spill and waterfall in the final loops
@@ -24,12 +24,7 @@ impl Blame {
         let input = self.input.open()?;
         let traces = input.run_all(self.rule.rule.as_deref())?;
         let traces: Vec<_> = traces.iter().collect();
-        let llc = match blame::has_whole_log(&input, &traces) {
-            true => None,
-            false => Some(input.find_llc(&self.input.options).context(
-                "blame needs a compiler, or a whole log of -print-after-all or -print-changed",
-            )?),
-        };
+        let llc = blame::compiler_for(&input, &traces, &self.input.options)?;
         if let Some(llc) = &llc {
             warn_of_other_version(llc, &input);
             if traces

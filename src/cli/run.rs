@@ -1,5 +1,6 @@
 use super::{FileArguments, Outcome, RuleArgument, output};
 use crate::analysis::describe_crash;
+use crate::driver::make_loadable;
 use crate::mir::write_module;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -19,13 +20,16 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<Outcome> {
-        let (input, traces) = self.input.run(&self.rule)?;
+        let (input, mut traces) = self.input.run(&self.rule)?;
         let crashes: Vec<_> = traces.iter().filter_map(describe_crash).collect();
         if !crashes.is_empty() {
             crashes
                 .iter()
                 .for_each(|crash| output::to_stderr(&format!("error: {crash}")));
             return Ok(Outcome::FoundFault);
+        }
+        for trace in &mut traces {
+            make_loadable(&mut trace.function);
         }
         // The output is about as long as the input, whose memory is cheaper to reuse than new pages are to get.
         let mut text = input.source.text;

@@ -21,5 +21,6 @@ pub use files::write_whole;
 pub use open::Input;
 pub use options::Options;
 pub use ranking::Ranked;
+pub use runs::make_loadable;
 pub use samples::{SAMPLES, Sample};
 pub use source_files::SourceFiles;

@@ -64,7 +64,7 @@ impl<'a> Line<'a> {
     }
 
     pub fn is_spill(&self) -> bool {
-        self.opcode.starts_with("SI_SPILL_")
+        self.opcode.starts_with("SI_SPILL_") || self.tail.contains(" %stack.")
     }
 
     /// Such as `!12`, or empty.
@@ -179,6 +179,8 @@ impl<'a> Stage<'a> {
         {
             match self.read_place(operand, arch) {
                 Some(place) => places.push(place),
+                // Stack slots are renumbered, and then turned into offsets.
+                None if operand.starts_with("%stack.") => {}
                 None => constants.push(operand),
             }
         }

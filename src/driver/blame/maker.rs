@@ -17,6 +17,8 @@ pub struct Maker {
     pub decision: Option<DecisionId>,
     /// For a copy that was cheap until `pass` chose its registers: the pass that inserted it.
     pub copied_by: Option<String>,
+    /// Whether it is a bank move that the allocator meant as a spill, and that found a free register.
+    pub was_spill: bool,
     /// What it was when mirstep's pass ended, and the decision that wrote that.
     pub inst: Option<InstId>,
     pub writer: Option<DecisionId>,
@@ -91,6 +93,7 @@ impl<'a> Judge<'a> {
             pass: inserter.to_owned(),
             decision,
             copied_by: None,
+            was_spill: cost == Some(Cost::BankMove) && lineage.line(birth).is_spill(),
             inst,
             writer,
             source: past.iter().find_map(|&at| lineage.line(at).source()),
@@ -129,7 +132,7 @@ impl<'a> Judge<'a> {
             let line = self.lineage.line(at);
             line.is_spill() || stages[at.stage].bank_moves(line) > 0
         };
-        let since = past.iter().take_while(crosses).last()?;
+        let since = past.iter().take_while(|at| at.stage >= birth.stage).filter(crosses).last()?;
         let pass = stages[since.stage].pass;
         // The rewriter only shows what the allocator chose.
         let is_rewriter = pass.to_lowercase().contains("virtregrewriter");

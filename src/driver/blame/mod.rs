@@ -11,14 +11,14 @@ mod pressure;
 pub use maker::Maker;
 pub use pressure::{Pressure, vgpr_form_mfmas};
 
-use super::Input;
+use super::{Input, Options};
 use super::compare::{Finisher, read_assembly};
 use crate::analysis::lineage::{Lineage, Moment, Stage, in_common};
 use crate::input::dumps::{self, Dump};
 use crate::llc::Llc;
 use crate::llc::assembly::{Assembly, Instruction};
 use crate::mir::{Function, InstId};
-use crate::passes::{Replay, Trace};
+use crate::passes::{DecisionId, Replay, Trace};
 use anyhow::{Context, Result, ensure};
 use maker::Judge;
 use rayon::prelude::*;
@@ -45,8 +45,16 @@ pub struct Blame {
     pub agrees: bool,
 }
 
-/// Whether the input is a log that follows these functions to the end.
-pub fn has_whole_log(input: &Input, traces: &[&Trace]) -> bool {
+/// `None` if the input is a log that follows these functions to the end.
+pub fn compiler_for(input: &Input, traces: &[&Trace], options: &Options) -> Result<Option<Llc>> {
+    if has_whole_log(input, traces) {
+        return Ok(None);
+    }
+    let found = input.find_llc(options).map(Some);
+    found.context("following a compile needs a compiler, or a whole log of -print-after-all")
+}
+
+fn has_whole_log(input: &Input, traces: &[&Trace]) -> bool {
     let is_whole = |trace: &&Trace| {
         let dumps = dumps::of_function(&input.source.text, &trace.function.name);
         let is_final = |dump: &Dump| dump.text.contains("NoVRegs") && !dump.text.contains(" COPY ");
@@ -156,6 +164,12 @@ impl Blame {
             history,
             agrees,
         })
+    }
+
+    /// The decision that wrote an instruction, or else the one that pressed the allocator into it.
+    pub fn decision_behind(&self, maker: &Maker) -> Option<DecisionId> {
+        let pressure = self.pressure.as_ref().filter(|_| maker.is_allocator());
+        maker.writer.or_else(|| pressure?.raisers.first().copied())
     }
 
     /// The user's own assembly, where there is any.

@@ -75,10 +75,7 @@ fn halves<'a>(
     options: &Options,
 ) -> Result<Vec<Result<Half<'a>>>> {
     let subjects = Vec::from_iter(&traces);
-    let llc = match blame::has_whole_log(input, &subjects) {
-        true => None,
-        false => Some(input.find_llc(options)?),
-    };
+    let llc = blame::compiler_for(input, &subjects, options)?;
     let blames = blame::blame(input, &subjects, llc.as_ref());
     let half = |(trace, blame): (Trace, Result<Blame>)| {
         let blame = blame.map_err(|error| error.context(trace.function.name.clone()))?;

@@ -1,6 +1,7 @@
 //! Has llc finish the compile from where a run left it.
 
-use crate::driver::Input;
+use crate::driver::{Input, make_loadable};
+use crate::mir::target::Arch;
 use crate::input::ir_text;
 use crate::llc::assembly::Assembly;
 use crate::llc::{Failure, Flags, Llc, Output};
@@ -78,13 +79,37 @@ impl Finisher<'_> {
 
         // llc crashes on a function that the IR defines and the MIR leaves out.
         let (preamble, callees) = self.with_callees(first, &names)?;
-        let module = Module {
+        let all = traces.iter().copied().chain(&callees);
+        let mut module = Module {
             preamble,
+            functions: all.map(|trace| trace.function.clone()).collect(),
+        };
+        module.functions.iter_mut().for_each(make_loadable);
+        let finish = |module: &Module| {
+            let mir = print_module(module, &module.functions);
+            self.llc.finish_after(first.pass.name, &flags, &mir)
+        };
+        let outcome = finish(&module);
+        // llc verifies MIR that it loads, but not the same code in the midst of a compile.
+        let is_rejected = matches!(&outcome, Err(Failure::Refused(lines)) if lines.contains("Bad machine code"));
+        if is_rejected && first.pass.arch == Arch::Amdgpu && !self.loads_input(&module.preamble, &names) {
+            for function in &mut module.functions {
+                function.header = function.header_with("failedISel");
+            }
+            return Ok(finish(&module)?);
+        }
+        Ok(outcome?)
+    }
+
+    /// If it does not, its complaint about the pass's output is no fault of the pass.
+    fn loads_input(&self, preamble: &str, names: &[&str]) -> bool {
+        let functions = self.input.module.functions.iter();
+        let module = Module {
+            preamble: preamble.to_owned(),
             functions: Vec::new(),
         };
-        let all = traces.iter().copied().chain(&callees);
-        let mir = print_module(&module, all.map(|trace| &trace.function));
-        Ok(self.llc.finish_after(first.pass.name, &flags, &mir)?)
+        let mir = print_module(&module, functions.filter(|function| names.contains(&&*function.name)));
+        self.llc.run_pass("none", &self.input.llc_flags(), &mir).is_ok()
     }
 
     /// The IR module with just these functions and what they call, and a run of each callee.

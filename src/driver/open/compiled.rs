@@ -121,8 +121,17 @@ impl Input {
         }
 
         let source = Source::new(&format!("{name} (as MIR)"), mir);
-        let parsed =
+        let mut parsed =
             mir::parse(&source.text, &request.target).map_err(|error| source.error(&error))?;
+        // The compiler writes the CPU that it was given into each function's attributes.
+        if ir.text().is_some_and(|text| !text.contains("\"target-cpu\"")) {
+            let given = request.target.cpu.as_ref().map(|&(_, provenance)| provenance);
+            for function in &mut parsed.module.functions {
+                if function.subtarget.provenance == Provenance::Attribute {
+                    function.subtarget.provenance = given.unwrap_or(Provenance::Triple);
+                }
+            }
+        }
         Ok(Input {
             compilation: Some(Compilation {
                 llc: llc.sought_for(request.llvm()),

@@ -4,10 +4,12 @@ mod answers;
 mod differences;
 mod overview;
 mod run;
+mod survivors;
 mod timeline;
 
 pub use answers::{Answer, Question, Request};
 pub use run::{Recipe, Run, Subject};
+pub use survivors::Survivors;
 pub use timeline::{INPUT, Step, StepId};
 
 use crate::analysis::check::Finding;

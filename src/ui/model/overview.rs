@@ -20,7 +20,8 @@ impl Model {
             let run = &self.runs[side];
             highlights(&run.trace, &run.whereabouts, &run.crossings, &run.findings)
         });
-        let own = std::mem::take(&mut each[side]);
+        let mut own = std::mem::take(&mut each[side]);
+        self.rank_by_survival(side, &mut own);
         let mut all = Vec::new();
         for mut other in std::mem::take(&mut each[side.other()]) {
             let is_shared = own.iter().any(|own| own.text == other.text);

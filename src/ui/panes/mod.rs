@@ -5,6 +5,7 @@ mod assembly;
 pub mod code;
 pub mod decisions;
 pub mod findings;
+mod inner_loops;
 mod list;
 mod map;
 pub mod table;
@@ -29,6 +30,7 @@ pub static PANES: &[&Spec] = &[
     &map::SPEC,
     &accumulators::SPEC,
     &assembly::SPEC,
+    &inner_loops::SPEC,
     &decisions::SPEC,
 ];
 
@@ -74,7 +76,6 @@ pub enum Input {
     /// Counted from the first cell inside the border.
     Click { column: usize, line: usize },
     /// One of the pane's own keys.
-    #[allow(dead_code, reason = "a pane need not have keys of its own")]
     Key(KeyCode),
     /// Any other key of the explorer, such as `Action::Open` for Enter.
     Action(Action),
