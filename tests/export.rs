@@ -120,7 +120,8 @@ mod with_llc {
         ];
         for path in samples.chain(pastes.map(|name| root.join("tests/pastes").join(name))) {
             let text = std::fs::read_to_string(&path).expect("it can be read");
-            assert!(passes(&export(&[], &text)), "{}", path.display());
+            let test = export(&["--llvm", "22"], &text);
+            assert!(passes(&test), "{}", path.display());
         }
     }
 

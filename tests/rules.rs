@@ -101,7 +101,7 @@ fn gfx908_has_no_vgpr_form() {
 
 #[test]
 fn a_function_that_promises_no_agprs_gets_none() {
-    let output = stdout("run", &[], &with_attribute(r#""amdgpu-agpr-alloc"="0""#));
+    let output = stdout("run", &[], &with_attribute(r#""amdgpu-agpr-alloc"="0,0""#));
     assert!(
         !output.contains(":areg_") && !output.contains(":agpr_"),
         "{output}"
@@ -111,7 +111,9 @@ fn a_function_that_promises_no_agprs_gets_none() {
 #[test]
 fn a_full_bank_refuses_an_accumulator() {
     // That is 24 registers, of which 16 are set aside as AGPRs.
-    let input = with_attribute(r#""amdgpu-num-vgpr"="12" "amdgpu-agpr-alloc"="16""#);
+    let input = with_attribute(
+        r#""amdgpu-num-vgpr"="12" "amdgpu-agpr-alloc"="16" "amdgpu-waves-per-eu"="1,8""#,
+    );
     let refused = decisions("accumulator", &[], &input)
         .into_iter()
         .find(|found| found["facts"]["reason"] == "over-budget");
@@ -125,7 +127,7 @@ fn a_full_bank_refuses_an_accumulator() {
 
 #[test]
 fn an_accumulator_that_overflows_the_agprs_goes_to_vgprs() {
-    let ir = "--- |\n  define void @matmul() #0 {\n    ret void\n  }\n  attributes #0 = { \"amdgpu-agpr-alloc\"=\"4\" }\n...\n---\n";
+    let ir = "--- |\n  define void @matmul() #0 {\n    ret void\n  }\n  attributes #0 = { \"amdgpu-agpr-alloc\"=\"4,4\" }\n...\n---\n";
     assert_eq!(
         banks(&MATMUL.replacen("---\n", ir, 1)),
         ["%21 agpr no-loop-moves", "%23 vgpr over-budget"]
@@ -142,8 +144,21 @@ fn the_budget_follows_the_waves_that_are_asked_for() {
 }
 
 #[test]
+fn the_budget_is_the_allocators_whatever_is_asked_for() {
+    let budgets = |attributes: &str| {
+        let found = decisions("accumulator", &[], &with_attribute(attributes));
+        ["vgpr_budget", "agpr_budget"].map(|name| found[0]["facts"][name].clone())
+    };
+    assert_eq!(budgets(r#""amdgpu-agpr-alloc"="0""#), [256, 256]);
+    assert_eq!(budgets(r#""amdgpu-num-vgpr"="64""#), [128, 128]);
+    assert_eq!(budgets(r#""amdgpu-waves-per-eu"="2""#), [128, 128]);
+    let with_lds = r#""amdgpu-waves-per-eu"="2" "amdgpu-lds-size"="150000""#;
+    assert_eq!(budgets(with_lds), [256, 256]);
+}
+
+#[test]
 fn a_flip_reverses_one_bank_and_says_if_that_is_over_budget() {
-    let input = with_attribute(r#""amdgpu-agpr-alloc"="0""#);
+    let input = with_attribute(r#""amdgpu-agpr-alloc"="0,0""#);
     let all = decisions("accumulator", &["--flip", "accumulator:%40"], &input);
     let (flipped, others): (Vec<_>, Vec<_>) =
         all.iter().partition(|found| found["flipped"] == true);

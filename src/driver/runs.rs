@@ -3,15 +3,15 @@
 use super::Input;
 use crate::analysis::check::check_run;
 use crate::analysis::flip_dangers;
-use crate::mir::Function;
 use crate::mir::target::Arch;
 use crate::mir::target::amdgpu::reg;
+use crate::mir::{Function, InstId};
 use crate::passes::{Pass, Rule, Settings, Trace};
 use anyhow::{Context, Result, bail, ensure};
 
 /// llc's verifier rejects the stand-in for the stack's descriptor, which llc itself prints. It skips a marked function.
 pub fn make_loadable(function: &mut Function) {
-    let names_stand_in = |inst| function[inst].reads(reg::PRIVATE_RSRC_REG);
+    let names_stand_in = |inst: InstId| function[inst].reads(reg::PRIVATE_RSRC_REG);
     if function.subtarget.arch == Arch::Amdgpu && function.insts().any(names_stand_in) {
         function.header = function.header_with("failedISel");
     }

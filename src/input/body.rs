@@ -6,7 +6,7 @@ use super::kind::Kind;
 use super::lines::Line;
 use super::piece::Passage;
 use crate::mir::CUT;
-use crate::mir::target::Arch;
+use crate::mir::target::{Arch, Llvm};
 use std::ops::Range;
 
 pub struct Body {
@@ -18,7 +18,7 @@ pub struct Body {
 }
 
 impl Body {
-    pub fn of(passage: &Passage, arch: Arch) -> Body {
+    pub fn of(passage: &Passage, arch: Arch, llvm: Llvm) -> Body {
         let mut body = Body {
             text: String::new(),
             start: 0,
@@ -40,7 +40,7 @@ impl Body {
                 body.push(line, CUT);
             }
             if line.kind != Kind::Cut {
-                let text = respelt(without_note(&line.text), arch);
+                let text = respelt(without_note(&line.text), arch, llvm);
                 let mut pieces = text.split(ANY_REGISTER);
                 let first = pieces.next().unwrap_or_default().to_owned();
                 let named = pieces
@@ -100,7 +100,7 @@ fn without_note(line: &str) -> &str {
     line
 }
 
-fn respelt(line: &str, arch: Arch) -> String {
+fn respelt(line: &str, arch: Arch, llvm: Llvm) -> String {
     let mut line = line.to_owned();
     // A dump lists only the first few registers of a mask. Passes ask only whether there is one.
     if let Some(start) = line.find("<regmask") {
@@ -115,7 +115,7 @@ fn respelt(line: &str, arch: Arch) -> String {
         line.replace_range(start..end, mask);
     }
     if line.starts_with("INLINEASM") {
-        line = inline_asm::with_numbered_flags(&line, arch).unwrap_or(line);
+        line = inline_asm::as_in_mir_file(&line, arch, llvm).unwrap_or(line);
     }
     // No pass needs a memory operand badly enough to lose the line over one that is cut short.
     if let Some(start) = line

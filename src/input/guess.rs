@@ -110,6 +110,7 @@ pub fn arch<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Arch, Diagnostic
 /// What AMDGPU functions show of their subtarget.
 #[derive(Default)]
 pub struct Evidence {
+    llvm: Option<Llvm>,
     opcodes: FxHashSet<Opcode>,
     has_agprs: bool,
     is_aligned: Option<bool>,
@@ -120,6 +121,7 @@ impl Evidence {
     pub fn of<'a>(functions: impl Iterator<Item = &'a Function>) -> Evidence {
         let mut seen = Evidence::default();
         for function in functions {
+            seen.llvm = Some(function.llvm());
             let shown_class = |reg: VReg| {
                 function
                     .class(reg)
@@ -169,7 +171,7 @@ impl Evidence {
     fn misfits(&self, cpu: Cpu) -> usize {
         let subtarget = Subtarget::new(
             Arch::Amdgpu,
-            Llvm::DEFAULT,
+            self.llvm.unwrap_or(Llvm::DEFAULT),
             "amdgcn",
             Some(cpu),
             Provenance::Nowhere,
@@ -197,7 +199,7 @@ impl Evidence {
         let is_chip = |cpu: &Cpu| cpu.name().starts_with("gfx") && !cpu.name().ends_with("generic");
         let scored: Vec<_> = Cpu::all()
             .into_iter()
-            .filter(|cpu| cpu.exists_in(Llvm::DEFAULT))
+            .filter(|cpu| cpu.exists_in(self.llvm.unwrap_or(Llvm::DEFAULT)))
             .filter(is_chip)
             .map(|cpu| (self.misfits(cpu), cpu))
             .collect();

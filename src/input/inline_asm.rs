@@ -1,6 +1,6 @@
-//! A dump spells the flags of inline assembly as words, and a `.mir` file as numbers.
+//! A dump spells the flags of inline assembly as words, and a `.mir` file as numbers or, from LLVM 23 on, as other words.
 
-use crate::mir::target::{Arch, Class};
+use crate::mir::target::{Arch, Class, Llvm};
 
 const EXTRAS: [(&str, u32); 6] = [
     ("sideeffect", 1),
@@ -25,7 +25,7 @@ const TIED: u32 = 1 << 31;
 const PLAIN_MEMORY: u32 = 4;
 
 /// `None` if the line is not in a dump's spelling.
-pub fn with_numbered_flags(line: &str, arch: Arch) -> Option<String> {
+pub fn as_in_mir_file(line: &str, arch: Arch, llvm: Llvm) -> Option<String> {
     let (code, rest) = line.split_at(line.find("\" [")? + 1);
     let mut operands = rest.split(", ");
     let extras: Vec<_> = operands
@@ -38,7 +38,11 @@ pub fn with_numbered_flags(line: &str, arch: Arch) -> Option<String> {
         .filter(|(word, _)| extras.contains(word))
         .map(|(_, bit)| bit)
         .sum();
-    let mut respelt = format!("{code}, {bits} /* {} */", extras.join(" "));
+    let uses_words = llvm >= Llvm::V23;
+    let mut respelt = match uses_words {
+        true => format!("{code}, {}", extras.join(" ")),
+        false => format!("{code}, {bits} /* {} */", extras.join(" ")),
+    };
 
     let operands: Vec<_> = operands.collect();
     for (at, operand) in operands.iter().enumerate() {
@@ -46,6 +50,10 @@ pub fn with_numbered_flags(line: &str, arch: Arch) -> Option<String> {
             respelt.extend([", ", operand]);
             continue;
         };
+        if uses_words {
+            respelt.extend([", ", words]);
+            continue;
+        }
         let is_member = |next: &&&str| {
             descriptor(next).is_none()
                 && !next.starts_with(['!', '<'])
@@ -63,7 +71,7 @@ pub fn with_numbered_flags(line: &str, arch: Arch) -> Option<String> {
             .count();
         respelt.push_str(&format!(
             ", {} /* {words} */",
-            flag(words, arch)? | (count as u32 & 0x1fff) << 3
+            flag(words, arch, llvm)? | (count as u32 & 0x1fff) << 3
         ));
     }
     Some(respelt)
@@ -78,7 +86,7 @@ fn descriptor(operand: &str) -> Option<&str> {
         .strip_suffix(']')
 }
 
-fn flag(words: &str, arch: Arch) -> Option<u32> {
+fn flag(words: &str, arch: Arch, llvm: Llvm) -> Option<u32> {
     let first = words.split(' ').next()?;
     let (kind, class) = first.split_once(':').unwrap_or((first, ""));
     let number = KINDS.iter().position(|&known| known == kind)? as u32 + 1;
@@ -90,7 +98,7 @@ fn flag(words: &str, arch: Arch) -> Option<u32> {
         None => {
             number
                 | Class::named(arch, &class.to_lowercase())
-                    .and_then(|class| class.number(crate::mir::target::Llvm::DEFAULT))
+                    .and_then(|class| class.number(llvm))
                     .map_or(0, |number| u32::from(number) + 1)
                     << 16
         }

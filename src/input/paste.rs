@@ -7,7 +7,7 @@ use super::piece::{Form, Passage, Piece, introduced_name};
 use super::scan::Scan;
 use super::stage::Stage;
 use super::standalone;
-use crate::mir::target::{Arch, Provenance};
+use crate::mir::target::{Arch, Llvm, Provenance};
 use crate::mir::{self, Constraint, Diagnostic, Excerpt, Function, Module, TargetRequest};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -261,14 +261,13 @@ fn parse_one(
     name: &str,
     target: &TargetRequest,
 ) -> Result<(Function, Vec<Diagnostic>), Diagnostic> {
-    let body = Body::of(
-        passage,
-        target
-            .triple
-            .as_deref()
-            .and_then(Arch::of_triple)
-            .unwrap_or(Arch::Amdgpu),
-    );
+    let arch = target
+        .triple
+        .as_deref()
+        .and_then(Arch::of_triple)
+        .unwrap_or(Arch::Amdgpu);
+    let llvm = target.llvm.filter(|_| arch == Arch::Amdgpu);
+    let body = Body::of(passage, arch, llvm.unwrap_or(Llvm::DEFAULT));
     let ir = format!(
         "{}{}",
         scan.module_lines,

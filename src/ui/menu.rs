@@ -118,6 +118,10 @@ pub struct Menu<C> {
 }
 
 impl<C: Clone> Menu<C> {
+    pub fn has_text(&self, text: &str) -> bool {
+        self.items.iter().any(|item| item.text == text)
+    }
+
     pub fn new(title: impl Into<String>, items: Vec<Item<C>>) -> Menu<C> {
         // However far down the first choice is, reading starts at the top.
         let mut scroll = Scroll::default();

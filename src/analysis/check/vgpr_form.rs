@@ -2,8 +2,9 @@
 
 use super::{Fault, History, View};
 use crate::analysis::count;
-use crate::mir::target::Relation;
+use crate::mir::target::{Llvm, Relation};
 
+const FLAG: &str = "-amdgpu-mfma-vgpr-form";
 const ATTRIBUTE: &str = "amdgpu-agpr-alloc";
 
 pub fn check(_after: &View, History { before, .. }: &History) -> Vec<Fault> {
@@ -16,12 +17,20 @@ pub fn check(_after: &View, History { before, .. }: &History) -> Vec<Fault> {
     let Some(inst) = mfmas.next() else {
         return Vec::new();
     };
+    let llvm = before.llvm();
     let cause = match before.attribute(ATTRIBUTE) {
+        _ if llvm >= Llvm::V23 => {
+            format!("That is the default in LLVM {llvm}, and {FLAG}=0 turns it off.")
+        }
+        _ if llvm < Llvm::V22 => format!(
+            "LLVM {llvm} does so where a function has at most 256 vector registers, and no other use for AGPRs."
+        ),
         Some(value) => format!(
             "The function has \"{ATTRIBUTE}\"=\"{value}\", and an MFMA gets the AGPR form only if its result fits in that many."
         ),
         None => format!(
-            "The function shows no \"{ATTRIBUTE}\" attribute, so the likely cause is llc's -amdgpu-mfma-vgpr-form."
+            "The input does not show why: it has no \"{ATTRIBUTE}\" attribute, and MIR records no flags. From LLVM 23 \
+             on, that form is the default."
         ),
     };
     let message = format!(

@@ -97,7 +97,10 @@ impl Change {
                 settings.push((AGPR_ALLOC, value.map(str::to_owned)));
             }
         }
-        let most_waves = function.subtarget.cpu.map_or(0, |cpu| cpu.most_waves());
+        let most_waves = function
+            .subtarget
+            .register_file()
+            .map_or(0, |file| file.most_waves);
         if let Some(occupancy) = before.measures.occupancy {
             // Fewer waves leave each more registers, which helps only where it is short of them.
             let fewer = (before.overhead() > 0 && occupancy > 1).then(|| occupancy - 1);

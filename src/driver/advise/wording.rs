@@ -57,11 +57,14 @@ impl Change {
             Change::Attribute { key, value } => with_attribute(input, key, value.as_deref()),
             Change::Version(llc) => by(match producer.name() {
                 Some(name) => format!(
-                    "Measured with {}, on this same IR. A release of {} with that LLVM may also write other IR.",
+                    "Measured with {}, on this IR, respelled where it is too new for that. A release of {} with that LLVM may also write other IR.",
                     llc.name(),
                     name.split(' ').next().unwrap_or_default()
                 ),
-                None => format!("Compile with {}.", llc.name()),
+                None => format!(
+                    "Compile with {}. IR that is too new for it was respelled.",
+                    llc.name()
+                ),
             }),
             Change::Scalar(fix) => {
                 let mut edits: Vec<_> = fix

@@ -33,7 +33,9 @@ impl Maker {
                 role(inserter)
             ),
             (None, Some(id)) => format!("{} at {}", self.pass, trace.label(id)),
-            (None, None) if self.was_spill => format!("{}, as spills to the other bank", role(&self.pass)),
+            (None, None) if self.was_spill => {
+                format!("{}, as spills to the other bank", role(&self.pass))
+            }
             (None, None) => role(&self.pass),
         }
     }
@@ -93,8 +95,15 @@ fn most_common<'a>(names: impl Iterator<Item = &'a str>) -> String {
 
 impl Pressure {
     pub fn in_brief(&self) -> String {
-        let agprs = self.agpr_budget.map(|budget| format!(", and {} AGPRs of {budget}", self.need.agprs));
-        format!("The need was about {} VGPRs of {}{}.", self.need.vgprs, self.vgpr_budget, agprs.unwrap_or_default())
+        let agprs = self
+            .agpr_budget
+            .map(|budget| format!(", and {} AGPRs of {budget}", self.need.agprs));
+        format!(
+            "The need was about {} VGPRs of {}{}.",
+            self.need.vgprs,
+            self.vgpr_budget,
+            agprs.unwrap_or_default()
+        )
     }
 
     pub fn describe(&self, trace: &Trace) -> String {
@@ -146,7 +155,14 @@ impl Blame {
     pub fn groups(&self, trace: &Trace) -> Vec<Group<'_>> {
         let key = |inst: &Instruction, maker: Option<&Maker>| {
             let kind = |maker: &Maker| Some(trace[maker.decision?].facts.kind());
-            let who = maker.map(|maker| (maker.pass.clone(), maker.copied_by.clone(), maker.was_spill, kind(maker)));
+            let who = maker.map(|maker| {
+                (
+                    maker.pass.clone(),
+                    maker.copied_by.clone(),
+                    maker.was_spill,
+                    kind(maker),
+                )
+            });
             (inst.cost, inst.is_inline, who)
         };
         let mut groups: Vec<Group> = Vec::new();

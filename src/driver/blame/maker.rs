@@ -132,7 +132,11 @@ impl<'a> Judge<'a> {
             let line = self.lineage.line(at);
             line.is_spill() || stages[at.stage].bank_moves(line) > 0
         };
-        let since = past.iter().take_while(|at| at.stage >= birth.stage).filter(crosses).last()?;
+        let since = past
+            .iter()
+            .take_while(|at| at.stage >= birth.stage)
+            .filter(crosses)
+            .last()?;
         let pass = stages[since.stage].pass;
         // The rewriter only shows what the allocator chose.
         let is_rewriter = pass.to_lowercase().contains("virtregrewriter");

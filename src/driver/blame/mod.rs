@@ -7,12 +7,14 @@ mod describe;
 mod final_code;
 mod maker;
 mod pressure;
+#[cfg(all(test, feature = "llc-tests"))]
+mod tests;
 
 pub use maker::Maker;
 pub use pressure::{Pressure, vgpr_form_mfmas};
 
-use super::{Input, Options};
 use super::compare::{Finisher, read_assembly};
+use super::{Input, Options};
 use crate::analysis::lineage::{Lineage, Moment, Stage, in_common};
 use crate::input::dumps::{self, Dump};
 use crate::llc::Llc;
@@ -143,7 +145,12 @@ impl Blame {
         for stage in &lineage.stages {
             let moves = stage.bank_moves_in_loops();
             if history.last().is_some_and(|last| last.1 != moves) {
-                history.push((stage.pass.to_owned(), moves));
+                // The rewriter only shows what the allocator chose.
+                let pass = stage.pass.replace("virtregrewriter", "greedy");
+                match history.last_mut().filter(|last| last.0 == pass) {
+                    Some(last) => last.1 = moves,
+                    None => history.push((pass, moves)),
+                }
             }
         }
 

@@ -65,8 +65,12 @@ impl Pressure {
 }
 
 pub fn vgpr_form_mfmas(function: &Function) -> usize {
-    let has_other_form =
-        |&inst: &InstId| function[inst].opcode.related(Relation::AGPR_FORM).is_some();
+    let has_other_form = |&inst: &InstId| {
+        function[inst]
+            .signature()
+            .related(Relation::AGPR_FORM)
+            .is_some()
+    };
     function.insts().filter(has_other_form).count()
 }
 

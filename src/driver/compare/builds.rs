@@ -241,7 +241,7 @@ impl Contrast<'_> {
         }
         paragraphs.extend(
             self.first_stage()
-                .map(|stage| format!("The cost of {name} first appears after {stage}.")),
+                .map(|stage| format!("The cost of {name} first appears in {stage}.")),
         );
         let titles: Vec<_> = (half.blame.groups(&half.trace).iter())
             .map(|group| group.describe(&half.trace).remove(0))
@@ -279,14 +279,6 @@ impl Contrast<'_> {
             .rev()
             .take_while(|&&(_, moves)| moves > allowed);
         let by_moves = excess.last().map(|(pass, _)| pass.as_str());
-        // The rewriter only shows what the allocator chose.
-        let by_moves = by_moves.map(|pass| {
-            if pass == "virtregrewriter" {
-                "greedy"
-            } else {
-                pass
-            }
-        });
         let by_maker = || {
             let is_dearer =
                 |cost| half.blame.measured().count(cost) > other.blame.measured().count(cost);

@@ -4,6 +4,7 @@ use super::Finished;
 use crate::driver::{Input, Options};
 use crate::llc::assembly::Assembly;
 use crate::llc::{Failure, Flags, Llc, respell};
+use crate::mir::target::{Cpu, Llvm};
 use rayon::prelude::*;
 
 /// What one compiler made of the whole module.
@@ -57,6 +58,20 @@ impl Fault {
 impl Compiled {
     pub fn by(llc: &Llc, flags: &Flags, ir: &[u8], is_verified: bool) -> Compiled {
         let major = llc.major().unwrap_or_default();
+        let lacks = |name: &&str| {
+            let known = Cpu::named(name).zip(Llvm::from_number(major));
+            known.is_some_and(|(cpu, llvm)| !cpu.exists_in(llvm))
+        };
+        // It would go on for a generic CPU, and most likely crash.
+        if let Some(cpu) = flags.value("-mcpu").filter(lacks) {
+            return Compiled {
+                major,
+                compiler: llc.name(),
+                fault: Some(Fault::NoAnswer(format!("it has no {cpu}"))),
+                is_respelled: false,
+                text: None,
+            };
+        }
         let checked = match is_verified {
             true => flags.setting("-verify-machineinstrs"),
             false => flags.clone(),

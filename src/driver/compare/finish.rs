@@ -1,10 +1,10 @@
 //! Has llc finish the compile from where a run left it.
 
 use crate::driver::{Input, make_loadable};
-use crate::mir::target::Arch;
 use crate::input::ir_text;
 use crate::llc::assembly::Assembly;
 use crate::llc::{Failure, Flags, Llc, Output};
+use crate::mir::target::Arch;
 use crate::mir::{self, Module, print_module};
 use crate::passes::Trace;
 use anyhow::{Context, Result, anyhow, bail};
@@ -17,7 +17,7 @@ pub struct Finisher<'a> {
 
 /// Whether a run is what the compiler does by itself.
 pub fn is_stock(trace: &Trace) -> bool {
-    std::ptr::eq(trace.rule, trace.pass.llvm_rule())
+    std::ptr::eq(trace.rule, trace.pass.llvm_rule(trace.function.llvm()))
         && !trace.decisions.iter().any(|decision| decision.is_flipped)
 }
 
@@ -91,8 +91,12 @@ impl Finisher<'_> {
         };
         let outcome = finish(&module);
         // llc verifies MIR that it loads, but not the same code in the midst of a compile.
-        let is_rejected = matches!(&outcome, Err(Failure::Refused(lines)) if lines.contains("Bad machine code"));
-        if is_rejected && first.pass.arch == Arch::Amdgpu && !self.loads_input(&module.preamble, &names) {
+        let is_rejected =
+            matches!(&outcome, Err(Failure::Refused(lines)) if lines.contains("Bad machine code"));
+        if is_rejected
+            && first.pass.arch == Arch::Amdgpu
+            && !self.loads_input(&module.preamble, &names)
+        {
             for function in &mut module.functions {
                 function.header = function.header_with("failedISel");
             }
@@ -108,8 +112,13 @@ impl Finisher<'_> {
             preamble: preamble.to_owned(),
             functions: Vec::new(),
         };
-        let mir = print_module(&module, functions.filter(|function| names.contains(&&*function.name)));
-        self.llc.run_pass("none", &self.input.llc_flags(), &mir).is_ok()
+        let mir = print_module(
+            &module,
+            functions.filter(|function| names.contains(&&*function.name)),
+        );
+        self.llc
+            .run_pass("none", &self.input.llc_flags(), &mir)
+            .is_ok()
     }
 
     /// The IR module with just these functions and what they call, and a run of each callee.

@@ -124,8 +124,15 @@ impl Input {
         let mut parsed =
             mir::parse(&source.text, &request.target).map_err(|error| source.error(&error))?;
         // The compiler writes the CPU that it was given into each function's attributes.
-        if ir.text().is_some_and(|text| !text.contains("\"target-cpu\"")) {
-            let given = request.target.cpu.as_ref().map(|&(_, provenance)| provenance);
+        if ir
+            .text()
+            .is_some_and(|text| !text.contains("\"target-cpu\""))
+        {
+            let given = request
+                .target
+                .cpu
+                .as_ref()
+                .map(|&(_, provenance)| provenance);
             for function in &mut parsed.module.functions {
                 if function.subtarget.provenance == Provenance::Attribute {
                     function.subtarget.provenance = given.unwrap_or(Provenance::Triple);
@@ -309,7 +316,8 @@ fn remedy(failure: &Failure, ir: &Ir, llc: &Llc, pass: &str, request: &Request) 
         _ => false,
     };
     let dump = ir.producer().dump_command(pass);
-    let lacks_cpu = flags_for(ir, request).value("-mcpu").is_none();
+    let lacks_cpu = flags_for(ir, request).value("-mcpu").is_none()
+        && request.target.triple.as_deref().and_then(Arch::of_triple) == Some(Arch::Amdgpu);
     let remedy = match failure {
         Failure::Refused(_) if request.target.triple.is_none() => {
             "The IR names no target: give one with --mtriple.".to_owned()
@@ -317,10 +325,12 @@ fn remedy(failure: &Failure, ir: &Ir, llc: &Llc, pass: &str, request: &Request) 
         _ if says(&["unable to get target", "No available targets"]) => {
             "This llc was built without the target: name another with --llc.".to_owned()
         }
-        _ if says(&["Cannot select", "not supported", "unable to legalize"]) => match lacks_cpu {
-            true => "No CPU was named: give one with --mcpu.".to_owned(),
-            false => "The CPU may lack an instruction that the IR needs: check --mcpu.".to_owned(),
-        },
+        _ if lacks_cpu && says(&["LLVM ERROR", "in function"]) => {
+            "No CPU was named: give one with --mcpu.".to_owned()
+        }
+        _ if says(&["Cannot select", "not supported", "unable to legalize"]) => {
+            "The CPU may lack an instruction that the IR needs: check --mcpu.".to_owned()
+        }
         Failure::Refused(_) | Failure::Crashed(_) => format!(
             "The compiler was {}. If the IR is from another LLVM, name that one's llc with --llc, or open a dump \
              from your own compiler: `{dump}`",

@@ -1,6 +1,7 @@
 //! The explorer's one running job, and what becomes of its result.
 
-use super::Explorer;
+use super::pickers::RANKING;
+use super::{Dialog, Explorer};
 use crate::driver::verify::{Agreement, Verifier};
 use crate::driver::{Input, Options};
 use crate::mir::target::Llvm;
@@ -93,10 +94,16 @@ impl Explorer {
             .desk
             .requests()
             .find(|&request| !model.answers.has(request));
-        let Some(request) = lacking.filter(|_| !self.jobs.is_running()) else {
+        if let Some(request) = lacking {
+            self.start_unless_busy(request);
+        }
+    }
+
+    pub(super) fn start_unless_busy(&mut self, request: Request) {
+        if self.jobs.is_running() {
             return;
-        };
-        let runs = model.runs.clone();
+        }
+        let runs = self.model().runs.clone();
         self.start_job(request.doing, move |options| {
             (request.work_out)(&runs, options).map(Finished::Answered)
         });
@@ -173,6 +180,9 @@ impl Explorer {
                     .record(request, Err(format!("{error:#}"))),
                 None => self.show_error(&error),
             }
+        }
+        if matches!(&self.dialog, Some(Dialog::Menu(menu)) if menu.has_text(RANKING)) {
+            self.show_overview();
         }
         self.start_request();
         true

@@ -6,6 +6,7 @@ use crate::driver::{Input, Ranked};
 use crate::mir::target::Llvm;
 use crate::ui::keys::{self, Action};
 use crate::ui::menu::{Item, Menu};
+use crate::ui::model::{Request, Survivors};
 use crate::ui::selection::{Cell, Place};
 use crate::ui::theme::clipped;
 
@@ -14,6 +15,9 @@ const LONGEST_NAME: usize = 120;
 
 const MARKS: &str = "Marks: + inserted, - erased, ~ changed, ▸ looked at, ◆ counted, ↻ a loop, ⇄ a bank move in a loop, \
     ≠ the sides differ, ? uncertain. The mouse scrolls and selects.";
+
+/// An overview that says this is shown again when the compile ends.
+pub const RANKING: &str = "Compiling, to rank these by what is left in the assembly…";
 
 impl Explorer {
     pub(super) fn pick_function(&mut self) {
@@ -71,6 +75,11 @@ impl Explorer {
             Item::gap(),
             Item::heading("Worth a look"),
         ];
+        let survivors = Request::of::<Survivors>();
+        if run.subject.input.ir.is_some() && !model.answers.has(survivors) {
+            items.push(Item::prose(RANKING));
+            self.start_unless_busy(survivors);
+        }
         let highlights = model.worth_a_look(own);
         if highlights.is_empty() {
             items.push(Item::prose("Nothing stands out."));

@@ -11,7 +11,7 @@ use anyhow::Result;
 pub struct Survivors(pub PerSide<Result<Blame, String>>);
 
 impl Question for Survivors {
-    const DOING: &'static str = "following the compile… Esc stops";
+    const DOING: &'static str = "compiling… Esc stops";
 
     fn work_out(runs: &Runs, options: &Options) -> Result<Survivors> {
         let follow = |run: &Run| {
@@ -75,8 +75,12 @@ impl Model {
         }
         let is_its = |maker: &Maker| maker.inst.is_some_and(|inst| inserted.contains(&inst));
         let lines = blame.assembly.instructions.iter().zip(&blame.makers);
-        let left: Vec<_> = lines.filter(|(_, maker)| maker.as_ref().is_some_and(is_its)).collect();
-        let costly = left.iter().filter(|(inst, _)| inst.cost_in_loop().is_some());
+        let left: Vec<_> = lines
+            .filter(|(_, maker)| maker.as_ref().is_some_and(is_its))
+            .collect();
+        let costly = left
+            .iter()
+            .filter(|(inst, _)| inst.cost_in_loop().is_some());
         let mut text = format!(
             "{label} inserted {}, and is owed {} of assembly, {} of them costly.",
             count(inserted.len(), "instruction"),

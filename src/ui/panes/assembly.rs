@@ -25,7 +25,11 @@ pub static SPEC: Spec = Spec {
 };
 
 static KEYS: [Key; 2] = [
-    Key::new("y", "next costly", "In the assembly, the next move, spill or waterfall in a loop"),
+    Key::new(
+        "y",
+        "next costly",
+        "In the assembly, the next move, spill or waterfall in a loop",
+    ),
     Key::new("Y", "previous", "In the assembly, the previous one"),
 ];
 
@@ -46,7 +50,11 @@ struct Listing {
 }
 
 fn split(area: Rect) -> (Rect, Rect) {
-    let rows = if area.height > 3 * CAPTION_ROWS { CAPTION_ROWS } else { 0 };
+    let rows = if area.height > 3 * CAPTION_ROWS {
+        CAPTION_ROWS
+    } else {
+        0
+    };
     let list = Rect {
         height: area.height - rows,
         ..area
@@ -70,7 +78,8 @@ impl Pane for Listing {
         let model = selection.model();
         let width = inside(area).width.saturating_sub(1);
         let wanted = (width, model.answers.get::<Survivors>().is_some());
-        let is_stale = change == Change::Model || self.set_for != wanted || self.side != selection.side();
+        let is_stale =
+            change == Change::Model || self.set_for != wanted || self.side != selection.side();
         if is_stale {
             self.set_for = wanted;
             self.side = selection.side();
@@ -78,15 +87,23 @@ impl Pane for Listing {
             self.go_to_costly(Way::Forwards, model);
         }
         if is_stale || change >= Change::Cursor {
-            with_blame(model, self.side, |blame| self.follow(selection, blame, is_stale));
+            with_blame(model, self.side, |blame| {
+                self.follow(selection, blame, is_stale)
+            });
         }
         self.list.fit(split(area).0);
     }
 
     fn draw(&self, selection: &Selection, canvas: &mut Canvas) {
         let model = selection.model();
-        let summary = with_blame(model, self.side, |blame| format!(": {}", blame.assembly.summary()));
-        let title = format!("Assembly under {}{}", model.title(self.side), summary.unwrap_or_default());
+        let summary = with_blame(model, self.side, |blame| {
+            format!(": {}", blame.assembly.summary())
+        });
+        let title = format!(
+            "Assembly under {}{}",
+            model.title(self.side),
+            summary.unwrap_or_default()
+        );
         let (list, caption) = split(canvas.area);
         let lines = theme::paragraphs(&self.caption, caption.width);
         Paragraph::new(lines).render(caption, canvas.buffer);
@@ -103,13 +120,19 @@ impl Pane for Listing {
         let leads_nowhere = |place: Place| place.decision.is_none() && place.line.is_none();
         match input {
             Input::Key(key) => {
-                let way = if key == KeyCode::Char('y') { Way::Forwards } else { Way::Backwards };
+                let way = if key == KeyCode::Char('y') {
+                    Way::Forwards
+                } else {
+                    Way::Backwards
+                };
                 if !self.go_to_costly(way, &model) {
                     selection.say("No loop has a bank move, a scratch access or a readfirstlane");
                 }
                 Reply::Done
             }
-            Input::Action(Action::Open) if self.list.selected_place().is_some_and(leads_nowhere) => {
+            Input::Action(Action::Open)
+                if self.list.selected_place().is_some_and(leads_nowhere) =>
+            {
                 selection.say("This line was made after the pass, so no decision is behind it");
                 Reply::Done
             }
@@ -150,7 +173,8 @@ impl Listing {
         let code_width = WIDEST_CODE.min(usize::from(width) * 2 / 3);
         for (place, inst) in blame.assembly.instructions.iter().enumerate() {
             if let Some(label) = &inst.label {
-                self.list.push(Line::styled(format!("{label}:"), FAINT), None);
+                self.list
+                    .push(Line::styled(format!("{label}:"), FAINT), None);
                 self.instructions.push(None);
             }
             let maker = blame.makers[place].as_ref();
@@ -165,7 +189,10 @@ impl Listing {
                 Span::styled(if inst.depth > 0 { "↻" } else { " " }, FAINT),
                 Span::styled(if is_costly { "! " } else { "  " }, ALARM),
                 Span::raw(format!("{:code_width$} ", clipped(&inst.text, code_width))),
-                Span::styled(note.unwrap_or_default(), if is_costly { PLAIN } else { FAINT }),
+                Span::styled(
+                    note.unwrap_or_default(),
+                    if is_costly { PLAIN } else { FAINT },
+                ),
             ]);
             self.list.push(line, Some(target));
             self.instructions.push(Some(place));
@@ -195,10 +222,12 @@ impl Listing {
     fn go_to_costly(&mut self, way: Way, model: &Model) -> bool {
         let find = |blame: &Blame| {
             let is_costly = |&entry: &usize| {
-                let inst = self.instructions[entry].map(|place| &blame.assembly.instructions[place]);
+                let inst =
+                    self.instructions[entry].map(|place| &blame.assembly.instructions[place]);
                 inst.is_some_and(|inst| inst.cost_in_loop().is_some())
             };
-            way.round(self.list.selected()?, self.instructions.len()).find(is_costly)
+            way.round(self.list.selected()?, self.instructions.len())
+                .find(is_costly)
         };
         let Some(entry) = with_blame(model, self.side, find).flatten() else {
             return false;
@@ -225,7 +254,9 @@ impl Listing {
             }
             Some(text)
         };
-        self.caption = with_blame(model, self.side, describe).flatten().unwrap_or_default();
+        self.caption = with_blame(model, self.side, describe)
+            .flatten()
+            .unwrap_or_default();
     }
 
     /// To what is left of the cursor's line, or else of the decision.
@@ -234,14 +265,25 @@ impl Listing {
         let trace = model.trace(self.side);
         let decision = selection.decision().filter(|&(side, _)| side == self.side);
         let cursor = selection.inst().filter(|&(side, _)| side == self.side);
-        let mut wanted = Vec::from_iter(cursor.filter(|_| decision.is_some() || !keeps_costly).map(|(_, inst)| inst));
+        let mut wanted = Vec::from_iter(
+            cursor
+                .filter(|_| decision.is_some() || !keeps_costly)
+                .map(|(_, inst)| inst),
+        );
         if let Some((_, id)) = decision {
             wanted.extend(trace.inserted_by(id));
             self.caption = model.fate(self.side, blame, id);
         }
-        let is_left = |inst: &&_| blame.makers.iter().flatten().any(|maker| maker.inst == Some(**inst));
+        let is_left = |inst: &&_| {
+            blame
+                .makers
+                .iter()
+                .flatten()
+                .any(|maker| maker.inst == Some(**inst))
+        };
         if let Some(&inst) = wanted.iter().find(is_left) {
-            self.list.select(|place| place.line == Some(Cell::Inst(inst)));
+            self.list
+                .select(|place| place.line == Some(Cell::Inst(inst)));
             if decision.is_none() {
                 self.describe_selected(model);
             }

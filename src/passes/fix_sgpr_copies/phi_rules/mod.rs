@@ -5,10 +5,9 @@ mod preserve_agpr;
 mod result_class;
 mod skip_av;
 
-use crate::mir::target::{Class, Llvm};
 pub use preserve_agpr::Budget;
 
-use crate::mir::target::Class;
+use crate::mir::target::{Class, Llvm};
 use crate::mir::{InstId, VReg};
 use crate::passes::Rule;
 use crate::passes::record::{Editor, Step};

@@ -2,7 +2,7 @@
 
 use crate::mir::Function;
 use crate::mir::target::amdgpu::feature;
-use crate::mir::target::{Bank, RegisterFile};
+use crate::mir::target::{Arch, Bank, Feature, Generation, Llvm, RegisterFile};
 
 /// An instruction can name this many registers of each bank.
 const ADDRESSABLE: u32 = 256;
@@ -10,10 +10,14 @@ const ADDRESSABLE: u32 = 256;
 const AGPR_ALIGNMENT: u32 = 4;
 const SIMDS_PER_UNIT: u32 = 4;
 const LARGEST_WORK_GROUP: u32 = 1024;
+/// In bytes. A CPU has one of these.
+const LDS_SIZES: [u32; 4] = [65536, 32768, 163840, 327680];
 
 pub struct Budget {
     pub vgprs: u32,
     pub agprs: u32,
+    /// The function says that it needs none, though the allocator may still use them.
+    pub reserves_no_agprs: bool,
     file: u32,
     granule: u32,
     most_waves: u32,
@@ -36,28 +40,38 @@ impl Budget {
         } = function.subtarget.register_file().unwrap_or(GENERIC_FILE);
         let is_shared = function.subtarget.has(feature::GFX90A_INSTS);
         let (fewest_waves, most_waves) = wave_range(function, cpu_waves);
-        let allowed = file / fewest_waves / granule * granule;
+        let for_waves = |waves: u32| file / waves / granule * granule;
+        let most = for_waves(fewest_waves);
+        // With fewer than this, more waves would fit than the function wants.
+        let least = match most_waves < cpu_waves {
+            true => most.min(for_waves(most_waves + 1) + 1),
+            false => 0,
+        };
         let asked = numbers(function, "amdgpu-num-vgpr")
             .map(|(count, _)| count.saturating_mul(1 + u32::from(is_shared)));
-        let total = asked
-            .filter(|asked| (1..=allowed).contains(asked))
-            .unwrap_or(allowed);
+        let total = match asked {
+            Some(asked) if function.llvm() >= Llvm::V21 => asked.clamp(least, most),
+            Some(asked) if (least.max(1)..=most).contains(&asked) => asked,
+            _ => most,
+        };
 
-        let (vgprs, agprs) = match numbers(function, "amdgpu-agpr-alloc") {
-            _ if !is_shared => (total, total),
+        let agpr_range = agpr_range(function);
+        let (vgprs, agprs) = match agpr_range {
+            _ if !is_shared => (total.min(addressable(function)), total.min(ADDRESSABLE)),
             None => (total / 2, total / 2),
-            // The function promises not to require more AGPRs than the first number, whatever the allocator may borrow.
-            Some((promised, _)) => {
-                let agprs = promised
+            Some((reserved, allowed)) => {
+                let reserved = reserved
                     .min(ADDRESSABLE)
                     .next_multiple_of(AGPR_ALIGNMENT)
                     .min(total);
-                ((total - agprs).min(ADDRESSABLE), agprs)
+                let vgprs = (total - reserved).min(ADDRESSABLE);
+                (vgprs, (total - vgprs).min(allowed.max(reserved)))
             }
         };
         Budget {
             vgprs,
             agprs,
+            reserves_no_agprs: is_shared && agpr_range.is_some_and(|(reserved, _)| reserved == 0),
             file,
             granule,
             most_waves,
@@ -89,6 +103,43 @@ impl Budget {
     }
 }
 
+/// The AGPRs that are set aside, and the most that may be used. `None` if the file is split in halves.
+fn agpr_range(function: &Function) -> Option<(u32, u32)> {
+    if function.llvm() >= Llvm::V21 {
+        let (reserved, allowed) = numbers(function, "amdgpu-agpr-alloc")?;
+        return Some((reserved, allowed.unwrap_or(ADDRESSABLE)));
+    }
+    // Before that attribute, LLVM looked at the code.
+    let has_agprs = function
+        .all_regs()
+        .any(|reg| function.is_in(reg, Bank::Agpr));
+    (!has_agprs).then_some((0, ADDRESSABLE))
+}
+
+fn has_feature(function: &Function, name: &str) -> bool {
+    let feature = Feature::requested_by(Arch::Amdgpu, function.llvm(), name);
+    feature.is_some_and(|feature| function.subtarget.has(feature))
+}
+
+fn addressable(function: &Function) -> u32 {
+    match has_feature(function, "1024-addressable-vgprs") {
+        true => 4 * ADDRESSABLE,
+        false => ADDRESSABLE,
+    }
+}
+
+/// How many waves a SIMD can hold, given the LDS that each work group takes. LLVM minds that from 21 on.
+fn waves_within_lds(function: &Function, waves_per_group: u32) -> Option<u32> {
+    let (used, _) =
+        numbers(function, "amdgpu-lds-size").filter(|_| function.llvm() >= Llvm::V21)?;
+    let has_size = |size: &u32| has_feature(function, &format!("addressablelocalmemorysize{size}"));
+    let size = LDS_SIZES.into_iter().find(has_size).unwrap_or(LDS_SIZES[0]);
+    let is_paired =
+        function.subtarget.generation >= Generation::Gfx10 && !has_feature(function, "cumode");
+    let groups = (size << u32::from(is_paired)).checked_div(used)?;
+    Some((groups * waves_per_group).div_ceil(SIMDS_PER_UNIT).max(1))
+}
+
 /// A whole work group must fit on one compute unit. LLVM ignores a request for waves that contradicts that.
 fn wave_range(function: &Function, cpu_waves: u32) -> (u32, u32) {
     let is_graphics = ["vs", "ls", "hs", "es", "gs", "ps"]
@@ -103,12 +154,17 @@ fn wave_range(function: &Function, cpu_waves: u32) -> (u32, u32) {
     let work_group = asked
         .filter(|size| (1..=LARGEST_WORK_GROUP).contains(size))
         .unwrap_or(usual);
-    let implied = work_group.div_ceil(function.subtarget.wave_size * SIMDS_PER_UNIT);
+    let waves_per_group = work_group.div_ceil(function.subtarget.wave_size);
+    let possible =
+        waves_within_lds(function, waves_per_group).map_or(cpu_waves, |waves| waves.min(cpu_waves));
+    let implied = waves_per_group.div_ceil(SIMDS_PER_UNIT).min(possible);
     let request = numbers(function, "amdgpu-waves-per-eu")
         .map(|(fewest, most)| (fewest, most.unwrap_or(cpu_waves)));
-    request
-        .filter(|&(fewest, most)| implied <= fewest && fewest <= most && most <= cpu_waves)
-        .unwrap_or((implied, cpu_waves))
+    let is_sound = |&(fewest, most): &(u32, u32)| {
+        (implied..=possible).contains(&fewest) && (fewest..=cpu_waves).contains(&most)
+    };
+    let (fewest, most) = request.filter(is_sound).unwrap_or((implied, cpu_waves));
+    (fewest, most.min(possible))
 }
 
 /// An attribute of the form `"4"` or `"4,8"`.

@@ -170,6 +170,7 @@ fn relieve_full_banks(choices: &mut [Choice], pressure: &mut Pressure, budget: &
         let [here, there] = [full, spare].map(|bank| &choice.candidate(bank).placement);
         let is_as_good = there.is_native && there.loop_moves <= here.loop_moves;
         if is_as_good
+            && (spare == Bank::Vgpr || !budget.reserves_no_agprs)
             && pressure.need(index, full, full) > budget.of_bank(full)
             && pressure.need(index, full, spare) <= budget.of_bank(spare)
         {
