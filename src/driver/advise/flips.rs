@@ -1,6 +1,6 @@
 //! The fewest flips that remove a waterfall loop, or keep a loop's uniform work off the VALU.
 
-use crate::analysis::check::divergence::Divergence;
+use crate::analysis::uniformity::{Uniformities, Uniformity};
 use crate::driver::{Input, SourceFiles};
 use crate::input::ir_text::{self, Position};
 use crate::mir::target::amdgpu::op;
@@ -40,7 +40,7 @@ struct Search<'a> {
     input: &'a Input,
     original: &'a Trace,
     before: &'a Function,
-    divergence: Divergence,
+    uniformities: Uniformities,
 }
 
 pub fn run(input: &Input, original: &Trace, flips: &[String]) -> Trace {
@@ -66,7 +66,7 @@ pub fn search(input: &Input, original: &Trace) -> Vec<Fix> {
         input,
         original,
         before,
-        divergence: Divergence::of(before),
+        uniformities: Uniformities::of(before),
     };
     let mut least = burden(original);
     let mut fixes = Vec::new();
@@ -180,7 +180,10 @@ impl Search<'_> {
         let Some(source) = self.source(trace, id) else {
             return Some("it is made by the pass".to_owned());
         };
-        let origin = self.divergence.source(source)?;
+        let origin = match self.uniformities.of_reg(source) {
+            Uniformity::Uniform => return None,
+            Uniformity::Divergent(origin) | Uniformity::Unknown(origin) => origin,
+        };
         let text = self.before.inst_text(origin.inst);
         let text = text.split(", debug-location").next().unwrap_or(&text);
         Some(format!(
@@ -230,7 +233,7 @@ impl Search<'_> {
                 position,
                 source: source.trim_end().to_owned(),
                 is_loaded: self.before.opcode_name(def).contains("LOAD") || inst.is(Trait::DS),
-                is_uniform: self.divergence.source(reg).is_none(),
+                is_uniform: matches!(self.uniformities.of_reg(reg), Uniformity::Uniform),
             });
             values.extend(value.filter(|value| !values.contains(value)));
         }

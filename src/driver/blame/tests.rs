@@ -1,7 +1,6 @@
 //! Debug locations are a second way to follow an instruction, which shares nothing with the matching of dumps.
 
 use super::*;
-use regex_lite::Regex;
 
 /// How many bank moves, scratch accesses and readfirstlanes of the final code were there after the pass, and how many
 /// of those were followed back to an instruction with another debug location.
@@ -24,23 +23,12 @@ fn followed_and_lost(path: &std::path::Path) -> (usize, usize) {
         .unwrap()
         .stderr;
 
-    // The mark keeps the locations out of the matching's sight, and in ours.
-    let hidden = Regex::new(r"debug-location (![^;\n]*?)( ::|;)").unwrap();
-    let hidden = hidden.replace_all(&log, "debug-location !0 tag=$1 $2");
+    // The matching reads `debug-location`, so under another name it cannot lean on them.
+    let hidden = log.replace(" debug-location ", " :: tag ");
     let lineage = lineage_in(&hidden, trace).unwrap();
     let tag = |at: Moment| {
-        Some(
-            lineage
-                .line(at)
-                .tail
-                .split_once("tag=")?
-                .1
-                .split("  ")
-                .next()?
-                .split(" ;")
-                .next()?
-                .to_owned(),
-        )
+        let (_, location) = lineage.line(at).tail.split_once(" :: tag ")?;
+        location.split([';', ',']).next()
     };
     let last = lineage.stages.len() - 1;
     let (assembly, lines) = final_code::from_dump(&lineage);

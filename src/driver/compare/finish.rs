@@ -47,14 +47,7 @@ impl Finisher<'_> {
     }
 
     pub fn compile(&self, traces: &[&Trace], flags: &Flags) -> Result<Output> {
-        let first = traces.first().context("there is no function to compile")?;
-        if let Some(crashed) = traces.iter().find(|trace| trace.crash().is_some()) {
-            bail!(
-                "llc would crash in {} on {}",
-                crashed.pass.name,
-                crashed.function.name
-            );
-        }
+        let first = first_if_none_crashes(traces)?;
         let names: Vec<_> = traces.iter().map(|trace| &*trace.function.name).collect();
         let flags = flags.for_pass(first.pass.name);
         if let Some(ir) = self
@@ -77,14 +70,7 @@ impl Finisher<'_> {
             });
         }
 
-        // llc crashes on a function that the IR defines and the MIR leaves out.
-        let (preamble, callees) = self.with_callees(first, &names)?;
-        let all = traces.iter().copied().chain(&callees);
-        let mut module = Module {
-            preamble,
-            functions: all.map(|trace| trace.function.clone()).collect(),
-        };
-        module.functions.iter_mut().for_each(make_loadable);
+        let mut module = self.module(traces)?;
         let finish = |module: &Module| {
             let mir = print_module(module, &module.functions);
             self.llc.finish_after(first.pass.name, &flags, &mir)
@@ -103,6 +89,26 @@ impl Finisher<'_> {
             return Ok(finish(&module)?);
         }
         Ok(outcome?)
+    }
+
+    /// The module after the pass, as llc loads it.
+    pub fn module_text(&self, traces: &[&Trace]) -> Result<String> {
+        let module = self.module(traces)?;
+        Ok(print_module(&module, &module.functions))
+    }
+
+    fn module(&self, traces: &[&Trace]) -> Result<Module> {
+        let first = first_if_none_crashes(traces)?;
+        let names: Vec<_> = traces.iter().map(|trace| &*trace.function.name).collect();
+        // llc crashes on a function that the IR defines and the MIR leaves out.
+        let (preamble, callees) = self.with_callees(first, &names)?;
+        let all = traces.iter().copied().chain(&callees);
+        let mut module = Module {
+            preamble,
+            functions: all.map(|trace| trace.function.clone()).collect(),
+        };
+        module.functions.iter_mut().for_each(make_loadable);
+        Ok(module)
     }
 
     /// If it does not, its complaint about the pass's output is no fault of the pass.
@@ -146,6 +152,20 @@ impl Finisher<'_> {
         }
         Ok((ir_text::with_only(preamble, &needed), callees))
     }
+}
+
+fn first_if_none_crashes<'a>(traces: &[&'a Trace]) -> Result<&'a Trace> {
+    if let Some(crashed) = traces.iter().find(|trace| trace.crash().is_some()) {
+        bail!(
+            "llc would crash in {} on {}",
+            crashed.pass.name,
+            crashed.function.name
+        );
+    }
+    traces
+        .first()
+        .copied()
+        .context("there is no function to compile")
 }
 
 pub fn read(assembly: &str, name: &str) -> Result<Assembly> {
