@@ -76,15 +76,6 @@ impl Default for Options {
 }
 
 impl Options {
-    /// For a command that works without llc. It is still an error to name one that is not there.
-    pub fn llc_if_any(&self) -> Result<Option<Llc>> {
-        if self.llc.is_some() {
-            self.find_llc().map(Some)
-        } else {
-            Ok(self.find_llc().ok())
-        }
-    }
-
     /// Whether they ask for other code than a build's own settings give.
     pub(super) fn changes_code(&self) -> bool {
         self.mcpu.is_some() || !self.mattr.is_empty() || !self.llc_flags.is_empty()

@@ -49,12 +49,6 @@ fn followed_and_lost(path: &std::path::Path) -> (usize, usize) {
 
 #[test]
 fn llcs_debug_locations_agree_with_what_was_followed() {
-    if let Ok(folder) = std::env::var("FOLLOW") {
-        for entry in std::fs::read_dir(folder).unwrap() {
-            let path = entry.unwrap().path();
-            println!("{path:?} {:?}", followed_and_lost(&path));
-        }
-    } // TEMP
     for file in ["tests/builds/rescale.ll", "samples/waterfall.mir"] {
         let (followed, lost) = followed_and_lost(file.as_ref());
         assert!(followed > 0 && lost == 0, "{file}: {lost} of {followed}");

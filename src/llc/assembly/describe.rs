@@ -5,17 +5,20 @@ use super::{Assembly, Cost};
 impl Assembly {
     /// Such as "482 instructions in loops, with 288 bank moves".
     pub fn summary(&self) -> String {
-        let present = Cost::ALL.into_iter().filter(|&cost| self.count(cost) > 0);
-        let costs: Vec<_> = present.map(|cost| cost.counted(self.count(cost))).collect();
-        let costs = match costs.is_empty() {
-            true => "no bank moves, scratch accesses or readfirstlanes".to_owned(),
-            false => costs.join(", "),
-        };
+        let none = || "no bank moves, scratch accesses or readfirstlanes".to_owned();
+        let costs = self.costs().unwrap_or_else(none);
         match self.measures.loop_instructions {
             0 => "no loops".to_owned(),
             1 => format!("1 instruction in loops, with {costs}"),
             number => format!("{number} instructions in loops, with {costs}"),
         }
+    }
+
+    /// Such as "4 readfirstlanes, 1 waterfall loop". `None` if the loops have no cost.
+    pub fn costs(&self) -> Option<String> {
+        let present = Cost::ALL.into_iter().filter(|&cost| self.count(cost) > 0);
+        let costs = present.map(|cost| cost.counted(self.count(cost)));
+        costs.reduce(|left, right| format!("{left}, {right}"))
     }
 
     /// Each figure that differs, as in "loop instructions 35 → 20".

@@ -6,6 +6,15 @@ use crate::analysis::{Concern, Highlight, PerSide, Side, count, highlights, resu
 impl Model {
     /// Such as "80 bank moves in loops; preserve-agpr leaves 0".
     pub fn result(&self, side: Side) -> String {
+        let after_pass = self.result_of_pass(side);
+        let shipped = self.runs[side].shipped.as_ref();
+        match shipped.and_then(|shipped| shipped.costs()) {
+            Some(costs) => format!("The build's loops have {costs} (A shows whose). {after_pass}"),
+            None => after_pass,
+        }
+    }
+
+    fn result_of_pass(&self, side: Side) -> String {
         let standings = PerSide::from_fn(|side| self.runs[side].standing());
         result_of(
             standings[side],

@@ -3,6 +3,8 @@
 use crate::analysis::check::{Finding, inspect_run};
 use crate::analysis::{Crossing, Ledger, Standing, Whereabouts, crossings_in_loops};
 use crate::driver::Input;
+use crate::driver::compare::is_stock;
+use crate::llc::assembly::Assembly;
 use crate::mir::Function;
 use crate::mir::target::Llvm;
 use crate::passes::{Pass, Rule, Settings, Trace};
@@ -40,6 +42,8 @@ pub struct Run {
     pub findings: Vec<Finding>,
     /// Those in loops, after the pass.
     pub crossings: Vec<Crossing>,
+    /// The build's own assembly, if this run is what its compiler did.
+    pub shipped: Option<Assembly>,
 }
 
 impl Run {
@@ -51,7 +55,9 @@ impl Run {
         let input = subject.function();
         let trace = recipe.pass.run(recipe.rule, input.clone(), &settings);
         let whereabouts = Whereabouts::of(&trace);
+        let shipped = is_stock(&trace).then(|| subject.input.shipped()).flatten();
         Arc::new(Run {
+            shipped: shipped.and_then(|text| Assembly::of_function(&text, &input.name)),
             ledger: Ledger::of(input, &trace),
             findings: inspect_run(&trace),
             crossings: crossings_in_loops(&trace.function, &whereabouts.loops),
