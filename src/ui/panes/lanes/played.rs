@@ -1,0 +1,138 @@
+//! The input and both sides, executed on one input, and what each holds in one register.
+
+use crate::analysis::uniformity::is_lane_mask;
+use crate::analysis::values::{self, Counterparts, Recording, Sides};
+use crate::analysis::{PerSide, Side};
+use crate::driver::Options;
+use crate::exec::{Keep, Launch, Word};
+use crate::mir::{DefUse, Reg, VReg};
+use crate::ui::model::{Model, Question, Runs};
+use anyhow::{Result, anyhow, bail};
+
+pub struct Played {
+    /// The first on which a side goes wrong, if one does.
+    pub seed: u64,
+    pub sides: PerSide<PlayedSide>,
+}
+
+pub struct PlayedSide {
+    /// Each side has its own, since another version of LLVM selects other instructions.
+    before: Recording,
+    pub after: Recording,
+    /// The step after the pass, the register's word and the lane of the first wrong value.
+    pub first_wrong: Option<(usize, usize, usize)>,
+    counterparts: Counterparts,
+    lists: DefUse,
+}
+
+impl Question for Played {
+    const DOING: &'static str = "running a wave…";
+
+    fn work_out(runs: &Runs, _: &Options) -> Result<Played> {
+        for run in runs.iter() {
+            if let Some(obstacle) = values::obstacle(run.subject.function()) {
+                bail!("The function cannot be run: {obstacle}.");
+            } else if run.trace.crash().is_some() {
+                bail!("llc would not get through the pass, so there is no output to run.");
+            }
+        }
+        let programs = runs.as_ref().map(|run| Sides::of(run.subject.function(), &run.trace));
+        let wrong = programs.iter().find_map(|sides| sides.search().1);
+        let seed = wrong.map_or(0, |(seed, _)| seed);
+        let played = programs.map(|sides| PlayedSide::of(&sides, seed));
+        Ok(Played {
+            seed,
+            sides: PerSide::new(played.left?, played.right?),
+        })
+    }
+}
+
+impl PlayedSide {
+    fn of(sides: &Sides, seed: u64) -> Result<PlayedSide> {
+        let launch = Launch::seeded(seed, values::step_limit(sides.input));
+        let trial = sides.run(&launch, Keep::Steps).map_err(|problem| anyhow!(problem))?;
+        let after = Recording::of(trial.after);
+        let first_wrong = trial.difference.and_then(|difference| {
+            let lane = difference.lane;
+            match trial.root {
+                Some(root) => Some((after.trip_of(root.inst, lane, root.trip)?, root.channel, lane)),
+                None => Some((difference.after?.1, 0, lane)),
+            }
+        });
+        Ok(PlayedSide {
+            before: Recording::of(trial.before),
+            after,
+            first_wrong,
+            counterparts: Counterparts::of(sides.trace),
+            lists: DefUse::of(&sides.trace.function),
+        })
+    }
+
+    /// What has taken a register's place by the end of the pass.
+    pub fn heir(&self, reg: Reg) -> Reg {
+        reg.as_virtual().map_or(reg, |reg| self.counterparts.after(reg).into())
+    }
+}
+
+/// One lane of one register. A column is `None` where it has no such register, or no such write.
+#[derive(Clone, Copy)]
+pub struct Lane {
+    pub is_active: bool,
+    pub input: Option<Word>,
+    pub sides: PerSide<Option<Word>>,
+}
+
+/// A register of one side's output, at a step of its run.
+#[derive(Clone, Copy)]
+pub struct Probe {
+    pub side: Side,
+    pub reg: Reg,
+    pub step: usize,
+    pub channel: usize,
+}
+
+impl Played {
+    /// Whether only each lane's own bit of the register counts.
+    pub fn is_mask(&self, model: &Model, Probe { side, reg, .. }: Probe) -> bool {
+        let function = &model.trace(side).function;
+        match reg {
+            Reg::Virtual(reg) => is_lane_mask(function, &self.sides[side].lists, reg),
+            Reg::Physical(reg) => reg.name().starts_with("exec") || reg.name().starts_with("vcc"),
+        }
+    }
+
+    pub fn lanes(&self, model: &Model, probe: Probe) -> Vec<Lane> {
+        let Probe { side, reg, step, .. } = probe;
+        let (own, other) = (&self.sides[side], &self.sides[side.other()]);
+        let original = reg.as_virtual().and_then(|reg| self.original(model, side, reg));
+        let twin = original.or(reg.as_virtual()).and_then(|reg| model.pairing.reg(side, reg));
+        let twin = twin.map(|twin| other.heir(twin.into()));
+        let is_mask = self.is_mask(model, probe);
+        let lane = |lane: usize| {
+            let channel = if is_mask { lane / 32 } else { probe.channel };
+            let shown = |word: Word| if is_mask { word.field(lane as u32 % 32, 1) } else { word };
+            let is_active = own.after.run.steps[step].exec >> lane & 1 != 0;
+            let write = own.after.write_seen(reg, step, lane).filter(|_| is_active);
+            let in_run = |recording: &Recording, reg: Option<Reg>| recording.written(reg?, write?, lane, channel).map(shown);
+            let mut sides = PerSide::default();
+            let held = own.after.value(reg, step).and_then(|channels| channels.get(channel));
+            sides[side] = held.map(|channel| shown(channel.lane(lane)));
+            sides[side.other()] = in_run(&other.after, twin);
+            Lane {
+                is_active,
+                input: in_run(&own.before, original.map(Reg::from)),
+                sides,
+            }
+        };
+        (0..model.input(side).subtarget.wave_size as usize).map(lane).collect()
+    }
+
+    /// The register of the input that one of the output stands for. The pass's helpers have none.
+    fn original(&self, model: &Model, side: Side, reg: VReg) -> Option<VReg> {
+        let played = &self.sides[side];
+        let made_for = model.trace(side).origin(played.lists.def(reg)?);
+        let results = model.input(side)[made_for].outputs();
+        let mut results = results.filter_map(|(_, result)| result.reg.as_virtual());
+        results.find(|&result| played.counterparts.after(result) == reg)
+    }
+}
