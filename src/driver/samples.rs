@@ -24,6 +24,7 @@ pub static SAMPLES: &[Sample] = samples![
     "agpr-phi",
     "waterfall",
     "divergent-loop",
+    "lost-lanes",
     "phi-reached-twice",
     "strict-wwm",
     "true16",

@@ -39,6 +39,8 @@ struct Input {
     channels: usize,
     /// LLVM reads the first lane of such an operand, on the promise that the lanes agree.
     takes_one_value: bool,
+    /// Each lane reads only its own bit.
+    is_condition: bool,
 }
 
 impl Inputs {
@@ -80,6 +82,7 @@ impl Inputs {
             let is_sgpr = place.is_some_and(|place| place.is_sgpr);
             let is_scalar_operand = match wanted {
                 Some(class) => class.is(Bank::Sgpr) && !repeats_for_each_value,
+                None if operand.is_implicit() => false,
                 None => {
                     is_sgpr && (inst.inst.is(Trait::SALU) || inst.name.starts_with("INLINEASM"))
                 }
@@ -91,6 +94,9 @@ impl Inputs {
                     .or(wanted.map(|class| class.bits()))
                     .unwrap_or(32)
                     .div_ceil(32) as usize,
+                is_condition: inst.inst.is(Trait::VALU)
+                    && operand.is_implicit()
+                    && place.is_some_and(|place| place.first == inst.layout.vcc().first),
                 takes_one_value: is_scalar_operand
                     || (is_sgpr && place.is_some_and(Place::is_physical)),
             });
@@ -112,7 +118,9 @@ impl Inputs {
         }
         for input in &self.operands {
             let mut channels = wave.channels(input.source, input.channels);
-            if input.takes_one_value {
+            if input.is_condition {
+                channels = wave.read_booleans(input.source).0.into();
+            } else if input.takes_one_value {
                 for channel in &mut channels {
                     *channel = Channel::Same(channel.agreed(wave.exec));
                 }

@@ -5,6 +5,7 @@ pub mod generated;
 mod graphs;
 mod llvm_bugs;
 mod stepping;
+mod wrong_values;
 
 use crate::driver::{Input, Options};
 use std::path::{Path, PathBuf};

@@ -1,13 +1,13 @@
 //! `bank-copy-in-loop`: moves between banks that a loop pays for on each trip. One finding covers one accumulator.
 
-use super::{Fault, History, View};
+use super::{Code, Finding, History, Severity, View};
 use crate::analysis::webs::Webs;
 use crate::analysis::{Crossing, count, crossings_in_loops};
-use crate::mir::VReg;
+use crate::mir::{InstId, VReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
-pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
+pub fn check(after: &View, history: Option<&History>) -> Vec<Finding> {
     let crossings = crossings_in_loops(after, &after.loops);
     if crossings.is_empty() {
         return Vec::new();
@@ -41,13 +41,19 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
 
     let fault = |(web, (group, earlier_moves)): (Option<VReg>, (Vec<Crossing>, u32))| {
         let moves: u32 = group.iter().map(|crossing| crossing.moves).sum();
-        let history = history.filter(|_| moves > earlier_moves);
         let is_inserted = |inst| history.is_some_and(|history| history.trace.is_inserted(inst));
+        let history = history.filter(|_| moves > earlier_moves);
+        // What is blamed on the pass is shown at a copy that it made, and the rest at one of the input's.
         let shown = group.iter().min_by_key(|crossing| {
-            (
+            let is_old = (
                 !is_inserted(crossing.inst),
                 earlier_insts.contains(&crossing.inst),
-            )
+            );
+            if history.is_some() {
+                is_old
+            } else {
+                (!is_old.0, !is_old.1)
+            }
         })?;
         let subject = match web.and_then(|web| first_mfmas.get(&web)) {
             Some(&sum) => format!("The accumulator of the MFMA {}", after.reg_name(sum)),
@@ -58,19 +64,44 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
         } else {
             String::new()
         };
-        let message = format!(
+        let mut message = format!(
             "{subject} crosses banks in a loop, at {}: {} on each trip ({}).{share}",
             after.block_name(shown.block),
             count(moves, "bank move"),
             directions(&group)
         );
-        Some(Fault {
-            inst: shown.inst,
+        let is_folded = group
+            .iter()
+            .all(|crossing| is_only_stored(after, crossing.inst));
+        if is_folded {
+            message += " Only stores read the copy, so instruction selection will store from the first bank and drop it.";
+        }
+        Some(Finding {
+            code: Code::BankCopyInLoop,
+            severity: if is_folded {
+                Severity::Note
+            } else {
+                Severity::Warning
+            },
+            witness: None,
+            inst: Some(shown.inst),
             message,
             decision: history.and_then(|history| history.blame.last_editor(shown.inst)),
         })
     };
     groups.into_iter().filter_map(fault).collect()
+}
+
+/// Whether it is a generic copy whose every user stores it.
+fn is_only_stored(after: &View, copy: InstId) -> bool {
+    let result = after[copy].result().and_then(|result| result.as_virtual());
+    result
+        .filter(|_| after.opcode_name(copy) == "COPY")
+        .is_some_and(|result| {
+            let mut uses = after.lists.real_uses(after, result).peekable();
+            uses.peek().is_some()
+                && uses.all(|at| after.opcode_name(at.inst) == "G_STORE" && at.index() == 0)
+        })
 }
 
 /// Such as "4 AGPR→VGPR, 4 VGPR→AGPR".

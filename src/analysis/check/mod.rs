@@ -9,6 +9,7 @@ mod constant_bus;
 mod constants;
 mod finding;
 mod illegal_copies;
+mod inline_assembly;
 mod lane_reads;
 mod lost_subregisters;
 mod lost_writes;
@@ -27,7 +28,7 @@ use super::uniformity::{Uniformities, Uniformity};
 use super::values::{Coverage, Trial};
 use crate::mir::target::Arch;
 use crate::mir::{DefUse, Function, InstId, Loops, VReg};
-use crate::passes::{DecisionId, Replay, Trace};
+use crate::passes::{Crash, DecisionId, Facts, Replay, Trace};
 use Method::{Compare, Inspect, Judge};
 use Severity::{Error, Note, Warning};
 use blame::Blame;
@@ -99,10 +100,11 @@ enum Method {
     Judge(fn(&View, Option<&History>) -> Vec<Finding>),
 }
 
-const CHECKS: [(Code, Method); 11] = [
+const CHECKS: [(Code, Method); 12] = [
     (Code::TemporalDivergence, Judge(temporal::check)),
     (Code::IllegalCopy, Inspect(Error, illegal_copies::check)),
     (Code::InvalidOperand, Inspect(Error, operands::check)),
+    (Code::InvalidOperand, Judge(inline_assembly::check)),
     (Code::TruncatedConstant, Inspect(Error, constants::check)),
     (Code::LostWrite, Compare(Error, lost_writes::check)),
     (
@@ -113,7 +115,7 @@ const CHECKS: [(Code, Method); 11] = [
         Code::ReadfirstlaneOfDivergent,
         Compare(Warning, lane_reads::check),
     ),
-    (Code::BankCopyInLoop, Inspect(Warning, bank_copies::check)),
+    (Code::BankCopyInLoop, Judge(bank_copies::check)),
     (Code::Waterfall, Inspect(Warning, waterfalls::check)),
     (
         Code::UniformWorkOnValu,
@@ -172,7 +174,10 @@ pub fn judge_trial(input: &Function, trace: &Trace, seed: u64, trial: &Trial) ->
 fn crash(trace: &Trace) -> Option<Finding> {
     let crash = trace.crash()?;
     Some(Finding {
-        code: Code::LlcCrash,
+        code: match trace[crash].facts {
+            Facts::Crash(Crash::EndlessScan) => Code::LlcHang,
+            _ => Code::LlcCrash,
+        },
         severity: Error,
         message: Narrator::new(trace).explain(trace, crash),
         inst: trace[crash].subject,

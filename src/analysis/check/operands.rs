@@ -4,7 +4,7 @@ use super::illegal_copies::is_vector;
 use super::{Fault, History, View, constant_bus};
 use crate::mir::target::amdgpu::{op, reg};
 use crate::mir::target::{Class, Opcode, PhysReg};
-use crate::mir::{Cfg, Dominators, Function, InstId, Operand, Reg, RegOperand};
+use crate::mir::{Cfg, Dominators, Function, InstId, Reg, RegOperand};
 use std::cell::LazyCell;
 
 pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
@@ -39,7 +39,6 @@ fn complaint(function: &Function, inst: InstId) -> Option<String> {
     wrong_operand
         .or_else(|| unequal_copy(function, inst))
         .or_else(|| oversized_piece(function, inst))
-        .or_else(|| vector_in_scalar_assembly(function, inst))
         .or_else(|| constant_bus::complaint(function, inst))
 }
 
@@ -131,35 +130,6 @@ fn oversized_piece(function: &Function, inst: InstId) -> Option<String> {
             )
         })
     })
-}
-
-/// Each group of operands follows a description of it, such as `reguse:SReg_32`.
-fn vector_in_scalar_assembly(function: &Function, inst: InstId) -> Option<String> {
-    if !function[inst].opcode.name().starts_with("INLINEASM") {
-        return None;
-    }
-    let mut wants_scalar = false;
-    for &operand in function[inst].operands.iter().skip(2) {
-        match operand {
-            Operand::Reg(given)
-                if wants_scalar && !operand.is_implicit() && is_vector(function, given.reg) =>
-            {
-                return Some(format!(
-                    "The inline assembly has a scalar operand (\"s\"), but is given {}, which is a vector register. \
-                     A scalar instruction in it will not assemble.",
-                    function.reg_name(given.reg)
-                ));
-            }
-            Operand::Reg(_) => {}
-            _ => {
-                let description = function.operand_text(operand);
-                wants_scalar = [":SReg_", ":SGPR_"]
-                    .iter()
-                    .any(|class| description.contains(class));
-            }
-        }
-    }
-    None
 }
 
 /// A waterfall loop takes in the instructions of a call's sequence, even one that its own header reads.

@@ -40,6 +40,13 @@ pub(super) fn explain(scene: &Scene, crash: Crash) -> String {
                 opcode.name()
             )
         }
+        Crash::EndlessScan => {
+            return format!(
+                "llc never finishes. While the pass is looking at {}, a waterfall loop moves it to another block, \
+                 and the pass goes round that block for ever, looking for the end of the first. mirstep stops.",
+                scene.subject()
+            );
+        }
         Crash::UnexpectedOperand => "takes an operand to be of a kind that it is not".to_owned(),
         Crash::NoCallFrame => {
             "searches the block for the start and end of the call, and runs off the block"

@@ -5,11 +5,13 @@
 
 mod effects;
 mod outcome;
+mod recording;
 mod root;
 mod words;
 
 pub use effects::{Difference, Mismatch};
 pub use outcome::{WrongWord, first_changed_register, first_wrong_word, returned_registers};
+pub use recording::Recording;
 pub use root::{Counterparts, Root, slice};
 pub use words::{Coverage, caution_words, stop_words};
 

@@ -30,7 +30,11 @@ impl Recording {
                 writes.entry(*reg).or_default().push(number);
             }
         }
-        Recording { run, writes, executions }
+        Recording {
+            run,
+            writes,
+            executions,
+        }
     }
 
     /// The steps that ran an instruction, in order.
@@ -58,7 +62,11 @@ impl Recording {
 
     pub fn write_seen(&self, reg: Reg, step: usize, lane: usize) -> Option<Write> {
         let writes = self.writes_until(reg, step);
-        match writes.iter().filter(|&&write| self.is_active(write, lane)).count() {
+        match writes
+            .iter()
+            .filter(|&&write| self.is_active(write, lane))
+            .count()
+        {
             0 => writes.len().checked_sub(1).map(Write::Others),
             count => Some(Write::Own(count - 1)),
         }
@@ -68,7 +76,9 @@ impl Recording {
     pub fn written(&self, reg: Reg, write: Write, lane: usize, channel: usize) -> Option<Word> {
         let mut steps = self.writes(reg).iter().copied();
         let step = match write {
-            Write::Own(earlier) => steps.filter(|&step| self.is_active(step, lane)).nth(earlier),
+            Write::Own(earlier) => steps
+                .filter(|&step| self.is_active(step, lane))
+                .nth(earlier),
             Write::Others(earlier) => steps.nth(earlier),
         };
         Some(self.run.steps[step?].result(reg)?.get(channel)?.lane(lane))
@@ -77,6 +87,8 @@ impl Recording {
     /// The step at which a lane ran an instruction, after this many earlier times.
     pub fn trip_of(&self, inst: InstId, lane: usize, earlier: usize) -> Option<usize> {
         let steps = self.executions(inst).iter().copied();
-        steps.filter(|&step| self.is_active(step, lane)).nth(earlier)
+        steps
+            .filter(|&step| self.is_active(step, lane))
+            .nth(earlier)
     }
 }

@@ -21,7 +21,7 @@ pub struct Exec {
     /// Which code to run
     #[arg(long, value_enum, default_value_t = Stage::After)]
     stage: Stage,
-    /// The next argument: a number, @FILE for a buffer with those bytes, `lane` for each lane's number, or _ to leave it to the seed
+    /// The next argument: a number, @FILE for a buffer with those bytes, a list such as 3,8,5 that repeats over the lanes, `lane` for each lane's number, or _ to leave it to the seed
     #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true)]
     arguments: Vec<String>,
     /// Chooses the other arguments, the live-in registers and the rest of memory

@@ -47,7 +47,7 @@ pub struct Execution {
     pub extent: String,
 }
 
-/// A number, `@FILE`, `lane`, or `_` for one that the seed gives.
+/// A number, a list with one for each lane, `@FILE`, `lane`, or `_` for one that the seed gives.
 pub fn read_argument(text: &str) -> Result<Argument> {
     if let Some(path) = text.strip_prefix('@') {
         let mut bytes = Vec::new();
@@ -60,16 +60,19 @@ pub fn read_argument(text: &str) -> Result<Argument> {
         );
         return Ok(Argument::Bytes(bytes.into()));
     }
-    let hexadecimal = text
-        .strip_prefix("0x")
-        .and_then(|digits| i128::from_str_radix(digits, 16).ok());
-    match (text, hexadecimal.or(text.parse().ok()), text.parse()) {
-        ("_", ..) => Ok(Argument::Seeded),
-        ("lane", ..) => Ok(Argument::Lane),
-        (_, Some(number), _) => Ok(Argument::Integer(number)),
-        (_, None, Ok(number)) => Ok(Argument::Float(number)),
-        _ => bail!("--arg: `{text}` is not a number, @FILE, `lane` or `_`"),
-    }
+    let integer = |text: &str| match text.strip_prefix("0x") {
+        Some(digits) => i128::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok(),
+    };
+    let integers: Option<Vec<_>> = text.split(',').map(integer).collect();
+    Ok(match (text, integers.as_deref(), text.parse()) {
+        ("_", ..) => Argument::Seeded,
+        ("lane", ..) => Argument::PerLane((0..64).collect()),
+        (_, Some(&[number]), _) => Argument::Integer(number),
+        (_, Some(numbers), _) => Argument::PerLane(numbers.to_vec()),
+        (_, None, Ok(number)) => Argument::Float(number),
+        _ => bail!("--arg: `{text}` is not a number, a list of integers, @FILE, `lane` or `_`"),
+    })
 }
 
 pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Execution> {

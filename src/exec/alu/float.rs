@@ -18,9 +18,7 @@ pub fn meaning(stem: &str, to: Type, from: Type) -> Option<Meaning> {
         ("SUB", _) => row(2, |a, b, _| a - b),
         ("SUBREV", _) => row(2, |a, b, _| b - a),
         ("MUL", _) => row(2, |a, b, _| a * b),
-        ("FMA" | "FMAC" | "FMAAK" | "FMAMK", Float(32)) => {
-            row(3, |a, b, c| (a as f32).mul_add(b as f32, c as f32).into())
-        }
+        ("FMA" | "FMAC" | "FMAAK" | "FMAMK", Float(32)) => row(3, fused_single),
         ("FMA" | "FMAC" | "FMAAK" | "FMAMK", _) => row(3, f64::mul_add),
         ("MAD" | "MAC" | "MADAK" | "MADMK", Float(32)) => unfused(|a, b, c| product(32, a, b) + c),
         ("MAD" | "MAC" | "MADAK" | "MADMK", Float(16)) => unfused(|a, b, c| product(16, a, b) + c),
@@ -41,6 +39,14 @@ pub fn meaning(stem: &str, to: Type, from: Type) -> Option<Meaning> {
         ("SQRT", Float(16 | 32)) => estimate(row(1, |a, _, _| a.sqrt())),
         ("EXP", _) => estimate(row(1, |a, _, _| a.exp2())),
         ("LOG", _) => estimate(row(1, |a, _, _| a.log2())),
+        // A division scales numbers near the ends of the range. Those become NaN here, and so opaque.
+        ("DIV_SCALE", Float(32)) => row(3, if_moderate),
+        ("DIV_FIXUP", Float(32)) => row(3, |a, b, c| if_moderate(a.copysign(b * c), b, c)),
+        ("DIV_FMAS", Float(32)) => Meaning::new(
+            &[from, from, from, Type::Condition],
+            to,
+            Function::Float(fused_single),
+        ),
         ("LDEXP", Float(bits)) => {
             Meaning::new(&[from, Signed(bits.min(32))], to, Function::Float(scaled))
         }
@@ -64,6 +70,19 @@ fn estimate(meaning: Meaning) -> Meaning {
     Meaning {
         flushes_denormals: meaning.output == Float(32),
         ..meaning
+    }
+}
+
+fn fused_single(a: f64, b: f64, c: f64) -> f64 {
+    (a as f32).mul_add(b as f32, c as f32).into()
+}
+
+fn if_moderate(result: f64, denominator: f64, numerator: f64) -> f64 {
+    let is_moderate = |number: f64| (1e-12..1e12).contains(&number.abs());
+    if is_moderate(denominator) && is_moderate(numerator) {
+        result
+    } else {
+        f64::NAN
     }
 }
 

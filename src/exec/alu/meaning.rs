@@ -232,8 +232,11 @@ impl Meaning {
         }
         let rounded = self.output.rounded(result);
         let is_flushed = self.flushes(self.output, finish) && self.output.is_denormal(rounded);
-        Value::known(rounded)
-            .opaque_if(meets_nan || is_flushed || self.meets_flushed_input(bits, finish))
+        // Only `V_DIV_FMAS` has a fourth input, which says that the result is to be scaled.
+        let is_scaled = bits[3] != 0;
+        Value::known(rounded).opaque_if(
+            meets_nan || is_flushed || is_scaled || self.meets_flushed_input(bits, finish),
+        )
     }
 
     fn meets_flushed_input(&self, bits: [u64; MOST_INPUTS], finish: Finish) -> bool {

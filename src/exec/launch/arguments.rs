@@ -223,27 +223,17 @@ fn values(
                 "is not a pointer, and takes {wanted} bytes where the file has {given}"
             ));
         }
-        (&Argument::Integer(number), Scalar::Float(bits)) => {
-            vec![repeated(float_bits(number as f64, bits))]
-        }
         (&Argument::Float(number), Scalar::Float(bits)) => vec![repeated(float_bits(number, bits))],
         (Argument::Float(_), _) => return Err("is not a float".to_owned()),
-        (&Argument::Integer(number), _) => {
-            let bits = 8 * element.bytes();
-            if bits < 128 && !(-1 << (bits - 1)..1 << bits).contains(&number) {
-                return Err(format!("has {bits} bits, which cannot hold {number}"));
-            }
-            vec![repeated(number)]
+        (&Argument::Integer(number), _) => vec![repeated(bits_of(number, element)?)],
+        (Argument::PerLane(_), _) if !differs_by_lane => {
+            return Err("has one value for the whole wave, and cannot differ by lane".to_owned());
         }
-        (Argument::Lane, _) if !differs_by_lane => {
-            return Err(
-                "has one value for the wave, so it cannot be each lane's number".to_owned(),
-            );
+        (Argument::PerLane(numbers), _) => {
+            let numbers = numbers.iter().cycle().take(wave.size as usize);
+            let bytes = numbers.map(|&number| bits_of(number, element).map(repeated));
+            bytes.collect::<Result<_, _>>()?
         }
-        (Argument::Lane, Scalar::Float(bits)) => lanes
-            .map(|lane| repeated(float_bits(lane as f64, bits)))
-            .collect(),
-        (Argument::Lane, _) => lanes.map(repeated).collect(),
         (Argument::Seeded, _) if is_pointer => {
             const BYTES_FOR_EACH_LANE: i128 = 256;
             let start = i128::from(wave.memory.add_buffer(index, None));
@@ -272,6 +262,19 @@ fn seeded(parameter: Parameter, seed: Seed, key: u64) -> Vec<u8> {
         bytes.extend(&bits.to_le_bytes()[..parameter.element.bytes() as usize]);
     }
     bytes
+}
+
+fn bits_of(number: i128, element: Scalar) -> Result<i128, String> {
+    let bits = match element {
+        Scalar::Float(bits) => return Ok(float_bits(number as f64, bits)),
+        Scalar::Integer(bits) => bits,
+        Scalar::Pointer => 64,
+    };
+    let fits = bits >= 127 || (-1 << (bits - 1)..1 << bits).contains(&number);
+    match fits {
+        true => Ok(number),
+        false => Err(format!("has {bits} bits, which cannot hold {number}")),
+    }
 }
 
 fn float_bits(number: f64, bits: u32) -> i128 {

@@ -34,8 +34,8 @@ pub enum Argument {
     Float(f64),
     /// What a pointer points to, or the value of a vector.
     Bytes(Arc<[u8]>),
-    /// Each lane's own number.
-    Lane,
+    /// A number for each lane. A short list repeats.
+    PerLane(Vec<i128>),
     Seeded,
 }
 

@@ -62,6 +62,15 @@ impl Fixer<'_, '_> {
                 fixer.queue(copy);
                 fixer.move_queued_to_valu()
             })?;
+            // A waterfall loop around a call takes in the copies of the call's sequence.
+            if self
+                .editor
+                .block_of(copy)
+                .is_some_and(|block| block != at.block)
+            {
+                self.editor.focus_on(copy);
+                return Err(Crash::EndlessScan);
+            }
         } else if self.editor[copy].opcode == op::COPY
             && let Some((scalar_move, value)) = self.foldable_constant(read)?
         {

@@ -209,6 +209,8 @@ pub enum Crash {
     /// An operand is missing, or is not of the kind that LLVM takes for granted.
     UnexpectedOperand,
     NoCallFrame,
+    /// The instruction that it is scanning moves to another block, so it never meets the end of its own.
+    EndlessScan,
 }
 
 impl FactSheet for Crash {
@@ -227,6 +229,7 @@ impl FactSheet for Crash {
             Crash::NoEquivalent(_) => "MachineRegisterInfo::createVirtualRegister",
             Crash::NotImplemented(_) => "llvm_unreachable",
             Crash::UnexpectedOperand => "MachineInstr::getOperand",
+            Crash::EndlessScan => "SIFixSGPRCopies::run",
             Crash::NoCallFrame => "SIInstrInfo::legalizeOperands",
         }
     }
@@ -236,7 +239,7 @@ impl FactSheet for Crash {
             Crash::NoClass(reg) | Crash::NoDefinition(reg) => vec![("register", reg.into())],
             Crash::NoEquivalent(class) => vec![("class", class.into())],
             Crash::NotImplemented(opcode) => vec![("opcode", opcode.into())],
-            Crash::UnexpectedOperand | Crash::NoCallFrame => Vec::new(),
+            Crash::UnexpectedOperand | Crash::NoCallFrame | Crash::EndlessScan => Vec::new(),
         }
     }
 }

@@ -89,7 +89,8 @@ impl Explorer {
         optional.extend(
             FOOTER
                 .iter()
-                .map(|&(action, hint)| (action.first_key(), hint)),
+                .map(|&(action, hint)| (action.first_key(), hint))
+                .filter(|(name, _)| self.desk.keys().iter().all(|own| own.first() != *name)),
         );
         let openers = PANES.iter().filter_map(|spec| spec.opener);
         optional.extend(openers.map(|key| (key.first(), key.hint)));

@@ -17,10 +17,22 @@ impl Explorer {
         let finished = self.examiner.0.take_if(|(_, thread)| thread.is_finished());
         let is_news = finished.is_some();
         if let Some((run, thread)) = finished {
-            let examination = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            run.examination.get_or_init(|| examination);
+            let examination = thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            if run
+                .examination
+                .get_or_init(|| examination)
+                .coverage
+                .has_difference
+            {
+                self.selection.mark_all_as_new();
+            }
         }
-        let waiting = model.runs.iter().find(|run| run.examination.get().is_none());
+        let waiting = model
+            .runs
+            .iter()
+            .find(|run| run.examination.get().is_none());
         if let Some(run) = waiting.filter(|_| self.examiner.0.is_none()) {
             let own = run.clone();
             self.examiner.0 = Some((run.clone(), std::thread::spawn(move || examine(&own.trace))));

@@ -167,7 +167,7 @@ impl Explorer {
             .running
             .take_if(|running| running.job.is_finished())
         else {
-            return false;
+            return !self.jobs.is_running() && self.collect_examination();
         };
         if let Err(error) = job
             .wait()

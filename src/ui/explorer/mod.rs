@@ -3,6 +3,7 @@
 mod actions;
 mod bars;
 mod desk;
+mod examiner;
 mod jobs;
 mod pickers;
 mod prompt;
@@ -79,6 +80,7 @@ pub struct Explorer {
     search: Option<Search>,
     breakpoints: Vec<String>,
     jobs: Jobs,
+    examiner: examiner::Examiner,
     /// What Esc goes back to, for the footer.
     opened_from: Option<&'static str>,
 }
@@ -149,6 +151,7 @@ impl Explorer {
             search: None,
             breakpoints: Vec::new(),
             jobs: Jobs::default(),
+            examiner: Default::default(),
             opened_from: None,
         };
         if offers_functions {

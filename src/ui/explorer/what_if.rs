@@ -92,7 +92,7 @@ fn consequences(model: &Model, label: &str) -> Vec<Item<Choice>> {
     }
     items.push(Item::gap());
 
-    let findings = [runs.left.findings.as_slice(), &runs.right.findings];
+    let findings = [runs.left.findings(), runs.right.findings()];
     let dangers = flip_dangers(model.input(Side::Left), &runs.right.trace, findings);
     if dangers.is_empty() {
         items.push(Item::prose("mirstep finds nothing unsafe in this flip."));

@@ -81,7 +81,7 @@ impl Model {
     pub fn findings(&self) -> Vec<(Side, &Finding)> {
         let mut all = Vec::new();
         for side in Side::BOTH {
-            let own = self.runs[side].findings.iter();
+            let own = self.runs[side].findings().iter();
             all.extend(own.map(|finding| (side, finding)));
         }
         all.sort_by_key(|(_, finding)| finding.severity);

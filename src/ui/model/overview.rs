@@ -27,7 +27,7 @@ impl Model {
     pub fn worth_a_look(&self, side: Side) -> Vec<(Side, Highlight)> {
         let mut each = PerSide::from_fn(|side| {
             let run = &self.runs[side];
-            highlights(&run.trace, &run.whereabouts, &run.crossings, &run.findings)
+            highlights(&run.trace, &run.whereabouts, &run.crossings, run.findings())
         });
         let mut own = std::mem::take(&mut each[side]);
         self.rank_by_survival(side, &mut own);

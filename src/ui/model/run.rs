@@ -1,6 +1,6 @@
 //! One side of the explorer: what was run, on what, and what came of it.
 
-use crate::analysis::check::{Finding, inspect_run};
+use crate::analysis::check::{Examination, Finding, inspect_run};
 use crate::analysis::{Crossing, Ledger, Standing, Whereabouts, crossings_in_loops};
 use crate::driver::Input;
 use crate::driver::compare::is_stock;
@@ -8,7 +8,7 @@ use crate::llc::assembly::Assembly;
 use crate::mir::Function;
 use crate::mir::target::Llvm;
 use crate::passes::{Pass, Rule, Settings, Trace};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// One function of an input.
 #[derive(Clone)]
@@ -39,7 +39,9 @@ pub struct Run {
     pub trace: Trace,
     pub whereabouts: Whereabouts,
     pub ledger: Ledger,
-    pub findings: Vec<Finding>,
+    /// The findings that are quick to get, which stand in until the examination is done.
+    first_findings: Vec<Finding>,
+    pub examination: OnceLock<Examination>,
     /// Those in loops, after the pass.
     pub crossings: Vec<Crossing>,
     /// The build's own assembly, if this run is what its compiler did.
@@ -59,7 +61,8 @@ impl Run {
         Arc::new(Run {
             shipped: shipped.and_then(|text| Assembly::of_function(&text, &input.name)),
             ledger: Ledger::of(input, &trace),
-            findings: inspect_run(&trace),
+            first_findings: inspect_run(&trace),
+            examination: OnceLock::new(),
             crossings: crossings_in_loops(&trace.function, &whereabouts.loops),
             subject,
             settings,
@@ -76,8 +79,13 @@ impl Run {
         }
     }
 
+    pub fn findings(&self) -> &[Finding] {
+        let examination = self.examination.get();
+        examination.map_or(&self.first_findings, |done| &done.findings)
+    }
+
     pub fn standing(&self) -> Standing {
-        Standing::of(&self.trace, &self.crossings, &self.findings)
+        Standing::of(&self.trace, &self.crossings, self.findings())
     }
 
     pub fn llvm(&self) -> Llvm {

@@ -73,6 +73,14 @@ impl Findings {
     }
 }
 
+/// How far the values of the cursor's side were compared.
+fn extent(selection: &Selection) -> String {
+    match selection.model().runs[selection.side()].examination.get() {
+        Some(examination) => examination.coverage.sentence("across the pass"),
+        None => "Values are still being compared.".to_owned(),
+    }
+}
+
 impl Pane for Findings {
     fn update(&mut self, selection: &Selection, change: Change, area: Rect) {
         if change == Change::Model {
@@ -100,7 +108,9 @@ impl Pane for Findings {
             });
         }
         if self.count == 0 {
-            lines.push(Line::styled(" The checker finds nothing.", FAINT));
+            let text = format!("The checker finds nothing. {}", extent(selection));
+            let wrapped = theme::wrap(&text, canvas.width() as u16);
+            lines.extend(wrapped.into_iter().map(|line| Line::styled(line, FAINT)));
         }
         canvas.paint(canvas.border(&format!("Findings ({})", self.count)), lines);
     }

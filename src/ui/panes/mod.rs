@@ -6,6 +6,7 @@ pub mod code;
 pub mod decisions;
 pub mod findings;
 mod inner_loops;
+mod lanes;
 mod list;
 mod map;
 pub mod table;
@@ -31,6 +32,7 @@ pub static PANES: &[&Spec] = &[
     &accumulators::SPEC,
     &assembly::SPEC,
     &inner_loops::SPEC,
+    &lanes::SPEC,
     &decisions::SPEC,
 ];
 

@@ -117,6 +117,11 @@ impl Selection {
         self.go_to_step(step.unwrap_or(INPUT));
     }
 
+    /// For when the model has learnt something, such as a finding.
+    pub fn mark_all_as_new(&mut self) {
+        self.stamp.model += 1;
+    }
+
     pub fn model(&self) -> &Rc<Model> {
         &self.model
     }

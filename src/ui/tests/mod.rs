@@ -1,6 +1,7 @@
 //! Keys in, screen out, with no terminal.
 
 mod first_things;
+mod lanes;
 mod monkey;
 mod questions;
 mod screens;

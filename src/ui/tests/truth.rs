@@ -141,7 +141,7 @@ mod on_kernels_from_llc {
                 "the listing of {name}"
             );
             let findings = run
-                .findings
+                .findings()
                 .iter()
                 .filter(|own| own.code == Code::BankCopyInLoop);
             let checked: Vec<_> = findings
@@ -158,7 +158,7 @@ mod on_kernels_from_llc {
             let shapes = accumulator_shapes(&run.trace.function, &run.whereabouts.loops);
             let moving = shapes.iter().filter(|shape| shape.bank_moves() > 0);
             let about_accumulators = run
-                .findings
+                .findings()
                 .iter()
                 .filter(|own| own.message.starts_with("The accumulator"));
             assert_eq!(

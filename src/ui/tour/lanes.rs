@@ -29,15 +29,27 @@ fn row<T: std::fmt::Display>(label: &str, values: [T; LANES], remark: &str) -> S
 
 fn judged(label: &str, values: Values, right: Values) -> String {
     let marked: [_; LANES] = std::array::from_fn(|lane| {
-        let mark = if values[lane] == right[lane] { "" } else { "✗ " };
+        let mark = if values[lane] == right[lane] {
+            ""
+        } else {
+            "✗ "
+        };
         format!("{mark}{}", values[lane])
     });
-    row(label, marked, if values == right { "right" } else { "WRONG" })
+    row(
+        label,
+        marked,
+        if values == right { "right" } else { "WRONG" },
+    )
 }
 
 fn described(label: &str, values: Values) -> String {
     let is_uniform = values == [values[0]; LANES];
-    row(label, values, if is_uniform { "uniform" } else { "divergent" })
+    row(
+        label,
+        values,
+        if is_uniform { "uniform" } else { "divergent" },
+    )
 }
 
 /// A function, and a run of it.
@@ -57,13 +69,22 @@ impl Played {
             arguments: arguments.iter().map(argument).collect(),
             ..Launch::seeded(0, STEP_LIMIT)
         };
-        let run = Program::new(&function, semantics).run(&launch, Keep::Steps).ok()?;
+        let run = Program::new(&function, semantics)
+            .run(&launch, Keep::Steps)
+            .ok()?;
         let recording = Recording::of(run);
-        Some(Played { function, recording })
+        Some(Played {
+            function,
+            recording,
+        })
     }
 
     fn before(trace: &Trace, arguments: &[&[i128]]) -> Option<Played> {
-        Played::of(Replay::at_start(trace).function().clone(), Semantics::Selected, arguments)
+        Played::of(
+            Replay::at_start(trace).function().clone(),
+            Semantics::Selected,
+            arguments,
+        )
     }
 
     fn after(trace: &Trace, arguments: &[&[i128]]) -> Option<Played> {
@@ -85,7 +106,12 @@ impl Played {
     }
 
     fn stored(&self) -> Option<Values> {
-        let mut values = self.recording.run.effects.iter().flat_map(|effect| &effect.values);
+        let mut values = self
+            .recording
+            .run
+            .effects
+            .iter()
+            .flat_map(|effect| &effect.values);
         let (_, data) = values.find(|(role, _)| *role == Role::Data)?;
         Some(std::array::from_fn(|lane| data[0].lane(lane).bits))
     }
@@ -123,25 +149,41 @@ fn banks(trace: &Trace) -> Option<Vec<String>> {
 
 fn first_lane(trace: &Trace) -> Option<Vec<String>> {
     let uniform = Played::after(trace, &[&[7.0_f32.to_bits().into()]])?;
-    let mut input = Sample::named("lost-lanes")?.open(&Options::default()).ok()?;
+    let mut input = Sample::named("lost-lanes")?
+        .open(&Options::default())
+        .ok()?;
     let divergent = Played::after(input.drain_and_run(None).ok()?.first()?, &[DIVERGENT])?;
     let mut rows = Vec::new();
-    for (label, played) in [("%0, here", uniform), ("another function's VGPR", divergent)] {
+    for (label, played) in [
+        ("%0, here", uniform),
+        ("another function's VGPR", divergent),
+    ] {
         let vector = played.named("%0")?;
         rows.push(described(label, vector));
-        rows.push(judged("  after a readfirstlane", played.named("%2")?, vector));
+        rows.push(judged(
+            "  after a readfirstlane",
+            played.named("%2")?,
+            vector,
+        ));
     }
     Some(rows)
 }
 
 fn lost_lanes(trace: &Trace) -> Option<Vec<String>> {
     let arguments = [DIVERGENT, &[1]];
-    let (before, after) = (Played::before(trace, &arguments)?, Played::after(trace, &arguments)?);
+    let (before, after) = (
+        Played::before(trace, &arguments)?,
+        Played::after(trace, &arguments)?,
+    );
     let copy = Counterparts::of(trace).after(before.reg("%2")?.as_virtual()?);
     let right = before.named("$vgpr0")?;
     Some(vec![
         described("%0, the argument", before.named("%0")?),
-        judged("%2, after the pass", after.values(copy.into())?, before.named("%2")?),
+        judged(
+            "%2, after the pass",
+            after.values(copy.into())?,
+            before.named("%2")?,
+        ),
         row("returned, before the pass", right, ""),
         judged("returned, after it", after.named("$vgpr0")?, right),
     ])
@@ -150,12 +192,19 @@ fn lost_lanes(trace: &Trace) -> Option<Vec<String>> {
 fn waterfall(trace: &Trace) -> Option<Vec<String>> {
     let played = Played::after(trace, &[&[100, 200, 100, 300]])?;
     let function = &played.function;
-    let load = function.insts().find(|&inst| function[inst].is(Trait::LOAD))?;
+    let load = function
+        .insts()
+        .find(|&inst| function[inst].is(Trait::LOAD))?;
     let descriptor = function[load].inputs().nth(1)?.1.reg;
     let mut rows = vec![row("descriptor", played.named("%0")?, "")];
     for (trip, &step) in played.recording.executions(load).iter().enumerate() {
         let exec = played.recording.run.steps[step].exec;
-        let chosen = played.recording.value(descriptor, step)?.first()?.lane(0).bits;
+        let chosen = played
+            .recording
+            .value(descriptor, step)?
+            .first()?
+            .lane(0)
+            .bits;
         let cells = std::array::from_fn(|lane| if exec >> lane & 1 != 0 { "loads" } else { "·" });
         rows.push(row(&format!("trip {}, with {chosen}", trip + 1), cells, ""));
     }
@@ -167,8 +216,16 @@ fn loop_exit(runs: [&Trace; 2]) -> Option<Vec<String>> {
     let right = Played::before(runs[0], &arguments)?.stored()?;
     let mut rows = vec![row("leaves the loop on trip", right, "")];
     for trace in runs {
-        let played = Played::of(with_exit_phis_as_copies(trace), Semantics::Hardware, &arguments)?;
-        rows.push(judged(&format!("stores, under {}", trace.rule.name), played.stored()?, right));
+        let played = Played::of(
+            with_exit_phis_as_copies(trace),
+            Semantics::Hardware,
+            &arguments,
+        )?;
+        rows.push(judged(
+            &format!("stores, under {}", trace.rule.name),
+            played.stored()?,
+            right,
+        ));
     }
     Some(rows)
 }
@@ -179,7 +236,10 @@ fn with_exit_phis_as_copies(trace: &Trace) -> Function {
     let mut function = trace.function.clone();
     for phi in trace.function.insts() {
         let inst = &mut function[phi];
-        let is_vector = inst.result().and_then(|result| trace.function.class(result)).is_some_and(|class| class.has_vectors());
+        let is_vector = inst
+            .result()
+            .and_then(|result| trace.function.class(result))
+            .is_some_and(|class| class.has_vectors());
         if inst.opcode == Opcode::PHI && inst.phi_inputs().count() == 1 && is_vector {
             inst.opcode = Opcode::COPY;
             inst.operands.truncate(2);

@@ -67,6 +67,17 @@ pub static LESSONS: &[Lesson] = &[
         ask("score:%11", "And the copy to %11?", SCORED),
         tell(End, "Here is the result: a readfirstlane in front of the long chain, and vector instructions in place of the short one."),
     ]),
+    lesson("A miscompile in LLVM 22", "lost-lanes", &[
+        tell(Input, "This is what LLVM 22 selects for a small hash of %0, an argument that differs between lanes. It has chosen scalar \
+            instructions for a divergent value, which is a mistake, and counts on this pass to move them to the VALU.")
+            .remarking(&[remark("COPY $vgpr0", "divergent")]),
+        ask("score:%2", "The score counts instructions, and never asks whether the lanes agree. The chain has six, and one copy \
+            back. What happens?", SCORED),
+        tell(End, "So every lane hashes lane 0's argument. Versions 19 to 21 select vector instructions here, and are right. \
+            mirstep check finds such faults by running the code before and after the pass. In the explorer, E shows the lanes.")
+            .remarking(&[remark("V_READFIRSTLANE_B32", "lane 0 only")])
+            .drawing(Figure::LostLanes),
+    ]),
     lesson("Siblings", "siblings", &[
         ask("score:%2", "Two copies feed this chain of five, so keeping it scalar takes a readfirstlane for each. They are siblings, \
             and each loses 1 for the other. Alone, a copy would score 5 − 1 − 1 = 3. What happens to %2?", SCORED),

@@ -1,6 +1,6 @@
 //! The part of the note that is about one function.
 
-use super::markdown::{Note, code, names, prose};
+use super::markdown::{Note, code, names, prose, whole_code};
 use super::phi_copies;
 use super::study::{Study, supported};
 use crate::analysis::check::{Code, Finding, Severity, check_after_only, needing_input};
@@ -190,6 +190,13 @@ impl Study<'_> {
             };
             note.paragraph(&format!("The checker finds nothing{extent}."));
         }
+        if let Some(coverage) = self
+            .coverage
+            .as_ref()
+            .filter(|coverage| !coverage.has_difference)
+        {
+            note.paragraph(&prose(&coverage.sentence("across the pass")));
+        }
         if !self.has_input {
             let skipped = needing_input(self.function.subtarget.arch);
             if !skipped.is_empty() {
@@ -282,8 +289,15 @@ pub fn state(function: &Function, finding: &Finding) -> String {
         .inst
         .map(|inst| format!(" At {}.", code(&function.inst_text(inst))))
         .unwrap_or_default();
+    let command = finding
+        .witness
+        .as_ref()
+        .and_then(|witness| witness.command.as_ref());
+    let repeat = command
+        .map(|command| format!(" Repeat with {}.", whole_code(command)))
+        .unwrap_or_default();
     format!(
-        "{} {}: {}{place}",
+        "{} {}: {}{place}{repeat}",
         finding.severity.name(),
         code(finding.code.name()),
         prose(&finding.message)

@@ -2,7 +2,8 @@
 
 use super::phi_copies;
 use super::rule_match::{self, Depth, Verdict};
-use crate::analysis::check::{Finding, Severity, check_after_only, check_run};
+use crate::analysis::check::{Finding, Severity, check_after_only, examine};
+use crate::analysis::values::Coverage;
 use crate::driver::Input;
 use crate::input::Stage;
 use crate::mir::target::Arch;
@@ -22,6 +23,8 @@ pub struct Study<'a> {
     /// The run that explains the reporter's output, or else LLVM's own.
     chosen: usize,
     pub findings: Vec<Finding>,
+    /// How far values were compared. `None` when there is no input.
+    pub coverage: Option<Coverage>,
 }
 
 impl<'a> Study<'a> {
@@ -61,10 +64,14 @@ impl<'a> Study<'a> {
             .iter()
             .position(|(_, verdict)| matches!(verdict, Some(Verdict::Fits)))
             .unwrap_or(0);
-        let findings = match has_input {
-            true => supported(&runs[chosen].0.function, check_run(&runs[chosen].0)),
-            false => supported(function, check_after_only(function)),
+        let trace = has_input.then(|| &runs[chosen].0);
+        let checked = trace.map_or(function, |trace| &trace.function);
+        let (findings, coverage) = match trace.map(examine) {
+            Some(examination) => (examination.findings, Some(examination.coverage)),
+            None => (check_after_only(function), None),
         };
+        let mut findings = supported(checked, findings);
+        input.add_commands(checked, trace, &mut findings);
         Ok(Study {
             input,
             function,
@@ -74,6 +81,7 @@ impl<'a> Study<'a> {
             depth,
             chosen,
             findings,
+            coverage,
         })
     }
 

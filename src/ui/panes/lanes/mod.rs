@@ -21,7 +21,11 @@ use table::{Table, groups_in};
 
 pub static SPEC: Spec = Spec {
     name: "Lanes",
-    opener: Some(Key::new("E", "lanes", "Execute one wave, and show the register under the cursor in each lane")),
+    opener: Some(Key::new(
+        "E",
+        "lanes",
+        "Execute one wave, and show the register under the cursor in each lane",
+    )),
     new: || Box::new(Lanes::default()),
 };
 
@@ -53,7 +57,12 @@ struct Lanes {
 
 impl Lanes {
     /// The steps that ran the cursor's line, or what the pass made of it.
-    fn executions<'a>(played: &'a Played, selection: &Selection, side: Side, inst: InstId) -> &'a [usize] {
+    fn executions<'a>(
+        played: &'a Played,
+        selection: &Selection,
+        side: Side,
+        inst: InstId,
+    ) -> &'a [usize] {
         let trace = selection.model().trace(side);
         let recording = &played.sides[side].after;
         if trace.function.block_of(inst).is_some() {
@@ -71,7 +80,7 @@ impl Lanes {
 
     fn look(&mut self, played: &Played, selection: &Selection) -> Result<Table, String> {
         let model = selection.model();
-        let (side, inst) = selection.inst().ok_or("Put the cursor on an instruction.")?;
+        let (side, inst) = instruction_at_cursor(selection).ok_or("This block is empty.")?;
         let (function, recording) = (&model.trace(side).function, &played.sides[side].after);
         let steps = Lanes::executions(played, selection, side, inst);
         // On another line, the trip stays as near as it can.
@@ -79,16 +88,35 @@ impl Lanes {
         let nearest = (0..steps.len()).min_by_key(|&trip| steps[trip].abs_diff(now));
         let trip = nearest.ok_or_else(|| match recording.run.end {
             End::Finished => "On this input, the wave does not run this line.".to_owned(),
-            End::Stopped(stop, at) => format!("The wave has not run this line: it stopped {}.", stop_words(function, stop, at)),
+            End::Stopped(stop, at) => format!(
+                "The wave has not run this line: it stopped {}.",
+                stop_words(function, stop, at)
+            ),
         })?;
         let step = steps[trip];
         self.moment = Some((side, step));
 
-        let (_, named) = selection.register().ok_or("There is no register on this line.")?;
+        let first = selection.function(side)[inst]
+            .regs()
+            .next()
+            .map(|(_, first)| first.reg);
+        let named = selection
+            .register()
+            .map(|(_, named)| named)
+            .or(first)
+            .ok_or("There is no register on this line.")?;
         let reg = played.sides[side].heir(named);
         let name = function.reg_name(reg);
-        let width = recording.value(reg, step).ok_or_else(|| format!("No instruction has written {name} by this point."))?.len();
-        let probe = Probe { side, reg, step, channel: self.channel % width.max(1) };
+        let width = recording
+            .value(reg, step)
+            .ok_or_else(|| format!("No instruction has written {name} by this point."))?
+            .len();
+        let probe = Probe {
+            side,
+            reg,
+            step,
+            channel: self.channel % width.max(1),
+        };
         let table = Table {
             lanes: played.lanes(model, probe),
             titles: PerSide::from_fn(|side| model.title(side)),
@@ -99,8 +127,18 @@ impl Lanes {
             (false, 1) => String::new(),
             (false, _) => format!(", word {} of 0 to {}", probe.channel, width - 1),
         };
-        self.title = format!("Lanes of {name}{part} · trip {} of {} · seed {}", trip + 1, steps.len(), played.seed);
-        self.summary = summary(&table, recording.run.steps[step].exec, step, recording.run.steps.len());
+        self.title = format!(
+            "Lanes of {name}{part} · trip {} of {} · seed {}",
+            trip + 1,
+            steps.len(),
+            played.seed
+        );
+        self.summary = summary(
+            &table,
+            recording.run.steps[step].exec,
+            step,
+            recording.run.steps.len(),
+        );
         Ok(table)
     }
 
@@ -142,8 +180,12 @@ impl Lanes {
 
     fn go_to_first_wrong(&mut self, played: &Played, selection: &mut Selection) {
         let wrong = |side: Side| Some((side, played.sides[side].first_wrong?));
-        let Some((side, (step, channel, lane))) = selection.side().first().into_iter().find_map(wrong) else {
-            return selection.say("On the inputs that were tried, neither side stores or returns a wrong value");
+        let Some((side, (step, channel, lane))) =
+            selection.side().first().into_iter().find_map(wrong)
+        else {
+            return selection.say(
+                "On the inputs that were tried, neither side stores or returns a wrong value",
+            );
         };
         selection.remember_place();
         self.go_to(played, selection, side, step);
@@ -153,14 +195,32 @@ impl Lanes {
     }
 }
 
+/// On a block's label, that is its first.
+fn instruction_at_cursor(selection: &Selection) -> Option<(Side, InstId)> {
+    match selection.line()? {
+        (side, Cell::Inst(inst)) => Some((side, inst)),
+        (side, Cell::Label(block)) => {
+            Some((side, selection.function(side).insts_of(block).next()?))
+        }
+    }
+}
+
 fn summary(table: &Table, exec: u64, step: usize, steps: usize) -> Line<'static> {
-    let differing = table.lanes.iter().filter(|lane| Side::BOTH.iter().any(|&side| lane.differs(side))).count();
+    let differing = table
+        .lanes
+        .iter()
+        .filter(|lane| Side::BOTH.iter().any(|&side| lane.differs(side)))
+        .count();
     let (verdict, style) = match differing {
         0 => ("no lane differs".to_owned(), PLAIN),
         _ => (format!("✗ {} different", count(differing, "lane")), ALARM),
     };
     let digits = table.lanes.len() / 4;
-    let text = format!("EXEC {exec:0digits$x} ({} ●) · {verdict} · step {} of {steps}", exec.count_ones(), step + 1);
+    let text = format!(
+        "EXEC {exec:0digits$x} ({} ●) · {verdict} · step {} of {steps}",
+        exec.count_ones(),
+        step + 1
+    );
     Line::styled(text, style)
 }
 
@@ -170,12 +230,28 @@ impl Pane for Lanes {
             *self = Lanes::default();
         }
         self.title = "Lanes".to_owned();
-        self.table = selection.model().answers.get::<Played>().map(|answer| self.look(&*answer?, selection));
+        self.table = selection
+            .model()
+            .answers
+            .get::<Played>()
+            .map(|answer| self.look(&*answer?, selection));
         let inner = inside(area);
         let groups = groups_in(inner.width.into());
-        let lanes = self.table.iter().flatten().map(|table| table.lanes.len()).sum::<usize>();
-        let wanted = self.wanted_lane.take().map(|lane| lane / groups..lane / groups + 1);
-        self.scroll.fit(lanes.div_ceil(groups), wanted, usize::from(inner.height).saturating_sub(FIXED_LINES));
+        let lanes = self
+            .table
+            .iter()
+            .flatten()
+            .map(|table| table.lanes.len())
+            .sum::<usize>();
+        let wanted = self
+            .wanted_lane
+            .take()
+            .map(|lane| lane / groups..lane / groups + 1);
+        self.scroll.fit(
+            lanes.div_ceil(groups),
+            wanted,
+            usize::from(inner.height).saturating_sub(FIXED_LINES),
+        );
     }
 
     fn draw(&self, _: &Selection, canvas: &mut Canvas) {
@@ -186,7 +262,10 @@ impl Pane for Lanes {
             Some(Err(why)) => theme::paragraphs(why, width as u16),
             Some(Ok(table)) => {
                 let groups = groups_in(width);
-                let summary = Line::styled(clipped(&self.summary.to_string(), width), self.summary.style);
+                let summary = Line::styled(
+                    clipped(&self.summary.to_string(), width),
+                    self.summary.style,
+                );
                 let mut lines = vec![summary, table.heading(groups)];
                 lines.extend(self.scroll.window().map(|row| table.row(row, groups)));
                 if self.scroll.window().end * groups < table.lanes.len() {

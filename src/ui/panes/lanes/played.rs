@@ -36,7 +36,9 @@ impl Question for Played {
                 bail!("llc would not get through the pass, so there is no output to run.");
             }
         }
-        let programs = runs.as_ref().map(|run| Sides::of(run.subject.function(), &run.trace));
+        let programs = runs
+            .as_ref()
+            .map(|run| Sides::of(run.subject.function(), &run.trace));
         let wrong = programs.iter().find_map(|sides| sides.search().1);
         let seed = wrong.map_or(0, |(seed, _)| seed);
         let played = programs.map(|sides| PlayedSide::of(&sides, seed));
@@ -50,12 +52,18 @@ impl Question for Played {
 impl PlayedSide {
     fn of(sides: &Sides, seed: u64) -> Result<PlayedSide> {
         let launch = Launch::seeded(seed, values::step_limit(sides.input));
-        let trial = sides.run(&launch, Keep::Steps).map_err(|problem| anyhow!(problem))?;
+        let trial = sides
+            .run(&launch, Keep::Steps)
+            .map_err(|problem| anyhow!(problem))?;
         let after = Recording::of(trial.after);
         let first_wrong = trial.difference.and_then(|difference| {
             let lane = difference.lane;
             match trial.root {
-                Some(root) => Some((after.trip_of(root.inst, lane, root.trip)?, root.channel, lane)),
+                Some(root) => Some((
+                    after.trip_of(root.inst, lane, root.trip)?,
+                    root.channel,
+                    lane,
+                )),
                 None => Some((difference.after?.1, 0, lane)),
             }
         });
@@ -70,7 +78,8 @@ impl PlayedSide {
 
     /// What has taken a register's place by the end of the pass.
     pub fn heir(&self, reg: Reg) -> Reg {
-        reg.as_virtual().map_or(reg, |reg| self.counterparts.after(reg).into())
+        reg.as_virtual()
+            .map_or(reg, |reg| self.counterparts.after(reg).into())
     }
 }
 
@@ -102,20 +111,37 @@ impl Played {
     }
 
     pub fn lanes(&self, model: &Model, probe: Probe) -> Vec<Lane> {
-        let Probe { side, reg, step, .. } = probe;
+        let Probe {
+            side, reg, step, ..
+        } = probe;
         let (own, other) = (&self.sides[side], &self.sides[side.other()]);
-        let original = reg.as_virtual().and_then(|reg| self.original(model, side, reg));
-        let twin = original.or(reg.as_virtual()).and_then(|reg| model.pairing.reg(side, reg));
+        let original = reg
+            .as_virtual()
+            .and_then(|reg| self.original(model, side, reg));
+        let twin = original
+            .or(reg.as_virtual())
+            .and_then(|reg| model.pairing.reg(side, reg));
         let twin = twin.map(|twin| other.heir(twin.into()));
         let is_mask = self.is_mask(model, probe);
         let lane = |lane: usize| {
             let channel = if is_mask { lane / 32 } else { probe.channel };
-            let shown = |word: Word| if is_mask { word.field(lane as u32 % 32, 1) } else { word };
+            let shown = |word: Word| {
+                if is_mask {
+                    word.field(lane as u32 % 32, 1)
+                } else {
+                    word
+                }
+            };
             let is_active = own.after.run.steps[step].exec >> lane & 1 != 0;
             let write = own.after.write_seen(reg, step, lane).filter(|_| is_active);
-            let in_run = |recording: &Recording, reg: Option<Reg>| recording.written(reg?, write?, lane, channel).map(shown);
+            let in_run = |recording: &Recording, reg: Option<Reg>| {
+                recording.written(reg?, write?, lane, channel).map(shown)
+            };
             let mut sides = PerSide::default();
-            let held = own.after.value(reg, step).and_then(|channels| channels.get(channel));
+            let held = own
+                .after
+                .value(reg, step)
+                .and_then(|channels| channels.get(channel));
             sides[side] = held.map(|channel| shown(channel.lane(lane)));
             sides[side.other()] = in_run(&other.after, twin);
             Lane {
@@ -124,7 +150,9 @@ impl Played {
                 sides,
             }
         };
-        (0..model.input(side).subtarget.wave_size as usize).map(lane).collect()
+        (0..model.input(side).subtarget.wave_size as usize)
+            .map(lane)
+            .collect()
     }
 
     /// The register of the input that one of the output stands for. The pass's helpers have none.

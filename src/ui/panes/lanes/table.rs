@@ -40,10 +40,23 @@ impl Table {
     /// The lanes go across first, so that scrolling keeps them in order.
     pub fn row(&self, row: usize, groups: usize) -> Line<'static> {
         let mut spans = Vec::new();
-        for (number, lane) in self.lanes.iter().enumerate().skip(row * groups).take(groups) {
-            let (mark, style) = if lane.is_active { ('●', PLAIN) } else { ('○', FAINT) };
+        for (number, lane) in self
+            .lanes
+            .iter()
+            .enumerate()
+            .skip(row * groups)
+            .take(groups)
+        {
+            let (mark, style) = if lane.is_active {
+                ('●', PLAIN)
+            } else {
+                ('○', FAINT)
+            };
             spans.push(Span::styled(format!("{number:>2} {mark}"), style));
-            spans.push(Span::styled(format!(" {:<10}", self.text(lane.input)), style));
+            spans.push(Span::styled(
+                format!(" {:<10}", self.text(lane.input)),
+                style,
+            ));
             for side in Side::BOTH {
                 let text = self.text(lane.sides[side]);
                 spans.push(match lane.differs(side) {
