@@ -190,7 +190,7 @@ mod with_llc {
             (
                 "new-copy-called-input",
                 "warning bank-copy-in-loop input",
-                "REG_SEQUENCE",
+                "%26:areg_128_align2 = COPY %22",
             ),
             (
                 "readfirstlane-of-divergent",

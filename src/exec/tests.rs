@@ -210,7 +210,7 @@ fn what_cannot_be_run_stops_the_wave() {
     for (body, expected) in [
         ("bb.1:; S_BRANCH %bb.1", Stop::StepLimit),
         (
-            "bb.1:; S_CBRANCH_SCC1 %bb.1, implicit $scc",
+            "bb.1:; $scc = IMPLICIT_DEF; S_CBRANCH_SCC1 %bb.1, implicit $scc",
             Stop::UndefinedCondition,
         ),
         ("$exec = S_NEW_THING_B64; S_ENDPGM 0", Stop::UnknownControl),
