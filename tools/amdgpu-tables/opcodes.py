@@ -25,15 +25,15 @@ GENERIC_TRAITS = [
 
 # Bits of MCInstrDesc::TSFlags, from SIDefines.h.
 TARGET_TRAITS = [
-    ("salu", 0), ("valu", 1), ("vop2", 8), ("vopc", 9), ("vop3", 10), ("mubuf", 17), ("mtbuf", 18), ("smem", 19),
+    ("salu", 0), ("valu", 1), ("vop2", 8), ("vopc", 9), ("vop3", 10), ("dpp", 15), ("mubuf", 17), ("mtbuf", 18), ("smem", 19),
     ("image", 20), ("image", 21), ("image", 22), ("flat", 24), ("ds", 25), ("spill", 26), ("segment", 51), ("mai", 54),
     ("segment", 56), ("wmma", 59),
 ]  # fmt: skip
 
 # Traits that a function of the opcode tells, in the versions that have it.
 PREDICATES = [
-    ("packed-fp32", "isPackedFP32Inst"),
-    ("packed-fp32", "isPackedSingleSGPRFP32Inst"),
+    ("single-sgpr", "isPackedFP32Inst"),
+    ("single-sgpr", "isSingleSGPRReadInst"),
     ("packed-64-bit", "isPackedSingleSGPR64BitInst"),
     ("true16", "isTrue16Inst"),
 ]

@@ -8,11 +8,12 @@ use crate::passes::record::Editor;
 use std::ops::RangeInclusive;
 use strum::VariantArray;
 
-/// Each is named for what the newer versions do. `analysis/explain/behaviours.rs` describes them.
+/// In the order in which they came. `analysis/explain/behaviours.rs` describes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Behaviour {
     CopiesWholeInputs,
+    CopiesDropFlags,
     ScalarBaseFitsOperand,
     LowersTrue16Halves,
 
@@ -41,51 +42,45 @@ pub enum Behaviour {
     PacksWithSubregisters,
     LegalizesFlatBases,
     RelegalizesScaledWmmas,
+
+    ResultClassCopiesWhole,
+    FollowsPhysicalCopies,
+    NarrowsReplacedSources,
+    PacksFromCopies,
+    LoopsReadOnlyVgprs,
+
+    RebuildsWideConstants,
+    RemovedCopiesKeepPart,
+    MatchesSizesEverywhere,
+    MasksReplaceOnlyConditions,
+    LoopsWriteExec,
 }
 
 impl Behaviour {
     pub fn versions(self) -> RangeInclusive<Llvm> {
         use Behaviour::*;
-        let first = match self {
-            CopiesWholeInputs | ScalarBaseFitsOperand | LowersTrue16Halves => Llvm::V20,
-            WholeWaveMarksForward
-            | SkipsBooleanInputs
-            | CollectsCopiesOnce
-            | ChainsEndAtPhysicals
-            | InputsKeepLocation
-            | ReadfirstlaneAvoidsM0
-            | MatchesOperandSizes
-            | CountsLiteralsOnce
-            | FoldsMoreMoves => Llvm::V21,
-            ErasesRemovedCopies
-            | RemovesCompatibleCopies
-            | NarrowsMovedResults
-            | NarrowsReadfirstlaneSources
-            | CountsAllCopiesBack
-            | FoldsEitherBankConstants
-            | FoldsSharedConstants
-            | AcceptsOverlappingClasses
-            | LeavesAgprSources
-            | MovesAbsoluteDifference
-            | MovesShiftAdd
-            | MultipliesIn64Bits
-            | PacksWithSubregisters
-            | LegalizesFlatBases
-            | RelegalizesScaledWmmas => Llvm::V22,
-        };
-        first..=Llvm::NEWEST
+        use Llvm::*;
+        let since = |first| first..=Llvm::NEWEST;
+        match self {
+            CopiesWholeInputs => V20..=V23,
+            CopiesDropFlags | ScalarBaseFitsOperand | LowersTrue16Halves => since(V20),
+            WholeWaveMarksForward | SkipsBooleanInputs | CollectsCopiesOnce | ChainsEndAtPhysicals | InputsKeepLocation
+            | ReadfirstlaneAvoidsM0 | MatchesOperandSizes | CountsLiteralsOnce | FoldsMoreMoves => since(V21),
+            ErasesRemovedCopies | RemovesCompatibleCopies | NarrowsMovedResults | NarrowsReadfirstlaneSources
+            | CountsAllCopiesBack | FoldsEitherBankConstants | FoldsSharedConstants | AcceptsOverlappingClasses | LeavesAgprSources
+            | MovesAbsoluteDifference | MovesShiftAdd | MultipliesIn64Bits | PacksWithSubregisters | LegalizesFlatBases
+            | RelegalizesScaledWmmas => since(V22),
+            ResultClassCopiesWhole => V23..=V23,
+            FollowsPhysicalCopies | NarrowsReplacedSources | PacksFromCopies | LoopsReadOnlyVgprs => since(V23),
+            RebuildsWideConstants | RemovedCopiesKeepPart | MatchesSizesEverywhere | MasksReplaceOnlyConditions
+            | LoopsWriteExec => since(V24),
+        }
     }
 
-    /// Whether it only tidies up: it changes no value, no bank and no instruction that is executed.
+    /// Whether it only tidies up, and leaves the same work in the same banks.
     pub fn is_harmless(self) -> bool {
         use Behaviour::*;
-        matches!(
-            self,
-            ErasesRemovedCopies
-                | InputsKeepLocation
-                | ReadfirstlaneAvoidsM0
-                | ScalarBaseFitsOperand
-        )
+        matches!(self, CopiesDropFlags | ErasesRemovedCopies | InputsKeepLocation | PacksFromCopies | ScalarBaseFitsOperand)
     }
 }
 

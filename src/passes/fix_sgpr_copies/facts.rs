@@ -137,6 +137,12 @@ verdicts! {
         CopyWidened,
         CopyNarrowed,
         CopyToPhysical,
+        /// A copy to an SGPR that a call reads. The call gets a waterfall loop.
+        #[strum(props(llvm = "SIInstrInfo::handleCopyToPhysHelper"))]
+        CopyToCall,
+        /// A copy to a physical SGPR whose reader LLVM has no remedy for.
+        #[strum(props(llvm = "SIInstrInfo::handleCopyToPhysHelper"))]
+        CopyLeftIllegal,
         /// It stays as it is, and its operands are made legal instead.
         NoVectorForm,
     }

@@ -40,11 +40,7 @@ impl Fixer<'_, '_> {
                 fixer.editor.set_operand(copy, 1, scalar);
                 Ok(())
             })?;
-        } else if !result.is_virtual() {
-            let Some(constant) = self.constant_in(source) else {
-                self.editor.note(copy, facts(Special::LeftIllegal));
-                return Ok(true);
-            };
+        } else if !result.is_virtual() && let Some(constant) = self.constant_in(source) {
             self.decide(copy, facts(Special::ConstantIntoPhysical), |fixer| {
                 let scalar_move = fixer.scalar_move_of(constant, result)?;
                 fixer.editor.insert(at, scalar_move);
@@ -52,6 +48,8 @@ impl Fixer<'_, '_> {
                 fixer.editor.erase(copy);
                 Ok(())
             })?;
+        } else if !result.is_virtual() && !(source.is_virtual() && self.editor.does(Behaviour::FollowsPhysicalCopies)) {
+            self.editor.note(copy, facts(Special::LeftIllegal));
         } else if !source.is_virtual() || self.editor.is_in(source, Bank::Agpr) {
             let verdict = if source.is_virtual() {
                 Special::AgprSource
@@ -101,6 +99,7 @@ impl Fixer<'_, '_> {
                 Some(op::S_MOV_B32)
             }
             op::V_MOV_B64_PSEUDO => Some(op::S_MOV_B64_IMM_PSEUDO),
+op::V_MOV_B64_e32 if self.editor.does(Behaviour::RebuildsWideConstants) => Some(op::S_MOV_B64_IMM_PSEUDO),
             _ => None,
         };
         Ok(scalar_move.zip(def.named(OperandName::SRC0).and_then(Operand::as_imm)))
@@ -124,6 +123,7 @@ impl Fixer<'_, '_> {
     /// An instruction that makes the constant again, in an SGPR.
     pub(super) fn scalar_move_of(&self, constant: VectorConstant, scalar: Reg) -> Step<Inst> {
         let opcode = match self.editor.virtual_class(constant.holder)?.bits() {
+            64 if self.editor.does(Behaviour::RebuildsWideConstants) => op::S_MOV_B64_IMM_PSEUDO,
             64 => op::S_MOV_B64,
             _ => op::S_MOV_B32,
         };

@@ -92,7 +92,7 @@ impl Fixer<'_, '_> {
                 (class, read.part)
             }
         };
-        let needs_part = matches!(wanted, InputClass::OfBitsRead(_)) && read.part.is_some();
+        let needs_part = copies_whole && matches!(wanted, InputClass::OfBitsRead(_)) && read.part.is_some();
         let is_in_class = !needs_part && from.having(read.part, self.editor.llvm()) == Some(to);
         let transfer = if needs_part {
             Transfer::Copy(to)
@@ -123,11 +123,10 @@ impl Fixer<'_, '_> {
                     class,
                 } => editor.compute(at, class, opcode, operands![value]),
                 Transfer::Copy(class) => {
-                    let source = if copies_whole {
-                        RegOperand::read(input).with_part(copied_part)
-                    } else {
-                        read
-                    };
+                    let mut source = read.with_part(copied_part);
+                    if editor.does(Behaviour::CopiesDropFlags) {
+                        source.flags = RegFlags::empty();
+                    }
                     let mut inputs = operands![source];
                     // Reading EXEC pins the copy to this block, where the right lanes are active.
                     if !to.is(Bank::Sgpr) && !is_undefined(editor, input) {

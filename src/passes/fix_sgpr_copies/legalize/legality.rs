@@ -67,7 +67,9 @@ impl Editor<'_> {
         }
         let writes_agpr_from_sgpr =
             opcode == op::V_ACCVGPR_WRITE_B32_e64 && !self.subtarget.has(feature::GFX90A_INSTS);
+        let is_shuffled = self[at.inst].is(Trait::DPP) && slot.name() == OperandName::SRC1;
         self.fits(opcode, at.index(), sgpr.into())
+ && (!is_shuffled || self.subtarget.has(feature::DPP_SRC1_SGPR))
             && !writes_agpr_from_sgpr
             && !self.selects_high_scalar(at.inst, at.index())
     }
@@ -114,7 +116,7 @@ impl Editor<'_> {
         }
     }
 
-    /// From gfx12, packed 32-bit float instructions read only the low half of an SGPR pair.
+    /// From gfx12, some packed instructions read only the low half of a scalar operand.
     pub(super) fn selects_high_scalar(&self, id: InstId, index: usize) -> bool {
         const OP_SEL_BITS: i64 = 0b1100;
         let inst = &self[id];
@@ -124,7 +126,7 @@ impl Editor<'_> {
             Some(OperandName::SRC2) => inst.named(OperandName::SRC2_MODIFIERS),
             _ => None,
         };
-        inst.is(Trait::PACKED_FP32)
+        inst.is(Trait::SINGLE_SGPR)
             && self.subtarget.generation >= Generation::Gfx12
             && modifiers
                 .and_then(Operand::as_imm)

@@ -3,13 +3,16 @@
 mod buffer;
 mod constants;
 mod inputs;
+mod lane_picker;
 mod legality;
 mod scalar_operands;
 mod true16;
 mod valu;
 mod waterfall;
 
-use super::{Fixer, OperandFix, SgprFacts};
+pub use waterfall::ScalarOperand;
+
+use super::{Behaviour, Fixer, OperandFix, SgprFacts};
 use crate::mir::InstId;
 use crate::mir::target::Trait;
 use crate::mir::target::amdgpu::op;
@@ -17,6 +20,9 @@ use crate::passes::record::Step;
 
 impl Fixer<'_, '_> {
     pub(super) fn legalize(&mut self, inst: InstId) -> Step {
+        if self.editor.does(Behaviour::MatchesSizesEverywhere) {
+            self.match_operand_sizes(inst)?;
+        }
         let opcode = self.editor[inst].opcode;
         let is = |wanted| self.editor[inst].is(wanted);
         match opcode {

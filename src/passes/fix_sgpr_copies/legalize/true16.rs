@@ -12,7 +12,10 @@ impl Fixer<'_, '_> {
     }
 
     pub(in crate::passes::fix_sgpr_copies) fn match_operand_sizes(&mut self, inst: InstId) -> Step {
-        for index in 1..self.editor[inst].explicit_count() {
+        if !self.matches_sizes() {
+ return Ok(());
+}
+        for index in 0..self.editor[inst].explicit_count() {
             self.match_operand_size(inst, index)?;
         }
         Ok(())
@@ -24,46 +27,42 @@ impl Fixer<'_, '_> {
         index: usize,
     ) -> Step {
         let editor = &*self.editor;
-        if !self.matches_sizes() || index == 0 {
+        let knows_parts = editor.does(Behaviour::MatchesSizesEverywhere);
+        if !self.matches_sizes() || (index == 0 && !knows_parts) {
             return Ok(());
         }
-        let (Some(read), Some(wanted)) = (
-            editor[inst].reg(index),
-            editor.subtarget.operand_class(editor[inst].opcode, index),
-        ) else {
+        let Some(read) = editor[inst].reg(index).filter(|read| !(knows_parts && read.is_def())) else {
             return Ok(());
         };
-        match editor
-            .virtual_class(read.reg)
-            .ok()
-            .filter(|actual| actual.is(Bank::Vgpr))
-        {
-            Some(actual)
-                if editor.has_low_half_in(actual, wanted) && read.part != Some(sub::LO16) =>
-            {
-                self.fix_operand(inst, index, OperandFix::LowHalf, |fixer| {
-                    fixer
-                        .editor
-                        .set_operand(inst, index, read.with_part(sub::LO16));
-                    Ok(())
-                })
+        let Some(wanted) = editor.subtarget.operand_class(editor[inst].opcode, index) else {
+            return Ok(());
+        };
+        let Some(whole) = editor.virtual_class(read.reg).ok().filter(|class| class.is(Bank::Vgpr)) else {
+            return Ok(());
+        };
+
+        if editor.has_low_half_in(whole, wanted) {
+            let names_a_half = read.part == Some(sub::LO16) || (knows_parts && read.part.is_some());
+            if names_a_half {
+                return Ok(());
             }
-            Some(actual)
-                if !editor.has_low_half_in(actual, wanted)
-                    && editor.has_low_half_in(wanted, actual) =>
-            {
-                self.fix_operand(inst, index, OperandFix::Widened, |fixer| {
-                    let wide = fixer.widen_to_32_bits(
-                        fixer.editor.before(inst)?,
-                        class::VGPR_32,
-                        RegOperand::read(read.reg),
-                    );
-                    fixer.editor.set_reg(inst, index, wide);
-                    Ok(())
-                })
-            }
-            _ => Ok(()),
+            return self.fix_operand(inst, index, OperandFix::LowHalf, |fixer| {
+                fixer.editor.set_operand(inst, index, read.with_part(sub::LO16));
+                Ok(())
+            });
         }
+
+        let part = read.part.filter(|_| knows_parts);
+        let actual = whole.part(part, editor.llvm());
+        if !actual.is_some_and(|actual| editor.has_low_half_in(wanted, actual)) {
+            return Ok(());
+        }
+        self.fix_operand(inst, index, OperandFix::Widened, |fixer| {
+            let half = RegOperand::read(read.reg).with_part(part);
+            let wide = fixer.widen_to_32_bits(fixer.editor.before(inst)?, class::VGPR_32, half);
+            fixer.editor.set_operand(inst, index, read.renamed(wide).with_part(None));
+            Ok(())
+        })
     }
 
     /// Pairs a 16-bit value with an undefined high half.

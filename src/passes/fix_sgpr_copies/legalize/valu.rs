@@ -1,11 +1,11 @@
 //! Vector ALU operands. SGPRs and literals share one narrow path into the VALU: the constant bus.
 
 use super::legality::implicit_sgpr;
-use crate::mir::target::amdgpu::{class, feature, op};
+use crate::mir::target::amdgpu::{class, feature, op, sub};
 use crate::mir::target::{Bank, Class, Opcode, OperandName, Relation, Trait};
 use crate::mir::{InstId, Operand, Reg, RegFlags, RegOperand};
 use crate::passes::fix_sgpr_copies::{Behaviour, Fixer, OperandFix};
-use crate::passes::record::{Crash, Step};
+use crate::passes::record::{Crash, Step, operands};
 
 impl Fixer<'_, '_> {
     /// In the short encodings the first source may be anything, and the second must be a VGPR.
@@ -213,6 +213,21 @@ impl Fixer<'_, '_> {
                 .subtarget
                 .operand_class(editor[inst].opcode, index)
                 .ok_or(Crash::UnexpectedOperand)?;
+            let at = editor.before(inst)?;
+            let vector_class = editor.equivalent(wanted, Bank::Vgpr)?;
+            // Such an instruction reads the low half of a scalar twice, and both halves of a vector.
+            if wanted.bits() == 128
+                && editor[inst].is(Trait::PACKED_64_BIT)
+                && !editor.selects_high_scalar(inst, index)
+                && let Some(read) = operand.as_reg()
+            {
+                let low_half = RegOperand::read(read.reg).with_part(sub::SUB0_SUB1);
+                let low = editor.compute(at, editor.equivalent(class::SREG_64, Bank::Vgpr)?, op::COPY, operands![low_half]);
+                let both = operands![low, sub::SUB0_SUB1, low, sub::SUB2_SUB3];
+                let vgpr = editor.compute(at, vector_class, op::REG_SEQUENCE, both);
+                editor.set_operand(inst, index, vgpr);
+                return Ok(());
+            }
             let mov = match (operand, wanted.is(Bank::Sgpr), wanted.bits()) {
                 (Operand::Reg(_), ..) => op::COPY,
                 (_, true, 64) => op::S_MOV_B64,
@@ -224,9 +239,7 @@ impl Fixer<'_, '_> {
                 (_, false, _) => op::V_MOV_B32_e32,
             };
             let vgpr = editor.compute(
-                editor.before(inst)?,
-                editor.equivalent(wanted, Bank::Vgpr)?,
-                mov,
+                at, vector_class, mov,
                 vec![operand],
             );
             editor.set_operand(inst, index, vgpr);

@@ -3,15 +3,20 @@
 //! Each trip reads the first remaining lane's value, runs the instruction for all lanes that share it,
 //! and switches those lanes off.
 
+use super::lane_picker::LanePicker;
+use crate::mir::target::PhysReg;
 use crate::mir::target::amdgpu::{class, op, reg};
-use crate::mir::target::{Bank, Opcode};
-use crate::mir::{
-    BlockId, Constraint, InstId, Operand, Position, Reg, RegFlags, RegOperand, Successors, Text,
-    VReg,
-};
-use crate::passes::fix_sgpr_copies::classes::channels;
-use crate::passes::fix_sgpr_copies::{Behaviour, Fixer, Looped, SgprFacts};
+use crate::mir::{BlockId, InstId, Operand, Position, Reg, RegFlags, RegOperand, Successors};
+use crate::passes::fix_sgpr_copies::{Fixer, Looped, SgprFacts};
 use crate::passes::record::{Crash, Editor, Step, operands};
+
+/// An operand that names a vector register, and must not.
+#[derive(Clone, Copy)]
+pub struct ScalarOperand {
+    pub index: usize,
+    /// For the argument of a call: the SGPR in which the callee expects it.
+    pub passed_in: Option<PhysReg>,
+}
 
 /// The instructions that go inside the loop, with the one that needs it among them.
 #[derive(Clone, Copy)]
@@ -22,21 +27,22 @@ struct Body {
 
 impl Fixer<'_, '_> {
     pub(super) fn waterfall(&mut self, inst: InstId, indices: &[usize]) -> Step {
-        self.loop_around(
-            inst,
-            indices,
-            Body {
-                first: inst,
-                last: inst,
-            },
-        )
+        let mut scalars = Vec::new();
+        for &index in indices {
+            scalars.push(ScalarOperand { index, passed_in: None });
+        }
+        self.loop_around(inst, &scalars, Body { first: inst, last: inst })
     }
 
-    /// The loop takes in the whole call sequence, since the arguments and results are in physical registers.
     pub(super) fn legalize_call(&mut self, call: InstId) -> Step {
         if !self.is_vector(call, 0) {
             return Ok(());
         }
+        self.loop_around_call(call, &[ScalarOperand { index: 0, passed_in: None }])
+    }
+
+    /// The loop takes in the whole call sequence, since the arguments and results are in physical registers.
+    pub(in crate::passes::fix_sgpr_copies) fn loop_around_call(&mut self, call: InstId, scalars: &[ScalarOperand]) -> Step {
         let editor = &*self.editor;
         let first = editor
             .preceding(call)
@@ -59,81 +65,46 @@ impl Fixer<'_, '_> {
             .take_while(copies_result)
             .last()
             .unwrap_or(end);
-        self.loop_around(call, &[0], Body { first, last })
+        self.loop_around(call, scalars, Body { first, last })
     }
 
-    fn loop_around(&mut self, inst: InstId, indices: &[usize], body: Body) -> Step {
-        let (opcode, saves_scc) = (self.editor[inst].opcode, is_scc_live(self.editor, inst));
-        let operand = self.editor[inst].signature().operand_name(indices[0]);
-        let value = self.editor.reg_operand(inst, indices[0])?.reg;
-        let second_value = indices
-            .get(1)
-            .and_then(|&index| self.editor[inst].reg(index))
-            .map(|read| read.reg);
+    fn loop_around(&mut self, inst: InstId, scalars: &[ScalarOperand], body: Body) -> Step {
+        let saves_scc = is_scc_live(self.editor, inst);
+        let second = scalars.get(1).and_then(|second| self.editor[inst].reg(second.index));
         let facts = SgprFacts::Waterfall {
             verdict: Looped::Looped,
-            opcode,
-            operand,
-            value,
-            second_value,
+            opcode: self.editor[inst].opcode,
+            operand: self.editor[inst].signature().operand_name(scalars[0].index),
+            value: self.editor.reg_operand(inst, scalars[0].index)?.reg,
+            second_value: second.map(|read| read.reg),
             saves_scc,
         };
         self.decide(inst, facts, |fixer| {
             let editor = &mut *fixer.editor;
-            let (ahead, masks, mask_class) = (
-                editor.before(body.first)?,
-                editor.lane_masks(),
-                editor.subtarget.lane_mask_class(),
-            );
-            let saved_scc = saves_scc
-                .then(|| editor.compute(ahead, class::SREG_32, op::S_CSELECT_B32, operands![1, 0]));
+            let ahead = editor.before(body.first)?;
+            let masks = editor.lane_masks();
+            let mask_class = editor.subtarget.lane_mask_class();
+            let mut saved_scc = None;
+            if saves_scc {
+                saved_scc = Some(editor.compute(ahead, class::SREG_32, op::S_CSELECT_B32, operands![1, 0]));
+            }
             let all_lanes = editor.compute(ahead, mask_class, masks.mov, operands![masks.exec]);
             clear_kills_in_loop(editor, body.first, inst);
 
             let [header, middle, rest] = fixer.split_into_loop(ahead.block, body);
             let editor = &mut *fixer.editor;
-            let mut picker = LanePicker {
-                at: Position {
-                    block: header,
-                    before: None,
-                },
-                matching: None,
-            };
-            indices
-                .iter()
-                .try_for_each(|&index| picker.make_scalar(editor, inst, index))?;
-            let matching = picker.matching.ok_or(Crash::UnexpectedOperand)?;
-            let remaining =
-                editor.add_reg(Constraint::Class(mask_class), Text::EMPTY, Some(matching));
-            editor.build(
-                picker.at,
-                masks.and_saving_exec,
-                operands![RegOperand::write(remaining), killed(matching)],
-            );
-
-            let bottom = Position {
-                block: middle,
-                before: None,
-            };
-            editor.build(
-                bottom,
-                masks.xor_terminator,
-                operands![RegOperand::write(masks.exec), masks.exec, remaining],
-            );
-            editor.build(bottom, op::SI_WATERFALL_LOOP, operands![header]);
-
-            let after = Position {
-                block: rest,
-                before: editor.insts_of(rest).next(),
-            };
-            if let Some(saved) = saved_scc {
-                editor.build(after, op::S_CMP_LG_U32, operands![killed(saved), 0]);
+            let mut picker = LanePicker::begin(editor, ahead.block, header, middle);
+            for &scalar in scalars {
+                picker.make_scalar(editor, inst, scalar)?;
             }
-            editor.build(
-                after,
-                masks.mov,
-                operands![RegOperand::write(masks.exec), all_lanes],
-            );
+            picker.finish(editor)?;
+
+            let after = Position { block: rest, before: editor.insts_of(rest).next() };
+            if let Some(saved) = saved_scc {
+                let last_read = RegOperand::read(saved).with(RegFlags::KILLED);
+                editor.build(after, op::S_CMP_LG_U32, operands![last_read, 0]);
+            }
+            editor.build(after, masks.mov, operands![RegOperand::write(masks.exec), all_lanes]);
             Ok(())
         })
     }
@@ -144,10 +115,9 @@ impl Fixer<'_, '_> {
         let header = editor.new_block_after(block);
         let middle = editor.new_block_after(header);
         let rest = editor.new_block_after(middle);
-        editor
-            .next(body.last)
-            .into_iter()
-            .for_each(|follower| editor.move_tail(follower, rest));
+        if let Some(follower) = editor.next(body.last) {
+editor.move_tail(follower, rest);
+}
         editor.move_tail(body.first, middle);
 
         let exits: Vec<_> = editor.successors(block).collect();
@@ -190,100 +160,6 @@ impl Fixer<'_, '_> {
     }
 }
 
-/// Fills the loop's header.
-struct LanePicker {
-    at: Position,
-    /// The lanes that agree with the first one on everything compared so far.
-    matching: Option<VReg>,
-}
-
-impl LanePicker {
-    fn make_scalar(&mut self, editor: &mut Editor, inst: InstId, index: usize) -> Step {
-        let operand = editor.reg_operand(inst, index)?;
-        let (whole, class) = (
-            RegOperand::read(operand.reg),
-            editor.virtual_class(operand.reg)?,
-        );
-        let channel_class = if editor.does(Behaviour::ReadfirstlaneAvoidsM0) {
-            class::SREG_32_XM0
-        } else {
-            class::SGPR_32
-        };
-        let scalar = match class.bits() / 32 {
-            1 => {
-                let first = editor.compute(
-                    self.at,
-                    channel_class,
-                    op::V_READFIRSTLANE_B32,
-                    operands![whole],
-                );
-                self.require(editor, op::V_CMP_EQ_U32_e64, operands![first, whole]);
-                first
-            }
-            count => {
-                let piece = |first, width| {
-                    Ok(whole
-                        .with(operand.flags & RegFlags::UNDEF)
-                        .with_part(channels(first, width)?))
-                };
-                let mut sequence = Vec::new();
-                for channel in (0..count).step_by(2) {
-                    let mut pair = Vec::new();
-                    for half in 0..2 {
-                        let first = editor.compute(
-                            self.at,
-                            channel_class,
-                            op::V_READFIRSTLANE_B32,
-                            operands![piece(channel + half, 1)?],
-                        );
-                        pair.extend(operands![first, channels(half, 1)?]);
-                        sequence.extend(operands![first, channels(channel + half, 1)?]);
-                    }
-                    let pair = editor.compute(self.at, class::SGPR_64, op::REG_SEQUENCE, pair);
-                    self.require(
-                        editor,
-                        op::V_CMP_EQ_U64_e64,
-                        operands![
-                            pair,
-                            if count == 2 {
-                                whole
-                            } else {
-                                piece(channel, 2)?
-                            }
-                        ],
-                    );
-                }
-                editor.compute(
-                    self.at,
-                    editor.equivalent(class, Bank::Sgpr)?,
-                    op::REG_SEQUENCE,
-                    sequence,
-                )
-            }
-        };
-        editor.set_operand(inst, index, operand.renamed(scalar).with(RegFlags::KILLED));
-        Ok(())
-    }
-
-    fn require(&mut self, editor: &mut Editor, compare: Opcode, inputs: Vec<Operand>) {
-        let mask_class = editor.subtarget.lane_mask_class();
-        let equal = editor.compute(self.at, mask_class, compare, inputs);
-        let both = |earlier| {
-            editor.compute(
-                self.at,
-                mask_class,
-                editor.lane_masks().and,
-                operands![earlier, equal],
-            )
-        };
-        self.matching = Some(self.matching.map_or(equal, both));
-    }
-}
-
-fn killed(reg: VReg) -> RegOperand {
-    RegOperand::read(reg).with(RegFlags::KILLED)
-}
-
 /// What the loop reads is read again on the next trip, so no read of it is the last.
 fn clear_kills_in_loop(editor: &mut Editor, first: InstId, inst: InstId) {
     let above = editor
@@ -291,9 +167,13 @@ fn clear_kills_in_loop(editor: &mut Editor, first: InstId, inst: InstId) {
         .take_while(|&earlier| first != inst && editor.next(earlier) != Some(first));
     let mut read: Vec<Reg> = Vec::new();
     for (_, input) in above.chain([inst]).flat_map(|inst| editor[inst].inputs()) {
-        read.extend((!read.contains(&input.reg)).then_some(input.reg));
+        if !read.contains(&input.reg) {
+read.push(input.reg);
+}
     }
-    read.into_iter().for_each(|reg| editor.clear_kills(reg));
+    for reg in read {
+editor.clear_kills(reg);
+}
 }
 
 /// The loop's own instructions overwrite SCC.

@@ -92,7 +92,7 @@ impl Fixer<'_, '_> {
                 return Ok((Pack, None));
             }
 
-            op::S_CSELECT_B32 | op::S_CSELECT_B64 if self.selects_its_own_mask(scalar)? => {
+            op::S_CSELECT_B32 | op::S_CSELECT_B64 if self.selects_its_own_mask(scalar)? && self.mask_serves_all_users(scalar)? => {
                 return Ok((SelectIsMask, None));
             }
             op::S_CSELECT_B32 => (Select, op::V_CNDMASK_B32_e64),
@@ -122,7 +122,7 @@ impl Fixer<'_, '_> {
     }
 
     /// A choice of all ones or zero, on a condition that has already become a lane mask.
-    fn selects_its_own_mask(&self, scalar: Scalar) -> Step<bool> {
+    pub(super) fn selects_its_own_mask(&self, scalar: Scalar) -> Step<bool> {
         let [yes, no, condition] = self.sources(scalar)?;
         let is_mask = condition
             .as_reg()

@@ -4,9 +4,9 @@
 use super::Scalar;
 use super::direct::with_modifiers;
 use crate::mir::target::amdgpu::{op, reg};
-use crate::mir::target::{FreeConstants, Opcode, PhysReg};
-use crate::mir::{InstId, Reg, RegFlags, RegOperand, VReg};
-use crate::passes::fix_sgpr_copies::{Fixer, SccFix, SgprFacts};
+use crate::mir::target::{FreeConstants, Opcode, OperandName, PhysReg};
+use crate::mir::{InstId, Mention, Reg, RegFlags, RegOperand, VReg};
+use crate::passes::fix_sgpr_copies::{Behaviour, Fixer, SccFix, SgprFacts};
 use crate::passes::record::{Step, operands};
 
 const SCC: Reg = Reg::Physical(reg::SCC);
@@ -36,6 +36,13 @@ impl Fixer<'_, '_> {
     pub(super) fn lower_select(&mut self, scalar: Scalar, twin: Opcode) -> Step {
         let [yes, no] = self.sources(scalar)?;
         let condition = self.editor.reg_operand(scalar.id, 3)?;
+        if self.selects_its_own_mask(scalar)? {
+            for mention in self.editor.mentions(self.result_of(scalar)?) {
+                if self.is_condition(mention) {
+                    self.editor.set_reg(mention.inst, mention.index(), condition.reg);
+                }
+            }
+        }
         let mask = if condition.reg == SCC {
             self.mask_from_scc(scalar, condition).into()
         } else {
@@ -76,6 +83,26 @@ impl Fixer<'_, '_> {
             RegOperand::read(SCC).with(RegFlags::IMPLICIT | (condition.flags & RegFlags::UNDEF)),
         );
         mask
+    }
+
+    /// A mask equals a choice of all ones or zero only where it is read as a mask. Older versions do not ask.
+    pub(super) fn mask_serves_all_users(&self, scalar: Scalar) -> Step<bool> {
+        if !self.editor.does(Behaviour::MasksReplaceOnlyConditions) {
+            return Ok(true);
+        }
+        let result = self.result_of(scalar)?;
+        let mut mentions = self.editor.mentions(result).into_iter();
+        Ok(mentions.all(|at| at.inst == scalar.id || self.editor[at.inst].opcode.is_debug() || self.is_condition(at)))
+    }
+
+    fn is_condition(&self, at: Mention) -> bool {
+        let user = &self.editor[at.inst];
+        let selects = matches!(
+            user.opcode,
+            op::V_CNDMASK_B16_fake16_e32 | op::V_CNDMASK_B16_fake16_e64 | op::V_CNDMASK_B16_t16_e32 | op::V_CNDMASK_B16_t16_e64
+                | op::V_CNDMASK_B32_e32 | op::V_CNDMASK_B32_e64 | op::V_CNDMASK_B64_PSEUDO
+        );
+        selects && (user.operands[at.index()].is_implicit() || user.signature().operand_name(at.index()) == OperandName::SRC2)
     }
 
     pub(super) fn replace_select_with_mask(&mut self, scalar: Scalar) -> Step {

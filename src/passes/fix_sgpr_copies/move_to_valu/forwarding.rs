@@ -1,11 +1,11 @@
 //! Copies, PHIs and the like work in any bank. Moving one means giving it a vector result.
 
 use super::Scalar;
-use crate::mir::target::amdgpu::{class, op, sub};
+use crate::mir::target::amdgpu::{op, sub};
 use crate::mir::target::{Bank, Class};
-use crate::mir::{RegOperand, VReg};
+use crate::mir::{Reg, RegOperand, VReg};
 use crate::passes::fix_sgpr_copies::{Behaviour, Fixer, Lowering};
-use crate::passes::record::{Crash, Step, operands};
+use crate::passes::record::{Crash, Step};
 
 impl Fixer<'_, '_> {
     pub(super) fn choose_forwarding(&self, scalar: Scalar) -> Step<Lowering> {
@@ -13,8 +13,10 @@ impl Fixer<'_, '_> {
         let source = editor.reg_operand(scalar.id, 1)?.reg;
         if scalar.opcode != op::COPY {
             return Ok(Lowering::VectorResult);
-        } else if !self.result_of(scalar)?.is_virtual() && editor.is_in(source, Bank::Vgpr) {
-            return Ok(Lowering::CopyToPhysical);
+        }
+        let has_vector_source = if editor.does(Behaviour::FollowsPhysicalCopies) { source.is_virtual() } else { editor.is_in(source, Bank::Vgpr) };
+        if has_vector_source && let Reg::Physical(sgpr) = self.result_of(scalar)? {
+            return Ok(self.choose_for_physical(scalar.id, sgpr));
         }
         let (Ok(from), to) = (editor.virtual_class(source), self.forwarded_class(scalar)?) else {
             return Ok(Lowering::VectorResult);
@@ -85,6 +87,13 @@ impl Fixer<'_, '_> {
             .as_virtual()
             .ok_or(Crash::UnexpectedOperand)?;
         self.queue_users_of_scalar(old.as_virtual().ok_or(Crash::NoClass(old))?);
+        if self.editor.does(Behaviour::RemovedCopiesKeepPart) && let Some(part) = self.editor.reg_operand(scalar.id, 1)?.part {
+            for mention in self.editor.mentions(old) {
+                let operand = self.editor.reg_operand(mention.inst, mention.index())?;
+                let inner = operand.part.map_or(Some(part), |inner| inner.within(Some(part)));
+                self.editor.set_operand(mention.inst, mention.index(), operand.with_part(inner));
+            }
+        }
         if self.editor.does(Behaviour::ErasesRemovedCopies) {
             self.retire(scalar, source)?;
         } else {
@@ -98,13 +107,18 @@ impl Fixer<'_, '_> {
         }
         self.editor.clear_kills(source.into());
         self.editor.constrain(source, class);
-        if !self.matches_sizes() {
+        let narrows = self.editor.does(Behaviour::NarrowsReplacedSources);
+        if !self.matches_sizes() && !narrows {
             return Ok(());
         }
-        let users: Vec<_> = self.editor.lists().uses(source).collect();
-        users
-            .into_iter()
-            .try_for_each(|mention| self.match_operand_sizes(mention.inst))
+        for mention in self.editor.lists().uses(source).collect::<Vec<_>>() {
+            self.match_operand_sizes(mention.inst)?;
+            let user = self.editor[mention.inst].opcode;
+            if narrows && let Some(wanted) = self.editor.subtarget.operand_class(user, mention.index()) {
+                self.editor.constrain(source, wanted);
+            }
+        }
+        Ok(())
     }
 
     fn queue_users_of_scalar(&mut self, reg: VReg) {
@@ -122,29 +136,5 @@ impl Fixer<'_, '_> {
         let half = RegOperand::read(self.editor.reg_operand(scalar.id, 1)?.reg);
         let result = self.widen_to_32_bits(scalar.at, self.forwarded_class(scalar)?, half);
         self.replace(scalar, result, &[])
-    }
-
-    /// A physical SGPR cannot become a VGPR, so it gets the first lane, whatever the others hold.
-    pub(super) fn read_lane_for_copy(&mut self, scalar: Scalar) -> Step {
-        let (result, source) = (self.result_of(scalar)?, self.editor.operand(scalar.id, 1)?);
-        let written = RegOperand::write(result);
-        if self.editor.does(Behaviour::ReadfirstlaneAvoidsM0) {
-            let first_lane = self.editor.compute(
-                scalar.at,
-                class::SREG_32_XM0,
-                op::V_READFIRSTLANE_B32,
-                vec![source],
-            );
-            self.editor
-                .build(scalar.at, op::COPY, operands![written, first_lane]);
-        } else {
-            self.editor.build(
-                scalar.at,
-                op::V_READFIRSTLANE_B32,
-                operands![written, source],
-            );
-        }
-        self.editor.erase(scalar.id);
-        Ok(())
     }
 }

@@ -11,6 +11,7 @@ mod forwarding;
 mod halves;
 mod logic;
 mod packing;
+mod physical;
 
 use super::classes::only_forwards;
 use super::{Behaviour, Fixer, Lowering, SgprFacts};
@@ -26,6 +27,8 @@ pub struct Worklist {
     /// Buffer and image instructions go last, so that one waterfall loop can serve all their operands.
     deferred: VecDeque<(InstId, Option<DecisionId>)>,
     members: FxHashSet<InstId>,
+    /// Calls come last of all, so that one loop can serve all their arguments.
+    calls: Vec<physical::Call>,
 }
 
 /// The instruction being lowered.
@@ -80,7 +83,7 @@ impl Fixer<'_, '_> {
                 fixer.lower(scalar, verdict, vector_opcode.unwrap_or(scalar.opcode))
             })?;
         }
-        Ok(())
+        self.loop_around_calls()
     }
 
     /// `with` is the opcode that the lowering is built around.
@@ -114,7 +117,7 @@ impl Fixer<'_, '_> {
             }
             Lowering::CopyRemoved => self.remove_copy(scalar),
             Lowering::CopyWidened => self.widen_copy(scalar),
-            Lowering::CopyToPhysical => self.read_lane_for_copy(scalar),
+            Lowering::CopyToPhysical | Lowering::CopyToCall | Lowering::CopyLeftIllegal => self.lower_physical_copy(scalar),
             Lowering::NoVectorForm => self.legalize(scalar.id),
         }
     }

@@ -31,7 +31,7 @@ pub fn name_in(llvm: Llvm) -> &'static str {
 /// What the inputs of a PHI are copied to.
 #[derive(Clone, Copy)]
 pub enum InputClass {
-    /// LLVM 22 copies an input's whole register, even where the PHI reads only a part of it.
+    /// Most versions copy an input's whole register, even where the PHI reads only a part of it.
     OfWholeRegister(Class),
     OfBitsRead(Class),
 }

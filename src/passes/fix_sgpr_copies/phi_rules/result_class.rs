@@ -2,6 +2,7 @@
 
 use super::{InputClass, PhiRule};
 use crate::mir::InstId;
+use crate::passes::fix_sgpr_copies::Behaviour;
 use crate::passes::record::{Editor, Step};
 use crate::passes::{Rule, fix_sgpr_copies};
 
@@ -15,8 +16,11 @@ pub struct ResultClass;
 
 impl PhiRule for ResultClass {
     fn input_class(&self, editor: &Editor, phi: InstId) -> Step<InputClass> {
-        Ok(InputClass::OfBitsRead(
-            editor.virtual_class(editor.reg_operand(phi, 0)?.reg)?,
-        ))
+        let own = editor.virtual_class(editor.reg_operand(phi, 0)?.reg)?;
+        if editor.does(Behaviour::ResultClassCopiesWhole) {
+            Ok(InputClass::OfWholeRegister(own))
+        } else {
+            Ok(InputClass::OfBitsRead(own))
+        }
     }
 }

@@ -155,7 +155,7 @@ impl<'a> Editor<'a> {
         self.open
     }
 
-    fn next_decision(&self) -> DecisionId {
+    pub fn next_decision(&self) -> DecisionId {
         DecisionId::at(self.trace.decisions.len())
     }
 
