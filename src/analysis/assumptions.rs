@@ -27,6 +27,10 @@ pub fn assumptions(subtarget: &Subtarget) -> String {
     let cpu = subtarget
         .cpu
         .map_or(subtarget.triple.as_str(), |cpu| cpu.name());
+    let cpu = match &subtarget.unknown_cpu {
+        Some(name) => format!("{cpu} in place of {name}"),
+        None => cpu.to_owned(),
+    };
     let mut features: Vec<_> = subtarget
         .requested_features
         .split(',')
@@ -68,4 +72,18 @@ fn version(
         true => name,
         false => format!("{name} ({llvm_reason})"),
     }
+}
+
+/// Such as "19 to 21" or "19, 22".
+pub fn span(majors: &[u32]) -> String {
+    let describe = |run: &[u32]| match run {
+        [first, _, .., last] => format!("{first} to {last}"),
+        _ => run
+            .iter()
+            .map(u32::to_string)
+            .collect::<Vec<_>>()
+            .join(", "),
+    };
+    let runs = majors.chunk_by(|earlier, later| earlier + 1 == *later);
+    runs.map(describe).collect::<Vec<_>>().join(", ")
 }

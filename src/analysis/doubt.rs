@@ -1,6 +1,6 @@
 //! Which decisions rest on text that the input lacks, or on names that the tables lack.
 
-use crate::mir::target::{Arch, LLVM_VERSION, OperandName, Trait};
+use crate::mir::target::{Arch, OperandName, Trait};
 use crate::mir::{Constraint, Function, InstId, Reg, VReg};
 use crate::passes::fix_sgpr_copies::{
     AgprTest, CopyResult, Folding, OperandFix, PhiFate, SgprFacts,
@@ -9,6 +9,10 @@ use crate::passes::{DecisionId, Facts, Trace};
 
 /// What is missing that a decision depends on, if anything is.
 pub fn doubt(trace: &Trace, id: DecisionId) -> Option<String> {
+    let subtarget = &trace.function.subtarget;
+    if let Some(name) = &subtarget.unknown_cpu {
+        return Some(format!("LLVM {} has no CPU {name}", subtarget.llvm));
+    }
     let gaps = &trace.function.gaps;
     if !gaps.lacks_lines && !gaps.has_unclear {
         return need_of_ir(trace, id);
@@ -143,9 +147,11 @@ fn own_doubt(trace: &Trace, id: DecisionId) -> Option<String> {
 fn unclear(function: &Function, inst: InstId) -> Option<String> {
     if function.gaps.cut.contains(&inst) {
         Some("some operands are cut from an instruction that it depends on".to_owned())
+    } else if function.gaps.overlong.contains(&inst) {
+        Some(format!("in LLVM {}, {} has fewer operands", function.llvm(), function.opcode_name(inst)))
     } else if function[inst].is_unknown() {
         Some(format!(
-            "LLVM {LLVM_VERSION} has no opcode {}",
+            "LLVM {} has no opcode {}", function.llvm(),
             function.opcode_name(inst)
         ))
     } else {
@@ -161,7 +167,7 @@ fn unknown_class(function: &Function, reg: VReg) -> Option<String> {
         return None;
     };
     Some(format!(
-        "LLVM {LLVM_VERSION} has no class {}",
+        "LLVM {} has no class {}", function.llvm(),
         function.text(name)
     ))
 }

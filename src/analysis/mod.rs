@@ -33,7 +33,7 @@ pub use canonical::{Mismatch, first_mismatch};
 pub use changes::{Change, changes_by_decision};
 pub use crossings::{Crossing, bank_moves, crossings_in_loops};
 pub use doubt::doubt;
-pub use explain::{Narrator, count, describe_crash, headline};
+pub use explain::{Narrator, count, describe_behaviour, describe_crash, headline};
 pub use history::{last_writer, revisions};
 pub use json::decision_json;
 pub use ledger::{Entry as LedgerEntry, Ledger};

@@ -17,6 +17,9 @@ pub struct Compare {
     /// Finish each compile with llc, and measure the loops of the assembly
     #[arg(long)]
     asm: bool,
+    /// Set the versions of LLVM side by side, in place of the rules
+    #[arg(long, conflicts_with = "asm")]
+    versions: bool,
     /// One JSON object for each rule, then one for the answer
     #[arg(long)]
     json: bool,
@@ -33,6 +36,9 @@ impl Compare {
             return builds::execute([&self.input.file, other], &self.input.options, self.json);
         }
         let input = self.input.open()?;
+        if self.versions {
+ return super::versions::execute(&input, &self.input.options, self.json);
+}
         let llc = self
             .asm
             .then(|| input.find_llc(&self.input.options).context("--asm"))

@@ -14,11 +14,12 @@ mod run;
 mod table;
 mod trace;
 mod verify;
+mod versions;
 mod why;
 
 use crate::driver::{Input, Options};
 use crate::llc::Llc;
-use crate::mir::target::LLVM_VERSION;
+use crate::mir::target::Llvm;
 use crate::passes::Trace;
 use anyhow::{Result, ensure};
 use clap::{CommandFactory, FromArgMatches};
@@ -124,7 +125,7 @@ fn warn_of_other_version(llc: &Llc, input: &Input) {
 
 #[derive(clap::Args)]
 struct RuleArgument {
-    /// The rule to follow, such as llvm22, skip-av, result-class or preserve-agpr [default: llvm22]
+    /// The rule to follow, such as llvm22, skip-av, result-class or preserve-agpr [default: the version's own]
     #[arg(long, value_name = "NAME", help_heading = None)]
     rule: Option<String>,
 }
@@ -154,8 +155,7 @@ pub fn main() -> ExitCode {
 
 fn execute(words: Vec<OsString>) -> Result<Outcome> {
     let version = format!(
-        "{} (follows LLVM {LLVM_VERSION})",
-        env!("CARGO_PKG_VERSION")
+        "{} (follows LLVM {} to {})", env!("CARGO_PKG_VERSION"), Llvm::OLDEST, Llvm::NEWEST
     );
     let parser = Arguments::command().version(&*version.leak());
     // clap takes any unknown word for a file, and so suggests nothing.

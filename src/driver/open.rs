@@ -163,7 +163,7 @@ impl Input {
         diagnostics.extend(unknown_features(&module, options));
         diagnostics.extend(request.unknown_version());
         diagnostics.extend(request.warnings);
-        diagnostics.extend(parser_warnings);
+        diagnostics.extend(Diagnostic::merge_unknown(parser_warnings));
         if diagnostics.len() > MOST_WARNINGS {
             let rest = diagnostics.split_off(MOST_WARNINGS).len();
             diagnostics.push(Diagnostic::general(format!(

@@ -17,20 +17,22 @@ pub struct Gaps {
     pub missing_blocks: Vec<BlockId>,
     /// Instructions whose operands are not all shown. Stand-ins take their places.
     pub cut: FxHashSet<InstId>,
+    /// Instructions with more operands than this version of LLVM gives them.
+    pub overlong: FxHashSet<InstId>,
     /// For each register that a pass could follow to an unclear instruction, that instruction.
     pub leads_to_unclear: FxHashMap<VReg, InstId>,
     pub has_unclear: bool,
 }
 
 impl Function {
-    /// Whether its opcode or one of its classes is unknown, or its operands are cut.
+    /// Whether its opcode or one of its classes is unknown, or its operands are too few or too many.
     fn is_unclear(&self, inst: InstId) -> bool {
         let has_unknown_class = |reg: VReg| matches!(self[reg].constraint, Constraint::Unknown(_));
         let mut regs = self[inst]
             .operands
             .iter()
             .filter_map(|operand| operand.as_virtual());
-        self[inst].is_unknown() || self.gaps.cut.contains(&inst) || regs.any(has_unknown_class)
+        self[inst].is_unknown() || self.gaps.cut.contains(&inst) || self.gaps.overlong.contains(&inst) || regs.any(has_unknown_class)
     }
 
     /// Walks back from each unclear instruction, along the paths on which passes follow a value forwards.

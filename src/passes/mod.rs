@@ -63,6 +63,13 @@ impl Pass {
         self.rule((self.rule_of)(llvm)).unwrap_or(&self.rules[0])
     }
 
+    /// That version's own rule, and then the others.
+    pub fn rules_in(&self, llvm: Llvm) -> impl Iterator<Item = &'static Rule> {
+        let own = self.llvm_rule(llvm);
+        let others = self.rules.iter().filter(move |rule| rule.name != own.name);
+        std::iter::once(own).chain(others)
+    }
+
     pub fn rival_rule(&self) -> &'static Rule {
         &self.rules[self.rules.len() - 1]
     }

@@ -10,6 +10,8 @@ pub fn headline(name: &str, lowering: Lowering, opcode: Opcode) -> String {
     match lowering {
         Lowering::CopyRemoved => format!("copy {name} removed"),
         Lowering::CopyToPhysical => format!("copy {name} → readfirstlane"),
+        Lowering::CopyToCall => format!("copy {name} → waterfall"),
+        Lowering::CopyLeftIllegal => format!("copy {name} left illegal"),
         Lowering::NoVectorForm => format!("{name} keeps {}", opcode.name()),
         Lowering::VectorResult | Lowering::CopyWidened | Lowering::CopyNarrowed => {
             format!("{name} {} → vector", opcode.name())
@@ -62,6 +64,8 @@ pub(super) fn explain(
         Lowering::CopyWidened => "The source is half a VGPR and the result is a whole one, so the copy becomes a REG_SEQUENCE with an undefined high half.".to_owned(),
         Lowering::CopyNarrowed => "The result is half a VGPR, so the copy reads the low half of its source.".to_owned(),
         Lowering::CopyToPhysical => "The result is a physical SGPR and cannot become a VGPR, so it gets the first active lane, whatever the others hold.".to_owned(),
+        Lowering::CopyToCall => "The result is a physical SGPR that a call reads. The lanes may hold different values, so the call will run in a waterfall loop, once for each.".to_owned(),
+        Lowering::CopyLeftIllegal => "The result is a physical SGPR and cannot become a VGPR. LLVM has a remedy only where it is M0, the argument of a call, or the first value that a shader returns. So the copy stays.".to_owned(),
         Lowering::NoVectorForm if scene.trace.children(Some(scene.id)).next().is_none() => {
             format!("{old} has no vector form, and LLVM finds nothing to change in its operands.")
         }

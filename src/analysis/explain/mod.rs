@@ -1,5 +1,6 @@
 //! Turns a decision's facts into words: a headline for lists, and an explanation with its own numbers.
 
+mod behaviours;
 mod banks;
 mod crash;
 mod lowerings;
@@ -8,6 +9,8 @@ mod post_select;
 mod sgpr_copies;
 
 pub use crash::describe_crash;
+
+pub use behaviours::describe_behaviour;
 
 use super::{Crossing, crossings_in_loops, doubt};
 use crate::mir::{BlockId, Function, InstId, Loops, Reg};

@@ -1,6 +1,7 @@
 //! Compiles an input's IR with each installed version, since instruction selection differs too.
 
 use super::Finished;
+use crate::analysis::span;
 use crate::driver::{Input, Options};
 use crate::llc::assembly::Assembly;
 use crate::llc::{Failure, Flags, Llc, respell};
@@ -171,20 +172,6 @@ impl Alike<'_> {
     fn overhead(&self) -> Option<u32> {
         Some(self.assembly.as_ref()?.overhead())
     }
-}
-
-/// Such as "19 to 21" or "19, 22".
-pub fn span(majors: &[u32]) -> String {
-    let describe = |run: &[u32]| match run {
-        [first, _, .., last] => format!("{first} to {last}"),
-        _ => run
-            .iter()
-            .map(u32::to_string)
-            .collect::<Vec<_>>()
-            .join(", "),
-    };
-    let runs = majors.chunk_by(|earlier, later| earlier + 1 == *later);
-    runs.map(describe).collect::<Vec<_>>().join(", ")
 }
 
 /// Which versions are broken, or else which leave needless work in the loops.

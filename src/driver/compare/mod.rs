@@ -6,6 +6,7 @@ pub mod compilers;
 mod finish;
 mod json;
 mod score;
+pub mod versions;
 
 pub use finish::{Finisher, is_stock, read as read_assembly};
 pub use score::Score;
@@ -69,7 +70,7 @@ impl Difference {
 impl Comparison {
     pub fn of(input: &Input, function: &Function) -> Result<Comparison> {
         let mut rows: Vec<Row> = Vec::new();
-        for rule in input.pass_for(function)?.rules {
+        for rule in input.pass_for(function)?.rules_in(function.llvm()) {
             let trace = input.run(function.clone(), Some(rule.name))?;
             let difference = rows
                 .first()

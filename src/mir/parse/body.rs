@@ -59,14 +59,9 @@ impl<'a, 'w> Reader<'a, 'w> {
 
     pub fn warn_unknown(&mut self, kind: &str, name: &'a str) {
         if self.unknown_names.insert(name) {
-            self.warnings.push(Diagnostic::at(
-                self.source,
-                name,
-                format!(
-                    "LLVM {} has no {kind} `{name}`",
-                    self.function.llvm().build()
-                ),
-            ));
+            let message = format!("LLVM {} has no {kind} `{name}`", self.function.llvm());
+            let warning = Diagnostic::at(self.source, name, message);
+            self.warnings.push(warning.about_unknown(format!("{kind} `{name}`")));
         }
     }
 
@@ -77,7 +72,7 @@ impl<'a, 'w> Reader<'a, 'w> {
             .and_then(|()| self.check_complete());
         outcome.map_err(|fault| self.diagnose(fault))?;
         infer_successors(&mut self.function);
-        if !self.unknown_names.is_empty() {
+        if !self.unknown_names.is_empty() || !self.function.gaps.overlong.is_empty() {
             self.function.trace_unclear_instructions();
         }
         Ok(self.function)

@@ -3,7 +3,7 @@
 use super::body::Reader;
 use super::excerpt::{CUT, is_cut};
 use super::tokens::{Cursor, Fault, Read, opaque, word};
-use crate::mir::target::{Opcode, amdgpu::reg};
+use crate::mir::target::{Opcode, amdgpu::op, amdgpu::reg};
 use crate::mir::{Diagnostic, Inst, InstId, Operand, Reg, RegFlags};
 use nom::Offset;
 use nom::bytes::complete::tag;
@@ -99,12 +99,15 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn check_shape(&mut self, inst: &Inst, name: &'a str) -> Read<'a, ()> {
-        if !self.is_lenient
-            || !inst
-                .operands
-                .iter()
-                .any(|&operand| is_cut(&self.function, operand))
-        {
+        let id = InstId::at(self.function.inst_capacity());
+        let has_cut = self.is_lenient && inst.operands.iter().any(|&operand| is_cut(&self.function, operand));
+        if !has_cut && let Some(message) = super::shape::extra_operands(inst) {
+            let thing = format!("more operands on `{name}`");
+            self.warnings.push(Diagnostic::at(self.source, name, message).about_unknown(thing));
+            self.function.gaps.overlong.insert(id);
+            return Ok(());
+        }
+        if !has_cut {
             match super::shape::check_operands(inst) {
                 Ok(()) => return Ok(()),
                 Err(message) if !self.is_lenient => return Err(Fault(name, message)),
@@ -116,7 +119,7 @@ impl<'a> Reader<'a, '_> {
         self.function
             .gaps
             .cut
-            .insert(InstId::at(self.function.inst_capacity()));
+            .insert(id);
         Ok(())
     }
 
@@ -182,7 +185,7 @@ impl<'a> Reader<'a, '_> {
                 Operand::RegMask(self.function.keep(text))
             } else if is_other_operand(text, keyword)
                 || inst.is_unknown()
-                || inst.opcode.name() == "CFI_INSTRUCTION"
+                || matches!(inst.opcode, op::CFI_INSTRUCTION | op::INLINEASM | op::INLINEASM_BR)
             {
                 Operand::Other(self.function.keep(text))
             } else {

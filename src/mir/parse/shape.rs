@@ -6,6 +6,23 @@ use crate::mir::{DefUse, Diagnostic, Function, Inst, InstId, Loops, Operand, Reg
 /// For loops. The checker asks about each one around a value, so its work grows with their depth.
 const DEEPEST_NESTING: u32 = 256;
 
+/// Newer versions of LLVM add operands to the end of a target's instructions.
+pub fn extra_operands(inst: &Inst) -> Option<String> {
+    let signature = inst.signature();
+    let wanted = signature.slots().len();
+    if inst.operands.len() <= wanted || signature.is(Trait::VARIADIC) || signature.is(Trait::GENERIC) {
+        return None;
+    }
+    let found = inst.explicit_count();
+    (found > wanted && has_results(inst)).then(|| {
+        format!("in LLVM {}, {} takes {wanted} explicit operands, counting results, but this has {found}", inst.llvm, inst.opcode.name())
+    })
+}
+
+fn has_results(inst: &Inst) -> bool {
+    (0..inst.signature().result_count()).all(|index| inst.reg(index).is_some_and(|reg| reg.is_def()))
+}
+
 pub fn check_operands(inst: &Inst) -> Result<(), String> {
     let explicit = &inst.operands[..inst.explicit_count()];
     let is_input = |operand: &Operand| operand.as_reg().is_some_and(|reg| !reg.is_def());
@@ -29,8 +46,7 @@ pub fn check_operands(inst: &Inst) -> Result<(), String> {
             "{name} takes {wanted} explicit operands, counting results, but has {}",
             explicit.len()
         )),
-        _ if (0..inst.signature().result_count())
-            .any(|index| inst.reg(index).is_none_or(|reg| !reg.is_def())) =>
+        _ if !has_results(inst) =>
         {
             Err(format!("{name} needs its results in front of `=`"))
         }

@@ -11,6 +11,12 @@ use nom::bytes::complete::{is_not, take_till};
 use nom::character::complete::char;
 use nom::sequence::{delimited, terminated};
 
+/// The keys of a function in the versions of LLVM that mirstep follows, but for `name`, `registers` and `body`.
+const KEYS: &str = "alignment callSites calledGlobals callsEHReturn callsUnwindInit constants debugInstrRef debugValueSubstitutions \
+    entry_values exposesReturnsTwice failedISel failsVerification fixedStack frameInfo hasEHCatchret hasEHContTarget hasEHFunclets \
+    hasEHScopes hasFakeUses hasWinCFI isOutlined isSSA jumpTable legalized liveins calleeSavedRegisters machineFunctionInfo \
+    machineMetadataNodes noPhis noVRegs prefetch-targets regBankSelected selected stack tracksDebugUserValues tracksRegLiveness";
+
 pub struct File<'a> {
     pub preamble: &'a str,
     pub functions: Vec<Document<'a>>,
@@ -21,6 +27,7 @@ pub struct Document<'a> {
     /// The name as it is written.
     pub name_line: &'a str,
     pub header: [String; 2],
+    pub unknown_keys: Vec<&'a str>,
     pub registers: &'a str,
     pub body: &'a str,
 }
@@ -92,6 +99,7 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
         name: String::new(),
         name_line: "",
         header: Default::default(),
+        unknown_keys: Vec::new(),
         registers: "",
         body: "",
     };
@@ -118,6 +126,9 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
             "body" => document.body = value.0.split_once('\n').map_or("", |(_, body)| body),
             _ => document.header[half].extend([section.trim_end(), "\n"]),
         }
+        if !matches!(key, "name" | "registers" | "body") && !KEYS.split(' ').any(|known| known == key) {
+ document.unknown_keys.push(key);
+}
         if key == "name" {
             value.skip_blanks();
             document.name_line = value.0.lines().next().unwrap_or_default();

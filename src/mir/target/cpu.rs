@@ -34,6 +34,19 @@ impl Cpu {
         (rest.len() == 2).then(|| format!("gfx{major}{rest}"))
     }
 
+    /// For the name of a CPU that may be newer than the tables: the latest one before it.
+    pub fn predecessor_of(name: &str, llvm: Llvm) -> Option<Cpu> {
+        let model = |name: &str| {
+            let digits = name.strip_prefix("gfx").filter(|digits| (3..=4).contains(&digits.len()))?;
+            u32::from_str_radix(digits, 16).ok()
+        };
+        let wanted = model(name).filter(|&model| model >= 0x900)?;
+        let known = Cpu::all().into_iter().filter(|cpu| cpu.exists_in(llvm));
+        known
+            .filter(|cpu| model(cpu.name()).is_some_and(|model| model < wanted))
+            .max_by_key(|cpu| model(cpu.name()))
+    }
+
     /// Those of every version.
     pub fn all() -> Vec<Cpu> {
         let mut all: Vec<_> = CPU_NAMES.ids(Arch::Amdgpu).map(Cpu).collect();

@@ -29,9 +29,6 @@ pub use signature::Signature;
 pub use subtarget::{Feature, Generation, Subtarget};
 pub use tables::{FreeConstants, Leaning, OperandName, Relation, Trait, aarch64, amdgpu};
 
-/// The LLVM release whose behaviour and tables mirstep follows.
-pub const LLVM_VERSION: &str = "22.1.8";
-
 /// In the order in which the build script adds them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arch {

@@ -48,6 +48,8 @@ pub struct Subtarget {
     pub llvm_reason: String,
     pub triple: String,
     pub cpu: Option<Cpu>,
+    /// The name that the input gives, where no version has such a CPU and `cpu` only stands in for it.
+    pub unknown_cpu: Option<String>,
     pub provenance: Provenance,
     /// As in `-mattr`.
     pub requested_features: String,
@@ -72,6 +74,7 @@ impl Subtarget {
             llvm_reason: String::new(),
             triple: triple.to_owned(),
             cpu,
+ unknown_cpu: None,
             provenance,
             requested_features: features.to_owned(),
             generation: Generation::Gfx6,

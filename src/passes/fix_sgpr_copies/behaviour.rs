@@ -57,7 +57,11 @@ pub enum Behaviour {
 }
 
 impl Behaviour {
-    pub fn versions(self) -> RangeInclusive<Llvm> {
+    pub fn versions(self) -> impl Iterator<Item = Llvm> {
+        Llvm::ALL.into_iter().filter(move |llvm| self.range().contains(llvm))
+    }
+
+    fn range(self) -> RangeInclusive<Llvm> {
         use Behaviour::*;
         use Llvm::*;
         let since = |first| first..=Llvm::NEWEST;
@@ -91,7 +95,7 @@ impl Behaviours {
     pub fn of(llvm: Llvm) -> Behaviours {
         let mut all = Behaviours::default();
         for &behaviour in Behaviour::VARIANTS {
-            all = all.with(behaviour, behaviour.versions().contains(&llvm));
+            all = all.with(behaviour, behaviour.range().contains(&llvm));
         }
         all
     }
@@ -110,7 +114,7 @@ impl Editor<'_> {
     pub(super) fn does(&self, behaviour: Behaviour) -> bool {
         match self.settings.behaviours {
             Some(chosen) => chosen.has(behaviour),
-            None => behaviour.versions().contains(&self.llvm()),
+            None => behaviour.range().contains(&self.llvm()),
         }
     }
 }

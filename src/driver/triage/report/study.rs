@@ -55,7 +55,7 @@ impl<'a> Study<'a> {
             phi_copies::unwind(function)
         };
         let mut runs = Vec::new();
-        for rule in input.pass_for(function)?.rules {
+        for rule in input.pass_for(function)?.rules_in(function.llvm()) {
             let trace = input.run(before.clone(), Some(rule.name))?;
             let verdict = after.map(|after| rule_match::judge(&before, &trace, after, depth));
             runs.push((trace, verdict));

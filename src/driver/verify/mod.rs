@@ -1,5 +1,7 @@
 //! Asks a real llc whether it agrees with the native pass.
 
+pub mod files;
+
 use super::Input;
 use crate::analysis::{Mismatch, first_mismatch, headline, last_writer};
 use crate::llc::{Failure, Llc};
@@ -27,16 +29,17 @@ pub struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    /// Always under LLVM's own rule, with no flips.
+    /// Under LLVM's own rule, with no flips.
     pub fn new(input: &'a Input, functions: &'a [Function], llc: &'a Llc) -> Result<Verifier<'a>> {
-        let settings = Settings {
-            flips: Vec::new(),
-            ..input.settings.clone()
-        };
+        Verifier::with_rule(input, functions, llc, None)
+    }
+
+    /// For an llc that has been patched to follow another rule.
+    pub fn with_rule(input: &'a Input, functions: &'a [Function], llc: &'a Llc, rule: Option<&str>) -> Result<Verifier<'a>> {
+        let settings = Settings { flips: Vec::new(), ..input.settings.clone() };
         let run = |function: &Function| {
-            input
-                .pass_for(function)
-                .map(|pass| pass.run(pass.llvm_rule(function.llvm()), function.clone(), &settings))
+            let (pass, rule) = input.rule_for(function, rule)?;
+            Ok(pass.run(rule, function.clone(), &settings))
         };
         Ok(Verifier {
             input,
@@ -70,10 +73,18 @@ impl<'a> Verifier<'a> {
             }
             Ok(mut answers) => answers.remove(0),
             Err(error) => match error.downcast_ref() {
-                Some(Failure::Crashed(_)) if predicts_crash => Agreement::BothCrash,
+                Some(Failure::Crashed(_) | Failure::TimedOut(_)) if predicts_crash => Agreement::BothCrash,
+                Some(Failure::Crashed(_) | Failure::TimedOut(_)) if self.is_loaded(place) => {
+                    Agreement::Differs(format!("{error}, which mirstep did not foresee"))
+                }
                 _ => Agreement::NoAnswer(error.to_string()),
             },
         }
+    }
+
+    /// A crash is the pass's own only if llc gets as far as the pass.
+    fn is_loaded(&self, place: usize) -> bool {
+        self.through_llc(None, [&self.functions[place]].into_iter()).is_ok()
     }
 
     fn compare(&self, places: &[usize]) -> Result<Vec<Agreement>> {
