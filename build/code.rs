@@ -83,7 +83,7 @@ fn deserves_constant(table: &str, name: &str) -> bool {
         "FEATURE" => &["DumpCode"],
         _ => &[],
     };
-    !families.iter().any(|family| name.contains(family))
+    name.ends_with("_term") || !families.iter().any(|family| name.contains(family))
 }
 
 fn identifier(word: &str) -> String {

@@ -148,10 +148,15 @@ fn unclear(function: &Function, inst: InstId) -> Option<String> {
     if function.gaps.cut.contains(&inst) {
         Some("some operands are cut from an instruction that it depends on".to_owned())
     } else if function.gaps.overlong.contains(&inst) {
-        Some(format!("in LLVM {}, {} has fewer operands", function.llvm(), function.opcode_name(inst)))
+        Some(format!(
+            "in LLVM {}, {} has fewer operands",
+            function.llvm(),
+            function.opcode_name(inst)
+        ))
     } else if function[inst].is_unknown() {
         Some(format!(
-            "LLVM {} has no opcode {}", function.llvm(),
+            "LLVM {} has no opcode {}",
+            function.llvm(),
             function.opcode_name(inst)
         ))
     } else {
@@ -167,7 +172,8 @@ fn unknown_class(function: &Function, reg: VReg) -> Option<String> {
         return None;
     };
     Some(format!(
-        "LLVM {} has no class {}", function.llvm(),
+        "LLVM {} has no class {}",
+        function.llvm(),
         function.text(name)
     ))
 }

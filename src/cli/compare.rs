@@ -37,8 +37,8 @@ impl Compare {
         }
         let input = self.input.open()?;
         if self.versions {
- return super::versions::execute(&input, &self.input.options, self.json);
-}
+            return super::versions::execute(&input, &self.input.options, self.json);
+        }
         let llc = self
             .asm
             .then(|| input.find_llc(&self.input.options).context("--asm"))

@@ -155,7 +155,10 @@ pub fn main() -> ExitCode {
 
 fn execute(words: Vec<OsString>) -> Result<Outcome> {
     let version = format!(
-        "{} (follows LLVM {} to {})", env!("CARGO_PKG_VERSION"), Llvm::OLDEST, Llvm::NEWEST
+        "{} (follows LLVM {} to {})",
+        env!("CARGO_PKG_VERSION"),
+        Llvm::OLDEST,
+        Llvm::NEWEST
     );
     let parser = Arguments::command().version(&*version.leak());
     // clap takes any unknown word for a file, and so suggests nothing.

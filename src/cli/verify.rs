@@ -26,8 +26,14 @@ impl Verify {
         let batch = Batch::new(self.options, self.rule.rule)?;
         let files = inputs_in(&self.paths)?;
         let style = ProgressStyle::with_template("{bar:40} {pos}/{len} files, {eta} left")?;
-        let bar = ProgressBar::new(files.len() as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
-        let answers: Vec<_> = files.par_iter().progress_with(bar).map(|file| batch.verify(file)).collect();
+        let bar = ProgressBar::new(files.len() as u64)
+            .with_style(style)
+            .with_finish(indicatif::ProgressFinish::AndClear);
+        let answers: Vec<_> = files
+            .par_iter()
+            .progress_with(bar)
+            .map(|file| batch.verify(file))
+            .collect();
         for caution in batch.cautions() {
             output::warn(caution);
         }
@@ -42,6 +48,10 @@ impl Verify {
         }
         writeln!(out, "{}", tally.summary())?;
         out.flush()?;
-        Ok(if tally.agrees()? { Outcome::Fine } else { Outcome::FoundFault })
+        Ok(if tally.agrees()? {
+            Outcome::Fine
+        } else {
+            Outcome::FoundFault
+        })
     }
 }

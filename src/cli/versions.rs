@@ -28,8 +28,12 @@ pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcom
     }
     out.flush()?;
 
-    let is_own_and_broken = |group: &Group| group.versions.contains(&input.llvm()) && group.is_broken();
-    if all.iter().any(|versions| versions.groups.iter().any(is_own_and_broken)) {
+    let is_own_and_broken =
+        |group: &Group| group.versions.contains(&input.llvm()) && group.is_broken();
+    if all
+        .iter()
+        .any(|versions| versions.groups.iter().any(is_own_and_broken))
+    {
         return Ok(Outcome::FoundFault);
     }
     Ok(Outcome::Fine)
@@ -38,7 +42,9 @@ pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcom
 fn describe(versions: &Versions) -> String {
     let mut text = format!("{}: {}\n\n", versions.function, versions.answer());
     let indented = |line: &str| {
-        let options = textwrap::Options::from(output::prose()).initial_indent("  ").subsequent_indent("    ");
+        let options = textwrap::Options::from(output::prose())
+            .initial_indent("  ")
+            .subsequent_indent("    ");
         textwrap::fill(line, options) + "\n"
     };
     for group in &versions.groups {
@@ -49,11 +55,19 @@ fn describe(versions: &Versions) -> String {
         }
         let findings = &group.score.findings;
         for finding in findings.iter().take(MOST_FINDINGS) {
-            text += &indented(&format!("{}[{}]: {}", finding.severity.name(), finding.code, finding.message));
+            text += &indented(&format!(
+                "{}[{}]: {}",
+                finding.severity.name(),
+                finding.code,
+                finding.message
+            ));
         }
         if findings.len() > MOST_FINDINGS {
             let more = count(findings.len() - MOST_FINDINGS, "more finding");
-            text += &indented(&format!("{more}: `mirstep check --llvm {}` lists them", group.versions[0]));
+            text += &indented(&format!(
+                "{more}: `mirstep check --llvm {}` lists them",
+                group.versions[0]
+            ));
         }
     }
     for (llvm, reason) in &versions.refusals {
@@ -73,7 +87,9 @@ fn objects(versions: &Versions) -> Vec<serde_json::Value> {
     let mut objects = Vec::new();
     for group in &versions.groups {
         let findings = group.score.findings.iter();
-        let findings: Vec<_> = findings.map(|finding| finding_json(&group.trace.function, Some(&group.trace), finding)).collect();
+        let findings: Vec<_> = findings
+            .map(|finding| finding_json(&group.trace.function, Some(&group.trace), finding))
+            .collect();
         objects.push(json!({
             "kind": "versions",
             "function": function,

@@ -17,13 +17,16 @@ impl Diagnostic {
         Diagnostic {
             message: message.into(),
             span: Some(start..start + piece.len()),
- unknown: None,
+            unknown: None,
         }
     }
 
     /// The same warning, about something that this version of LLVM lacks.
     pub fn about_unknown(self, thing: String) -> Diagnostic {
-        Diagnostic { unknown: Some(thing), ..self }
+        Diagnostic {
+            unknown: Some(thing),
+            ..self
+        }
     }
 
     /// A newer compiler's output has many unknown names. This folds their warnings into the first of them.
@@ -47,7 +50,10 @@ impl Diagnostic {
         if let Some(first) = first {
             let message = &mut merged[first].message;
             if !others.is_empty() {
-                *message += &format!(". Also unknown: {}", others[..others.len().min(NAMED)].join(", "));
+                *message += &format!(
+                    ". Also unknown: {}",
+                    others[..others.len().min(NAMED)].join(", ")
+                );
             }
             if others.len() > NAMED {
                 *message += &format!(" and {} more", others.len() - NAMED);
@@ -66,7 +72,7 @@ impl Diagnostic {
         Diagnostic {
             message: message.into(),
             span: None,
- unknown: None,
+            unknown: None,
         }
     }
 }

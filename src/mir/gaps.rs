@@ -32,7 +32,10 @@ impl Function {
             .operands
             .iter()
             .filter_map(|operand| operand.as_virtual());
-        self[inst].is_unknown() || self.gaps.cut.contains(&inst) || self.gaps.overlong.contains(&inst) || regs.any(has_unknown_class)
+        self[inst].is_unknown()
+            || self.gaps.cut.contains(&inst)
+            || self.gaps.overlong.contains(&inst)
+            || regs.any(has_unknown_class)
     }
 
     /// Walks back from each unclear instruction, along the paths on which passes follow a value forwards.

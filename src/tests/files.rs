@@ -38,6 +38,7 @@ fn the_files_reach_every_lowering_and_operand_fix() {
         .into_iter()
         .flat_map(|(mut input, _)| input.drain_and_run(None).unwrap());
     let reached: Vec<_> = traces
+        .chain(super::versions::traces())
         .flat_map(|trace| trace.decisions)
         .map(|decision| (decision.facts.kind(), decision.facts.verdict()))
         .collect();
@@ -114,7 +115,7 @@ fn expectations_come_from_llc() {
 }
 
 #[cfg(feature = "llc-tests")]
-fn names_and_bodies(output: &str) -> String {
+pub fn names_and_bodies(output: &str) -> String {
     let mut is_kept = false;
     let keeps = |line: &&str| {
         if !line.starts_with(' ') {

@@ -1,6 +1,11 @@
 //! Tests that span several modules but need more than the command line shows.
 
 mod files;
+mod graphs;
+mod llvm_bugs;
+mod stepping;
+mod versions;
+mod wrong_values;
 pub mod generated;
 mod graphs;
 mod llvm_bugs;
@@ -18,6 +23,7 @@ pub fn all_inputs() -> Vec<(Input, PathBuf)> {
         .flat_map(|folder| walkdir::WalkDir::new(root.join(folder)).sort_by_file_name());
     let paths = entries
         .map(|entry| entry.unwrap().into_path())
+        .filter(|path| !path.starts_with(root.join("tests/files/versions")))
         .filter(|path| path.extension().is_some_and(|extension| extension == "mir"));
     let with_expectation = |path: PathBuf| {
         let relative = path

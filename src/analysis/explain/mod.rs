@@ -1,7 +1,7 @@
 //! Turns a decision's facts into words: a headline for lists, and an explanation with its own numbers.
 
-mod behaviours;
 mod banks;
+mod behaviours;
 mod crash;
 mod lowerings;
 mod phis;

@@ -70,11 +70,20 @@ impl<'a> Setup<'a> {
                 behaviours = behaviours.with(behaviour, true);
             }
         }
-        Ok(Setup { function, pass, rule, behaviours, settings: &input.settings })
+        Ok(Setup {
+            function,
+            pass,
+            rule,
+            behaviours,
+            settings: &input.settings,
+        })
     }
 
     fn run(self) -> Trace {
-        let settings = Settings { behaviours: Some(self.behaviours), ..self.settings.clone() };
+        let settings = Settings {
+            behaviours: Some(self.behaviours),
+            ..self.settings.clone()
+        };
         self.pass.run(self.rule, self.function.clone(), &settings)
     }
 
@@ -82,10 +91,18 @@ impl<'a> Setup<'a> {
     fn experiments(self, other: Setup, newer_rule: &'static Rule) -> Vec<(Cause, Setup<'a>)> {
         let mut all = Vec::new();
         if self.rule.name != other.rule.name {
-            all.push((Cause::Rule(newer_rule), Setup { rule: other.rule, ..self }));
+            all.push((
+                Cause::Rule(newer_rule),
+                Setup {
+                    rule: other.rule,
+                    ..self
+                },
+            ));
         }
         for &behaviour in Behaviour::VARIANTS {
-            let behaviours = self.behaviours.with(behaviour, other.behaviours.has(behaviour));
+            let behaviours = self
+                .behaviours
+                .with(behaviour, other.behaviours.has(behaviour));
             if behaviours != self.behaviours {
                 all.push((Cause::Behaviour(behaviour), Setup { behaviours, ..self }));
             }
@@ -103,10 +120,20 @@ fn is_same_result(left: &Trace, right: &Trace) -> bool {
 }
 
 pub fn compare_versions(input: &Input, options: &Options) -> Result<Vec<Versions>> {
-    ensure!(input.has_other_versions(), "for AArch64, mirstep follows only LLVM {}", Llvm::DEFAULT);
-    let readings: Vec<_> = Llvm::ALL.par_iter().map(|&llvm| (llvm, input.as_llvm(llvm, options))).collect();
+    ensure!(
+        input.has_other_versions(),
+        "for AArch64, mirstep follows only LLVM {}",
+        Llvm::DEFAULT
+    );
+    let readings: Vec<_> = Llvm::ALL
+        .par_iter()
+        .map(|&llvm| (llvm, input.as_llvm(llvm, options)))
+        .collect();
     let places = 0..input.module.functions.len();
-    places.into_par_iter().map(|place| Versions::of(input, place, &readings)).collect()
+    places
+        .into_par_iter()
+        .map(|place| Versions::of(input, place, &readings))
+        .collect()
 }
 
 impl Versions {
@@ -117,13 +144,17 @@ impl Versions {
             partings: Vec::new(),
             refusals: Vec::new(),
         };
-        let mut previous = None;
+        let mut previous: Option<(Setup, usize)> = None;
         for (llvm, reading) in readings {
             let input = match reading {
                 Ok(input) => input,
                 Err(error) => {
                     let cause = error.root_cause().to_string();
-                    let reason = cause.lines().next().unwrap_or_default().trim_start_matches("error: ");
+                    let reason = cause
+                        .lines()
+                        .next()
+                        .unwrap_or_default()
+                        .trim_start_matches("error: ");
                     all.refusals.push((*llvm, reason.to_owned()));
                     continue;
                 }
@@ -149,17 +180,27 @@ impl Versions {
             Some(cpu) if !cpu.exists_in(llvm) => Some(format!("it has no CPU {}", cpu.name())),
             _ => trace.ids().find_map(|id| doubt(&trace, id)),
         };
-        let is_alike = |group: &Group| group.doubt.is_some() == doubt.is_some() && is_same_result(&group.trace, &trace);
+        let is_alike = |group: &Group| {
+            group.doubt.is_some() == doubt.is_some() && is_same_result(&group.trace, &trace)
+        };
         if let Some(place) = self.groups.iter().position(is_alike) {
             self.groups[place].versions.push(llvm);
             return place;
         }
-        self.groups.push(Group { versions: vec![llvm], score: Score::of(&trace), trace, doubt });
+        self.groups.push(Group {
+            versions: vec![llvm],
+            score: Score::of(&trace),
+            trace,
+            doubt,
+        });
         self.groups.len() - 1
     }
 
     fn versions_where(&self, test: impl Fn(&Group) -> bool) -> Vec<u32> {
-        let chosen = self.groups.iter().filter(|group| group.doubt.is_none() && test(group));
+        let chosen = self
+            .groups
+            .iter()
+            .filter(|group| group.doubt.is_none() && test(group));
         let mut numbers: Vec<_> = chosen.flat_map(Group::numbers).collect();
         numbers.sort();
         numbers
@@ -183,11 +224,17 @@ impl Versions {
         let fewest = certain_groups().map(|group| group.score.crossings).min();
         let costly = self.versions_where(|group| Some(group.score.crossings) > fewest);
         if !costly.is_empty() {
-            format!("The pass leaves more bank moves in loops {}.", history(&costly))
+            format!(
+                "The pass leaves more bank moves in loops {}.",
+                history(&costly)
+            )
         } else if certain_groups().count() == 1 {
             format!("The pass gives the same result in {}.", span(&certain))
         } else {
-            format!("The results differ, but the checker finds no error in {}.", span(&certain))
+            format!(
+                "The results differ, but the checker finds no error in {}.",
+                span(&certain)
+            )
         }
     }
 }
@@ -234,7 +281,8 @@ impl Parting {
                 return parting;
             }
         }
-        parting.label = Difference::between(PerSide::new(&older.run(), &newer.run())).map(|found| found.label);
+        parting.label =
+            Difference::between(PerSide::new(&older.run(), &newer.run())).map(|found| found.label);
         parting
     }
 
@@ -248,13 +296,22 @@ impl Parting {
 
     pub fn sentence(&self) -> String {
         let Parting { older, newer, .. } = self;
-        let place = self.label.as_ref().map_or(String::new(), |label| format!(" at {label}"));
+        let place = self
+            .label
+            .as_ref()
+            .map_or(String::new(), |label| format!(" at {label}"));
         let cause = match self.cause {
             Cause::Behaviour(behaviour) => {
-                let change = if Behaviours::of(*newer).has(behaviour) { "New" } else { "No longer so" };
+                let change = if Behaviours::of(*newer).has(behaviour) {
+                    "New"
+                } else {
+                    "No longer so"
+                };
                 format!("{change} in {newer}: {}", describe_behaviour(behaviour))
             }
-            Cause::Rule(rule) => format!("{newer} follows the rule {} ({})", rule.name, rule.summary),
+            Cause::Rule(rule) => {
+                format!("{newer} follows the rule {} ({})", rule.name, rule.summary)
+            }
             Cause::Tables => "Their opcodes or register classes differ".to_owned(),
         };
         format!("{older} and {newer} first part{place}. {cause}.")

@@ -10,28 +10,27 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 pub fn inputs_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let mut files = Vec::new();
-        for path in paths {
-            if !path.is_dir() {
-                files.push(path.clone());
-                continue;
-            }
-            for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-                let file = entry
-                    .with_context(|| format!("cannot search {}", path.display()))?
-                    .into_path();
-                let is_input = file.extension().is_some_and(|extension| {
-                    ["mir", "ll", "bc"].iter().any(|known| extension == *known)
-                });
-                if is_input && file.is_file() {
-files.push(file);
-}
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+            let file = entry
+                .with_context(|| format!("cannot search {}", path.display()))?
+                .into_path();
+            let is_input = file.extension().is_some_and(|extension| {
+                ["mir", "ll", "bc"].iter().any(|known| extension == *known)
+            });
+            if is_input && file.is_file() {
+                files.push(file);
             }
         }
-        ensure!(!files.is_empty(), "found no .mir, .ll or .bc file");
-        Ok(files)
     }
-
+    ensure!(!files.is_empty(), "found no .mir, .ll or .bc file");
+    Ok(files)
+}
 
 pub struct Batch {
     options: Options,
@@ -45,20 +44,36 @@ pub type Answers = Result<Vec<(String, Agreement)>>;
 
 impl Batch {
     pub fn new(mut options: Options, rule: Option<String>) -> Result<Batch> {
-        ensure!(options.flips.is_empty(), "llc cannot flip a verdict, so `verify` takes no --flip");
+        ensure!(
+            options.flips.is_empty(),
+            "llc cannot flip a verdict, so `verify` takes no --flip"
+        );
         let llc = options.find_llc()?;
         // The point is to agree with the llc that was named, whatever made the files.
         if options.llc.is_some() && options.llvm.is_none() {
-            let nearest = llc.major().map(|major| major.clamp(Llvm::OLDEST.number(), Llvm::NEWEST.number()));
+            let nearest = llc
+                .major()
+                .map(|major| major.clamp(Llvm::OLDEST.number(), Llvm::NEWEST.number()));
             options.llvm = nearest.and_then(Llvm::from_number);
         }
-        Ok(Batch { options, rule, compilers: Default::default() })
+        Ok(Batch {
+            options,
+            rule,
+            compilers: Default::default(),
+        })
     }
 
     pub fn verify(&self, file: &Path) -> Answers {
         let input = Input::open(file, &self.options)?;
-        let find = || input.find_llc(&self.options).map_err(|error| format!("{error:#}"));
-        let llc = self.compilers[input.llvm() as usize].get_or_init(find).clone().map_err(anyhow::Error::msg)?;
+        let find = || {
+            input
+                .find_llc(&self.options)
+                .map_err(|error| format!("{error:#}"))
+        };
+        let llc = self.compilers[input.llvm() as usize]
+            .get_or_init(find)
+            .clone()
+            .map_err(anyhow::Error::msg)?;
         let functions = &input.module.functions;
         let answers = Verifier::with_rule(&input, functions, &llc, self.rule.as_deref())?.run();
         let names = functions.iter().map(|function| function.name.clone());
@@ -67,7 +82,10 @@ impl Batch {
 
     /// One for each compiler so far that is not of the version that it was compared with.
     pub fn cautions(&self) -> Vec<String> {
-        let used = self.compilers.iter().filter_map(|llc| llc.get()?.as_ref().ok());
+        let used = self
+            .compilers
+            .iter()
+            .filter_map(|llc| llc.get()?.as_ref().ok());
         used.filter_map(Llc::version_caution).collect()
     }
 }
@@ -136,7 +154,11 @@ impl Tally {
         if self.matched < self.compared {
             return Ok(false);
         }
-        ensure!(self.unreadable == 0, "{} could not be read", count(self.unreadable, "file"));
+        ensure!(
+            self.unreadable == 0,
+            "{} could not be read",
+            count(self.unreadable, "file")
+        );
         ensure!(self.compared > 0, "llc gave no result to compare with");
         Ok(true)
     }

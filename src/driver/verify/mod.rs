@@ -35,8 +35,16 @@ impl<'a> Verifier<'a> {
     }
 
     /// For an llc that has been patched to follow another rule.
-    pub fn with_rule(input: &'a Input, functions: &'a [Function], llc: &'a Llc, rule: Option<&str>) -> Result<Verifier<'a>> {
-        let settings = Settings { flips: Vec::new(), ..input.settings.clone() };
+    pub fn with_rule(
+        input: &'a Input,
+        functions: &'a [Function],
+        llc: &'a Llc,
+        rule: Option<&str>,
+    ) -> Result<Verifier<'a>> {
+        let settings = Settings {
+            flips: Vec::new(),
+            ..input.settings.clone()
+        };
         let run = |function: &Function| {
             let (pass, rule) = input.rule_for(function, rule)?;
             Ok(pass.run(rule, function.clone(), &settings))
@@ -73,7 +81,9 @@ impl<'a> Verifier<'a> {
             }
             Ok(mut answers) => answers.remove(0),
             Err(error) => match error.downcast_ref() {
-                Some(Failure::Crashed(_) | Failure::TimedOut(_)) if predicts_crash => Agreement::BothCrash,
+                Some(Failure::Crashed(_) | Failure::TimedOut(_)) if predicts_crash => {
+                    Agreement::BothCrash
+                }
                 Some(Failure::Crashed(_) | Failure::TimedOut(_)) if self.is_loaded(place) => {
                     Agreement::Differs(format!("{error}, which mirstep did not foresee"))
                 }
@@ -84,7 +94,8 @@ impl<'a> Verifier<'a> {
 
     /// A crash is the pass's own only if llc gets as far as the pass.
     fn is_loaded(&self, place: usize) -> bool {
-        self.through_llc(None, [&self.functions[place]].into_iter()).is_ok()
+        self.through_llc(None, [&self.functions[place]].into_iter())
+            .is_ok()
     }
 
     fn compare(&self, places: &[usize]) -> Result<Vec<Agreement>> {

@@ -61,7 +61,8 @@ impl<'a, 'w> Reader<'a, 'w> {
         if self.unknown_names.insert(name) {
             let message = format!("LLVM {} has no {kind} `{name}`", self.function.llvm());
             let warning = Diagnostic::at(self.source, name, message);
-            self.warnings.push(warning.about_unknown(format!("{kind} `{name}`")));
+            self.warnings
+                .push(warning.about_unknown(format!("{kind} `{name}`")));
         }
     }
 

@@ -100,10 +100,15 @@ impl<'a> Reader<'a, '_> {
 
     fn check_shape(&mut self, inst: &Inst, name: &'a str) -> Read<'a, ()> {
         let id = InstId::at(self.function.inst_capacity());
-        let has_cut = self.is_lenient && inst.operands.iter().any(|&operand| is_cut(&self.function, operand));
+        let has_cut = self.is_lenient
+            && inst
+                .operands
+                .iter()
+                .any(|&operand| is_cut(&self.function, operand));
         if !has_cut && let Some(message) = super::shape::extra_operands(inst) {
             let thing = format!("more operands on `{name}`");
-            self.warnings.push(Diagnostic::at(self.source, name, message).about_unknown(thing));
+            self.warnings
+                .push(Diagnostic::at(self.source, name, message).about_unknown(thing));
             self.function.gaps.overlong.insert(id);
             return Ok(());
         }
@@ -116,10 +121,7 @@ impl<'a> Reader<'a, '_> {
                     .push(Diagnostic::at(self.source, name, message)),
             }
         }
-        self.function
-            .gaps
-            .cut
-            .insert(id);
+        self.function.gaps.cut.insert(id);
         Ok(())
     }
 
@@ -185,7 +187,10 @@ impl<'a> Reader<'a, '_> {
                 Operand::RegMask(self.function.keep(text))
             } else if is_other_operand(text, keyword)
                 || inst.is_unknown()
-                || matches!(inst.opcode, op::CFI_INSTRUCTION | op::INLINEASM | op::INLINEASM_BR)
+                || matches!(
+                    inst.opcode,
+                    op::CFI_INSTRUCTION | op::INLINEASM | op::INLINEASM_BR
+                )
             {
                 Operand::Other(self.function.keep(text))
             } else {

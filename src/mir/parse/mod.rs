@@ -39,8 +39,12 @@ pub fn parse(source: &str, request: &TargetRequest) -> Result<Parsed, Diagnostic
         let mut function = declare(document.name, &ir, request, &mut warnings)?;
         function.header = document.header;
         for key in document.unknown_keys {
-            let message = format!("LLVM {} has no key `{key}`, so it is only passed on", function.llvm());
-            warnings.push(Diagnostic::at(source, key, message).about_unknown(format!("key `{key}`")));
+            let message = format!(
+                "LLVM {} has no key `{key}`, so it is only passed on",
+                function.llvm()
+            );
+            warnings
+                .push(Diagnostic::at(source, key, message).about_unknown(format!("key `{key}`")));
         }
 
         let mut reader = body::Reader::new(source, function, &mut warnings);

@@ -10,7 +10,10 @@ const DEEPEST_NESTING: u32 = 256;
 pub fn extra_operands(inst: &Inst) -> Option<String> {
     let signature = inst.signature();
     let wanted = signature.slots().len();
-    if inst.operands.len() <= wanted || signature.is(Trait::VARIADIC) || signature.is(Trait::GENERIC) {
+    if inst.operands.len() <= wanted
+        || signature.is(Trait::VARIADIC)
+        || signature.is(Trait::GENERIC)
+    {
         return None;
     }
     let found = inst.explicit_count();
@@ -20,7 +23,8 @@ pub fn extra_operands(inst: &Inst) -> Option<String> {
 }
 
 fn has_results(inst: &Inst) -> bool {
-    (0..inst.signature().result_count()).all(|index| inst.reg(index).is_some_and(|reg| reg.is_def()))
+    (0..inst.signature().result_count())
+        .all(|index| inst.reg(index).is_some_and(|reg| reg.is_def()))
 }
 
 pub fn check_operands(inst: &Inst) -> Result<(), String> {
@@ -46,10 +50,7 @@ pub fn check_operands(inst: &Inst) -> Result<(), String> {
             "{name} takes {wanted} explicit operands, counting results, but has {}",
             explicit.len()
         )),
-        _ if !has_results(inst) =>
-        {
-            Err(format!("{name} needs its results in front of `=`"))
-        }
+        _ if !has_results(inst) => Err(format!("{name} needs its results in front of `=`")),
         Opcode::COPY if !is_input(&explicit[1]) => Err("a COPY reads a register".into()),
         _ => Ok(()),
     }

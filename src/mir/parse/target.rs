@@ -76,10 +76,17 @@ impl TargetRequest {
             }
             None => requested.unwrap_or_default(),
         };
-        let stated = attribute("target-cpu").or(self.cpu.as_ref().or(implied.as_ref()).map(|(name, _)| name.as_str()));
+        let stated = attribute("target-cpu").or(self
+            .cpu
+            .as_ref()
+            .or(implied.as_ref())
+            .map(|(name, _)| name.as_str()));
         let unknown_cpu = stated.filter(|name| cpu.is_some() && Cpu::named(name).is_none());
         if let (Some(name), Some(stand_in)) = (unknown_cpu, cpu) {
-            let message = format!("LLVM {llvm} has no CPU `{name}`, so {} stands in for it", stand_in.name());
+            let message = format!(
+                "LLVM {llvm} has no CPU `{name}`, so {} stands in for it",
+                stand_in.name()
+            );
             warn(Diagnostic::general(message).about_unknown(format!("CPU `{name}`")));
         }
         if let Some(cpu) = cpu.filter(|cpu| !cpu.exists_in(llvm)) {
@@ -96,8 +103,8 @@ impl TargetRequest {
             provenance,
             &features,
         );
-subtarget.unknown_cpu = unknown_cpu.map(str::to_owned);
-Ok(subtarget)
+        subtarget.unknown_cpu = unknown_cpu.map(str::to_owned);
+        Ok(subtarget)
     }
 }
 
@@ -113,8 +120,8 @@ fn cpu_named(name: &str, llvm: Llvm) -> Result<Option<Cpu>, Diagnostic> {
         None => {}
     }
     if let Some(stand_in) = Cpu::predecessor_of(name, llvm) {
- return Ok(Some(stand_in));
-}
+        return Ok(Some(stand_in));
+    }
     let mut known: Vec<_> = Cpu::all().into_iter().map(Cpu::name).collect();
     let wanted: String = name.to_lowercase().chars().take(32).collect();
     known.sort_by_key(|other| {

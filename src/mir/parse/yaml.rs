@@ -126,9 +126,11 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
             "body" => document.body = value.0.split_once('\n').map_or("", |(_, body)| body),
             _ => document.header[half].extend([section.trim_end(), "\n"]),
         }
-        if !matches!(key, "name" | "registers" | "body") && !KEYS.split(' ').any(|known| known == key) {
- document.unknown_keys.push(key);
-}
+        if !matches!(key, "name" | "registers" | "body")
+            && !KEYS.split(' ').any(|known| known == key)
+        {
+            document.unknown_keys.push(key);
+        }
         if key == "name" {
             value.skip_blanks();
             document.name_line = value.0.lines().next().unwrap_or_default();

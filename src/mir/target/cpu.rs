@@ -37,7 +37,9 @@ impl Cpu {
     /// For the name of a CPU that may be newer than the tables: the latest one before it.
     pub fn predecessor_of(name: &str, llvm: Llvm) -> Option<Cpu> {
         let model = |name: &str| {
-            let digits = name.strip_prefix("gfx").filter(|digits| (3..=4).contains(&digits.len()))?;
+            let digits = name
+                .strip_prefix("gfx")
+                .filter(|digits| (3..=4).contains(&digits.len()))?;
             u32::from_str_radix(digits, 16).ok()
         };
         let wanted = model(name).filter(|&model| model >= 0x900)?;

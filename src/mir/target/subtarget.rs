@@ -74,7 +74,7 @@ impl Subtarget {
             llvm_reason: String::new(),
             triple: triple.to_owned(),
             cpu,
- unknown_cpu: None,
+            unknown_cpu: None,
             provenance,
             requested_features: features.to_owned(),
             generation: Generation::Gfx6,

@@ -58,7 +58,9 @@ pub enum Behaviour {
 
 impl Behaviour {
     pub fn versions(self) -> impl Iterator<Item = Llvm> {
-        Llvm::ALL.into_iter().filter(move |llvm| self.range().contains(llvm))
+        Llvm::ALL
+            .into_iter()
+            .filter(move |llvm| self.range().contains(llvm))
     }
 
     fn range(self) -> RangeInclusive<Llvm> {
@@ -68,15 +70,39 @@ impl Behaviour {
         match self {
             CopiesWholeInputs => V20..=V23,
             CopiesDropFlags | ScalarBaseFitsOperand | LowersTrue16Halves => since(V20),
-            WholeWaveMarksForward | SkipsBooleanInputs | CollectsCopiesOnce | ChainsEndAtPhysicals | InputsKeepLocation
-            | ReadfirstlaneAvoidsM0 | MatchesOperandSizes | CountsLiteralsOnce | FoldsMoreMoves => since(V21),
-            ErasesRemovedCopies | RemovesCompatibleCopies | NarrowsMovedResults | NarrowsReadfirstlaneSources
-            | CountsAllCopiesBack | FoldsEitherBankConstants | FoldsSharedConstants | AcceptsOverlappingClasses | LeavesAgprSources
-            | MovesAbsoluteDifference | MovesShiftAdd | MultipliesIn64Bits | PacksWithSubregisters | LegalizesFlatBases
+            WholeWaveMarksForward
+            | SkipsBooleanInputs
+            | CollectsCopiesOnce
+            | ChainsEndAtPhysicals
+            | InputsKeepLocation
+            | ReadfirstlaneAvoidsM0
+            | MatchesOperandSizes
+            | CountsLiteralsOnce
+            | FoldsMoreMoves => since(V21),
+            ErasesRemovedCopies
+            | RemovesCompatibleCopies
+            | NarrowsMovedResults
+            | NarrowsReadfirstlaneSources
+            | CountsAllCopiesBack
+            | FoldsEitherBankConstants
+            | FoldsSharedConstants
+            | AcceptsOverlappingClasses
+            | LeavesAgprSources
+            | MovesAbsoluteDifference
+            | MovesShiftAdd
+            | MultipliesIn64Bits
+            | PacksWithSubregisters
+            | LegalizesFlatBases
             | RelegalizesScaledWmmas => since(V22),
             ResultClassCopiesWhole => V23..=V23,
-            FollowsPhysicalCopies | NarrowsReplacedSources | PacksFromCopies | LoopsReadOnlyVgprs => since(V23),
-            RebuildsWideConstants | RemovedCopiesKeepPart | MatchesSizesEverywhere | MasksReplaceOnlyConditions
+            FollowsPhysicalCopies
+            | NarrowsReplacedSources
+            | PacksFromCopies
+            | LoopsReadOnlyVgprs => since(V23),
+            RebuildsWideConstants
+            | RemovedCopiesKeepPart
+            | MatchesSizesEverywhere
+            | MasksReplaceOnlyConditions
             | LoopsWriteExec => since(V24),
         }
     }
@@ -84,7 +110,14 @@ impl Behaviour {
     /// Whether it only tidies up, and leaves the same work in the same banks.
     pub fn is_harmless(self) -> bool {
         use Behaviour::*;
-        matches!(self, CopiesDropFlags | ErasesRemovedCopies | InputsKeepLocation | PacksFromCopies | ScalarBaseFitsOperand)
+        matches!(
+            self,
+            CopiesDropFlags
+                | ErasesRemovedCopies
+                | InputsKeepLocation
+                | PacksFromCopies
+                | ScalarBaseFitsOperand
+        )
     }
 }
 

@@ -174,7 +174,12 @@ impl Fixer<'_, '_> {
         let chain = candidate.chain.members.len() as u32;
         let copies_back = candidate.chain.copies_back.len() as u32;
         let siblings = sibling_copies.len() as u32;
-        let readfirstlanes = self.editor.class(result).ok_or(Crash::NoClass(result))?.bits() / 32;
+        let readfirstlanes = self
+            .editor
+            .class(result)
+            .ok_or(Crash::NoClass(result))?
+            .bits()
+            / 32;
         let score = chain.saturating_sub(copies_back + siblings + readfirstlanes);
         let (by_score, reversed) = if score < THRESHOLD {
             (Choice::Valu, Choice::Readfirstlane)

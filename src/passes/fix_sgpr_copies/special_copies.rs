@@ -40,7 +40,9 @@ impl Fixer<'_, '_> {
                 fixer.editor.set_operand(copy, 1, scalar);
                 Ok(())
             })?;
-        } else if !result.is_virtual() && let Some(constant) = self.constant_in(source) {
+        } else if !result.is_virtual()
+            && let Some(constant) = self.constant_in(source)
+        {
             self.decide(copy, facts(Special::ConstantIntoPhysical), |fixer| {
                 let scalar_move = fixer.scalar_move_of(constant, result)?;
                 fixer.editor.insert(at, scalar_move);
@@ -48,7 +50,9 @@ impl Fixer<'_, '_> {
                 fixer.editor.erase(copy);
                 Ok(())
             })?;
-        } else if !result.is_virtual() && !(source.is_virtual() && self.editor.does(Behaviour::FollowsPhysicalCopies)) {
+        } else if !result.is_virtual()
+            && !(source.is_virtual() && self.editor.does(Behaviour::FollowsPhysicalCopies))
+        {
             self.editor.note(copy, facts(Special::LeftIllegal));
         } else if !source.is_virtual() || self.editor.is_in(source, Bank::Agpr) {
             let verdict = if source.is_virtual() {
@@ -99,7 +103,9 @@ impl Fixer<'_, '_> {
                 Some(op::S_MOV_B32)
             }
             op::V_MOV_B64_PSEUDO => Some(op::S_MOV_B64_IMM_PSEUDO),
-op::V_MOV_B64_e32 if self.editor.does(Behaviour::RebuildsWideConstants) => Some(op::S_MOV_B64_IMM_PSEUDO),
+            op::V_MOV_B64_e32 if self.editor.does(Behaviour::RebuildsWideConstants) => {
+                Some(op::S_MOV_B64_IMM_PSEUDO)
+            }
             _ => None,
         };
         Ok(scalar_move.zip(def.named(OperandName::SRC0).and_then(Operand::as_imm)))

@@ -92,7 +92,8 @@ impl Fixer<'_, '_> {
                 (class, read.part)
             }
         };
-        let needs_part = copies_whole && matches!(wanted, InputClass::OfBitsRead(_)) && read.part.is_some();
+        let needs_part =
+            copies_whole && matches!(wanted, InputClass::OfBitsRead(_)) && read.part.is_some();
         let is_in_class = !needs_part && from.having(read.part, self.editor.llvm()) == Some(to);
         let transfer = if needs_part {
             Transfer::Copy(to)

@@ -23,25 +23,44 @@ enum Style {
 }
 
 impl LanePicker {
-    pub fn begin(editor: &mut Editor, entry: BlockId, header: BlockId, middle: BlockId) -> LanePicker {
-        let end_of = |block| Position { block, before: None };
+    pub fn begin(
+        editor: &mut Editor,
+        entry: BlockId,
+        header: BlockId,
+        middle: BlockId,
+    ) -> LanePicker {
+        let end_of = |block| Position {
+            block,
+            before: None,
+        };
         let masks = editor.lane_masks();
-        let can_write_exec = editor.subtarget.has(feature::NO_SDST_CMPX) && editor.subtarget.can_encode(masks.and_not_writing_exec);
+        let can_write_exec = editor.subtarget.has(feature::NO_SDST_CMPX)
+            && editor.subtarget.can_encode(masks.and_not_writing_exec);
         let mut style = Style::Masks { matching: None };
         if can_write_exec && editor.does(Behaviour::LoopsWriteExec) {
             let mask_class = editor.subtarget.lane_mask_class();
             let to_do = editor.new_reg(mask_class);
             let left_over = editor.add_reg(Constraint::Class(mask_class), Text::EMPTY, Some(to_do));
-            let at_first = editor.compute(end_of(entry), mask_class, masks.mov, operands![masks.exec]);
+            let at_first =
+                editor.compute(end_of(entry), mask_class, masks.mov, operands![masks.exec]);
             let phi = operands![RegOperand::write(to_do), at_first, entry, left_over, middle];
             editor.build(end_of(header), op::PHI, phi);
             style = Style::WritesExec { to_do, left_over };
         }
-        LanePicker { at: end_of(header), bottom: end_of(middle), style }
+        LanePicker {
+            at: end_of(header),
+            bottom: end_of(middle),
+            style,
+        }
     }
 
     /// Gives the operand the first lane's value, and leaves out the lanes that hold another.
-    pub fn make_scalar(&mut self, editor: &mut Editor, inst: InstId, scalar: ScalarOperand) -> Step {
+    pub fn make_scalar(
+        &mut self,
+        editor: &mut Editor,
+        inst: InstId,
+        scalar: ScalarOperand,
+    ) -> Step {
         let operand = editor.reg_operand(inst, scalar.index)?;
         let class = editor.virtual_class(operand.reg)?;
         let first_lane = match class.bits() {
@@ -50,17 +69,29 @@ impl LanePicker {
         };
         let mut operand = operand.renamed(first_lane);
         if let Some(sgpr) = scalar.passed_in {
-            editor.build(editor.before(inst)?, op::COPY, operands![RegOperand::write(sgpr), first_lane]);
+            editor.build(
+                editor.before(inst)?,
+                op::COPY,
+                operands![RegOperand::write(sgpr), first_lane],
+            );
             operand = operand.renamed(sgpr);
         }
         editor.set_operand(inst, scalar.index, operand.with(RegFlags::KILLED));
         Ok(())
     }
 
-    fn pick_one_channel(&mut self, editor: &mut Editor, mut vector: RegOperand, class: Class) -> Step<VReg> {
+    fn pick_one_channel(
+        &mut self,
+        editor: &mut Editor,
+        mut vector: RegOperand,
+        class: Class,
+    ) -> Step<VReg> {
         if editor.does(Behaviour::LoopsReadOnlyVgprs) && class.has_agprs() {
-            let readable = class.common_subclass(class::VGPR_32, editor.llvm()).ok_or(Crash::NoEquivalent(class))?;
-            vector = RegOperand::read(editor.compute(self.at, readable, op::COPY, operands![vector]));
+            let readable = class
+                .common_subclass(class::VGPR_32, editor.llvm())
+                .ok_or(Crash::NoEquivalent(class))?;
+            vector =
+                RegOperand::read(editor.compute(self.at, readable, op::COPY, operands![vector]));
         }
         let first = self.read_first_lane(editor, vector);
         self.require_equal(editor, 32, first, vector);
@@ -70,7 +101,11 @@ impl LanePicker {
     /// Wider values are compared 64 bits at a time.
     fn pick_pairs(&mut self, editor: &mut Editor, operand: RegOperand, class: Class) -> Step<VReg> {
         let whole = RegOperand::read(operand.reg);
-        let piece = |first, count| Ok(whole.with(operand.flags & RegFlags::UNDEF).with_part(channels(first, count)?));
+        let piece = |first, count| {
+            Ok(whole
+                .with(operand.flags & RegFlags::UNDEF)
+                .with_part(channels(first, count)?))
+        };
         let mut sequence = Vec::new();
         for channel in (0..class.bits() / 32).step_by(2) {
             let mut halves = Vec::new();
@@ -80,14 +115,27 @@ impl LanePicker {
                 sequence.extend(operands![first, channels(channel + half, 1)?]);
             }
             let pair = editor.compute(self.at, class::SGPR_64, op::REG_SEQUENCE, halves);
-            let vector = if class.bits() == 64 { whole } else { piece(channel, 2)? };
+            let vector = if class.bits() == 64 {
+                whole
+            } else {
+                piece(channel, 2)?
+            };
             self.require_equal(editor, 64, pair, vector);
         }
-        Ok(editor.compute(self.at, editor.equivalent(class, Bank::Sgpr)?, op::REG_SEQUENCE, sequence))
+        Ok(editor.compute(
+            self.at,
+            editor.equivalent(class, Bank::Sgpr)?,
+            op::REG_SEQUENCE,
+            sequence,
+        ))
     }
 
     fn read_first_lane(&self, editor: &mut Editor, vector: RegOperand) -> VReg {
-        let class = if editor.does(Behaviour::ReadfirstlaneAvoidsM0) { class::SREG_32_XM0 } else { class::SGPR_32 };
+        let class = if editor.does(Behaviour::ReadfirstlaneAvoidsM0) {
+            class::SREG_32_XM0
+        } else {
+            class::SGPR_32
+        };
         editor.compute(self.at, class, op::V_READFIRSTLANE_B32, operands![vector])
     }
 
@@ -102,12 +150,24 @@ impl LanePicker {
                 let mask_class = editor.subtarget.lane_mask_class();
                 let mut equal = editor.compute(self.at, mask_class, to_mask, inputs);
                 if let Some(earlier) = *matching {
-                    equal = editor.compute(self.at, mask_class, editor.lane_masks().and, operands![earlier, equal]);
+                    equal = editor.compute(
+                        self.at,
+                        mask_class,
+                        editor.lane_masks().and,
+                        operands![earlier, equal],
+                    );
                 }
                 *matching = Some(equal);
             }
             Style::WritesExec { .. } => {
-                let compare = editor.build(Position { before: None, ..self.at }, to_exec, inputs);
+                let compare = editor.build(
+                    Position {
+                        before: None,
+                        ..self.at
+                    },
+                    to_exec,
+                    inputs,
+                );
                 self.at.before.get_or_insert(compare);
             }
         }
@@ -121,11 +181,23 @@ impl LanePicker {
                 let mask_class = Constraint::Class(editor.subtarget.lane_mask_class());
                 let to_do = editor.add_reg(mask_class, Text::EMPTY, Some(matching));
                 let last_read = RegOperand::read(matching).with(RegFlags::KILLED);
-                editor.build(self.at, masks.and_saving_exec, operands![RegOperand::write(to_do), last_read]);
-                editor.build(self.bottom, masks.xor_terminator, operands![RegOperand::write(masks.exec), masks.exec, to_do]);
+                editor.build(
+                    self.at,
+                    masks.and_saving_exec,
+                    operands![RegOperand::write(to_do), last_read],
+                );
+                editor.build(
+                    self.bottom,
+                    masks.xor_terminator,
+                    operands![RegOperand::write(masks.exec), masks.exec, to_do],
+                );
             }
             Style::WritesExec { to_do, left_over } => {
-                editor.build(self.bottom, masks.and_not_writing_exec, operands![RegOperand::write(left_over), to_do]);
+                editor.build(
+                    self.bottom,
+                    masks.and_not_writing_exec,
+                    operands![RegOperand::write(left_over), to_do],
+                );
             }
         }
         editor.build(self.bottom, op::SI_WATERFALL_LOOP, operands![self.at.block]);

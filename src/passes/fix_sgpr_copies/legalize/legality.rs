@@ -69,7 +69,7 @@ impl Editor<'_> {
             opcode == op::V_ACCVGPR_WRITE_B32_e64 && !self.subtarget.has(feature::GFX90A_INSTS);
         let is_shuffled = self[at.inst].is(Trait::DPP) && slot.name() == OperandName::SRC1;
         self.fits(opcode, at.index(), sgpr.into())
- && (!is_shuffled || self.subtarget.has(feature::DPP_SRC1_SGPR))
+            && (!is_shuffled || self.subtarget.has(feature::DPP_SRC1_SGPR))
             && !writes_agpr_from_sgpr
             && !self.selects_high_scalar(at.inst, at.index())
     }

@@ -24,7 +24,11 @@ pub fn reads_only_scalars(opcode: Opcode) -> bool {
             | op::TENSOR_LOAD_TO_LDS
             | op::TENSOR_LOAD_TO_LDS_D2
             | op::TENSOR_STORE_FROM_LDS
-            | op::TENSOR_STORE_FROM_LDS_D2 | op::TENSOR_LOAD_TO_LDS_d2 | op::TENSOR_LOAD_TO_LDS_d4 | op::TENSOR_STORE_FROM_LDS_d2 | op::TENSOR_STORE_FROM_LDS_d4
+            | op::TENSOR_STORE_FROM_LDS_D2
+            | op::TENSOR_LOAD_TO_LDS_d2
+            | op::TENSOR_LOAD_TO_LDS_d4
+            | op::TENSOR_STORE_FROM_LDS_d2
+            | op::TENSOR_STORE_FROM_LDS_d4
     )
 }
 

@@ -13,8 +13,8 @@ impl Fixer<'_, '_> {
 
     pub(in crate::passes::fix_sgpr_copies) fn match_operand_sizes(&mut self, inst: InstId) -> Step {
         if !self.matches_sizes() {
- return Ok(());
-}
+            return Ok(());
+        }
         for index in 0..self.editor[inst].explicit_count() {
             self.match_operand_size(inst, index)?;
         }
@@ -31,13 +31,20 @@ impl Fixer<'_, '_> {
         if !self.matches_sizes() || (index == 0 && !knows_parts) {
             return Ok(());
         }
-        let Some(read) = editor[inst].reg(index).filter(|read| !(knows_parts && read.is_def())) else {
+        let Some(read) = editor[inst]
+            .reg(index)
+            .filter(|read| !(knows_parts && read.is_def()))
+        else {
             return Ok(());
         };
         let Some(wanted) = editor.subtarget.operand_class(editor[inst].opcode, index) else {
             return Ok(());
         };
-        let Some(whole) = editor.virtual_class(read.reg).ok().filter(|class| class.is(Bank::Vgpr)) else {
+        let Some(whole) = editor
+            .virtual_class(read.reg)
+            .ok()
+            .filter(|class| class.is(Bank::Vgpr))
+        else {
             return Ok(());
         };
 
@@ -47,7 +54,9 @@ impl Fixer<'_, '_> {
                 return Ok(());
             }
             return self.fix_operand(inst, index, OperandFix::LowHalf, |fixer| {
-                fixer.editor.set_operand(inst, index, read.with_part(sub::LO16));
+                fixer
+                    .editor
+                    .set_operand(inst, index, read.with_part(sub::LO16));
                 Ok(())
             });
         }
@@ -60,7 +69,9 @@ impl Fixer<'_, '_> {
         self.fix_operand(inst, index, OperandFix::Widened, |fixer| {
             let half = RegOperand::read(read.reg).with_part(part);
             let wide = fixer.widen_to_32_bits(fixer.editor.before(inst)?, class::VGPR_32, half);
-            fixer.editor.set_operand(inst, index, read.renamed(wide).with_part(None));
+            fixer
+                .editor
+                .set_operand(inst, index, read.renamed(wide).with_part(None));
             Ok(())
         })
     }

@@ -222,7 +222,12 @@ impl Fixer<'_, '_> {
                 && let Some(read) = operand.as_reg()
             {
                 let low_half = RegOperand::read(read.reg).with_part(sub::SUB0_SUB1);
-                let low = editor.compute(at, editor.equivalent(class::SREG_64, Bank::Vgpr)?, op::COPY, operands![low_half]);
+                let low = editor.compute(
+                    at,
+                    editor.equivalent(class::SREG_64, Bank::Vgpr)?,
+                    op::COPY,
+                    operands![low_half],
+                );
                 let both = operands![low, sub::SUB0_SUB1, low, sub::SUB2_SUB3];
                 let vgpr = editor.compute(at, vector_class, op::REG_SEQUENCE, both);
                 editor.set_operand(inst, index, vgpr);
@@ -238,10 +243,7 @@ impl Fixer<'_, '_> {
                 }
                 (_, false, _) => op::V_MOV_B32_e32,
             };
-            let vgpr = editor.compute(
-                at, vector_class, mov,
-                vec![operand],
-            );
+            let vgpr = editor.compute(at, vector_class, mov, vec![operand]);
             editor.set_operand(inst, index, vgpr);
             Ok(())
         })

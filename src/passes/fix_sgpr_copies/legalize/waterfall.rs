@@ -29,20 +29,40 @@ impl Fixer<'_, '_> {
     pub(super) fn waterfall(&mut self, inst: InstId, indices: &[usize]) -> Step {
         let mut scalars = Vec::new();
         for &index in indices {
-            scalars.push(ScalarOperand { index, passed_in: None });
+            scalars.push(ScalarOperand {
+                index,
+                passed_in: None,
+            });
         }
-        self.loop_around(inst, &scalars, Body { first: inst, last: inst })
+        self.loop_around(
+            inst,
+            &scalars,
+            Body {
+                first: inst,
+                last: inst,
+            },
+        )
     }
 
     pub(super) fn legalize_call(&mut self, call: InstId) -> Step {
         if !self.is_vector(call, 0) {
             return Ok(());
         }
-        self.loop_around_call(call, &[ScalarOperand { index: 0, passed_in: None }])
+        self.loop_around_call(
+            call,
+            &[ScalarOperand {
+                index: 0,
+                passed_in: None,
+            }],
+        )
     }
 
     /// The loop takes in the whole call sequence, since the arguments and results are in physical registers.
-    pub(in crate::passes::fix_sgpr_copies) fn loop_around_call(&mut self, call: InstId, scalars: &[ScalarOperand]) -> Step {
+    pub(in crate::passes::fix_sgpr_copies) fn loop_around_call(
+        &mut self,
+        call: InstId,
+        scalars: &[ScalarOperand],
+    ) -> Step {
         let editor = &*self.editor;
         let first = editor
             .preceding(call)
@@ -70,7 +90,9 @@ impl Fixer<'_, '_> {
 
     fn loop_around(&mut self, inst: InstId, scalars: &[ScalarOperand], body: Body) -> Step {
         let saves_scc = is_scc_live(self.editor, inst);
-        let second = scalars.get(1).and_then(|second| self.editor[inst].reg(second.index));
+        let second = scalars
+            .get(1)
+            .and_then(|second| self.editor[inst].reg(second.index));
         let facts = SgprFacts::Waterfall {
             verdict: Looped::Looped,
             opcode: self.editor[inst].opcode,
@@ -86,7 +108,8 @@ impl Fixer<'_, '_> {
             let mask_class = editor.subtarget.lane_mask_class();
             let mut saved_scc = None;
             if saves_scc {
-                saved_scc = Some(editor.compute(ahead, class::SREG_32, op::S_CSELECT_B32, operands![1, 0]));
+                saved_scc =
+                    Some(editor.compute(ahead, class::SREG_32, op::S_CSELECT_B32, operands![1, 0]));
             }
             let all_lanes = editor.compute(ahead, mask_class, masks.mov, operands![masks.exec]);
             clear_kills_in_loop(editor, body.first, inst);
@@ -99,12 +122,19 @@ impl Fixer<'_, '_> {
             }
             picker.finish(editor)?;
 
-            let after = Position { block: rest, before: editor.insts_of(rest).next() };
+            let after = Position {
+                block: rest,
+                before: editor.insts_of(rest).next(),
+            };
             if let Some(saved) = saved_scc {
                 let last_read = RegOperand::read(saved).with(RegFlags::KILLED);
                 editor.build(after, op::S_CMP_LG_U32, operands![last_read, 0]);
             }
-            editor.build(after, masks.mov, operands![RegOperand::write(masks.exec), all_lanes]);
+            editor.build(
+                after,
+                masks.mov,
+                operands![RegOperand::write(masks.exec), all_lanes],
+            );
             Ok(())
         })
     }
@@ -116,8 +146,8 @@ impl Fixer<'_, '_> {
         let middle = editor.new_block_after(header);
         let rest = editor.new_block_after(middle);
         if let Some(follower) = editor.next(body.last) {
-editor.move_tail(follower, rest);
-}
+            editor.move_tail(follower, rest);
+        }
         editor.move_tail(body.first, middle);
 
         let exits: Vec<_> = editor.successors(block).collect();
@@ -168,12 +198,12 @@ fn clear_kills_in_loop(editor: &mut Editor, first: InstId, inst: InstId) {
     let mut read: Vec<Reg> = Vec::new();
     for (_, input) in above.chain([inst]).flat_map(|inst| editor[inst].inputs()) {
         if !read.contains(&input.reg) {
-read.push(input.reg);
-}
+            read.push(input.reg);
+        }
     }
     for reg in read {
-editor.clear_kills(reg);
-}
+        editor.clear_kills(reg);
+    }
 }
 
 /// The loop's own instructions overwrite SCC.

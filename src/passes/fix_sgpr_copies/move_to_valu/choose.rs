@@ -92,7 +92,9 @@ impl Fixer<'_, '_> {
                 return Ok((Pack, None));
             }
 
-            op::S_CSELECT_B32 | op::S_CSELECT_B64 if self.selects_its_own_mask(scalar)? && self.mask_serves_all_users(scalar)? => {
+            op::S_CSELECT_B32 | op::S_CSELECT_B64
+                if self.selects_its_own_mask(scalar)? && self.mask_serves_all_users(scalar)? =>
+            {
                 return Ok((SelectIsMask, None));
             }
             op::S_CSELECT_B32 => (Select, op::V_CNDMASK_B32_e64),

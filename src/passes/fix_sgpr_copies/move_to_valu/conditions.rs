@@ -39,7 +39,8 @@ impl Fixer<'_, '_> {
         if self.selects_its_own_mask(scalar)? {
             for mention in self.editor.mentions(self.result_of(scalar)?) {
                 if self.is_condition(mention) {
-                    self.editor.set_reg(mention.inst, mention.index(), condition.reg);
+                    self.editor
+                        .set_reg(mention.inst, mention.index(), condition.reg);
                 }
             }
         }
@@ -92,17 +93,26 @@ impl Fixer<'_, '_> {
         }
         let result = self.result_of(scalar)?;
         let mut mentions = self.editor.mentions(result).into_iter();
-        Ok(mentions.all(|at| at.inst == scalar.id || self.editor[at.inst].opcode.is_debug() || self.is_condition(at)))
+        Ok(mentions.all(|at| {
+            at.inst == scalar.id || self.editor[at.inst].opcode.is_debug() || self.is_condition(at)
+        }))
     }
 
     fn is_condition(&self, at: Mention) -> bool {
         let user = &self.editor[at.inst];
         let selects = matches!(
             user.opcode,
-            op::V_CNDMASK_B16_fake16_e32 | op::V_CNDMASK_B16_fake16_e64 | op::V_CNDMASK_B16_t16_e32 | op::V_CNDMASK_B16_t16_e64
-                | op::V_CNDMASK_B32_e32 | op::V_CNDMASK_B32_e64 | op::V_CNDMASK_B64_PSEUDO
+            op::V_CNDMASK_B16_fake16_e32
+                | op::V_CNDMASK_B16_fake16_e64
+                | op::V_CNDMASK_B16_t16_e32
+                | op::V_CNDMASK_B16_t16_e64
+                | op::V_CNDMASK_B32_e32
+                | op::V_CNDMASK_B32_e64
+                | op::V_CNDMASK_B64_PSEUDO
         );
-        selects && (user.operands[at.index()].is_implicit() || user.signature().operand_name(at.index()) == OperandName::SRC2)
+        selects
+            && (user.operands[at.index()].is_implicit()
+                || user.signature().operand_name(at.index()) == OperandName::SRC2)
     }
 
     pub(super) fn replace_select_with_mask(&mut self, scalar: Scalar) -> Step {

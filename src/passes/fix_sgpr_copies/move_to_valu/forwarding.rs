@@ -14,7 +14,11 @@ impl Fixer<'_, '_> {
         if scalar.opcode != op::COPY {
             return Ok(Lowering::VectorResult);
         }
-        let has_vector_source = if editor.does(Behaviour::FollowsPhysicalCopies) { source.is_virtual() } else { editor.is_in(source, Bank::Vgpr) };
+        let has_vector_source = if editor.does(Behaviour::FollowsPhysicalCopies) {
+            source.is_virtual()
+        } else {
+            editor.is_in(source, Bank::Vgpr)
+        };
         if has_vector_source && let Reg::Physical(sgpr) = self.result_of(scalar)? {
             return Ok(self.choose_for_physical(scalar.id, sgpr));
         }
@@ -87,11 +91,16 @@ impl Fixer<'_, '_> {
             .as_virtual()
             .ok_or(Crash::UnexpectedOperand)?;
         self.queue_users_of_scalar(old.as_virtual().ok_or(Crash::NoClass(old))?);
-        if self.editor.does(Behaviour::RemovedCopiesKeepPart) && let Some(part) = self.editor.reg_operand(scalar.id, 1)?.part {
+        if self.editor.does(Behaviour::RemovedCopiesKeepPart)
+            && let Some(part) = self.editor.reg_operand(scalar.id, 1)?.part
+        {
             for mention in self.editor.mentions(old) {
                 let operand = self.editor.reg_operand(mention.inst, mention.index())?;
-                let inner = operand.part.map_or(Some(part), |inner| inner.within(Some(part)));
-                self.editor.set_operand(mention.inst, mention.index(), operand.with_part(inner));
+                let inner = operand
+                    .part
+                    .map_or(Some(part), |inner| inner.within(Some(part)));
+                self.editor
+                    .set_operand(mention.inst, mention.index(), operand.with_part(inner));
             }
         }
         if self.editor.does(Behaviour::ErasesRemovedCopies) {
@@ -114,7 +123,9 @@ impl Fixer<'_, '_> {
         for mention in self.editor.lists().uses(source).collect::<Vec<_>>() {
             self.match_operand_sizes(mention.inst)?;
             let user = self.editor[mention.inst].opcode;
-            if narrows && let Some(wanted) = self.editor.subtarget.operand_class(user, mention.index()) {
+            if narrows
+                && let Some(wanted) = self.editor.subtarget.operand_class(user, mention.index())
+            {
                 self.editor.constrain(source, wanted);
             }
         }

@@ -117,7 +117,9 @@ impl Fixer<'_, '_> {
             }
             Lowering::CopyRemoved => self.remove_copy(scalar),
             Lowering::CopyWidened => self.widen_copy(scalar),
-            Lowering::CopyToPhysical | Lowering::CopyToCall | Lowering::CopyLeftIllegal => self.lower_physical_copy(scalar),
+            Lowering::CopyToPhysical | Lowering::CopyToCall | Lowering::CopyLeftIllegal => {
+                self.lower_physical_copy(scalar)
+            }
             Lowering::NoVectorForm => self.legalize(scalar.id),
         }
     }

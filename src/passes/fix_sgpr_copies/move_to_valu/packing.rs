@@ -34,8 +34,13 @@ impl Fixer<'_, '_> {
                 .map(|read| read.reg)
                 .filter(|&reg| self.editor.is_in(reg, Bank::Vgpr));
             let reg: Reg = in_vgpr.unwrap_or_else(|| {
-                let is_copied = sources[side].as_imm().is_none() && self.editor.does(Behaviour::PacksFromCopies);
-                let opcode = if is_copied { op::COPY } else { op::V_MOV_B32_e32 };
+                let is_copied = sources[side].as_imm().is_none()
+                    && self.editor.does(Behaviour::PacksFromCopies);
+                let opcode = if is_copied {
+                    op::COPY
+                } else {
+                    op::V_MOV_B32_e32
+                };
                 self.vgpr(scalar, opcode, vec![sources[side]]).into()
             });
             let is_half_already = self.editor.constrain(reg, class::VGPR_16);

@@ -59,7 +59,9 @@ impl Fixer<'_, '_> {
                 readers.has_others = true;
             }
             let covers_it = |written: RegOperand| match written.reg {
-                Reg::Physical(written) => sgpr.units().all(|unit| written.units().any(|theirs| theirs == unit)),
+                Reg::Physical(written) => sgpr
+                    .units()
+                    .all(|unit| written.units().any(|theirs| theirs == unit)),
                 Reg::Virtual(_) => false,
             };
             if inst.outputs().any(|(_, written)| covers_it(written)) {
@@ -76,7 +78,8 @@ impl Fixer<'_, '_> {
         let source = self.editor.reg_operand(scalar.id, 1)?;
         let readers = self.readers_of(scalar.id, sgpr);
         for &argument in &readers.arguments {
-            self.editor.set_reg(argument.inst, argument.index(), source.reg);
+            self.editor
+                .set_reg(argument.inst, argument.index(), source.reg);
             self.defer_argument(argument, sgpr);
         }
         if readers.takes_first_lane {
@@ -95,16 +98,30 @@ impl Fixer<'_, '_> {
         let written = RegOperand::write(sgpr);
         let count = editor.class(sgpr).map_or(1, |class| class.bits() / 32);
         if !editor.does(Behaviour::ReadfirstlaneAvoidsM0) {
-            editor.build(scalar.at, op::V_READFIRSTLANE_B32, operands![written, source]);
+            editor.build(
+                scalar.at,
+                op::V_READFIRSTLANE_B32,
+                operands![written, source],
+            );
         } else if count <= 1 || !editor.does(Behaviour::FollowsPhysicalCopies) {
-            let first_lane = editor.compute(scalar.at, class::SREG_32_XM0, op::V_READFIRSTLANE_B32, operands![source]);
+            let first_lane = editor.compute(
+                scalar.at,
+                class::SREG_32_XM0,
+                op::V_READFIRSTLANE_B32,
+                operands![source],
+            );
             editor.build(scalar.at, op::COPY, operands![written, first_lane]);
         } else {
             let mut sequence = operands![written];
             for channel in 0..count {
                 let part = channels(channel, 1)?;
                 let piece = operands![RegOperand::read(source.reg).with_part(part)];
-                let first_lane = editor.compute(scalar.at, class::SREG_32_XM0, op::V_READFIRSTLANE_B32, piece);
+                let first_lane = editor.compute(
+                    scalar.at,
+                    class::SREG_32_XM0,
+                    op::V_READFIRSTLANE_B32,
+                    piece,
+                );
                 sequence.extend(operands![first_lane, part]);
             }
             editor.build(scalar.at, op::REG_SEQUENCE, sequence);
@@ -113,11 +130,18 @@ impl Fixer<'_, '_> {
     }
 
     fn defer_argument(&mut self, at: Mention, sgpr: PhysReg) {
-        let argument = ScalarOperand { index: at.index(), passed_in: Some(sgpr) };
+        let argument = ScalarOperand {
+            index: at.index(),
+            passed_in: Some(sgpr),
+        };
         let calls = &mut self.to_move.calls;
         match calls.iter_mut().find(|call| call.inst == at.inst) {
             Some(call) => call.arguments.push(argument),
-            None => calls.push(Call { inst: at.inst, arguments: vec![argument], cause: self.editor.open_decision() }),
+            None => calls.push(Call {
+                inst: at.inst,
+                arguments: vec![argument],
+                cause: self.editor.open_decision(),
+            }),
         }
     }
 
