@@ -24,7 +24,7 @@ pub fn write(database: &Database, targets: &[&str], folder: &Path) -> Result<()>
     }
     for (place, target) in targets.iter().enumerate() {
         writeln!(code, "pub mod {target} {{")?;
-        write_constants(&mut code, database, place)?;
+        write_constants(&mut code, database, target, place)?;
         writeln!(code, "}}")?;
     }
     Ok(std::fs::write(folder.join("tables.rs"), code)?)
@@ -43,7 +43,12 @@ fn write_vocabulary(code: &mut String, kind: &str, words: &[String]) -> Result<(
     Ok(())
 }
 
-fn write_constants(code: &mut String, database: &Database, target: usize) -> Result<()> {
+fn write_constants(
+    code: &mut String,
+    database: &Database,
+    target: &str,
+    place: usize,
+) -> Result<()> {
     let modules = [
         ("op", "OPCODE", "Opcode"),
         ("class", "CLASS", "Class"),
@@ -54,9 +59,9 @@ fn write_constants(code: &mut String, database: &Database, target: usize) -> Res
     for (module, table, kind) in modules {
         writeln!(code, "pub mod {module} {{")?;
         writeln!(code, "use crate::mir::target::{kind} as T;")?;
-        let sorted: BTreeMap<_, _> = database.names[table].by_target[target].iter().collect();
+        let sorted: BTreeMap<_, _> = database.names[table].by_target[place].iter().collect();
         for (name, id) in sorted {
-            if !deserves_constant(table, name) {
+            if !deserves_constant(target, table, name) {
                 continue;
             }
             let constant = match table {
@@ -71,19 +76,22 @@ fn write_constants(code: &mut String, database: &Database, target: usize) -> Res
 }
 
 /// Leaves out the huge families that code never names one by one, since each constant costs compile time.
-fn deserves_constant(table: &str, name: &str) -> bool {
-    let families: &[&str] = match table {
-        "OPCODE" => &[
-            "IMAGE_", "BUFFER_", "_dpp", "_sdwa", "V_DUAL_", "V_CMPX_", "_gfx1", "_ZZ", "_ZP",
-        ],
-        "REGISTER" => &[
-            "gpr0_", "gpr1", "gpr2", "gpr3", "gpr4", "gpr5", "gpr6", "gpr7", "gpr8", "gpr9", "ttmp",
-        ],
-        "CLASS" => &["_with_", "_and_"],
-        "FEATURE" => &["DumpCode"],
-        _ => &[],
-    };
-    name.ends_with("_term") || !families.iter().any(|family| name.contains(family))
+fn deserves_constant(target: &str, table: &str, name: &str) -> bool {
+    let is_of = |families: &str| families.split(' ').any(|family| name.contains(family));
+    match (target, table) {
+        ("aarch64", "OPCODE") => {
+            name.starts_with("G_")
+                || is_of("COPY PHI IMPLICIT_DEF INLINEASM REG_SEQUENCE DUPi UMOV")
+        }
+        (_, "OPCODE") if name.ends_with("_term") => true,
+        (_, "OPCODE") => !is_of(
+            "IMAGE_ BUFFER_ SCRATCH_ _ATOMIC_ _dpp _sdwa _gfx1 V_DUAL_ V_CMPX_ V_CMPS MFMA WMMA SI_SPILL_ V_INDIRECT_",
+        ),
+        (_, "REGISTER") => !is_of("gpr0_ gpr1 gpr2 gpr3 gpr4 gpr5 gpr6 gpr7 gpr8 gpr9 ttmp"),
+        (_, "CLASS") => !is_of("_with_ _and_"),
+        (_, "FEATURE") => !is_of("DumpCode"),
+        _ => true,
+    }
 }
 
 fn identifier(word: &str) -> String {

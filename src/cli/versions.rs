@@ -2,7 +2,7 @@
 
 use super::{Outcome, output};
 use crate::analysis::check::finding_json;
-use crate::analysis::{count, span};
+use crate::analysis::{Metadata, count, span};
 use crate::driver::compare::versions::{Group, Versions, compare_versions};
 use crate::driver::{Input, Options};
 use crate::input::printable;
@@ -18,7 +18,7 @@ pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcom
     let mut out = output::stdout();
     for (place, versions) in all.iter().enumerate() {
         if is_json {
-            for object in objects(versions) {
+            for object in objects(versions, &Metadata::of(&input.module.preamble)) {
                 writeln!(out, "{object}")?;
             }
         } else {
@@ -82,13 +82,15 @@ fn describe(versions: &Versions) -> String {
     text
 }
 
-fn objects(versions: &Versions) -> Vec<serde_json::Value> {
+fn objects(versions: &Versions, metadata: &Metadata) -> Vec<serde_json::Value> {
     let function = &versions.function;
     let mut objects = Vec::new();
     for group in &versions.groups {
         let findings = group.score.findings.iter();
         let findings: Vec<_> = findings
-            .map(|finding| finding_json(&group.trace.function, Some(&group.trace), finding))
+            .map(|finding| {
+                finding_json(&group.trace.function, Some(&group.trace), finding, metadata)
+            })
             .collect();
         objects.push(json!({
             "kind": "versions",
