@@ -28,7 +28,7 @@ mod what_if;
 mod whereabouts;
 
 pub use accumulators::{Shape, Stage, accumulator_shapes, tally};
-pub use assumptions::{assumptions, brief_assumptions};
+pub use assumptions::{assumptions, brief_assumptions, span};
 pub use canonical::{Mismatch, first_mismatch};
 pub use changes::{Change, changes_by_decision};
 pub use crossings::{Crossing, bank_moves, crossings_in_loops};

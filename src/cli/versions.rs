@@ -16,6 +16,13 @@ const MOST_FINDINGS: usize = 3;
 pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcome> {
     let all = compare_versions(input, options)?;
     let mut out = output::stdout();
+    if input.ir.is_some() && !is_json {
+        let own = input.llvm();
+        writeln!(
+            out,
+            "The pass of each version, on the MIR that LLVM {own} selects. Another version may select other MIR.\n"
+        )?;
+    }
     for (place, versions) in all.iter().enumerate() {
         if is_json {
             for object in objects(versions, &Metadata::of(&input.module.preamble)) {

@@ -4,10 +4,10 @@ Those of 19 to 22 are from their headers. Those of 23 and 24 were found by compa
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 
-class Field(NamedTuple):
+@dataclass(frozen=True)
+class Field:
     offset: int
     size: int
 
@@ -34,7 +34,14 @@ class Layout:
 
 
 LLVM_19 = Layout()
-LLVM_21 = replace(LLVM_19, first_operand=Field(10, 2), first_implicit=Field(12, 4), encoding_families=13, feature_words=6, cpu_size=112)
+LLVM_21 = replace(
+    LLVM_19,
+    first_operand=Field(10, 2),
+    first_implicit=Field(12, 4),
+    encoding_families=13,
+    feature_words=6,
+    cpu_size=112,
+)
 LLVM_22 = replace(LLVM_21, first_implicit=Field(12, 2))
 LLVM_23 = replace(
     LLVM_22,

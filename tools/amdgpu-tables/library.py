@@ -9,7 +9,19 @@ from pathlib import Path
 
 from layout import Field
 
-WANTED = ("AMDGPU", "SIInstr", "SIRegister", "GCN", "RegisterInfo", "MachineInstr", "SubRegI", "MCSubtarget", "codegen", "6Triple", "InstrInfo")
+WANTED = (
+    "AMDGPU",
+    "SIInstr",
+    "SIRegister",
+    "GCN",
+    "RegisterInfo",
+    "MachineInstr",
+    "SubRegI",
+    "MCSubtarget",
+    "codegen",
+    "6Triple",
+    "InstrInfo",
+)
 
 
 @dataclass(frozen=True)

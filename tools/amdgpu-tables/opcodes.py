@@ -188,7 +188,9 @@ class Opcodes:
             numbers = self.resolved(number)
         elif unsigned(record + 2, 1) & 1:
             ask = self.library.function("TargetInstrInfo::getRegClass(")
-            numbers = [self.registers.numbers.get(ask(one.instructions, descriptor, index), -1) for one in self.modes.probes]
+            numbers = [
+                self.registers.numbers.get(ask(one.instructions, descriptor, index), -1) for one in self.modes.probes
+            ]
         else:
             numbers = [number]
         classes = tuple("-" if one < 0 else self.registers.classes[one].name for one in numbers)
@@ -263,7 +265,9 @@ class Opcodes:
         # A soft wait becomes a real one before it is encoded.
         if self.names[opcode].endswith("_soft"):
             opcode = self.names.index(self.names[opcode].removesuffix("_soft"))
-        return frozenset(cpu for cpu in subtargets.cpus if as_int(encode(subtargets.probe(cpu).instructions, opcode)) != -1)
+        return frozenset(
+            cpu for cpu in subtargets.cpus if as_int(encode(subtargets.probe(cpu).instructions, opcode)) != -1
+        )
 
     def name_of(self, result: int) -> str | None:
         opcode = as_int(result)

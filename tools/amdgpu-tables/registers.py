@@ -1,6 +1,6 @@
 """Subregister indices, register classes and physical registers."""
 
-from dataclasses import dataclass, field as default
+from dataclasses import dataclass
 
 from layout import Layout
 from library import Library, field, pointer, set_bits, signed, text_at, unsigned
@@ -32,7 +32,7 @@ class RegisterClass:
     bits: int
     banks: list[str]
     subclasses: list[int]
-    parts: dict[str, Part] = default(default_factory=dict)
+    parts: dict[str, Part]
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Register:
     name: str
     # A unit is named after the register that is exactly it.
     units: list[str]
-    classes: list[int] = default(default_factory=list)
+    classes: list[int]
     base_class: int | None = None
     smallest_class: int | None = None
 
@@ -111,7 +111,9 @@ class Registers:
         bits = self.library.function("TargetRegisterInfo::getSubRegIdxSize(")
         found = [Subregister("none", 0, 0)]
         for index, name in enumerate(filter(None, names), 1):
-            found.append(Subregister(name.lower(), first_bit(self.info, index) & 0xFFFF, bits(self.info, index) & 0xFFFF))
+            found.append(
+                Subregister(name.lower(), first_bit(self.info, index) & 0xFFFF, bits(self.info, index) & 0xFFFF)
+            )
         return found
 
     def read_class(self, number: int) -> RegisterClass:
@@ -123,6 +125,7 @@ class Registers:
             bits=field(record, self.layout.class_bits),
             banks=[bank for bank, bit in BANK_BITS.items() if flags >> bit & 1],
             subclasses=set_bits(unsigned(self.subclass_mask(number), self.mask_bytes)),
+            parts={},
         )
 
     def read_parts(self) -> None:
@@ -159,9 +162,10 @@ class Registers:
         records = range(table.address, table.address + table.size, REGISTER_SIZE)
         names = [text_at(self.address_of("AMDGPURegStrings") + unsigned(record, 4)).lower() for record in records]
         roots = self.address_of("AMDGPURegUnitRoots")
-        registers = [Register("noreg", [])]
+        registers = [Register("noreg", [], [])]
         for name, record in zip(names[1:], records[1:], strict=True):
-            registers.append(Register(name, [names[unsigned(roots + 4 * unit, 2)] for unit in self.unit_numbers(record)]))
+            units = [names[unsigned(roots + 4 * unit, 2)] for unit in self.unit_numbers(record)]
+            registers.append(Register(name, units, []))
 
         subclasses = [set(one.subclasses) for one in self.classes]
         for number in range(len(self.classes)):

@@ -82,7 +82,9 @@ def variants_of(name: str, versions: dict[int, Facts]) -> list[Variant]:
         opcode = facts.opcodes[name]
         own = Variant([version], opcode.signature, set(opcode.cpus), facts.cpus.keys() - opcode.cpus)
         for other in variants:
-            if other.signature == own.signature and not (other.cpus & own.cpus_without or own.cpus & other.cpus_without):
+            if other.signature == own.signature and not (
+                other.cpus & own.cpus_without or own.cpus & other.cpus_without
+            ):
                 other.versions.append(version)
                 other.cpus |= own.cpus
                 other.cpus_without |= own.cpus_without

@@ -39,7 +39,9 @@ def version_tables(facts: Facts, rows: Rows, index_sets: Table) -> dict[str, Tab
 
 def classes_and_parts(facts: Facts, rows: Rows, class_sets: Table, index_sets: Table) -> tuple[Table, Table]:
     classes = Table("name, bits, banks, set of subclasses, then for each row of parts.txt: row=row of index_sets.txt")
-    parts = Table("largest subclass that has the part (= for itself), class of the part, set of classes that hold the part")
+    parts = Table(
+        "largest subclass that has the part (= for itself), class of the part, set of classes that hold the part"
+    )
     for number, whole in enumerate(facts.classes):
         subclasses = class_sets.row(ranges(whole.subclasses))
         part_rows = {}
@@ -54,7 +56,11 @@ def classes_and_parts(facts: Facts, rows: Rows, class_sets: Table, index_sets: T
 def members(facts: Facts, rows: Rows, class_sets: Table) -> Table:
     alike: dict[tuple[str, str, int], list[int]] = {}
     for register in facts.registers:
-        key = (optional(register.base_class), optional(register.smallest_class), class_sets.row(ranges(register.classes)))
+        key = (
+            optional(register.base_class),
+            optional(register.smallest_class),
+            class_sets.row(ranges(register.classes)),
+        )
         alike.setdefault(key, []).append(rows.registers[register.name])
     table = Table("base class, smallest class, set of classes, rows of registers.txt")
     for key, registers in alike.items():

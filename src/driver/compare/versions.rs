@@ -310,7 +310,10 @@ impl Parting {
                 format!("{change} in {newer}: {}", describe_behaviour(behaviour))
             }
             Cause::Rule(rule) => {
-                format!("{newer} follows the rule {} ({})", rule.name, rule.summary)
+                format!(
+                    "The PHI rule becomes {}, that of {}",
+                    rule.name, rule.summary
+                )
             }
             Cause::Tables => "Their opcodes or register classes differ".to_owned(),
         };
