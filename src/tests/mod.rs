@@ -1,15 +1,11 @@
 //! Tests that span several modules but need more than the command line shows.
 
 mod files;
-mod graphs;
-mod llvm_bugs;
-mod stepping;
-mod versions;
-mod wrong_values;
 pub mod generated;
 mod graphs;
 mod llvm_bugs;
 mod stepping;
+mod versions;
 mod wrong_values;
 
 use crate::driver::{Input, Options};

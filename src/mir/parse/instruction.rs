@@ -3,7 +3,7 @@
 use super::body::Reader;
 use super::excerpt::{CUT, is_cut};
 use super::tokens::{Cursor, Fault, Read, opaque, word};
-use crate::mir::target::{Opcode, amdgpu::op, amdgpu::reg};
+use crate::mir::target::{Llvm, Opcode, amdgpu::op, amdgpu::reg};
 use crate::mir::{Diagnostic, Inst, InstId, Operand, Reg, RegFlags};
 use nom::Offset;
 use nom::bytes::complete::tag;
@@ -172,8 +172,8 @@ impl<'a> Reader<'a, '_> {
                 inst.debug_location = self.function.keep(text[keyword.len()..].trim_ascii_start());
                 return Ok(());
             } else if ATTACHMENTS.contains(&keyword) {
-                // llc prints `mmra` but cannot read it. It only relaxes memory ordering, so it is safe to lose.
-                if keyword != "mmra" {
+                // Before 23, llc prints `mmra` but cannot read it. It only relaxes memory ordering, so it is safe to lose.
+                if keyword != "mmra" || inst.llvm >= Llvm::V23 {
                     let earlier = self.function.text(inst.attachments);
                     let all = if earlier.is_empty() {
                         text.to_owned()

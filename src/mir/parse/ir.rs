@@ -55,6 +55,17 @@ impl<'a> IrModule<'a> {
         module
     }
 
+    /// The numbers of the functions that have no names, in order.
+    pub fn unnamed_functions(&self) -> Vec<u32> {
+        let mut numbers: Vec<_> = self
+            .definitions
+            .keys()
+            .filter_map(|name| name.parse().ok())
+            .collect();
+        numbers.sort();
+        numbers
+    }
+
     pub fn defines(&self, name: &str) -> bool {
         self.definitions.contains_key(name)
     }

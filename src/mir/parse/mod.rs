@@ -31,7 +31,12 @@ pub fn parse(source: &str, request: &TargetRequest) -> Result<Parsed, Diagnostic
     let mut functions = Vec::new();
     let ir_types = std::cell::LazyCell::new(|| float_accesses::IrTypes::read(file.preamble));
     let mut names = rustc_hash::FxHashSet::default();
-    for document in file.functions {
+    let mut unnamed = ir.unnamed_functions().into_iter();
+    for mut document in file.functions {
+        // IR knows such a function by a number, which its MIR does not repeat.
+        if document.name.is_empty() {
+            document.name = unnamed.next().unwrap_or(names.len() as u32).to_string();
+        }
         if !names.insert(document.name.clone()) {
             let message = "an earlier function has this name, and llc refuses a file with two";
             warnings.push(Diagnostic::at(source, document.name_line, message));

@@ -137,7 +137,7 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
             document.name = scalar_name(document.name_line);
         }
     }
-    if document.name.is_empty() {
+    if !keys.contains("name") || document.name_line.trim().is_empty() {
         let first_key = sections[0].split(':').next().unwrap_or(sections[0]);
         return Err(Diagnostic::at(
             source,
