@@ -127,11 +127,106 @@ fn a_full_bank_refuses_an_accumulator() {
 
 #[test]
 fn an_accumulator_that_overflows_the_agprs_goes_to_vgprs() {
-    let ir = "--- |\n  define void @matmul() #0 {\n    ret void\n  }\n  attributes #0 = { \"amdgpu-agpr-alloc\"=\"4,4\" }\n...\n---\n";
     assert_eq!(
-        banks(&MATMUL.replacen("---\n", ir, 1)),
+        banks(&matmul_with(r#""amdgpu-agpr-alloc"="4,4""#)),
         ["%21 agpr no-loop-moves", "%23 vgpr over-budget"]
     );
+}
+
+/// They are written before the loop.
+fn with_288_vgprs_read_before(line: &str, input: &str) -> String {
+    let mut writes = String::new();
+    let mut reads = String::new();
+    for reg in 100..109 {
+        writes += &format!("    INLINEASM &\"\", 1, 10, def %{reg}:vreg_1024_align2\n");
+        reads += &format!("    S_NOP 0, implicit %{reg}\n");
+    }
+    input
+        .replace("\n  bb.1:", &format!("{writes}\n  bb.1:"))
+        .replace(line, &format!("{reads}{line}"))
+}
+
+/// The matmul sample, with a function attribute.
+fn matmul_with(attribute: &str) -> String {
+    let ir = format!(
+        "--- |\n  define void @matmul() #0 {{\n    ret void\n  }}\n  attributes #0 = {{ {attribute} }}\n...\n---\n"
+    );
+    MATMUL.replacen("---\n", &ir, 1)
+}
+
+#[test]
+fn an_accumulator_that_overflows_the_vgprs_goes_to_agprs_that_were_not_set_aside() {
+    let in_vgpr_form = |input: String| {
+        input
+            .replace("areg_128", "vreg_128")
+            .replace("F16_e64", "F16_vgprcd_e64")
+    };
+    let roomy = in_vgpr_form(matmul_with(
+        r#""amdgpu-agpr-alloc"="0" "amdgpu-flat-work-group-size"="1,256""#,
+    ));
+    assert_eq!(
+        banks(&roomy),
+        ["%21 vgpr no-loop-moves", "%23 vgpr no-loop-moves"]
+    );
+
+    let full = with_288_vgprs_read_before("    S_CMP_LG", &roomy);
+    assert_eq!(
+        banks(&full),
+        ["%21 agpr over-budget", "%23 agpr over-budget"]
+    );
+}
+
+#[test]
+fn with_both_banks_full_the_allocator_gets_the_form_that_it_can_rewrite() {
+    let input = matmul_with(
+        r#""amdgpu-num-vgpr"="4" "amdgpu-agpr-alloc"="4,4" "amdgpu-waves-per-eu"="1,8""#,
+    );
+    assert_eq!(
+        banks(&input),
+        ["%21 vgpr nothing-fits", "%23 vgpr nothing-fits"]
+    );
+}
+
+#[test]
+fn accumulators_that_trade_places_go_to_vgprs() {
+    let swapped = MATMUL
+        .replace("COPY %21.", "COPY %swap.")
+        .replace("COPY %23.", "COPY %21.")
+        .replace("COPY %swap.", "COPY %23.");
+    assert_eq!(banks(&swapped), ["%21 vgpr rotates"]);
+}
+
+#[test]
+fn an_accumulator_that_a_loop_feeds_from_agprs_and_reads_as_vgprs_is_left_open() {
+    let through_assembly = "%35:vreg_128_align2 = COPY %31\n    \
+        INLINEASM &\"\", 1, 10, def %36:areg_128_align2, 9, %35\n    \
+        %32:av_128_align2 = COPY %36";
+    let input = ATTENTION.replace("%32:av_128_align2 = COPY %31", through_assembly);
+    assert!(banks(&input).contains(&"%31 open unsure".to_owned()));
+    let own_mfma = |output: String| {
+        let line = output.lines().find(|line| line.contains("%31:"));
+        line.unwrap().to_owned()
+    };
+    assert!(!own_mfma(stdout("run", &[], &input)).contains("vgprcd"));
+    let flipped = stdout("run", &["--flip", "accumulator:%31"], &input);
+    assert!(own_mfma(flipped).contains("vgprcd"));
+}
+
+#[test]
+fn what_only_waits_for_the_end_of_the_loop_crowds_out_nothing() {
+    let is_in_vgprs = |input: String| {
+        banks(&input)
+            .iter()
+            .any(|line| line.starts_with("%31 vgpr"))
+    };
+    assert!(!is_in_vgprs(with_288_vgprs_read_before(
+        "    S_CMP_LG",
+        ATTENTION
+    )));
+    assert!(is_in_vgprs(with_288_vgprs_read_before(
+        "    S_ENDPGM",
+        ATTENTION
+    )));
 }
 
 #[test]

@@ -119,16 +119,11 @@ pub fn headline(trace: &Trace, id: DecisionId, facts: SgprFacts) -> String {
                 }
             )
         }
-        SgprFacts::Accumulator { verdict, .. } => {
-            format!(
-                "accumulator {name} → {}",
-                if verdict == AccumulatorBank::Agpr {
-                    "AGPRs"
-                } else {
-                    "VGPRs"
-                }
-            )
-        }
+        SgprFacts::Accumulator { verdict, .. } => match verdict {
+            AccumulatorBank::Agpr => format!("accumulator {name} → AGPRs"),
+            AccumulatorBank::Vgpr => format!("accumulator {name} → VGPRs"),
+            AccumulatorBank::Open => format!("accumulator {name} left open"),
+        },
         SgprFacts::M0Write { value, .. } => format!("M0 = {value} {}", trace[id].facts.verdict()),
     }
 }

@@ -51,7 +51,7 @@ facts! { SgprFacts {
     Accumulator(Accumulator, "") -> AccumulatorBank {
         reason: BankReason, members: u32, mfmas: u32, phis: u32, width: u32, switched: u32,
         agpr_cost: u64, vgpr_cost: u64, agpr_loop_moves: u32, vgpr_loop_moves: u32,
-        agpr_need: u32, vgpr_need: u32, agpr_budget: u32, vgpr_budget: u32, fits: bool,
+        agpr_need: u32, vgpr_need: u32, agpr_budget: u32, vgpr_budget: u32, fits: bool; was_left_open: bool
     }
 
     M0Write(M0, "hoistAndMergeSGPRInits") -> M0Fate { value: i64, other: Option<InstId> }
@@ -186,7 +186,12 @@ verdicts! {
 
     AgprTest { MadeAgpr, Refused, Unused, AlreadyAgpr }
 
-    AccumulatorBank { Agpr, Vgpr }
+    AccumulatorBank {
+        Agpr,
+        Vgpr,
+        /// Left for the register allocator to place.
+        Open,
+    }
 
     BankReason {
         /// It stays as selected, since no loop moves it between banks.
@@ -199,6 +204,12 @@ verdicts! {
         /// The other bank is full.
         OverBudget,
         Occupancy,
+        /// Its parts trade places on each trip, which takes fewer moves in VGPRs.
+        Rotates,
+        /// Both banks are full.
+        NothingFits,
+        /// A later pass may undo what the rule would do.
+        Unsure,
     }
 
     M0Fate { Merged, Hoisted, Raised, Stays }

@@ -17,16 +17,19 @@ struct Waiting {
 impl Fixer<'_, '_> {
     pub(super) fn settle_phis(&mut self, phis: &[InstId]) -> Step {
         let mut plan = self.rule.plan(self.editor);
-        if let Some(successor) = plan.successor() {
-            self.rule = successor;
-        }
+        let own_rule = self.rule;
         let mut stack = Vec::new();
         for &phi in phis.iter().rev() {
             stack.push(Waiting { phi, cause: None });
         }
         while let Some(next) = stack.pop() {
+            let result = self.editor[next.phi].result().and_then(Reg::as_virtual);
+            self.rule = result
+                .and_then(|result| plan.rule_for(result))
+                .unwrap_or(own_rule);
             self.settle_phi(next, plan.as_mut(), &mut stack)?;
         }
+        self.rule = own_rule;
         plan.carry_out_rest(self.editor)
     }
 

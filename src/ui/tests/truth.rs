@@ -133,7 +133,11 @@ mod on_kernels_from_llc {
             let score = &compared.unwrap().score;
             let moves = score.crossings;
 
-            let headline = number_before(&model.result(side), " bank move").unwrap_or(0);
+            let headline = {
+                let result = model.result(side);
+                let (own, _) = result.split_once(';').unwrap();
+                number_before(own, " bank move").unwrap_or(0)
+            };
             assert_eq!(headline, moves, "the first screen of {name}");
             assert_eq!(
                 selection.listing().notes[side].bank_moves,

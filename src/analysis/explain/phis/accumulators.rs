@@ -48,7 +48,7 @@ fn sides(trace: &Trace, id: DecisionId) -> Option<(BankReason, [Side; 2])> {
     };
     Some((
         reason,
-        if (verdict == AccumulatorBank::Agpr) != trace[id].is_flipped {
+        if (verdict == AccumulatorBank::Agpr) != trace[id].is_flipped && !is_left_open(trace, id) {
             [agprs, vgprs]
         } else {
             [vgprs, agprs]
@@ -56,9 +56,44 @@ fn sides(trace: &Trace, id: DecisionId) -> Option<(BankReason, [Side; 2])> {
     ))
 }
 
+/// By the rule, whether or not that is flipped.
+fn is_left_open(trace: &Trace, id: DecisionId) -> bool {
+    matches!(
+        trace[id].facts,
+        Facts::Sgpr(SgprFacts::Accumulator {
+            was_left_open: true,
+            ..
+        })
+    )
+}
+
+fn why_open(reason: BankReason) -> &'static str {
+    match reason {
+        BankReason::Rotates => {
+            "its parts trade places on each trip, and not all of it fits in VGPRs, where that is cheaper"
+        }
+        BankReason::Occupancy => "moving it to VGPRs would cost a wave of occupancy",
+        BankReason::NothingFits => {
+            "both banks are full, so the register allocator has to choose what to spill"
+        }
+        _ => {
+            "a loop feeds it from AGPRs and needs it in VGPRs, and the rule cannot tell what later passes will make of that"
+        }
+    }
+}
+
 /// Such as "in AGPRs, because…". `None` for a decision of another kind.
 pub fn verdict(trace: &Trace, id: DecisionId) -> Option<String> {
     let (reason, [ours, theirs]) = sides(trace, id)?;
+    if is_left_open(trace, id) {
+        let why = why_open(reason);
+        return Some(match trace[id].is_flipped {
+            false => format!("wherever the register allocator puts it, because {why}"),
+            true => format!(
+                "in VGPRs, because the verdict is flipped. The rule left it open, because {why}"
+            ),
+        });
+    }
     let moves = count(ours.loop_moves, "bank move");
     let why = match reason {
         BankReason::NoLoopMoves => "no loop has to move it to the other bank".to_owned(),
@@ -88,6 +123,14 @@ pub fn verdict(trace: &Trace, id: DecisionId) -> Option<String> {
             )
         }
         BankReason::OverBudget => format!("other accumulators have taken the {}", theirs.name),
+        BankReason::Rotates => {
+            "its parts trade places on each trip, and VGPRs move two at a time".to_owned()
+        }
+        BankReason::NothingFits => {
+            "both banks are full, and in that form the register allocator may still give it AGPRs"
+                .to_owned()
+        }
+        BankReason::Unsure => why_open(reason).to_owned(),
         BankReason::Occupancy => format!("{} would cost a wave of occupancy", theirs.name),
     };
     Some(match trace[id].is_flipped {
@@ -139,7 +182,7 @@ pub(in crate::analysis::explain) fn explain(scene: &Scene, facts: SgprFacts) -> 
         theirs,
         "A cost counts bank moves, times 10 for each loop around them.".to_owned(),
     ];
-    let taken = sides[usize::from(trace[id].is_flipped)];
+    let taken = sides[usize::from(trace[id].is_flipped && !is_left_open(trace, id))];
     if switched > 0 {
         sentences.push(format!(
             "The opcode of {} changes to the form for {}.",
@@ -147,14 +190,9 @@ pub(in crate::analysis::explain) fn explain(scene: &Scene, facts: SgprFacts) -> 
             taken.name
         ));
     }
-    if !fits {
-        let outcome = if taken.budget < width {
-            "llc cannot allocate it"
-        } else {
-            "llc may spill"
-        };
+    if !fits && !is_left_open(trace, id) {
         sentences.push(format!(
-            "That is over the budget for {}, so {outcome}.",
+            "That is over the budget for {}, so llc may move some of it to the other bank, or spill.",
             taken.name
         ));
     }

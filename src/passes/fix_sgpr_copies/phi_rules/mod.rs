@@ -62,8 +62,8 @@ pub trait Plan {
         false
     }
 
-    /// A rule to follow for the inputs of PHIs from here on.
-    fn successor(&self) -> Option<&'static dyn PhiRule> {
+    /// Another rule to follow for the inputs of this PHI.
+    fn rule_for(&self, _result: VReg) -> Option<&'static dyn PhiRule> {
         None
     }
 

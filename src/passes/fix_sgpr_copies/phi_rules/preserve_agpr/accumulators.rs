@@ -67,23 +67,29 @@ pub fn channels(editor: &Editor, operand: RegOperand) -> u32 {
     editor.named_bits(operand).len().div_ceil(32) as u32
 }
 
-/// A constant, an undefined value or a scalar costs the same to put in either bank.
-pub fn is_bankless(editor: &Editor, reg: Reg) -> bool {
+/// The register, then what it is a COPY of, and so on for a few steps.
+pub fn copy_chain(editor: &Editor, reg: Reg) -> impl Iterator<Item = Reg> {
     const LONGEST_CHAIN: usize = 8;
     let copied = |&reg: &Reg| {
-        editor
+        let copy = editor
             .def(reg)
-            .filter(|&def| editor[def].opcode == Opcode::COPY)
+            .filter(|&def| editor[def].opcode == Opcode::COPY)?;
+        Some(editor[copy].reg(1)?.reg)
     };
-    let sources = std::iter::successors(Some(reg), |reg| Some(editor[copied(reg)?].reg(1)?.reg));
-    sources.take(LONGEST_CHAIN).any(|source| {
-        let is_constant = |def: &Inst| {
-            def.opcode == Opcode::IMPLICIT_DEF
-                || (def.is(Trait::MOVE_IMMEDIATE) && def.reg(1).is_none())
-        };
-        editor
+    std::iter::successors(Some(reg), copied).take(LONGEST_CHAIN)
+}
+
+/// A constant, an undefined value or a scalar costs the same to put in either bank.
+pub fn is_bankless(editor: &Editor, reg: Reg) -> bool {
+    let is_constant = |def: &Inst| {
+        def.opcode == Opcode::IMPLICIT_DEF
+            || (def.is(Trait::MOVE_IMMEDIATE) && def.reg(1).is_none())
+    };
+    copy_chain(editor, reg).any(|source| {
+        let is_scalar = editor
             .class(source)
-            .is_some_and(|class| !class.has_vectors())
+            .is_some_and(|class| !class.has_vectors());
+        is_scalar
             || editor
                 .def(source)
                 .is_some_and(|def| is_constant(&editor[def]))

@@ -16,8 +16,6 @@ const LDS_SIZES: [u32; 4] = [65536, 32768, 163840, 327680];
 pub struct Budget {
     pub vgprs: u32,
     pub agprs: u32,
-    /// The function says that it needs none, though the allocator may still use them.
-    pub reserves_no_agprs: bool,
     file: u32,
     granule: u32,
     most_waves: u32,
@@ -55,8 +53,7 @@ impl Budget {
             _ => most,
         };
 
-        let agpr_range = agpr_range(function);
-        let (vgprs, agprs) = match agpr_range {
+        let (vgprs, agprs) = match agpr_range(function) {
             _ if !is_shared => (total.min(addressable(function)), total.min(ADDRESSABLE)),
             None => (total / 2, total / 2),
             Some((reserved, allowed)) => {
@@ -71,7 +68,6 @@ impl Budget {
         Budget {
             vgprs,
             agprs,
-            reserves_no_agprs: is_shared && agpr_range.is_some_and(|(reserved, _)| reserved == 0),
             file,
             granule,
             most_waves,

@@ -4,10 +4,15 @@ use super::accumulators::Accumulator;
 use super::budget::Budget;
 use super::placement::{Placement, other, place};
 use super::pressure::{Lives, Pressure};
-use crate::mir::target::Bank;
+use super::rotation::rotates;
+use crate::mir::target::{Bank, Llvm};
 use crate::mir::{InstId, Loops};
 use crate::passes::fix_sgpr_copies::BankReason;
 use crate::passes::record::Editor;
+use std::cmp::Reverse;
+
+/// From this version on, a pass after the register allocator gives an MFMA in VGPR form the AGPR form if it got AGPRs.
+const FIRST_TO_REWRITE_MFMAS: Llvm = Llvm::V22;
 
 /// One of the two banks that an accumulator could have.
 pub struct Candidate {
@@ -21,18 +26,23 @@ pub struct Candidate {
 pub struct Choice {
     pub accumulator: Accumulator,
     pub width: u32,
+    /// For one that is left open, the bank that it is counted in.
     pub bank: Bank,
     pub reason: BankReason,
+    /// The rule leaves it as it is, for the register allocator to place.
+    pub is_left_open: bool,
+    rotates: bool,
+    /// Its MFMAs have one opcode for both banks, so instruction selection has chosen neither.
+    takes_either_bank: bool,
     agprs: Candidate,
     vgprs: Candidate,
 }
 
 impl Choice {
     pub fn candidate(&self, bank: Bank) -> &Candidate {
-        if bank == Bank::Agpr {
-            &self.agprs
-        } else {
-            &self.vgprs
+        match bank {
+            Bank::Agpr => &self.agprs,
+            _ => &self.vgprs,
         }
     }
 
@@ -43,58 +53,92 @@ impl Choice {
         budget: &Budget,
         accumulator: Accumulator,
     ) -> Choice {
-        let [agprs, vgprs] = [Bank::Agpr, Bank::Vgpr].map(|bank| Candidate {
+        let candidate = |bank| Candidate {
             placement: place(editor, loops, &accumulator, bank),
             need: 0,
             budget: budget.of_bank(bank),
             fits: true,
-        });
-        let is_in_vgprs = |&mfma: &InstId| {
-            editor[mfma]
-                .result()
-                .is_some_and(|sum| editor.is_in(sum, Bank::Vgpr))
         };
-        let (width, is_selected_vgpr) = (
-            accumulator.width(editor),
-            accumulator.mfmas.iter().all(is_in_vgprs),
-        );
-        let is_vgpr = vgprs.placement.is_native && (is_selected_vgpr || budget.agprs == 0);
-        let (bank, here, there) = if is_vgpr {
-            (Bank::Vgpr, &vgprs, &agprs)
-        } else {
-            (Bank::Agpr, &agprs, &vgprs)
+        let are_sums_in = |bank| {
+            let is_in = |&mfma: &InstId| {
+                editor[mfma]
+                    .result()
+                    .is_some_and(|sum| editor.is_in(sum, bank))
+            };
+            accumulator.mfmas.iter().all(is_in)
         };
-        let (here, there) = (&here.placement, &there.placement);
+        let is_selected_vgpr = are_sums_in(Bank::Vgpr);
         let repeats = accumulator
             .mfmas
             .iter()
             .any(|&mfma| loops.holds(editor, mfma));
-        let reason = if is_vgpr && !is_selected_vgpr {
-            BankReason::OverBudget
-        } else if repeats && here.loop_moves == 0 {
-            BankReason::NoLoopMoves
-        } else if !there.is_native {
-            BankReason::OnlyForm
-        } else if here.cost <= there.cost || (repeats && here.loop_moves <= there.loop_moves) {
-            BankReason::NoDearer
-        } else {
-            // It stays here only if `switch_where_cheaper` finds no room.
-            BankReason::OverBudget
-        };
-        Choice {
+        let mut choice = Choice {
+            width: accumulator.width(editor),
+            bank: Bank::Agpr,
+            reason: BankReason::OverBudget,
+            is_left_open: false,
+            rotates: rotates(editor, loops, &accumulator),
+            takes_either_bank: are_sums_in(Bank::Either),
+            agprs: candidate(Bank::Agpr),
+            vgprs: candidate(Bank::Vgpr),
             accumulator,
-            width,
-            bank,
-            reason,
-            agprs,
-            vgprs,
+        };
+        if choice.vgprs.placement.is_native && (is_selected_vgpr || budget.agprs == 0) {
+            choice.bank = Bank::Vgpr;
+        }
+        if choice.bank == Bank::Agpr || is_selected_vgpr {
+            // One with no reason to stay does so only if `switch_where_cheaper` finds no room.
+            choice.reason = choice
+                .reason_to_stay(repeats)
+                .unwrap_or(BankReason::OverBudget);
+        }
+        choice.is_left_open = choice.reason == BankReason::Unsure;
+        choice
+    }
+
+    /// `repeats` says that its MFMAs are in a loop.
+    fn reason_to_stay(&self, repeats: bool) -> Option<BankReason> {
+        let here = &self.candidate(self.bank).placement;
+        let there = &self.candidate(other(self.bank)).placement;
+        if self.bank == Bank::Agpr && self.rotates_better_in_vgprs() {
+            None
+        } else if repeats && here.loop_moves == 0 {
+            Some(BankReason::NoLoopMoves)
+        } else if !there.is_native {
+            Some(BankReason::OnlyForm)
+        } else if here.cost <= there.cost || (repeats && here.loop_moves <= there.loop_moves) {
+            Some(BankReason::NoDearer)
+        } else if !there.is_steady {
+            Some(BankReason::Unsure)
+        } else {
+            None
         }
     }
 
+    /// Wherever an MFMA has a VGPR form, one instruction moves two VGPRs, but only one AGPR.
+    fn rotates_better_in_vgprs(&self) -> bool {
+        let vgprs = &self.vgprs.placement;
+        self.rotates
+            && vgprs.is_native
+            && vgprs.is_steady
+            && vgprs.loop_moves <= self.agprs.placement.loop_moves
+    }
+
     fn saving_per_register(&self) -> u64 {
-        let [here, there] =
-            [self.bank, other(self.bank)].map(|bank| self.candidate(bank).placement.cost);
+        let here = self.candidate(self.bank).placement.cost;
+        let there = self.candidate(other(self.bank)).placement.cost;
         here.saturating_sub(there) / u64::from(self.width.max(1))
+    }
+
+    fn put_in(&mut self, bank: Bank, reason: BankReason) {
+        self.bank = bank;
+        self.reason = reason;
+        self.is_left_open = false;
+    }
+
+    fn leave_open(&mut self, reason: BankReason) {
+        self.reason = reason;
+        self.is_left_open = true;
     }
 }
 
@@ -109,7 +153,8 @@ pub fn choose(editor: &Editor, accumulators: Vec<Accumulator>) -> Choices {
     if accumulators.is_empty() {
         return Choices::default();
     }
-    let (loops, budget) = (Loops::of(editor), Budget::of(editor));
+    let loops = Loops::of(editor);
+    let budget = Budget::of(editor);
     let lives = Lives::of(editor, &loops, &budget, &accumulators);
     let mut choices: Vec<_> = accumulators
         .into_iter()
@@ -122,6 +167,11 @@ pub fn choose(editor: &Editor, accumulators: Vec<Accumulator>) -> Choices {
     if banks(&choices) != selected {
         protect_occupancy(&mut choices, &selected, &lives, &budget);
     }
+    let [_, agprs] = lives.with(&banks(&choices)).peaks();
+    if !budget.allows(Bank::Agpr, agprs) {
+        yield_to_allocator(&mut choices, editor.llvm());
+    }
+
     let pressure = lives.with(&banks(&choices));
     for (index, choice) in choices.iter_mut().enumerate() {
         for (bank, candidate) in [
@@ -150,15 +200,21 @@ fn switch_where_cheaper(choices: &mut [Choice], pressure: &mut Pressure, budget:
         .enumerate()
         .filter(|(_, choice)| choice.reason == BankReason::OverBudget)
         .collect();
-    waiting.sort_by_key(|(_, choice)| std::cmp::Reverse(choice.saving_per_register()));
+    waiting.sort_by_key(|(_, choice)| Reverse(choice.saving_per_register()));
     for (index, choice) in waiting {
         let wanted = other(choice.bank);
-        if budget.allows(
-            wanted,
-            pressure.need(index, choice.bank, wanted).max(choice.width),
-        ) {
+        let need = pressure.need(index, choice.bank, wanted).max(choice.width);
+        let is_cheaper =
+            choice.candidate(wanted).placement.cost < choice.candidate(choice.bank).placement.cost;
+        if budget.allows(wanted, need) {
             pressure.transfer(index, choice.bank, wanted);
-            (choice.bank, choice.reason) = (wanted, BankReason::Cheaper);
+            let reason = match choice.rotates && !is_cheaper {
+                true => BankReason::Rotates,
+                false => BankReason::Cheaper,
+            };
+            choice.put_in(wanted, reason);
+        } else if choice.rotates && choice.takes_either_bank {
+            choice.leave_open(BankReason::Rotates);
         }
     }
 }
@@ -166,47 +222,56 @@ fn switch_where_cheaper(choices: &mut [Choice], pressure: &mut Pressure, budget:
 /// What overflows a bank is moved out and back on every trip, so an accumulator that is as well off in the other goes there.
 fn relieve_full_banks(choices: &mut [Choice], pressure: &mut Pressure, budget: &Budget) {
     for (index, choice) in choices.iter_mut().enumerate().rev() {
-        let (full, spare) = (choice.bank, other(choice.bank));
-        let [here, there] = [full, spare].map(|bank| &choice.candidate(bank).placement);
-        let is_as_good = there.is_native && there.loop_moves <= here.loop_moves;
+        let full = choice.bank;
+        let spare = other(full);
+        let here = &choice.candidate(full).placement;
+        let there = &choice.candidate(spare).placement;
+        let is_as_good = there.is_native && there.is_steady && there.loop_moves <= here.loop_moves;
         if is_as_good
-            && (spare == Bank::Vgpr || !budget.reserves_no_agprs)
             && pressure.need(index, full, full) > budget.of_bank(full)
             && pressure.need(index, full, spare) <= budget.of_bank(spare)
         {
             pressure.transfer(index, full, spare);
-            (choice.bank, choice.reason) = (spare, BankReason::OverBudget);
+            choice.put_in(spare, BankReason::OverBudget);
         }
     }
 }
 
 /// A wave is given each bank's peak, even if the two peaks come at different times. So a split can cost a wave.
 fn protect_occupancy(choices: &mut [Choice], selected: &[Bank], lives: &Lives, budget: &Budget) {
-    let waves = |pressure: &Pressure| budget.waves(pressure.peaks());
-    let united: Vec<_> = choices
-        .iter()
-        .map(|choice| {
-            if choice.vgprs.placement.is_native {
-                Bank::Vgpr
-            } else {
-                choice.bank
+    let waves = |banks: &[Bank]| budget.waves(lives.with(banks).peaks());
+    let in_vgprs_if_it_can =
+        |choice: &Choice| match choice.vgprs.placement.is_native && !choice.is_left_open {
+            true => Bank::Vgpr,
+            false => choice.bank,
+        };
+    let united: Vec<_> = choices.iter().map(in_vgprs_if_it_can).collect();
+    let split = waves(&banks(choices));
+    let [united_vgprs, _] = lives.with(&united).peaks();
+    if united_vgprs <= budget.vgprs && waves(&united) > split {
+        for (choice, &bank) in choices.iter_mut().zip(&united) {
+            if choice.bank != bank {
+                choice.put_in(bank, BankReason::Occupancy);
             }
-        })
-        .collect();
-    let [before, split, together] =
-        [selected, &banks(choices), &united].map(|banks| lives.with(banks));
-    let better = if together.peaks()[0] <= budget.vgprs && waves(&together) > waves(&split) {
-        &united
-    } else if waves(&split) < waves(&before) {
-        selected
-    } else {
-        return;
-    };
-    for (choice, &bank) in choices
-        .iter_mut()
-        .zip(better)
-        .filter(|(choice, bank)| choice.bank != **bank)
-    {
-        (choice.bank, choice.reason) = (bank, BankReason::Occupancy);
+        }
+    } else if split < waves(selected) {
+        for (choice, &bank) in choices.iter_mut().zip(selected) {
+            if choice.bank != bank {
+                choice.put_in(bank, BankReason::Occupancy);
+                choice.is_left_open = choice.takes_either_bank;
+            }
+        }
+    }
+}
+
+/// With both banks full, something is spilled, and the allocator chooses what. It does best where it may use either bank.
+fn yield_to_allocator(choices: &mut [Choice], llvm: Llvm) {
+    for choice in choices {
+        let vgprs = &choice.vgprs.placement;
+        if choice.takes_either_bank {
+            choice.leave_open(BankReason::NothingFits);
+        } else if llvm >= FIRST_TO_REWRITE_MFMAS && vgprs.is_native && vgprs.is_steady {
+            choice.put_in(Bank::Vgpr, BankReason::NothingFits);
+        }
     }
 }

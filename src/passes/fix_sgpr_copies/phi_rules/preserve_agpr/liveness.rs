@@ -68,6 +68,15 @@ impl Numbering {
         numbering
     }
 
+    /// Whether a measured block reads or writes the register.
+    pub fn touches(&self, editor: &Editor, reg: VReg) -> bool {
+        let mut blocks = editor
+            .lists()
+            .mentions(reg)
+            .filter_map(|at| editor.block_of(at.inst));
+        blocks.any(|block| !self.blocks[block.index()].is_empty())
+    }
+
     /// Constants are left out, since they can be made again where they are needed.
     pub fn profile(&self, editor: &Editor, regs: impl Iterator<Item = VReg>) -> Profile {
         sum(regs

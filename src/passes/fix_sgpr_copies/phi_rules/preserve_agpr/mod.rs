@@ -6,6 +6,7 @@ mod choice;
 mod liveness;
 mod placement;
 mod pressure;
+mod rotation;
 #[cfg(test)]
 mod same_values;
 
@@ -15,7 +16,7 @@ use super::result_class::ResultClass;
 use super::{InputClass, PhiRule, Plan};
 use crate::mir::target::{Bank, Opcode, Trait};
 use crate::mir::{InstId, Mention, RegFlags, RegOperand, VReg};
-use crate::passes::fix_sgpr_copies::{self, AccumulatorBank, SgprFacts};
+use crate::passes::fix_sgpr_copies::{self, AccumulatorBank, BankReason, SgprFacts};
 use crate::passes::record::{Editor, Step, operands};
 use crate::passes::{DecisionId, Rule};
 use crate::passes::{Kind, Role};
@@ -37,14 +38,17 @@ impl PhiRule for PreserveAgpr {
             choices,
             needs_no_agprs,
         } = choice::choose(editor, accumulators::find(editor));
-        let phis = choices.iter().enumerate().flat_map(|(index, choice)| {
-            choice
-                .accumulator
-                .phis(editor)
-                .map(move |(result, _)| (result, index))
-        });
+        let mut owners = FxHashMap::default();
+        for (index, choice) in choices.iter().enumerate() {
+            for (result, _) in choice.accumulator.phis(editor) {
+                owners.insert(result, index);
+            }
+        }
+        let is_to_flip =
+            |choice: &Choice| editor.is_to_flip(Kind::Accumulator, choice.accumulator.mfmas[0]);
         Box::new(BankPlan {
-            owners: phis.collect(),
+            owners,
+            flips: choices.iter().map(is_to_flip).collect(),
             decisions: vec![None; choices.len()],
             choices,
             needs_no_agprs,
@@ -56,7 +60,7 @@ impl PhiRule for PreserveAgpr {
     }
 }
 
-/// Where nothing needs AGPRs, the freedom to use them buys nothing, so the other PHIs get VGPRs as in LLVM 22.
+/// The inputs of a PHI that may be in either bank go to VGPRs, as in LLVM 22.
 struct VgprInputs;
 
 impl PhiRule for VgprInputs {
@@ -75,21 +79,60 @@ struct BankPlan {
     needs_no_agprs: bool,
     /// The choice that each PHI belongs to.
     owners: FxHashMap<VReg, usize>,
+    /// For each choice, whether it is to be reversed.
+    flips: Vec<bool>,
     /// For each choice, the decision that carried it out.
     decisions: Vec<Option<DecisionId>>,
 }
 
+impl BankPlan {
+    /// `None` if the accumulator is left open. Flipped, such a one goes in VGPRs.
+    fn bank(&self, index: usize) -> Option<Bank> {
+        let choice = &self.choices[index];
+        match (choice.is_left_open, self.flips[index]) {
+            (false, false) => Some(choice.bank),
+            (false, true) => Some(placement::other(choice.bank)),
+            (true, false) => None,
+            (true, true) => Some(Bank::Vgpr),
+        }
+    }
+
+    fn decide(&mut self, editor: &mut Editor, index: usize) -> Step {
+        let choice = &self.choices[index];
+        let accumulator = &choice.accumulator;
+        let bank = self.bank(index);
+        let decision = editor.open(Some(accumulator.mfmas[0]), facts(editor, choice, bank));
+        editor.offer_flip(decision, self.flips[index]);
+        let members = accumulator.members.iter().map(|&(_, def)| def);
+        editor.give_evidence(decision, Role::Member, members);
+        if let Some(bank) = bank {
+            apply(editor, &choice.candidate(bank).placement)?;
+        }
+        editor.close();
+        self.decisions[index] = Some(decision);
+        Ok(())
+    }
+}
+
 impl Plan for BankPlan {
     fn covers(&self, result: VReg) -> bool {
-        self.owners.contains_key(&result)
+        let owner = self.owners.get(&result);
+        owner.is_some_and(|&index| self.bank(index).is_some())
     }
 
     fn needs_no_agprs(&self) -> bool {
         self.needs_no_agprs
     }
 
-    fn successor(&self) -> Option<&'static dyn PhiRule> {
-        self.needs_no_agprs.then_some(&VgprInputs)
+    fn rule_for(&self, result: VReg) -> Option<&'static dyn PhiRule> {
+        let leans_to_vgprs = match self.owners.get(&result) {
+            // Where nothing needs AGPRs, the freedom to use them buys nothing.
+            None => self.needs_no_agprs,
+            Some(&index) => {
+                self.bank(index).is_none() && self.choices[index].reason == BankReason::Rotates
+            }
+        };
+        leans_to_vgprs.then_some(&VgprInputs)
     }
 
     fn carry_out_for(&mut self, editor: &mut Editor, result: VReg) -> Step {
@@ -97,7 +140,7 @@ impl Plan for BankPlan {
             return Ok(());
         };
         match (self.decisions[index], editor.open_decision()) {
-            (None, _) => self.decisions[index] = Some(decide(editor, &self.choices[index])?),
+            (None, _) => self.decide(editor, index)?,
             (earlier, Some(phi)) => editor.set_cause(phi, earlier),
             _ => {}
         }
@@ -105,47 +148,35 @@ impl Plan for BankPlan {
     }
 
     fn carry_out_rest(&mut self, editor: &mut Editor) -> Step {
-        let mut waiting = self
-            .choices
-            .iter()
-            .zip(&self.decisions)
-            .filter(|(_, decision)| decision.is_none());
-        waiting.try_for_each(|(choice, _)| decide(editor, choice).map(drop))
+        for index in 0..self.choices.len() {
+            if self.decisions[index].is_none() {
+                self.decide(editor, index)?;
+            }
+        }
+        Ok(())
     }
 }
 
-fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
-    let Choice {
-        accumulator,
-        width,
-        reason,
-        ..
-    } = choice;
-    let subject = accumulator.mfmas[0];
-    let is_flipped = editor.is_to_flip(Kind::Accumulator, subject);
-    let bank = if is_flipped {
-        placement::other(choice.bank)
-    } else {
-        choice.bank
-    };
-    let [agprs, vgprs, taken] = [Bank::Agpr, Bank::Vgpr, bank].map(|bank| choice.candidate(bank));
-    let switched = taken
-        .placement
-        .opcodes
-        .iter()
+fn facts(editor: &Editor, choice: &Choice, bank: Option<Bank>) -> SgprFacts {
+    let accumulator = &choice.accumulator;
+    let agprs = choice.candidate(Bank::Agpr);
+    let vgprs = choice.candidate(Bank::Vgpr);
+    let taken = bank.map(|bank| choice.candidate(bank));
+    let opcodes = taken.into_iter().flat_map(|taken| &taken.placement.opcodes);
+    let switched = opcodes
         .take(accumulator.mfmas.len())
         .filter(|&&(mfma, opcode)| editor[mfma].opcode != opcode);
-    let facts = SgprFacts::Accumulator {
-        verdict: if bank == Bank::Agpr {
-            AccumulatorBank::Agpr
-        } else {
-            AccumulatorBank::Vgpr
+    SgprFacts::Accumulator {
+        verdict: match bank {
+            Some(Bank::Agpr) => AccumulatorBank::Agpr,
+            Some(_) => AccumulatorBank::Vgpr,
+            None => AccumulatorBank::Open,
         },
-        reason: *reason,
+        reason: choice.reason,
         members: accumulator.members.len() as u32,
         mfmas: accumulator.mfmas.len() as u32,
         phis: accumulator.phis(editor).count() as u32,
-        width: *width,
+        width: choice.width,
         switched: switched.count() as u32,
         agpr_cost: agprs.placement.cost,
         vgpr_cost: vgprs.placement.cost,
@@ -155,18 +186,9 @@ fn decide(editor: &mut Editor, choice: &Choice) -> Step<DecisionId> {
         vgpr_need: vgprs.need,
         agpr_budget: agprs.budget,
         vgpr_budget: vgprs.budget,
-        fits: taken.fits,
-    };
-    let decision = editor.open(Some(subject), facts);
-    editor.offer_flip(decision, is_flipped);
-    editor.give_evidence(
-        decision,
-        Role::Member,
-        accumulator.members.iter().map(|&(_, def)| def),
-    );
-    apply(editor, &taken.placement)?;
-    editor.close();
-    Ok(decision)
+        fits: taken.map_or(agprs.fits || vgprs.fits, |taken| taken.fits),
+        was_left_open: choice.is_left_open,
+    }
 }
 
 fn apply(editor: &mut Editor, placement: &Placement) -> Step {
@@ -180,17 +202,15 @@ fn apply(editor: &mut Editor, placement: &Placement) -> Step {
             editor.set_class(reg, editor.equivalent(editor.virtual_class(reg)?, bank)?);
         }
     }
-    placement
-        .copies
-        .iter()
-        .try_for_each(|&(at, bank)| copy_operand(editor, at, bank))
+    for &(at, bank) in &placement.copies {
+        copy_operand(editor, at, bank)?;
+    }
+    Ok(())
 }
 
 fn copy_operand(editor: &mut Editor, at: Mention, bank: Bank) -> Step {
-    let (read, mut position) = (
-        editor.reg_operand(at.inst, at.index())?,
-        editor.before(at.inst)?,
-    );
+    let read = editor.reg_operand(at.inst, at.index())?;
+    let mut position = editor.before(at.inst)?;
     if editor[at.inst].is(Trait::TERMINATOR) {
         position = editor.before_terminators(position.block);
     }

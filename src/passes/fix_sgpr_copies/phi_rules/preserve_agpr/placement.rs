@@ -1,6 +1,8 @@
 //! Given the bank of an accumulator's MFMAs, finds the cheapest bank for each of its registers.
 
-use super::accumulators::{Accumulator, carried_inputs, channels, is_bank_move, is_bankless};
+use super::accumulators::{
+    Accumulator, carried_inputs, channels, copy_chain, is_bank_move, is_bankless,
+};
 use crate::mir::target::{Bank, Class, Opcode, Relation};
 use crate::mir::{BlockId, Inst, InstId, Loops, Mention, Reg, RegOperand, VReg};
 use crate::passes::min_cut::{FORBIDDEN, Network, Node};
@@ -22,6 +24,9 @@ pub struct Placement {
     pub banks: Vec<(VReg, Bank)>,
     /// Operands that need a copy, because they insist on the bank that their register is not in.
     pub copies: Vec<(Mention, Bank)>,
+    /// Whether later passes will leave it so. SIFoldOperands moves a VGPR PHI to AGPRs if an input is a copy from
+    /// them, which then costs a move at each use. That cannot be prevented where a loop writes that input.
+    pub is_steady: bool,
 }
 
 /// Two things that cost a move for each channel if they are in different banks.
@@ -118,12 +123,15 @@ pub fn place(editor: &Editor, loops: &Loops, accumulator: &Accumulator, home: Ba
         .members
         .iter()
         .map(|&(reg, _)| (reg, bank(web.nodes[&reg])));
-    // SIFoldOperands moves a VGPR PHI back to AGPRs if any of its inputs is a copy from them.
-    let vgpr_phis = accumulator
+    let vgpr_phis: Vec<_> = accumulator
         .phis(editor)
-        .filter(|(reg, _)| bank(web.nodes[reg]) == Bank::Vgpr);
+        .filter(|(reg, _)| bank(web.nodes[reg]) == Bank::Vgpr)
+        .map(|(_, phi)| phi)
+        .collect();
+    // A starting value in AGPRs would unsteady them, so it is given a class that allows either bank.
     let feeds = vgpr_phis
-        .flat_map(|(_, phi)| editor[phi].phi_inputs())
+        .iter()
+        .flat_map(|&phi| editor[phi].phi_inputs())
         .filter_map(|(_, input, _)| input.reg.as_virtual());
     let loosened =
         feeds.filter(|feed| !web.nodes.contains_key(feed) && is_needlessly_agpr(editor, *feed));
@@ -134,6 +142,9 @@ pub fn place(editor: &Editor, loops: &Loops, accumulator: &Accumulator, home: Ba
             .map(|link| link.channels)
             .sum(),
         is_native,
+        is_steady: !vgpr_phis
+            .iter()
+            .any(|&phi| web.is_fed_from_agprs(loops, phi)),
         opcodes,
         banks: banks
             .chain(loosened.map(|feed| (feed, Bank::Either)))
@@ -200,6 +211,19 @@ impl Web<'_> {
 
     fn member(&self, reg: Reg) -> Option<Node> {
         self.nodes.get(&reg.as_virtual()?).copied()
+    }
+
+    /// Whether an input of a PHI is an AGPR that a loop writes outside the accumulator, or a copy of one.
+    fn is_fed_from_agprs(&self, loops: &Loops, phi: InstId) -> bool {
+        let editor = self.editor;
+        let is_looped_agpr = |reg: Reg| {
+            self.member(reg).is_none()
+                && editor.is_in(reg, Bank::Agpr)
+                && !is_bankless(editor, reg)
+                && editor.def(reg).is_some_and(|def| loops.holds(editor, def))
+        };
+        let mut inputs = editor[phi].phi_inputs();
+        inputs.any(|(_, input, _)| copy_chain(editor, input.reg).any(is_looped_agpr))
     }
 
     fn link(&mut self, ends: [Node; 2], at: Mention, needs_copy: bool) {

@@ -66,7 +66,13 @@ impl<'a> Lives<'a> {
                 .map(|(stretch, live)| (stretch, live.min(width)))
                 .collect()
         };
-        let banks = banks_of_others(editor, accumulators);
+        let mut banks = banks_of_others(editor, accumulators);
+        // What only waits for the end of a loop can do so in either bank, at no cost inside it.
+        for reg in editor.all_regs() {
+            if banks[reg.index()] == Some(Bank::Vgpr) && !numbering.touches(editor, reg) {
+                banks[reg.index()] = Some(Bank::Either);
+            }
+        }
         let mut others = vec![Live::default(); numbering.count];
         for bank in [Bank::Vgpr, Bank::Agpr, Bank::Either] {
             let regs = (0..banks.len())
