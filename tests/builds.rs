@@ -156,6 +156,28 @@ mod with_llc {
     }
 
     #[test]
+    fn llc_of_each_version_compiles_ir_and_a_crash_is_that_versions() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        symlink(llc(), folder.path().join("llc-22")).unwrap();
+        let older = folder.path().join("llc-21");
+        let script = "#!/bin/sh\n[ \"$1\" = --version ] && echo 'LLVM version 21.1.0' && exit\nkill -SEGV $$\n";
+        std::fs::write(&older, script).unwrap();
+        std::fs::set_permissions(&older, std::fs::Permissions::from_mode(0o755)).unwrap();
+        let output = std::process::Command::new(env!("CARGO_BIN_EXE_mirstep"))
+            .args(["compare", "--versions", "tests/builds/rescale.ll"])
+            .env("PATH", folder.path())
+            .env("ROCM_PATH", folder.path())
+            .output()
+            .unwrap();
+        let text = String::from_utf8(output.stdout).unwrap();
+        assert!(
+            text.starts_with("rescale: The compile is broken in 21, fixed in 22."),
+            "{text}"
+        );
+    }
+
+    #[test]
     fn llc_gets_code_generation_flags_and_no_others() {
         let text = format!(
             "; RUN: llc -amdgpu-mfma-vgpr-form -load=evil.so -amdgpu-no-such-flag %s\n{RESCALE}"

@@ -1,8 +1,10 @@
 //! `compare --versions`.
 
+use super::table::Table;
 use super::{Outcome, output};
 use crate::analysis::check::finding_json;
 use crate::analysis::{Metadata, count, span};
+use crate::driver::compare::compilers::{Alike, Compilers, Fault, compare_compilers};
 use crate::driver::compare::versions::{Group, Versions, compare_versions};
 use crate::driver::{Input, Options};
 use crate::input::printable;
@@ -12,29 +14,58 @@ use std::io::Write;
 
 /// How many findings of one group are spelt out.
 const MOST_FINDINGS: usize = 3;
+const TOO_FEW: &str =
+    "Fewer than two installed compilers could compile this. Put llc-19, llc-20 and so on on PATH.";
 
 pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcome> {
-    let all = compare_versions(input, options)?;
+    let compilers = compare_compilers(input, options);
+    let all = match compilers.is_empty() || input.has_other_versions() {
+        true => compare_versions(input, options)?,
+        false => Vec::new(),
+    };
+    let metadata = Metadata::of(&input.module.preamble);
     let mut out = output::stdout();
-    if input.ir.is_some() && !is_json {
-        let own = input.llvm();
-        writeln!(
-            out,
-            "The pass of each version, on the MIR that LLVM {own} selects. Another version may select other MIR.\n"
-        )?;
-    }
-    for (place, versions) in all.iter().enumerate() {
+    for place in 0..input.module.functions.len() {
+        let (compilers, versions) = (compilers.get(place), all.get(place));
         if is_json {
-            for object in objects(versions, &Metadata::of(&input.module.preamble)) {
-                writeln!(out, "{object}")?;
-            }
+            let mut all = compilers.map(compile_objects).unwrap_or_default();
+            all.extend(
+                versions
+                    .map(|versions| objects(versions, &metadata))
+                    .unwrap_or_default(),
+            );
+            let of_pass = versions.map(Versions::answer);
+            all.push(json!({
+                "kind": "answer",
+                "function": input.module.functions[place].name,
+                "message": compilers.and_then(Compilers::answer).or(of_pass).unwrap_or(TOO_FEW.to_owned()),
+            }));
+            all.iter()
+                .try_for_each(|object| writeln!(out, "{object}"))?;
         } else {
+            let mut parts = Vec::from_iter(compilers.map(describe_compiles));
+            if let Some(versions) = versions {
+                let name = &versions.function;
+                // One version's MIR may hold a mistake that the others would never have selected.
+                parts.push(match compilers.and_then(Compilers::answer) {
+                    Some(_) => format!(
+                        "Each version's pass, given the MIR that LLVM {} selects:\n",
+                        input.llvm()
+                    ),
+                    None => format!("{name}: {}\n", versions.answer()),
+                });
+                parts.push(describe(versions));
+            }
             let gap = if place > 0 { "\n" } else { "" };
-            write!(out, "{gap}{}", printable(&describe(versions)))?;
+            write!(out, "{gap}{}", printable(&parts.join("\n")))?;
         }
     }
     out.flush()?;
 
+    let mut compiles = compilers.iter().flat_map(|compilers| &compilers.groups);
+    if compiles.any(|group| group.majors.contains(&input.llvm().number()) && group.is_broken()) {
+        return Ok(Outcome::FoundFault);
+    }
     let is_own_and_broken =
         |group: &Group| group.versions.contains(&input.llvm()) && group.is_broken();
     if all
@@ -46,8 +77,51 @@ pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcom
     Ok(Outcome::Fine)
 }
 
+fn describe_compiles(compilers: &Compilers) -> String {
+    let answer = compilers.answer().unwrap_or(TOO_FEW.to_owned());
+    let mut table = Table::of_assembly("compiled by");
+    let mut faults = String::new();
+    for group in &compilers.groups {
+        let name = format!("LLVM {}", span(&group.majors));
+        let remark = if group.is_respelled {
+            "on respelled IR"
+        } else {
+            ""
+        };
+        table.add_assembly(
+            &name,
+            &group.assembly.clone().ok_or_else(String::new),
+            remark,
+        );
+        if let Some(fault) = &group.fault {
+            faults += &output::paragraph(&format!("{name}: {}", fault.describe()));
+        }
+    }
+    let gap = if faults.is_empty() { "" } else { "\n" };
+    format!(
+        "{}: {answer}\n\n{}{gap}{faults}",
+        compilers.function,
+        table.text()
+    )
+}
+
+fn compile_objects(compilers: &Compilers) -> Vec<serde_json::Value> {
+    let object = |group: &Alike| {
+        json!({
+            "kind": "compile",
+            "function": compilers.function,
+            "llvm": group.majors,
+            "fault": group.fault.as_ref().map(Fault::name),
+            "message": group.fault.as_ref().map(Fault::describe),
+            "assembly": group.assembly.as_ref().map(|assembly| assembly.measures),
+            "respelled": group.is_respelled,
+        })
+    };
+    compilers.groups.iter().map(object).collect()
+}
+
 fn describe(versions: &Versions) -> String {
-    let mut text = format!("{}: {}\n\n", versions.function, versions.answer());
+    let mut text = String::new();
     let indented = |line: &str| {
         let options = textwrap::Options::from(output::prose())
             .initial_indent("  ")
@@ -121,6 +195,5 @@ fn objects(versions: &Versions, metadata: &Metadata) -> Vec<serde_json::Value> {
             "message": parting.sentence(),
         }));
     }
-    objects.push(json!({ "kind": "answer", "function": function, "message": versions.answer() }));
     objects
 }

@@ -51,6 +51,31 @@ const INSTRUCTIONS: [Sign; 5] = [
     ("_32(i32)", "the type i32", From(24)),
     (" denormal_fpenv(", "denormal_fpenv", From(23)),
 ];
+/// A log of every pass shows which passes there are.
+const BANNERS: [Sign; 6] = [
+    ("(expandvp) ***", "the pass expandvp", Until(19)),
+    (
+        "(amdgpu-reserve-wwm-regs) ***",
+        "the pass amdgpu-reserve-wwm-regs",
+        From(20),
+    ),
+    (
+        "(amdgpu-annotate-kernel-features) ***",
+        "the pass amdgpu-annotate-kernel-features",
+        Until(20),
+    ),
+    (
+        "(inline-asm-prepare) ***",
+        "the pass inline-asm-prepare",
+        From(23),
+    ),
+    ("(prolog-epilog) ", "the pass prolog-epilog", From(24)),
+    (
+        "(amdgpu-prepare-agpr-alloc) ",
+        "the pass amdgpu-prepare-agpr-alloc",
+        From(22),
+    ),
+];
 const ATTRIBUTES: [Sign; 2] = [
     (" denormal_fpenv(", "denormal_fpenv", From(23)),
     (", target_mem: ", "target_mem", From(23)),
@@ -178,7 +203,15 @@ pub fn of_ir(text: &str) -> Option<Clue> {
 
 /// `name` is the file's, which may name its producer.
 pub fn of_paste(name: &str, text: &str) -> Option<Clue> {
-    let mut fit = Fit::of(text, &INSTRUCTIONS).and_triple(text);
+    let mut fit = Fit::of(text, &INSTRUCTIONS)
+        .and(text, &BANNERS)
+        .and_triple(text);
+    // Early snapshots of 22 have the first of these too.
+    if text.contains("(expand-fp) ***") && !text.contains("(amdgpu-lower-intrinsics) ***") {
+        let is_whole =
+            text.contains("(amdgpu-isel) ***") && text.contains("(amdgpu-codegenprepare) ***");
+        fit.most = is_whole.then_some((21, "the pass expand-fp")).or(fit.most);
+    }
     fit.least = fit.least.max(Fit::of(text, &KEYS).least);
     let file = name.rsplit(['/', '\\']).next().unwrap_or(name);
     let in_name = || {

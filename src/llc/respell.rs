@@ -3,7 +3,10 @@
 use regex_lite::{Captures, Regex};
 
 /// What only LLVM from some version on reads, and what older ones are given instead.
-const SPELLINGS: [(u32, &str, &str); 12] = [
+const SPELLINGS: [(u32, &str, &str); 15] = [
+    (23, r" -inf\b", " 0xFFF0000000000000"),
+    (23, r" \+inf\b", " 0x7FF0000000000000"),
+    (23, r" \+qnan\b", " 0x7FF8000000000000"),
     (25, r" nofreeobj\b", ""),
     (23, r" denormal_fpenv\([^)]*\)", ""),
     (23, r#"("uniform-work-group-size") "#, r#"$1="true" "#),
@@ -47,7 +50,10 @@ pub fn attributes_for(ir: &str, major: u32) -> String {
 
 /// Also respells intrinsics, which may change the code a little.
 pub fn ir_for(ir: &str, major: u32) -> String {
-    let ir = with_record_counts(&attributes_for(ir, major), major);
+    let mut ir = with_record_counts(&attributes_for(ir, major), major);
+    if major < 23 {
+        ir = with_floats_as_doubles(&ir);
+    }
     replace_each(ir, &INTRINSICS, major)
 }
 
@@ -69,6 +75,19 @@ fn replace_each(mut text: String, spellings: &[(u32, &str, &str)], major: u32) -
         }
     }
     text
+}
+
+/// From 23 on a float may be written as its own bits. Before, it was those of the equal double.
+fn with_floats_as_doubles(ir: &str) -> String {
+    let as_double = |found: &Captures| match u32::from_str_radix(&found[1], 16) {
+        Ok(bits) if found[1].len() == 8 => {
+            format!(" 0x{:016X}", f64::from(f32::from_bits(bits)).to_bits())
+        }
+        _ => format!(" 0x{}", &found[1]),
+    };
+    pattern(r" f0x([0-9A-F]{16}|[0-9A-F]{8})\b")
+        .replace_all(ir, as_double)
+        .into_owned()
 }
 
 /// A buffer's number of records is an i32 up to 21, an i64 in 22 to 24, and either after that.
@@ -112,6 +131,12 @@ mod tests {
             ir_for(call, 20),
             "  %r = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p1(ptr addrspace(1) nocapture %p, i16 0, i32 %n, i32 7)\n"
         );
+    }
+
+    #[test]
+    fn floats_get_their_older_spellings() {
+        let older = "fadd float 0x3FF0000000000000, 0xFFF0000000000000";
+        assert_eq!(ir_for("fadd float f0x3F800000, -inf", 22), older);
     }
 
     #[test]

@@ -25,7 +25,7 @@ pub struct Search {
     wanted: Llvm,
     maker: Maker,
     limits: Limits,
-    /// No program or Python module is taken from these.
+    /// No Python module is taken from these.
     distrusted: Vec<PathBuf>,
 }
 

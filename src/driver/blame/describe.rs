@@ -88,7 +88,10 @@ fn most_common<'a>(names: impl Iterator<Item = &'a str>) -> String {
         .map(|(name, number)| format!("{name} ({number})"))
         .collect();
     if counted.len() > MOST_NAMED {
-        parts.push(format!("and {} more", counted.len() - MOST_NAMED));
+        parts.push(format!(
+            "and {}",
+            count(counted.len() - MOST_NAMED, "other")
+        ));
     }
     parts.join(", ")
 }

@@ -260,6 +260,7 @@ impl Contrast<'_> {
         };
         let gains: Vec<_> = self.trials.iter().filter_map(gain).collect();
         paragraphs.push(match gains.is_empty() {
+            true if self.trials.is_empty() => "There was no difference in the settings to try.".to_owned(),
             true => format!("No single difference that was tried makes {name} cheaper, so the cause may be in the IR."),
             false => gains.join(" "),
         });

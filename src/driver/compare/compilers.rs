@@ -1,22 +1,36 @@
 //! Compiles an input's IR with each installed version, since instruction selection differs too.
 
-use super::Finished;
+use crate::analysis::check::{Code, Severity, check_run};
 use crate::analysis::span;
 use crate::driver::{Input, Options};
+use crate::input::ir_text;
 use crate::llc::assembly::Assembly;
 use crate::llc::{Failure, Flags, Llc, respell};
-use crate::mir::target::{Cpu, Llvm};
+use crate::mir::target::{Arch, Cpu, Llvm};
+use crate::passes::Pass;
 use rayon::prelude::*;
 
-/// What one compiler made of the whole module.
-pub struct Compiled {
-    /// The first number of its LLVM version.
-    pub major: u32,
-    /// Such as "llc 21.1.8".
-    pub compiler: String,
+/// One function under every installed compiler.
+pub struct Compilers {
+    pub function: String,
+    /// The oldest first.
+    pub groups: Vec<Alike>,
+}
+
+/// Neighbouring versions that fare alike.
+pub struct Alike {
+    pub majors: Vec<u32>,
     pub fault: Option<Fault>,
-    /// Whether the IR was too new for it as it stood.
+    pub assembly: Option<Assembly>,
+    /// Whether the IR was too new for any of them as it stood.
     pub is_respelled: bool,
+}
+
+/// What one compiler made of a module.
+pub struct Compiled {
+    fault: Option<Fault>,
+    /// The IR as it was given, if it had to be respelled.
+    respelled: Option<String>,
     text: Option<String>,
 }
 
@@ -25,6 +39,8 @@ pub enum Fault {
     Crash(String),
     /// With the verifier's first complaint.
     Verifier(String),
+    /// It compiles, but the checker finds an error in what its pass does to its own MIR.
+    Wrong(Code, String),
     /// It could not read the IR or the flags, ran out of time, or could not be started. That shows no bug.
     NoAnswer(String),
 }
@@ -47,10 +63,28 @@ impl Fault {
         }
     }
 
+    pub fn name(&self) -> &'static str {
+        match self {
+            Fault::Crash(_) => "crash",
+            Fault::Verifier(_) => "verifier",
+            Fault::Wrong(..) => "wrong",
+            Fault::NoAnswer(_) => "no-answer",
+        }
+    }
+
+    /// A finding's message names registers, which each version numbers differently.
+    fn is_like(&self, other: &Fault) -> bool {
+        match (self, other) {
+            (Fault::Wrong(ours, _), Fault::Wrong(theirs, _)) => ours == theirs,
+            _ => self == other,
+        }
+    }
+
     pub fn describe(&self) -> String {
         match self {
             Fault::Crash(reason) => format!("crashes: {reason}"),
             Fault::Verifier(complaint) => format!("fails the verifier: {complaint}"),
+            Fault::Wrong(code, message) => format!("error[{code}]: {message}"),
             Fault::NoAnswer(reason) => format!("no answer: {reason}"),
         }
     }
@@ -66,10 +100,8 @@ impl Compiled {
         // It would go on for a generic CPU, and most likely crash.
         if let Some(cpu) = flags.value("-mcpu").filter(lacks) {
             return Compiled {
-                major,
-                compiler: llc.name(),
                 fault: Some(Fault::NoAnswer(format!("it has no {cpu}"))),
-                is_respelled: false,
+                respelled: None,
                 text: None,
             };
         }
@@ -94,11 +126,9 @@ impl Compiled {
             outcome = llc.compile(flags, ir);
         }
         Compiled {
-            major,
-            compiler: llc.name(),
             fault,
-            is_respelled: older.is_some(),
             text: outcome.ok().map(|output| output.stdout),
+            respelled: older,
         }
     }
 
@@ -106,67 +136,143 @@ impl Compiled {
         let reason = self.fault.as_ref().map(Fault::describe).unwrap_or_default();
         self.text.ok_or_else(|| anyhow::anyhow!(reason))
     }
-
-    pub fn assembly(&self, function: &str) -> Finished {
-        let fault = || self.fault.as_ref().map(Fault::describe).unwrap_or_default();
-        let text = self.text.as_ref().ok_or_else(fault)?;
-        super::finish::read(text, function).map_err(|error| error.to_string())
-    }
 }
 
-/// Neighbouring versions that fare alike on one function.
-pub struct Alike<'a> {
-    pub members: Vec<&'a Compiled>,
-    pub assembly: Option<Assembly>,
-}
-
-/// One for each installed version, the oldest first. It is empty unless the input is IR.
-pub fn compile_with_each(input: &Input, options: &Options) -> Vec<Compiled> {
-    let (Some(ir), Some(function)) = (&input.ir, input.module.functions.first()) else {
+/// One for each function. It is empty unless the input is IR.
+pub fn compare_compilers(input: &Input, options: &Options) -> Vec<Compilers> {
+    let functions = &input.module.functions;
+    let pass = functions
+        .first()
+        .and_then(|function| input.pass_for(function).ok());
+    let (Some(bytes), Some(pass), Ok(own)) = (&input.ir, pass, input.find_llc(options)) else {
         return Vec::new();
     };
-    let pass = input.pass_for(function).map_or("", |pass| pass.name);
-    let flags = input.compile_flags().for_pass(pass);
+    // An older compiler cannot read a newer one's bitcode.
+    let text = input.ir_text(&own).ok();
+    let subject = Subject {
+        names: functions
+            .iter()
+            .map(|function| function.name.as_str())
+            .collect(),
+        ir: text.as_ref().map_or(bytes, String::as_bytes),
+        flags: input.compile_flags().for_pass(pass.name),
+        pass,
+    };
     let compilers = input.installed_compilers(options);
-    let compile = |llc| Compiled::by(llc, &flags, ir, true);
-    compilers.par_iter().map(compile).collect()
-}
+    let outcomes: Vec<_> = compilers.par_iter().map(|llc| subject.under(llc)).collect();
 
-pub fn group<'a>(all: &'a [Compiled], function: &str) -> Vec<Alike<'a>> {
-    let mut groups: Vec<Alike> = Vec::new();
-    for compiled in all {
-        let assembly = compiled.assembly(function).ok();
-        let is_alike = |group: &&mut Alike| {
-            let has_like_loops = match (&group.assembly, &assembly) {
-                (Some(theirs), Some(ours)) => {
-                    theirs.has_like_loops(ours) && theirs.measures == ours.measures
-                }
-                (theirs, ours) => theirs.is_none() && ours.is_none(),
-            };
-            has_like_loops && group.members[0].fault == compiled.fault
-        };
-        match groups.last_mut().filter(is_alike) {
-            Some(group) => group.members.push(compiled),
-            None => groups.push(Alike {
-                members: vec![compiled],
-                assembly,
-            }),
+    let start = |name: &&str| Compilers {
+        function: (*name).to_owned(),
+        groups: Vec::new(),
+    };
+    let mut all: Vec<_> = subject.names.iter().map(start).collect();
+    for outcomes in outcomes {
+        for (compilers, outcome) in all.iter_mut().zip(outcomes) {
+            compilers.add(outcome);
         }
     }
-    groups
+    all
 }
 
-impl Alike<'_> {
-    pub fn majors(&self) -> Vec<u32> {
-        self.members.iter().map(|member| member.major).collect()
+struct Subject<'a> {
+    names: Vec<&'a str>,
+    ir: &'a [u8],
+    flags: Flags,
+    pass: &'static Pass,
+}
+
+impl Subject<'_> {
+    /// One for each function.
+    fn under(&self, llc: &Llc) -> Vec<Alike> {
+        let compiled = Compiled::by(llc, &self.flags, self.ir, true);
+        let is_bug = matches!(compiled.fault, Some(Fault::Crash(_) | Fault::Verifier(_)));
+        if let Some(text) = str::from_utf8(self.ir).ok().filter(|_| is_bug) {
+            // The fault is one function's, and not every other's.
+            let alone = |name: &&str| {
+                let ir = ir_text::with_only(text, &ir_text::reached_from(text, &[name]));
+                self.outcomes(
+                    llc,
+                    &[name],
+                    ir.as_bytes(),
+                    &Compiled::by(llc, &self.flags, ir.as_bytes(), true),
+                )
+            };
+            if ir_text::defined_names(text).len() > 1 {
+                return self.names.iter().flat_map(alone).collect();
+            }
+        }
+        self.outcomes(llc, &self.names, self.ir, &compiled)
     }
 
-    pub fn fault(&self) -> Option<&Fault> {
-        self.members[0].fault.as_ref()
+    fn outcomes(&self, llc: &Llc, names: &[&str], ir: &[u8], compiled: &Compiled) -> Vec<Alike> {
+        let ir = compiled.respelled.as_ref().map_or(ir, String::as_bytes);
+        let selected = compiled
+            .fault
+            .is_none()
+            .then(|| self.selected_by(llc, ir))
+            .flatten();
+        let outcome = |&name: &&str| Alike {
+            majors: Vec::from_iter(llc.major()),
+            fault: compiled
+                .fault
+                .clone()
+                .or_else(|| first_error(selected.as_ref()?, name)),
+            assembly: compiled
+                .text
+                .as_ref()
+                .and_then(|text| Assembly::of_function(text, name)),
+            is_respelled: compiled.respelled.is_some(),
+        };
+        names.iter().map(outcome).collect()
+    }
+
+    /// A compiler's own MIR, read as its own version. `None` where mirstep has no model of that.
+    fn selected_by(&self, llc: &Llc, ir: &[u8]) -> Option<Input> {
+        let llvm = Llvm::from_number(llc.major()?).filter(|_| self.pass.arch == Arch::Amdgpu)?;
+        let mir = llc.compile_up_to(self.pass.name, &self.flags, ir).ok()?;
+        let options = Options {
+            llvm: Some(llvm),
+            level: self.flags.0.iter().any(|flag| flag == "-O0").then_some(0),
+            ..Options::default()
+        };
+        Input::from_bytes("selected.mir", mir.as_bytes(), &options).ok()
+    }
+}
+
+fn first_error(input: &Input, name: &str) -> Option<Fault> {
+    let function = input
+        .module
+        .functions
+        .iter()
+        .find(|function| function.name == name)?;
+    let findings = check_run(&input.run(function.clone(), None).ok()?);
+    let error = findings
+        .into_iter()
+        .find(|finding| finding.severity == Severity::Error)?;
+    Some(Fault::Wrong(error.code, error.message))
+}
+
+impl Alike {
+    fn is_like(&self, other: &Alike) -> bool {
+        let has_like_loops = match (&self.assembly, &other.assembly) {
+            (Some(ours), Some(theirs)) => {
+                ours.has_like_loops(theirs) && ours.measures.occupancy == theirs.measures.occupancy
+            }
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        };
+        let has_like_fault = match (&self.fault, &other.fault) {
+            (Some(ours), Some(theirs)) => ours.is_like(theirs),
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        };
+        has_like_loops && has_like_fault
     }
 
     fn has_answer(&self) -> bool {
-        !matches!(self.fault(), Some(Fault::NoAnswer(_)))
+        !matches!(self.fault, Some(Fault::NoAnswer(_)))
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.fault.is_some() && self.has_answer()
     }
 
     fn overhead(&self) -> Option<u32> {
@@ -174,36 +280,46 @@ impl Alike<'_> {
     }
 }
 
-/// Which versions are broken, or else which leave needless work in the loops.
-pub fn verdict(groups: &[Alike]) -> String {
-    let answered: Vec<_> = groups.iter().filter(|group| group.has_answer()).collect();
-    let majors_of = |test: &dyn Fn(&Alike) -> bool| -> Vec<u32> {
-        let chosen = answered.iter().filter(|group| test(group));
-        chosen.flat_map(|group| group.majors()).collect()
-    };
-    let all = majors_of(&|_| true);
-    if all.len() < 2 {
-        return "Fewer than two installed compilers gave an answer, so there is nothing to compare. \
-                Put llc-19, llc-20 and so on on PATH."
-            .to_owned();
+impl Compilers {
+    fn add(&mut self, outcome: Alike) {
+        match self.groups.last_mut().filter(|last| last.is_like(&outcome)) {
+            Some(last) => {
+                last.majors.extend(outcome.majors);
+                last.is_respelled |= outcome.is_respelled;
+            }
+            None => self.groups.push(outcome),
+        }
     }
-    let history = |bad: &[u32]| match all.iter().find(|&major| Some(major) > bad.last()) {
-        Some(next) => format!("in {}, fixed in {next}", span(bad)),
-        None => format!("in {}", span(bad)),
-    };
-    let broken = majors_of(&|group| group.fault().is_some());
-    let least = answered.iter().filter_map(|group| group.overhead()).min();
-    let costly = majors_of(&|group| group.overhead() > least);
-    if !broken.is_empty() {
-        format!("The compile is broken {}.", history(&broken))
-    } else if !costly.is_empty() {
-        format!(
-            "The loops have more bank moves, scratch accesses or readfirstlanes {}.",
-            history(&costly)
-        )
-    } else if answered.len() > 1 {
-        "The loops differ, but not in their number of bank moves, scratch accesses and readfirstlanes.".to_owned()
-    } else {
-        format!("The loops are alike in {}.", span(&all))
+
+    /// Which versions are broken, or else which leave needless work in the loops. `None` if fewer than two answered.
+    pub fn answer(&self) -> Option<String> {
+        let answered = || self.groups.iter().filter(|group| group.has_answer());
+        let majors_where = |test: &dyn Fn(&Alike) -> bool| -> Vec<u32> {
+            let chosen = answered().filter(|group| test(group));
+            chosen.flat_map(|group| group.majors.clone()).collect()
+        };
+        let all = Some(majors_where(&|_| true)).filter(|all| all.len() > 1)?;
+        let history = |bad: &[u32]| match all.iter().find(|&major| Some(major) > bad.last()) {
+            Some(next) => format!("in {}, fixed in {next}", span(bad)),
+            None => format!("in {}", span(bad)),
+        };
+        let broken = majors_where(&Alike::is_broken);
+        let least = answered().filter_map(Alike::overhead).min();
+        let costly = majors_where(&|group| group.overhead() > least);
+        Some(if !broken.is_empty() {
+            format!("The compile is broken {}.", history(&broken))
+        } else if !costly.is_empty() {
+            format!(
+                "The loops have more bank moves, scratch accesses or readfirstlanes {}.",
+                history(&costly)
+            )
+        } else if answered().count() > 1 {
+            format!(
+                "The loops differ, but have equally many costly instructions in {}.",
+                span(&all)
+            )
+        } else {
+            format!("The loops are alike in {}.", span(&all))
+        })
     }
 }

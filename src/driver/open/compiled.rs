@@ -318,7 +318,16 @@ fn remedy(failure: &Failure, ir: &Ir, llc: &Llc, pass: &str, request: &Request) 
     let dump = ir.producer().dump_command(pass);
     let lacks_cpu = flags_for(ir, request).value("-mcpu").is_none()
         && request.target.triple.as_deref().and_then(Arch::of_triple) == Some(Arch::Amdgpu);
+    let wanted = request.wanted_major();
+    let is_stand_in = request.clue.is_some() && llc.major().is_some_and(|major| major != wanted);
     let remedy = match failure {
+        Failure::Refused(_) | Failure::Crashed(_) if is_stand_in => {
+            let cautions = request
+                .warnings
+                .iter()
+                .map(|caution| caution.message.as_str());
+            format!("Note: {}", cautions.collect::<Vec<_>>().join("\n"))
+        }
         Failure::Refused(_) if request.target.triple.is_none() => {
             "The IR names no target: give one with --mtriple.".to_owned()
         }
