@@ -230,6 +230,16 @@ fn what_only_waits_for_the_end_of_the_loop_crowds_out_nothing() {
 }
 
 #[test]
+fn what_lives_across_a_call_needs_registers_that_the_call_keeps() {
+    let need = |input: &str| decisions("accumulator", &[], input)[0]["facts"]["agpr_need"].as_u64();
+    let call =
+        "    $sgpr30_sgpr31 = SI_CALL undef $sgpr4_sgpr5, 0, csr_amdgpu_gfx90ainsts\n    S_CMP_LG";
+    // A call may overwrite a0 to a31.
+    assert_eq!(need(MATMUL), Some(8));
+    assert_eq!(need(&MATMUL.replace("    S_CMP_LG", call)), Some(40));
+}
+
+#[test]
 fn the_budget_follows_the_waves_that_are_asked_for() {
     let budget =
         |input: &str| decisions("accumulator", &[], input)[0]["facts"]["vgpr_budget"].clone();

@@ -8,6 +8,9 @@ use crate::mir::target::{Arch, Bank, Feature, Generation, Llvm, RegisterFile};
 const ADDRESSABLE: u32 = 256;
 /// In a shared file, the AGPRs start at a multiple of this.
 const AGPR_ALIGNMENT: u32 = 4;
+/// The first of each bank that a call preserves.
+const FIRST_KEPT_VGPR: u32 = 40;
+const FIRST_KEPT_AGPR: u32 = 32;
 const SIMDS_PER_UNIT: u32 = 4;
 const LARGEST_WORK_GROUP: u32 = 1024;
 /// In bytes. A CPU has one of these.
@@ -81,6 +84,18 @@ impl Budget {
         } else {
             self.vgprs
         }
+    }
+
+    /// The registers of a bank's budget that a called function may overwrite.
+    pub fn lost_to_call(&self, bank: Bank) -> u32 {
+        let is_kept = |&number: &u32| match bank {
+            Bank::Agpr => self.is_shared && number >= FIRST_KEPT_AGPR,
+            // Runs of 8 that are kept alternate with runs of 8 that are not.
+            _ => number >= FIRST_KEPT_VGPR && (number - FIRST_KEPT_VGPR) % 16 < 8,
+        };
+        (0..self.of_bank(bank))
+            .filter(|number| !is_kept(number))
+            .count() as u32
     }
 
     /// A need is estimated before scheduling, which ends some lives sooner. So it may be a little over.

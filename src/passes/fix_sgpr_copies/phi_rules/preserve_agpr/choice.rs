@@ -268,10 +268,11 @@ fn protect_occupancy(choices: &mut [Choice], selected: &[Bank], lives: &Lives, b
 fn yield_to_allocator(choices: &mut [Choice], llvm: Llvm) {
     for choice in choices {
         let vgprs = &choice.vgprs.placement;
-        if choice.takes_either_bank {
-            choice.leave_open(BankReason::NothingFits);
-        } else if llvm >= FIRST_TO_REWRITE_MFMAS && vgprs.is_native && vgprs.is_steady {
+        let can_be_rewritten = llvm >= FIRST_TO_REWRITE_MFMAS && vgprs.is_native && vgprs.is_steady;
+        if can_be_rewritten && !choice.takes_either_bank {
             choice.put_in(Bank::Vgpr, BankReason::NothingFits);
+        } else if choice.takes_either_bank || choice.bank == Bank::Agpr {
+            choice.leave_open(BankReason::NothingFits);
         }
     }
 }

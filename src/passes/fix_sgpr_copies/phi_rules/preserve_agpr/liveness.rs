@@ -3,7 +3,7 @@
 //! Elsewhere the scheduler has room to shorten lives, and a spill is paid for once.
 
 use super::accumulators::{Accumulator, channels, is_bankless};
-use crate::mir::{BlockId, Cfg, Loops, RegOperand, VReg};
+use crate::mir::{BlockId, Cfg, InstId, Loops, Operand, RegOperand, VReg};
 use crate::passes::record::Editor;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -66,6 +66,23 @@ impl Numbering {
             numbering.blocks[block.index()] = start..numbering.count;
         }
         numbering
+    }
+
+    /// The numbers of the calls in the measured blocks.
+    pub fn calls(&self, editor: &Editor) -> Vec<usize> {
+        let measured = editor
+            .layout
+            .iter()
+            .filter(|block| !self.blocks[block.index()].is_empty());
+        let is_call = |&inst: &InstId| {
+            let mut operands = editor[inst].operands.iter();
+            operands.any(|operand| matches!(operand, Operand::RegMask(_)))
+        };
+        let insts = measured.flat_map(|&block| editor.insts_of(block));
+        insts
+            .filter(is_call)
+            .map(|call| self.insts[call.index()])
+            .collect()
     }
 
     /// Whether a measured block reads or writes the register.

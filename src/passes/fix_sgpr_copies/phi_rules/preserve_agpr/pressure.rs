@@ -84,6 +84,11 @@ impl<'a> Lives<'a> {
                 }
             }
         }
+        // What lives across a call has only the registers that the call preserves.
+        for call in numbering.calls(editor) {
+            others[call].vgprs += budget.lost_to_call(Bank::Vgpr);
+            others[call].agprs += budget.lost_to_call(Bank::Agpr);
+        }
         Lives {
             budget,
             profiles: accumulators.iter().map(profile).collect(),
