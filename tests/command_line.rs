@@ -25,13 +25,13 @@ fn refuses(arguments: &[&str], input: &str, wanted: &[&str]) {
         "{}",
         finished.stderr
     );
-    wanted.iter().for_each(|text| {
+    for text in wanted.iter() {
         assert!(
             finished.stderr.contains(text),
             "`{text}` is not in:\n{}",
             finished.stderr
-        )
-    });
+        );
+    }
 }
 
 #[test]

@@ -15,9 +15,9 @@ fn report(text: &str) -> String {
 
 #[track_caller]
 fn assert_says(note: &str, phrases: &[&str]) {
-    phrases
-        .iter()
-        .for_each(|phrase| assert!(note.contains(phrase), "no {phrase:?} in:\n{note}"));
+    for phrase in phrases.iter() {
+        assert!(note.contains(phrase), "no {phrase:?} in:\n{note}");
+    }
 }
 
 /// llc's dumps before and after the pass.

@@ -38,10 +38,8 @@ impl Terminal {
             .slave
             .spawn_command(command)
             .expect("the command starts");
-        let (mut reader, (sender, output)) = (
-            pair.master.try_clone_reader().expect("the pty reads"),
-            channel(),
-        );
+        let mut reader = pair.master.try_clone_reader().expect("the pty reads");
+        let (sender, output) = channel();
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(length @ 1..) = reader.read(&mut buffer) {
@@ -209,7 +207,9 @@ fn a_dumb_terminal_is_sent_to_trace() {
 #[test]
 fn the_whole_tour_can_be_walked() {
     let mut terminal = Terminal::run(&[MIRSTEP, "tour"]);
-    let (mut lesson, mut page, mut questions) = (1, 1, 0);
+    let mut lesson = 1;
+    let mut page = 1;
+    let mut questions = 0;
     loop {
         // The list of lessons is drawn over a finished page, so it shows when the page has arrived.
         terminal.press("c").wait_for("Esc close").press("q");

@@ -44,14 +44,13 @@ impl Advise {
         let mut out = output::stdout();
         if self.json {
             for advice in &all {
-                advice
-                    .json(&input)
-                    .iter()
-                    .try_for_each(|object| writeln!(out, "{object}"))?;
+                for object in advice.json(&input).iter() {
+                    writeln!(out, "{object}")?;
+                }
                 let remark = caution(advice).or(verdict(advice));
-                remark.iter().for_each(|remark| {
-                    output::warn(format!("{}: {remark}", advice.trace.function.name))
-                });
+                for remark in remark.iter() {
+                    output::warn(format!("{}: {remark}", advice.trace.function.name));
+                }
             }
         } else {
             let mut sections: Vec<_> = all.iter().map(|advice| describe(advice, &input)).collect();

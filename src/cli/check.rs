@@ -78,7 +78,8 @@ fn as_json(all: &[Checked], metadata: &Metadata) -> Result<String> {
 }
 
 fn describe(checked: &Checked, metadata: &Metadata) -> String {
-    let (function, trace) = (checked.function(), checked.trace());
+    let function = checked.function();
+    let trace = checked.trace();
     let run = trace.map_or("after the pass", |trace| trace.rule.name);
     let mut text = format!(
         "{} · {run} · {}\n\n",

@@ -57,10 +57,9 @@ impl Compare {
         let has_fence_scopes = input.ir.is_some() && input.module.preamble.contains("!mmra");
         let mut out = output::stdout();
         if self.json {
-            comparisons
-                .iter()
-                .flat_map(Comparison::json)
-                .try_for_each(|object| writeln!(out, "{object}"))?;
+            for object in comparisons.iter().flat_map(Comparison::json) {
+                writeln!(out, "{object}")?;
+            }
         } else {
             write!(
                 out,
@@ -88,7 +87,8 @@ impl Compare {
 }
 
 fn describe(comparison: &Comparison, has_fence_scopes: bool) -> String {
-    let (function, rows) = (comparison.function(), &comparison.rows);
+    let function = comparison.function();
+    let rows = &comparison.rows;
     let title = format!(
         "{} · {} · {}\n",
         function.name,

@@ -43,8 +43,9 @@ impl Export {
         let test = triage::export(&input, None, self.rule.rule.as_deref(), reduction)?;
         drop(progress);
 
-        llc.iter()
-            .for_each(|llc| warn_of_other_version(llc, &input));
+        for llc in llc.iter() {
+            warn_of_other_version(llc, &input);
+        }
         let disagreements = llc
             .map(|llc| test.disagreements(&llc))
             .transpose()?

@@ -93,20 +93,19 @@ struct FileArguments {
 impl FileArguments {
     fn open(&self) -> Result<Input> {
         let input = Input::open(&self.file, &self.options)?;
-        input
-            .warnings
-            .iter()
-            .for_each(|warning| output::to_stderr(warning));
+        for warning in input.warnings.iter() {
+            output::to_stderr(warning);
+        }
         Ok(input)
     }
 
     /// Runs one rule on every function, and warns of any flip that is unsafe.
     fn run(&self, rule: &RuleArgument) -> Result<(Input, Vec<Trace>)> {
-        let (mut input, rule) = (self.open()?, rule.rule.as_deref());
-        input
-            .flip_dangers(rule)?
-            .iter()
-            .for_each(|danger| output::warn(format!("unsafe flip: {danger}")));
+        let mut input = self.open()?;
+        let rule = rule.rule.as_deref();
+        for danger in input.flip_dangers(rule)?.iter() {
+            output::warn(format!("unsafe flip: {danger}"));
+        }
         let traces = input.drain_and_run(rule)?;
         Ok((input, traces))
     }

@@ -20,10 +20,9 @@ impl Report {
     pub fn execute(self) -> Result<Outcome> {
         let options = &self.input.options;
         let input = Input::open_for_report(&self.input.file, options)?;
-        input
-            .warnings
-            .iter()
-            .for_each(|warning| output::to_stderr(warning));
+        for warning in input.warnings.iter() {
+            output::to_stderr(warning);
+        }
         let note = triage::report(&input, None, input.llc_if_any(options)?.as_ref())?;
         output::deliver(self.output.as_deref(), &note)?;
         Ok(Outcome::Fine)

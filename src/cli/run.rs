@@ -23,9 +23,9 @@ impl Run {
         let (input, mut traces) = self.input.run(&self.rule)?;
         let crashes: Vec<_> = traces.iter().filter_map(describe_crash).collect();
         if !crashes.is_empty() {
-            crashes
-                .iter()
-                .for_each(|crash| output::to_stderr(&format!("error: {crash}")));
+            for crash in crashes.iter() {
+                output::to_stderr(&format!("error: {crash}"));
+            }
             return Ok(Outcome::FoundFault);
         }
         for trace in &mut traces {

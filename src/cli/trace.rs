@@ -89,9 +89,9 @@ impl Trace {
                 "{}",
                 textwrap::fill(&narrator.explain(trace, id), wrapping)
             )?;
-            changes
-                .iter()
-                .try_for_each(|change| writeln!(out, "{margin}{change}"))?;
+            for change in changes.iter() {
+                writeln!(out, "{margin}{change}")?;
+            }
         }
         Ok(())
     }

@@ -26,7 +26,8 @@ pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcom
     let metadata = Metadata::of(&input.module.preamble);
     let mut out = output::stdout();
     for place in 0..input.module.functions.len() {
-        let (compilers, versions) = (compilers.get(place), all.get(place));
+        let compilers = compilers.get(place);
+        let versions = all.get(place);
         if is_json {
             let mut all = compilers.map(compile_objects).unwrap_or_default();
             all.extend(
@@ -40,8 +41,9 @@ pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcom
                 "function": input.module.functions[place].name,
                 "message": compilers.and_then(Compilers::answer).or(of_pass).unwrap_or(TOO_FEW.to_owned()),
             }));
-            all.iter()
-                .try_for_each(|object| writeln!(out, "{object}"))?;
+            for object in all.iter() {
+                writeln!(out, "{object}")?;
+            }
         } else {
             let mut parts = Vec::from_iter(compilers.map(describe_compiles));
             if let Some(versions) = versions {

@@ -117,7 +117,8 @@ impl Input {
     }
 
     fn from_text(source: Source, options: &Options) -> Result<Input> {
-        let (name, text) = (&source.name, &source.text);
+        let name = &source.name;
+        let text = &source.text;
         ensure!(
             !form::is_late_triton_mir(text),
             "{name} is from TRITON_DUMP_MIR, which stops just before scheduling, long after this pass. Open the \

@@ -125,7 +125,8 @@ impl CrossLane {
                 offset,
                 group,
             } => {
-                let (vector, address) = (wave.channel(vector, 0), wave.channel(address, 0));
+                let vector = wave.channel(vector, 0);
+                let address = wave.channel(address, 0);
                 let gathered = Channel::in_lanes(wave.exec, |lane| {
                     let address = address.lane(lane);
                     let within = address.bits.wrapping_add(offset) as usize / 4 % group;

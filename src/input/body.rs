@@ -68,10 +68,8 @@ impl Body {
     /// The same text in the input. Respelling moves it along its line, or may have replaced it.
     pub fn locate(&self, span: Range<usize>, input: &str) -> Range<usize> {
         let (start, origin) = self.origin(span.start);
-        let (line, wanted) = (
-            input[origin..].lines().next().unwrap_or_default(),
-            &self.text[span.clone()],
-        );
+        let line = input[origin..].lines().next().unwrap_or_default();
+        let wanted = &self.text[span.clone()];
         let column = span.start - start;
         match line
             .match_indices(wanted)

@@ -68,7 +68,9 @@ pub fn arch<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Arch, Diagnostic
             })
             .collect()
     };
-    let (amdgpu, aarch64, foreign) = (those(true, false), those(false, true), those(false, false));
+    let amdgpu = those(true, false);
+    let aarch64 = those(false, true);
+    let foreign = those(false, false);
     let opcodes = |names: &[Name]| {
         names
             .iter()

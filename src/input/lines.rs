@@ -54,7 +54,8 @@ fn unquoted(line: &str) -> &str {
 }
 
 fn undress<'a>(source: &'a str, number: usize, raw: &'a str) -> Line<'a> {
-    let (mut rest, mut mark) = (raw.trim_ascii(), Mark::Context);
+    let mut rest = raw.trim_ascii();
+    let mut mark = Mark::Context;
     loop {
         let is_rule = rest.starts_with("--") || rest.starts_with("++") || rest.starts_with("->");
         let shorter = match rest.as_bytes().first() {
@@ -141,7 +142,8 @@ fn directive(line: &str) -> Option<(&str, &str)> {
     let length = line
         .bytes()
         .position(|byte| !matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_'))?;
-    let (name, pattern) = (&line[..length], line[length..].strip_prefix(':')?);
+    let name = &line[..length];
+    let pattern = line[length..].strip_prefix(':')?;
     let is_remark = matches!(
         name,
         "RUN"

@@ -48,7 +48,8 @@ pub fn failures(text: &str) -> Vec<CheckFailure> {
     if !text.contains(": error: ") && !text.contains("FAILED *") {
         return Vec::new();
     }
-    let (mut failures, mut test) = (Vec::new(), Test::default());
+    let mut failures = Vec::new();
+    let mut test = Test::default();
     let mut lines = (1..)
         .zip(text.lines())
         .map(|(number, line)| (number, plain(line)))
@@ -78,7 +79,8 @@ impl Test {
     fn read(&mut self, number: usize, line: &str, next: &str) {
         if line == "Script:" || line.starts_with("Exit Code") || line.starts_with("Command Output")
         {
-            (self.is_listing_script, self.listed) = (line == "Script:", self.commands.len());
+            self.is_listing_script = line == "Script:";
+            self.listed = self.commands.len();
         } else if let Some((before, after)) = line.split_once("RUN: at line ") {
             let (digits, after) = after.split_at(
                 after
@@ -126,10 +128,9 @@ impl Test {
                     .then(|| next.to_owned())
                     .or(last.found.take());
             } else if let Some((_, code)) = line.split_once(':').filter(|_| is_listing(line)) {
-                self.failures
-                    .iter_mut()
-                    .take(MOST_SHARING)
-                    .for_each(|failure| failure.nearby.push(code.trim().to_owned()));
+                for failure in self.failures.iter_mut().take(MOST_SHARING) {
+                    failure.nearby.push(code.trim().to_owned());
+                }
             }
         } else if (self.is_listing_script || self.commands.is_empty())
             && RunLine::of_command(line, Provenance::FailedRun).is_some()
@@ -224,7 +225,8 @@ fn check_error(line: &str) -> Option<(&str, usize, &str)> {
         "is on the same line",
     ];
     let mut parts = place.rsplitn(3, ':').skip(1);
-    let (test_line, path) = (parts.next()?.parse().ok()?, parts.next()?);
+    let test_line = parts.next()?.parse().ok()?;
+    let path = parts.next()?;
     signs
         .iter()
         .any(|sign| message.contains(sign))

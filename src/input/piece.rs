@@ -106,7 +106,8 @@ impl<'a> Passage<'a> {
     }
 
     fn with_body(&self, body: Vec<Line<'a>>) -> Passage<'a> {
-        let (piece, header) = (self.piece.clone(), self.header.clone());
+        let piece = self.piece.clone();
+        let header = self.header.clone();
         Passage {
             piece,
             beside: self.beside,
@@ -127,7 +128,8 @@ impl<'a> Passage<'a> {
             .map(|line| line.number)
             .filter(|_| self.piece.form == Form::CheckLines)
         {
-            (parts[0].piece.form, parts[0].piece.line) = (Form::Fragment, first);
+            parts[0].piece.form = Form::Fragment;
+            parts[0].piece.line = first;
         }
         let has_input = parts[0]
             .body
@@ -141,10 +143,12 @@ impl<'a> Passage<'a> {
                     .cloned()
                     .collect(),
             );
-            (part.piece.form, part.piece.line, part.is_closed) =
-                (Form::CheckLines, group[0].number, false);
+            part.piece.form = Form::CheckLines;
+            part.piece.line = group[0].number;
+            part.is_closed = false;
             if checks_show_output && has_input {
-                (parts[0].piece.stage, part.piece.stage) = (Stage::Before, Stage::After);
+                parts[0].piece.stage = Stage::Before;
+                part.piece.stage = Stage::After;
             }
             parts.push(part);
         }
@@ -174,14 +178,16 @@ impl<'a> Passage<'a> {
                     .collect(),
             )
         };
-        let (mut old, mut new) = (side(Mark::Added), side(Mark::Removed));
+        let mut old = side(Mark::Added);
+        let mut new = side(Mark::Removed);
         let is_by_this_pass = self.beside.is_some() && self.piece.stage == Stage::After;
         if self.piece.form == Form::CheckLines
             || self.piece.form == Form::Dump && self.beside.is_some() && !is_by_this_pass
         {
             return vec![new];
         } else if self.piece.stage != Stage::Elsewhere {
-            (old.piece.stage, new.piece.stage) = (Stage::Before, Stage::After);
+            old.piece.stage = Stage::Before;
+            new.piece.stage = Stage::After;
         }
         vec![old, new]
     }
@@ -190,7 +196,8 @@ impl<'a> Passage<'a> {
         if self.is_closed {
             return vec![self];
         }
-        let (mut seen, mut starts) = (FxHashSet::default(), vec![0]);
+        let mut seen = FxHashSet::default();
+        let mut starts = vec![0];
         for (at, line) in self.body.iter().enumerate() {
             if introduced_name(line).is_some_and(|name| !seen.insert(name)) {
                 starts.push(at);
@@ -203,7 +210,8 @@ impl<'a> Passage<'a> {
         };
         let mut parts =
             [&self.body[..second], &self.body[second..]].map(|body| self.with_body(body.to_vec()));
-        (parts[1].piece.line, parts[1].piece.stage) = (self.body[second].number, Stage::Unstated);
+        parts[1].piece.line = self.body[second].number;
+        parts[1].piece.stage = Stage::Unstated;
         parts.into()
     }
 }

@@ -76,7 +76,8 @@ impl<'a> Scanner<'a> {
         let Some(open) = &mut self.open else {
             return Some(line);
         };
-        let (form, in_header) = (open.piece.form, open.body.is_empty());
+        let form = open.piece.form;
+        let in_header = open.body.is_empty();
         match line.kind {
             Kind::Name if line.directive.is_some() && form == Form::MirFile => open.body.push(line),
             Kind::DumpEnd => {
@@ -177,7 +178,8 @@ impl<'a> Scanner<'a> {
             }
             _ => passage.body.push(line),
         }
-        (self.open, self.continuing) = (Some(passage), None);
+        self.open = Some(passage);
+        self.continuing = None;
     }
 
     /// Whether the dump that starts here runs to its last line without a break.

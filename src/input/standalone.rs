@@ -40,9 +40,12 @@ pub fn detach(function: &mut Function, keeps_names: bool) {
         ("%ir.", &UNNAMED_ADDRESS, ""),
         ("`", &UNNAMED_ADDRESS, ""),
     ];
-    memory.extend((!keeps_names).then_some((" ", &NAMED_ADDRESS, "")));
+    if !keeps_names {
+        memory.push((" ", &NAMED_ADDRESS, ""));
+    }
     for inst in function.insts().collect::<Vec<InstId>>() {
-        (function[inst].debug_location, function[inst].attachments) = (Text::EMPTY, Text::EMPTY);
+        function[inst].debug_location = Text::EMPTY;
+        function[inst].attachments = Text::EMPTY;
         function[inst].memory = cleaned(function, function[inst].memory, &memory);
         let mut operands = std::mem::take(&mut function[inst].operands);
         operands.retain_mut(|operand| {
@@ -265,7 +268,8 @@ pub fn stub_module(functions: &[&Function]) -> String {
         } else {
             format!("{} ", function.convention)
         };
-        let (name, attributes) = (quoted(&function.name), attributes.collect::<String>());
+        let name = quoted(&function.name);
+        let attributes = attributes.collect::<String>();
         module.push_str(&format!(
             "  define {convention}void @{name}(){attributes} {{\n"
         ));

@@ -172,7 +172,8 @@ pub fn of_mir_file(text: &str) -> Option<Clue> {
     let find = |text: &str, key: &str| memmem::find(text.as_bytes(), key.as_bytes());
     let body = find(text, "\nbody:").unwrap_or(text.len());
     let name = memmem::rfind(&text.as_bytes()[..body], b"\nname:").unwrap_or(0);
-    let (module, header) = (&text[..name], &text[name..body]);
+    let module = &text[..name];
+    let header = &text[name..body];
     let sample = &text.as_bytes()[body..text.len().min(body + BODY_SAMPLE)];
 
     let mut fit = Fit::of_keys(header).and(&String::from_utf8_lossy(sample), &INSTRUCTIONS);

@@ -98,7 +98,9 @@ fn with_record_counts(ir: &str, major: u32) -> String {
     );
     let mut casts = 0;
     let respell = |found: &Captures| {
-        let (name, first_operands, stated) = (&found[1], &found[2], &found[3]);
+        let name = &found[1];
+        let first_operands = &found[2];
+        let stated = &found[3];
         let value = found[4].split_whitespace().last().unwrap_or_default();
         if stated == wanted || !value.starts_with('%') {
             return format!("{name}{first_operands}, {wanted}{},", &found[4]);

@@ -49,8 +49,9 @@ impl Function {
         if pending.is_empty() {
             return;
         }
-        let (lists, mut leads, mut seen) =
-            (DefUse::of(self), FxHashMap::default(), FxHashSet::default());
+        let lists = DefUse::of(self);
+        let mut leads = FxHashMap::default();
+        let mut seen = FxHashSet::default();
         let scc_writers = self.scc_writers();
         while let Some((inst, unclear)) = pending.pop() {
             if !seen.insert(inst) {

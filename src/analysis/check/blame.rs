@@ -15,10 +15,8 @@ pub struct Blame<'a> {
 
 impl<'a> Blame<'a> {
     pub fn of(trace: &'a Trace) -> Blame<'a> {
-        let (inst_edits, class_edits) = (
-            vec![None; trace.function.inst_capacity()],
-            vec![None; trace.function.vregs.len()],
-        );
+        let inst_edits = vec![None; trace.function.inst_capacity()];
+        let class_edits = vec![None; trace.function.vregs.len()];
         let mut blame = Blame {
             trace,
             judges: vec![None; inst_edits.len()],

@@ -9,7 +9,8 @@ use crate::mir::target::amdgpu::op;
 use crate::passes::Kind;
 
 pub fn check(after: &View, history: &History) -> Vec<Fault> {
-    let (before, trace) = (&history.before, history.trace);
+    let before = &history.before;
+    let trace = history.trace;
     let mut faults = Vec::new();
     for decision in trace.of_kind(Kind::Readfirstlane) {
         let is_read = |&inst: &InstId| {

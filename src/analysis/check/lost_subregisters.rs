@@ -28,7 +28,8 @@ pub fn check(
         let origin = def.map(|def| trace.origin(def));
         origin.is_some_and(|origin| origin != original && before[origin].is(Trait::SALU))
     };
-    let (mut faults, mut reported) = (Vec::new(), FxHashSet::default());
+    let mut faults = Vec::new();
+    let mut reported = FxHashSet::default();
     for inst in after.insts().filter(|&inst| {
         blame.is_edited(inst) && !is_new_copy(inst) && !after[inst].opcode.is_debug()
     }) {

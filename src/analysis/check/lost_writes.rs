@@ -28,7 +28,8 @@ pub fn check(
             }
             let mut later = before.following(inst).chain(before.insts());
             if let Some(reader) = later.find(|&reader| before[reader].reads(written)) {
-                let (name, reader) = (before.reg_name(written), before.opcode_name(reader));
+                let name = before.reg_name(written);
+                let reader = before.opcode_name(reader);
                 let message = format!(
                     "The input wrote {name} here and {reader} read it. That write of {name} is gone."
                 );

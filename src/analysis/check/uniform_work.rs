@@ -9,7 +9,8 @@ use crate::passes::{DecisionId, Kind};
 use std::collections::BTreeMap;
 
 pub fn check(after: &View, history: &History) -> Vec<Fault> {
-    let (before, trace) = (&history.before, history.trace);
+    let before = &history.before;
+    let trace = history.trace;
     // One finding for each verdict, with all that it moved.
     let mut groups: BTreeMap<DecisionId, Vec<InstId>> = BTreeMap::new();
     for inst in after.insts() {

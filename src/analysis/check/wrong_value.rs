@@ -7,7 +7,8 @@ use crate::mir::{Function, InstId};
 use crate::passes::{DecisionId, Trace};
 
 pub fn check(history: &History) -> (Coverage, Option<Finding>) {
-    let (input, trace) = (history.before.function, history.trace);
+    let input = history.before.function;
+    let trace = history.trace;
     let obstacle =
         values::obstacle(input).or(trace.edits.is_empty().then_some("the pass changed nothing"));
     if let Some(obstacle) = obstacle {
@@ -21,7 +22,8 @@ pub fn check(history: &History) -> (Coverage, Option<Finding>) {
 }
 
 pub fn finding(history: &History, seed: u64, trial: &Trial) -> Option<Finding> {
-    let (input, trace) = (history.before.function, history.trace);
+    let input = history.before.function;
+    let trace = history.trace;
     let difference = trial.difference?;
     let mut message = format!(
         "In lane {}, {}.",

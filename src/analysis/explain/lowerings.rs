@@ -26,7 +26,8 @@ pub(super) fn explain(
     opcode: Opcode,
     with: Option<Opcode>,
 ) -> String {
-    let (old, new) = (opcode.name(), with.unwrap_or(opcode).name());
+    let old = opcode.name();
+    let new = with.unwrap_or(opcode).name();
     let how = match lowering {
         Lowering::Direct => format!("{old} becomes its vector twin, {new}."),
         Lowering::ReversedShift => format!("{old} becomes {new}, which takes the shift amount first."),
@@ -131,7 +132,8 @@ pub(super) fn fix(
     value: Option<Reg>,
     bus_limit: u32,
 ) -> String {
-    let (opcode, operand) = (opcode.name(), operand.name());
+    let opcode = opcode.name();
+    let operand = operand.name();
     let value = value.map_or("the constant".to_owned(), |reg| scene.reg(reg));
     match fix {
         OperandFix::ConstantBus => format!(

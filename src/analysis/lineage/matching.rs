@@ -101,7 +101,8 @@ impl Matching<'_, '_> {
 
     /// Some passes renumber the blocks.
     fn pair_blocks(&mut self) {
-        let (old, new) = (self.old, self.new);
+        let old = self.old;
+        let new = self.new;
         let old_numbers = || old.blocks.iter().map(|block| block.number);
         let mut votes = vec![FxHashMap::default(); new.blocks.len()];
         for (line, parent) in new.lines.iter().zip(&self.parents) {
@@ -122,7 +123,8 @@ impl Matching<'_, '_> {
     }
 
     fn pair_equal(&mut self, needs_same_block: bool) {
-        let (old, new) = (self.old, self.new);
+        let old = self.old;
+        let new = self.new;
         let mut waiting: FxHashMap<_, VecDeque<usize>> = FxHashMap::default();
         for (place, line) in old.lines.iter().enumerate() {
             if !self.is_taken[place] {
@@ -198,7 +200,8 @@ impl Matching<'_, '_> {
     /// The pairing in order with the most agreement, by dynamic programming.
     fn pair_copies(&mut self, gap: &Gap, renaming: &Renaming) {
         let Gap { old, new } = self.part_of(gap, true);
-        let (old_lines, new_lines) = (&self.old.lines, &self.new.lines);
+        let old_lines = &self.old.lines;
+        let new_lines = &self.new.lines;
         let worth = |row: usize, column: usize| {
             renaming.agreement(&old_lines[old[row]], &new_lines[new[column]])
         };
@@ -221,7 +224,8 @@ impl Matching<'_, '_> {
                 best[row][column] = skipped.max(paired.unwrap_or(0));
             }
         }
-        let (mut row, mut column) = (0, 0);
+        let mut row = 0;
+        let mut column = 0;
         while row < old.len() && column < new.len() {
             if best[row][column] == best[row + 1][column] {
                 row += 1;
@@ -236,7 +240,8 @@ impl Matching<'_, '_> {
     }
 
     fn pair_expansions(&mut self) {
-        let (old, new) = (self.old, self.new);
+        let old = self.old;
+        let new = self.new;
         let mut gone_from = vec![Vec::new(); old.blocks.len()];
         for (place, line) in old.lines.iter().enumerate() {
             if !self.is_taken[place] {

@@ -48,7 +48,9 @@ enum Record<'a> {
 impl Shown<'_> {
     pub fn json(&self) -> serde_json::Result<String> {
         let execution = self.execution;
-        let (function, trace, run) = (&execution.function, &execution.trace, &execution.run);
+        let function = &execution.function;
+        let trace = &execution.trace;
+        let run = &execution.run;
         let stop = match run.end {
             End::Finished => None,
             End::Stopped(stop, inst) => Some((stop, inst)),

@@ -12,7 +12,8 @@ const MOST_WRITES: usize = 16;
 
 impl Shown<'_> {
     pub fn text(&self) -> String {
-        let (function, run) = (&self.execution.function, &self.execution.run);
+        let function = &self.execution.function;
+        let run = &self.execution.run;
         let mut sections = vec![self.heading(), self.ending()];
         if self.options.compare {
             sections.push(self.comparison());
@@ -57,7 +58,8 @@ impl Shown<'_> {
     }
 
     fn heading(&self) -> String {
-        let (function, rule) = (&self.execution.function, self.execution.trace.rule.name);
+        let function = &self.execution.function;
+        let rule = self.execution.trace.rule.name;
         let stage = match self.options.stage {
             Stage::Before => "before the pass".to_owned(),
             Stage::After => format!("after {rule}"),
@@ -71,11 +73,10 @@ impl Shown<'_> {
     }
 
     fn ending(&self) -> String {
-        let (function, run) = (&self.execution.function, &self.execution.run);
-        let (wave, steps) = (
-            format!("A wave of {}", self.lane_count()),
-            count(run.step_count, "step"),
-        );
+        let function = &self.execution.function;
+        let run = &self.execution.run;
+        let wave = format!("A wave of {}", self.lane_count());
+        let steps = count(run.step_count, "step");
         let mut sentences = vec![match run.end {
             End::Finished => format!("{wave} ran to the end in {steps}."),
             End::Stopped(stop, inst) => format!(

@@ -121,7 +121,8 @@ impl Advice {
         };
         let waterfalls = |assembly: &Assembly| assembly.count(Cost::Waterfall);
         let has_fewer_waterfalls = waterfalls(after) < waterfalls(before);
-        let (before, after) = (before.measures, after.measures);
+        let before = before.measures;
+        let after = after.measures;
         let margin = before.loop_instructions * NOISE / 100;
         let loses = after.scratch_accesses > before.scratch_accesses
             || after.occupancy < before.occupancy

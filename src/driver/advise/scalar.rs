@@ -38,7 +38,8 @@ pub fn apply(ir: &str, function: &str, values: &[Value]) -> Option<String> {
             }
         }
     }
-    let (start, end) = (&ir[..body.start], &ir[body.end..]);
+    let start = &ir[..body.start];
+    let end = &ir[body.end..];
     Some(format!(
         "{start}{}\n{end}\n{declarations}",
         lines.join("\n")

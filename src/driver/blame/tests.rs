@@ -32,7 +32,8 @@ fn followed_and_lost(path: &std::path::Path) -> (usize, usize) {
     };
     let last = lineage.stages.len() - 1;
     let (assembly, lines) = final_code::from_dump(&lineage);
-    let (mut followed, mut lost) = (0, 0);
+    let mut followed = 0;
+    let mut lost = 0;
     for (inst, line) in assembly.instructions.iter().zip(lines) {
         let end = Moment {
             stage: last,

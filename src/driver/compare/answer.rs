@@ -62,11 +62,9 @@ impl Comparison {
             );
         }
         let llvm = &self.rows[0];
-        let (pass, before, after) = (
-            llvm.trace.pass.name,
-            llvm.score.crossings_before,
-            llvm.score.crossings,
-        );
+        let pass = llvm.trace.pass.name;
+        let before = llvm.score.crossings_before;
+        let after = llvm.score.crossings;
         let counts = format!("{before} before {pass}, {after} after it");
         let counts = final_moves(llvm).map_or(counts.clone(), |moves| {
             format!("{counts}, {moves} in the assembly")
@@ -105,7 +103,8 @@ impl Comparison {
 
     /// The sound rule that leaves the fewest moves, if it beats LLVM's. Of equals, it is the later one.
     fn remedy(&self) -> Option<String> {
-        let (llvm, is_finished) = (&self.rows[0], final_moves(&self.rows[0]).is_some());
+        let llvm = &self.rows[0];
+        let is_finished = final_moves(&self.rows[0]).is_some();
         let moves = |row: &Row| {
             if is_finished {
                 final_moves(row)

@@ -39,7 +39,8 @@ pub fn contrast<'a>(
     inputs: [&'a Input; 2],
     options: &Options,
 ) -> Result<Vec<Result<Contrast<'a>>>> {
-    let (mut first, mut second) = (inputs[0].run_all(None)?, inputs[1].run_all(None)?);
+    let mut first = inputs[0].run_all(None)?;
+    let mut second = inputs[1].run_all(None)?;
     if first.len() > 1 || second.len() > 1 {
         let place_in = |traces: &[Trace], trace: &Trace| {
             traces
@@ -181,7 +182,8 @@ impl Contrast<'_> {
         let Some((dearer, cheaper)) = self.dearer_and_cheaper() else {
             return Vec::new();
         };
-        let (dearer, cheaper) = (&self.halves[dearer], &self.halves[cheaper]);
+        let dearer = &self.halves[dearer];
+        let cheaper = &self.halves[cheaper];
         let llc = dearer.input.find_llc(options).ok();
         let Some(llc) = llc.filter(|_| dearer.input.ir.is_some() && dearer.is_followed()) else {
             return Vec::new();
@@ -231,8 +233,10 @@ impl Contrast<'_> {
             paragraphs.push("Their loops have equally many costly instructions.".to_owned());
             return paragraphs;
         };
-        let (name, other_name) = (NAMES[dearer], NAMES[cheaper]);
-        let (half, other) = (&self.halves[dearer], &self.halves[cheaper]);
+        let name = NAMES[dearer];
+        let other_name = NAMES[cheaper];
+        let half = &self.halves[dearer];
+        let other = &self.halves[cheaper];
         if !half.is_followed() {
             paragraphs.push(format!(
                 "{name} costs more, but no compiler here reproduces it, so where that starts is unknown."
@@ -270,7 +274,8 @@ impl Contrast<'_> {
     /// The first pass from which on the dearer build has more of the cost than the other.
     pub fn first_stage(&self) -> Option<&str> {
         let (dearer, cheaper) = self.dearer_and_cheaper()?;
-        let (half, other) = (&self.halves[dearer], &self.halves[cheaper]);
+        let half = &self.halves[dearer];
+        let other = &self.halves[cheaper];
         let allowed = other.blame.measured().measures.bank_moves;
         let is_followed = half.is_followed();
         let excess = half

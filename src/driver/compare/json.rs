@@ -7,7 +7,8 @@ use serde_json::{Value as Json, json};
 impl Comparison {
     /// An object for each rule, one for llc's flag if it was tried, one for the build's own assembly, and last the answer.
     pub fn json(&self) -> Vec<Json> {
-        let (llvm, function) = (&self.rows[0], &self.function().name);
+        let llvm = &self.rows[0];
+        let function = &self.function().name;
         let rule = |Row {
                         trace,
                         score,

@@ -198,7 +198,8 @@ impl Input {
     }
 
     pub(super) fn if_runnable(self) -> Result<Input> {
-        let (name, contents) = (&self.source.name, &self.contents);
+        let name = &self.source.name;
+        let contents = &self.contents;
         if !self.module.functions.is_empty() {
             Ok(self)
         } else if let Some(failure) = contents.failures.first() {

@@ -138,9 +138,9 @@ impl<'a> Verifier<'a> {
         let mut functions: Vec<_> = functions.cloned().collect();
         if pass.is_none_or(|pass| pass.arch == Arch::Amdgpu) {
             // llc's verifier rejects some MIR that llc itself makes. It skips a function with this mark.
-            functions
-                .iter_mut()
-                .for_each(|function| function.header = function.header_with("failedISel"));
+            for function in functions.iter_mut() {
+                function.header = function.header_with("failedISel");
+            }
         }
         let text = self.llc.run_pass(
             pass.map_or("none", |pass| pass.name),

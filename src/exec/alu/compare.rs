@@ -55,7 +55,8 @@ pub fn meaning(stem: &str, ty: Type) -> Option<Meaning> {
 
 /// From 0 to 9: a signalling NaN, a quiet one, and then each kind of number from −∞ up to +∞.
 fn float_class(x: Ints) -> u32 {
-    let (ty, bits) = (Type::Float(x.bits), x.a as u64);
+    let ty = Type::Float(x.bits);
+    let bits = x.a as u64;
     let number = ty.float(bits);
     if number.is_nan() {
         let quiet = ty.rounded(f64::NAN);

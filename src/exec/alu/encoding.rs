@@ -59,7 +59,8 @@ impl Alu {
     }
 
     fn single(inst: &Decoder, given: &[Given]) -> Option<Alu> {
-        let (layout, meaning) = (inst.layout, name::meaning(inst.name)?);
+        let layout = inst.layout;
+        let meaning = name::meaning(inst.name)?;
         let is_scalar = inst.name.starts_with('S');
         let is_packed = inst.name.starts_with("V_PK_");
         let saves_exec = inst.name.contains("SAVEEXEC");

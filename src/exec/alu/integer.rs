@@ -24,7 +24,9 @@ pub fn meaning(stem: &str, to: Type, from: Type, is_scalar: bool) -> Option<Mean
 
 fn arithmetic(stem: &str, to: Type, from: Type) -> Option<Meaning> {
     let sum = |inputs: &[Type], function| row(inputs, to, function).spread(Upward).flag(Overflow);
-    let (two, three, with_carry) = (&[from; 2], &[from; 3], &[from, from, Condition]);
+    let two = &[from; 2];
+    let three = &[from; 3];
+    let with_carry = &[from, from, Condition];
     Some(match stem {
         "ADD" | "ADD_CO" | "ADD_NC" | "ADDK" => sum(two, |x| x.a + x.b),
         "SUB" | "SUB_CO" | "SUB_NC" => sum(two, |x| x.a - x.b),

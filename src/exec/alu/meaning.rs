@@ -220,7 +220,9 @@ impl Meaning {
                 .get(index)
                 .map_or(0.0, |ty| ty.float(bits[index]))
         };
-        let (a, b, c) = (input(0), input(1), input(2));
+        let a = input(0);
+        let b = input(1);
+        let c = input(2);
         let mut result = function(a, b, c);
         let is_float = matches!(self.output, Type::Float(_));
         let meets_nan = is_float && [a, b, c, result].iter().any(|number| number.is_nan());

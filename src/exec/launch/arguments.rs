@@ -218,7 +218,8 @@ fn values(
             vec![bytes.to_vec()]
         }
         (Argument::Bytes(bytes), _) => {
-            let (wanted, given) = (parameter.bytes(), bytes.len());
+            let wanted = parameter.bytes();
+            let given = bytes.len();
             return Err(format!(
                 "is not a pointer, and takes {wanted} bytes where the file has {given}"
             ));

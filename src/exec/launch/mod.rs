@@ -191,7 +191,8 @@ impl Interface {
                 .flat_map(|word| word.to_le_bytes())
                 .collect::<Vec<_>>()
         };
-        let (lds, scratch) = (registers::LDS_APERTURE, registers::SCRATCH_APERTURE);
+        let lds = registers::LDS_APERTURE;
+        let scratch = registers::SCRATCH_APERTURE;
         memory.give(DISPATCH_PACKET + 4, &group_size);
         memory.give(DISPATCH_PACKET + 12, &words(&[self.lane_count, 1, 1]));
         memory.give(QUEUE + 64, &words(&[lds, scratch]));

@@ -328,7 +328,8 @@ impl BufferAddress {
 
         // How the range is checked varies with the generation and the descriptor's flags. The
         // address is known only where every way of checking gives the same answer.
-        let (stride, swizzle) = (low.field(48, 14).bits, low.field(62, 2).bits);
+        let stride = low.field(48, 14).bits;
+        let swizzle = low.field(62, 2).bits;
         let adds_lane_number = high.field(55, 1).bits != 0;
         let is_plain = swizzle == 0 && !adds_lane_number;
         let from_base = index.bits * stride + offset.bits + scalar_offset.bits;

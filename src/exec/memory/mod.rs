@@ -185,10 +185,8 @@ impl Memory {
             cell.fresh_bytes = 0;
         }
         let touched = ((1 << here) - 1) << start;
-        let (old, new) = (
-            cell.word.field(8 * start, 8 * here),
-            word.field(0, 8 * here),
-        );
+        let old = cell.word.field(8 * start, 8 * here);
+        let new = word.field(0, 8 * here);
         let differs = (old.bits, old.undefined) != (new.bits, new.undefined);
         let is_race = !write.is_atomic && cell.fresh_bytes & touched != 0 && differs;
         cell.word = cell.word.with_field(

@@ -98,8 +98,9 @@ impl<'a, 'w> Reader<'a, 'w> {
                 self.list(&mut cursor, |reader, cursor| reader.live_in(block, cursor))?;
             } else if cursor.eat("}") {
                 let last = self.function.insts_backwards(block).next();
-                last.into_iter()
-                    .for_each(|last| self.function[last].closes_bundle = true);
+                if let Some(last) = last {
+                    self.function[last].closes_bundle = true;
+                }
             } else {
                 let inst = self.instruction(&mut cursor)?;
                 let inst = self.function.add_inst(inst);

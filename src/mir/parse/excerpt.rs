@@ -85,9 +85,9 @@ pub fn parse_excerpt(
 fn undefined_registers(function: &Function) -> impl Iterator<Item = VReg> {
     let mut is_defined = vec![false; function.vregs.len()];
     let results = function.insts().flat_map(|inst| function[inst].outputs());
-    results
-        .filter_map(|(_, result)| result.reg.as_virtual())
-        .for_each(|reg| is_defined[reg.index()] = true);
+    for reg in results.filter_map(|(_, result)| result.reg.as_virtual()) {
+        is_defined[reg.index()] = true;
+    }
     let inputs = function
         .insts()
         .filter(|&inst| !function[inst].opcode.is_debug());

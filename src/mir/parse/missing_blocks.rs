@@ -56,13 +56,13 @@ pub fn supply(function: &mut Function, mut missing: Vec<BlockId>, unlabelled: Op
             .filter(|arrival| arrival.to == first)
             .map(|arrival| arrival.from)
             .collect();
-        made_up.extend(
-            (!earlier.iter().any(|block| into_first.contains(block))).then_some((entry, first)),
-        );
+        if !earlier.iter().any(|block| into_first.contains(block)) {
+            made_up.push((entry, first));
+        }
     }
-    made_up
-        .iter()
-        .for_each(|&(from, _)| function[from].successors.are_stated = true);
+    for &(from, _) in made_up.iter() {
+        function[from].successors.are_stated = true;
+    }
     let is_missing: FxHashSet<_> = missing.iter().copied().collect();
     let is_open = |&(from, _): &(BlockId, BlockId)| {
         !function[from].successors.are_stated || is_missing.contains(&from)
@@ -76,9 +76,9 @@ pub fn supply(function: &mut Function, mut missing: Vec<BlockId>, unlabelled: Op
     for (from, to) in made_up.into_iter().filter(|&edge| edges.insert(edge)) {
         function[from].successors.edges.push((to, None));
     }
-    missing
-        .iter()
-        .for_each(|&block| function[block].successors.are_stated = true);
+    for &block in missing.iter() {
+        function[block].successors.are_stated = true;
+    }
     function.layout = [earlier, std::mem::take(&mut function.layout), later].concat();
     function.gaps.missing_blocks = missing;
 }

@@ -83,7 +83,8 @@ fn declare(
         name,
         request.resolve(ir.triple, &definition.attributes, warnings)?,
     );
-    (function.convention, function.attributes) = (definition.convention, definition.attributes);
+    function.convention = definition.convention;
+    function.attributes = definition.attributes;
     function.parameters = definition.parameters;
     function.work_group_width = definition.work_group_width;
     Ok(function)

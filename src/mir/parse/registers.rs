@@ -55,7 +55,9 @@ impl<'a> Reader<'a, '_> {
         let [preferred, flags] = ["preferred-register", "flags"]
             .map(|name| self.function.keep(field(name).unwrap_or_default()));
         let info = &mut self.function[reg];
-        (info.is_listed, info.preferred, info.flags) = (true, preferred, flags);
+        info.is_listed = true;
+        info.preferred = preferred;
+        info.flags = flags;
         Ok(())
     }
 

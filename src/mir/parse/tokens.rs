@@ -104,7 +104,8 @@ pub fn quoted(input: &str) -> IResult<&str, &str, ()> {
 /// Text that mirstep only carries along. It ends at `::`, a comment, a brace, or a `stop` outside brackets.
 pub fn opaque(stop: u8) -> impl Fn(&str) -> IResult<&str, &str, ()> {
     move |input| {
-        let (mut at, mut depth) = (0, 0_usize);
+        let mut at = 0;
+        let mut depth = 0_usize;
         while let Some(&byte) = input.as_bytes().get(at) {
             let next = input.as_bytes().get(at + 1);
             match byte {

@@ -103,7 +103,8 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
         registers: "",
         body: "",
     };
-    let (mut keys, mut half) = (rustc_hash::FxHashSet::default(), 0);
+    let mut keys = rustc_hash::FxHashSet::default();
+    let mut half = 0;
     for &section in sections {
         let mut value = Cursor(section);
         let Some(key) = value.accept(terminated(word, char(':'))) else {

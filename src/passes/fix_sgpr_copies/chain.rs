@@ -50,10 +50,8 @@ impl Fixer<'_, '_> {
         } else {
             Collected::AlreadyCollected
         };
-        let (result, source) = (
-            self.editor.reg_operand(copy, 0)?.reg,
-            self.editor.reg_operand(copy, 1)?.reg,
-        );
+        let result = self.editor.reg_operand(copy, 0)?.reg;
+        let source = self.editor.reg_operand(copy, 1)?.reg;
         self.decide(
             copy,
             SgprFacts::Chain {

@@ -50,7 +50,8 @@ impl Fixer<'_, '_> {
 
     fn build_in_vectors(&mut self, sequence: InstId, copy: InstId) -> Step {
         let editor = &mut *self.editor;
-        let (at, vector) = (editor.before(sequence)?, editor.reg_operand(copy, 0)?.reg);
+        let at = editor.before(sequence)?;
+        let vector = editor.reg_operand(copy, 0)?.reg;
         editor.erase(copy);
         editor.set_reg(sequence, 0, vector);
         for index in (1..editor[sequence].explicit_count()).step_by(2) {

@@ -13,10 +13,8 @@ impl Fixer<'_, '_> {
             return Ok(());
         };
         self.editor.focus_on(copy);
-        let (result, read) = (
-            self.editor.reg_operand(copy, 0)?.reg,
-            self.editor.reg_operand(copy, 1)?,
-        );
+        let result = self.editor.reg_operand(copy, 0)?.reg;
+        let read = self.editor.reg_operand(copy, 1)?;
         let source = RegOperand::read(read.reg).with_part(read.part);
         let bits = self.editor.class_read(source)?.bits();
         let verdict = match bits {

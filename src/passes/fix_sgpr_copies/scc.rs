@@ -21,10 +21,8 @@ impl Fixer<'_, '_> {
     }
 
     fn lower_scc_copy(&mut self, copy: InstId) -> Step {
-        let (result, source) = (
-            self.editor.reg_operand(copy, 0)?.reg,
-            self.editor.reg_operand(copy, 1)?.reg,
-        );
+        let result = self.editor.reg_operand(copy, 0)?.reg;
+        let source = self.editor.reg_operand(copy, 1)?.reg;
         let (verdict, other) = if source == SCC {
             (SccDirection::FromScc, result)
         } else {
@@ -34,7 +32,8 @@ impl Fixer<'_, '_> {
             copy,
             SgprFacts::SccCopy { verdict, other },
             |Fixer { editor, .. }| {
-                let (at, masks) = (editor.before(copy)?, editor.lane_masks());
+                let at = editor.before(copy)?;
+                let masks = editor.lane_masks();
                 match verdict {
                     SccDirection::FromScc => {
                         let all_or_none = editor.compute(

@@ -17,11 +17,10 @@ pub struct VectorConstant {
 impl Fixer<'_, '_> {
     /// False for an ordinary copy, which is left for scoring.
     pub(super) fn lower_special_copy(&mut self, copy: InstId) -> Step<bool> {
-        let (result, read) = (
-            self.editor.reg_operand(copy, 0)?.reg,
-            self.editor.reg_operand(copy, 1)?,
-        );
-        let (source, at) = (read.reg, self.editor.before(copy)?);
+        let result = self.editor.reg_operand(copy, 0)?.reg;
+        let read = self.editor.reg_operand(copy, 1)?;
+        let source = read.reg;
+        let at = self.editor.before(copy)?;
         let facts = |verdict| SgprFacts::SpecialCopy {
             verdict,
             source,

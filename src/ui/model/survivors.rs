@@ -15,7 +15,8 @@ impl Question for Survivors {
 
     fn work_out(runs: &Runs, options: &Options) -> Result<Survivors> {
         let follow = |run: &Run| {
-            let (input, traces) = (&run.subject.input, [&run.trace]);
+            let input = &run.subject.input;
+            let traces = [&run.trace];
             let llc = blame::compiler_for(input, &traces, options)?;
             blame::blame(input, &traces, llc.as_ref()).remove(0)
         };

@@ -171,10 +171,8 @@ fn first_lane(trace: &Trace) -> Option<Vec<String>> {
 
 fn lost_lanes(trace: &Trace) -> Option<Vec<String>> {
     let arguments = [DIVERGENT, &[1]];
-    let (before, after) = (
-        Played::before(trace, &arguments)?,
-        Played::after(trace, &arguments)?,
-    );
+    let before = Played::before(trace, &arguments)?;
+    let after = Played::after(trace, &arguments)?;
     let copy = Counterparts::of(trace).after(before.reg("%2")?.as_virtual()?);
     let right = before.named("$vgpr0")?;
     Some(vec![

@@ -42,7 +42,9 @@ pub fn lines(trace: &Trace, prefix: &str) -> String {
     };
     let mut patterns = Vec::new();
     for (place, &block) in function.layout.iter().enumerate() {
-        patterns.extend((place > 0).then(|| BLANK_LINE.to_owned()));
+        if place > 0 {
+            patterns.push(BLANK_LINE.to_owned());
+        }
         writer.block(
             block,
             function.layout.get(place + 1).is_some(),
@@ -103,18 +105,20 @@ impl<'a> Writer<'a> {
                 .collect();
             patterns.push(format!("  liveins: {}", regs.join(", ")));
         }
-        patterns.extend(
-            (patterns.len() > opening && function.insts_of(block).next().is_some())
-                .then(|| BLANK_LINE.to_owned()),
-        );
+        if patterns.len() > opening && function.insts_of(block).next().is_some() {
+            patterns.push(BLANK_LINE.to_owned());
+        }
         for inst in function.insts_of(block) {
             patterns.push(format!("  {}", self.instruction(inst)));
-            patterns.extend(function[inst].closes_bundle.then(|| "  }".to_owned()));
+            if function[inst].closes_bundle {
+                patterns.push("  }".to_owned());
+            }
         }
     }
 
     fn instruction(&mut self, id: InstId) -> String {
-        let (function, inst) = (self.function, &self.function[id]);
+        let function = self.function;
+        let inst = &self.function[id];
         let opcode = function.opcode_name(id);
         if opcode.starts_with("INLINEASM") || inst.opcode.is_debug() || opcode == "CFI_INSTRUCTION"
         {

@@ -42,16 +42,16 @@ pub fn define_missing(function: &mut Function) {
         .find(|&inst| !function[inst].opcode.is_phi());
     let mut undefined: Vec<_> = function.gaps.undefined.drain().collect();
     undefined.sort();
-    undefined
-        .into_iter()
-        .for_each(|reg| insert_undefined(function, reg, Position { block, before }));
+    for reg in undefined {
+        insert_undefined(function, reg, Position { block, before });
+    }
 }
 
 /// Numbers blocks and registers as llc will. On request, drops the ties to the IR and the keys that no pass reads.
 pub fn tidy(function: &mut Function, detaches: bool) {
-    (0..)
-        .zip(function.layout.clone())
-        .for_each(|(number, block)| function[block].number = number);
+    for (number, block) in (0..).zip(function.layout.clone()) {
+        function[block].number = number;
+    }
     let mut free = function.first_free_number()..;
     for info in &mut function.vregs {
         info.is_listed &= !detaches;

@@ -60,13 +60,11 @@ pub fn export(
     }
     let mut notes = Vec::new();
     if let Some(reduction) = reduction {
-        let (code, before) = (
-            reduction.code,
-            functions
-                .iter()
-                .map(|function| function.insts().count())
-                .collect::<Vec<_>>(),
-        );
+        let code = reduction.code;
+        let before = functions
+            .iter()
+            .map(|function| function.insts().count())
+            .collect::<Vec<_>>();
         let (index, reduced) = reduce::reduce(input, &functions, rule, reduction)?;
         notes.push(format!(
             "Reduced from {} while mirstep still finds {code}.",
@@ -79,7 +77,8 @@ pub fn export(
         .iter()
         .map(|function| input.run(function.clone(), rule))
         .collect::<Result<Vec<_>>>()?;
-    let (pass, rule) = (traces[0].pass, traces[0].rule);
+    let pass = traces[0].pass;
+    let rule = traces[0].rule;
     ensure!(
         traces.iter().all(|trace| trace.pass.name == pass.name),
         "the functions need different passes; choose one with --function"

@@ -90,7 +90,8 @@ pub fn reduce(
     rule: Option<&str>,
     reduction: Reduction,
 ) -> Result<(usize, Function)> {
-    let (code, mut others) = (reduction.code, BTreeSet::new());
+    let code = reduction.code;
+    let mut others = BTreeSet::new();
     for (index, function) in functions.iter().enumerate() {
         let trace = input.run(function.clone(), rule)?;
         let (found, errors) = symptoms(&trace, code);

@@ -42,10 +42,9 @@ pub fn without(function: &Function, doomed: &[InstId]) -> Function {
             .following(inst)
             .take(end.map_or(0, |end| end + 1))
             .collect();
-        [inst]
-            .into_iter()
-            .chain(call)
-            .for_each(|inst| remove(&mut smaller, inst));
+        for inst in [inst].into_iter().chain(call) {
+            remove(&mut smaller, inst);
+        }
     }
     sweep(&mut smaller);
     smaller
@@ -100,12 +99,9 @@ fn sweep(function: &mut Function) {
                 .as_virtual()
                 .is_some_and(|reg| lists.uses(reg).next().is_none())
     };
-    function
-        .insts()
-        .filter(is_unread)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|inst| function.unlink(inst));
+    for inst in function.insts().filter(is_unread).collect::<Vec<_>>() {
+        function.unlink(inst);
+    }
     let inputs = function.insts().flat_map(|inst| function[inst].inputs());
     let read: FxHashSet<_> = inputs
         .filter_map(|(_, input)| input.reg.as_physical())
@@ -121,10 +117,9 @@ fn remove_terminators(function: &mut Function, block: BlockId) {
     let terminators = function
         .insts_of(block)
         .filter(|&inst| function[inst].is(Trait::TERMINATOR));
-    terminators
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|inst| remove(function, inst));
+    for inst in terminators.collect::<Vec<_>>() {
+        remove(function, inst);
+    }
 }
 
 /// The block always goes one way, and whatever that leaves unreachable is dropped.
@@ -211,11 +206,13 @@ pub fn merged_with_next(function: &Function, block: BlockId) -> Option<Function>
     smaller[block].successors = function[next].successors.clone();
     smaller.layout.retain(|&other| other != next);
     for inst in smaller.insts().collect::<Vec<_>>() {
-        smaller[inst]
+        for from in smaller[inst]
             .operands
             .iter_mut()
             .filter(|operand| **operand == Operand::Block(next))
-            .for_each(|from| *from = block.into());
+        {
+            *from = block.into();
+        }
     }
     sweep(&mut smaller);
     Some(smaller)
@@ -233,6 +230,7 @@ pub fn renumber(function: &mut Function) {
         .chain(function.all_regs())
         .filter(|&reg| seen.insert(reg));
     for (number, reg) in (0..).zip(all) {
-        (function[reg].name, function[reg].is_listed) = (RegName::Number(number), false);
+        function[reg].name = RegName::Number(number);
+        function[reg].is_listed = false;
     }
 }

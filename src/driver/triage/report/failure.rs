@@ -57,10 +57,8 @@ pub fn write(note: &mut Note, failure: &CheckFailure) {
         None => "The log does not show the RUN line".to_owned(),
     });
     if failure.command.is_some() {
-        let (cpu, features) = (
-            stated(target.cpu.as_ref().map(|(name, _)| name)),
-            stated(target.features.as_ref()),
-        );
+        let cpu = stated(target.cpu.as_ref().map(|(name, _)| name));
+        let features = stated(target.features.as_ref());
         facts.push(format!(
             "CPU: {cpu}; features: {features}; triple: {}",
             stated(target.triple.as_ref())
@@ -163,7 +161,9 @@ fn fingerprints(failure: &CheckFailure) -> Vec<String> {
             .filter(is_sign)
             .map(|word| word.to_string())
             .collect();
-        prints.extend((!seen.is_empty()).then(|| format!("{}: {meaning}", names(&seen, 3))));
+        if !seen.is_empty() {
+            prints.push(format!("{}: {meaning}", names(&seen, 3)));
+        }
     }
     prints
 }

@@ -44,7 +44,8 @@ impl Study<'_> {
     }
 
     fn assumed(&self) -> Vec<String> {
-        let (trace, gaps) = (self.trace(), &self.function.gaps);
+        let trace = self.trace();
+        let gaps = &self.function.gaps;
         let level = if self.input.settings.is_unoptimised {
             ", at `-O0`"
         } else {
@@ -82,19 +83,20 @@ impl Study<'_> {
                 .map(|&block| self.function.block_name(block))
                 .collect();
             items.push("That the lines not shown change nothing".to_owned());
-            items.extend((!blocks.is_empty()).then(|| {
-                format!(
+            if !blocks.is_empty() {
+                items.push(format!(
                     "The edges of {}, from the PHIs and branches shown",
                     names(&blocks, 4)
-                )
-            }));
+                ));
+            }
         }
         let mut doubts = trace
             .ids()
             .filter(|_| self.has_input)
             .filter_map(|id| doubt(trace, id));
         if let Some(first) = doubts.next() {
-            let (uncertain, all) = (doubts.count() + 1, count(trace.decisions.len(), "decision"));
+            let uncertain = doubts.count() + 1;
+            let all = count(trace.decisions.len(), "decision");
             items.push(format!(
                 "{uncertain} of {all} cannot be certain; for the first, {}",
                 prose(&first)

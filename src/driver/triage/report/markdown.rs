@@ -47,14 +47,12 @@ pub fn whole_code(line: &str) -> String {
         .map(str::len)
         .max()
         .unwrap_or(0);
-    let (ticks, pad) = (
-        "`".repeat(longest_run + 1),
-        if longest_run > 0 || line.is_empty() {
-            " "
-        } else {
-            ""
-        },
-    );
+    let ticks = "`".repeat(longest_run + 1);
+    let pad = if longest_run > 0 || line.is_empty() {
+        " "
+    } else {
+        ""
+    };
     format!("{ticks}{pad}{line}{pad}{ticks}")
 }
 

@@ -50,10 +50,9 @@ pub fn report(input: &Input, only: Option<usize>, llc: Option<&Llc>) -> Result<S
         ));
     }
     let failures = &input.contents.failures;
-    failures
-        .iter()
-        .take(MOST_FAILURES)
-        .for_each(|failure| failure::write(&mut note, failure));
+    for failure in failures.iter().take(MOST_FAILURES) {
+        failure::write(&mut note, failure);
+    }
     if failures.len() > MOST_FAILURES {
         note.paragraph(&format!(
             "The log has {} besides.",
@@ -72,7 +71,8 @@ pub fn report(input: &Input, only: Option<usize>, llc: Option<&Llc>) -> Result<S
             .iter()
             .filter(|study| !study.findings.is_empty())
             .count();
-        let (total, all) = (count(all.len(), "other function"), names(&all, 5));
+        let total = count(all.len(), "other function");
+        let all = names(&all, 5);
         note.paragraph(&format!(
             "Not shown: {total}, {with_findings} with findings ({all})."
         ));
@@ -113,9 +113,12 @@ fn pieces(input: &Input) -> Vec<String> {
     let mut items: Vec<_> = shown.iter().map(describe).collect();
     let unread = noise.iter().filter(|piece| piece.form != Form::Ir).count()
         - usize::from(first_used.is_some());
-    items.extend(
-        (unread > 0).then(|| format!("{} at other passes, not used", count(unread, "dump"))),
-    );
+    if unread > 0 {
+        items.push(format!(
+            "{} at other passes, not used",
+            count(unread, "dump")
+        ));
+    }
     if !input.module.functions.is_empty() && !input.pieces().iter().any(|piece| piece.form.is_mir())
     {
         items.push(format!(

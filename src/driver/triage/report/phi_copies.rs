@@ -33,7 +33,8 @@ pub fn find(function: &Function, is_new: impl Fn(InstId) -> bool) -> Vec<PhiCopy
 
 /// The function as it would be without those copies.
 pub fn unwind(function: &Function) -> Function {
-    let (mut unwound, lists) = (function.clone(), DefUse::of(function));
+    let mut unwound = function.clone();
+    let lists = DefUse::of(function);
     for PhiCopy { phi, index, copy } in find(function, |_| false) {
         if let Some((read, source)) = function[phi].reg(index).zip(function[copy].reg(1))
             && read

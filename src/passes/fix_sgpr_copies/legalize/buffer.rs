@@ -101,10 +101,8 @@ impl Fixer<'_, '_> {
             0
         ];
         let low = editor.compute(at, class::VGPR_32, op::V_ADD_CO_U32_e64, low);
-        let (carry_out, carry_in) = (
-            RegOperand::write(unused_carry).with(RegFlags::DEAD),
-            RegOperand::read(carry).with(RegFlags::KILLED),
-        );
+        let carry_out = RegOperand::write(unused_carry).with(RegFlags::DEAD);
+        let carry_in = RegOperand::read(carry).with(RegFlags::KILLED);
         let high = editor.compute(
             at,
             class::VGPR_32,

@@ -99,9 +99,9 @@ impl Fixer<'_, '_> {
                         .as_virtual()
                         .is_some_and(|reg| editor.lists().real_uses(editor, reg).next().is_none())
                 };
-                zero.filter(is_unused)
-                    .into_iter()
-                    .for_each(|zero| editor.erase(zero));
+                if let Some(zero) = zero.filter(is_unused) {
+                    editor.erase(zero);
+                }
                 Ok(())
             },
         )
@@ -136,7 +136,8 @@ impl Fixer<'_, '_> {
             index,
             OperandFix::Readfirstlane,
             |Fixer { editor, .. }| {
-                let (at, mut source) = (editor.before(inst)?, editor.reg_operand(inst, index)?.reg);
+                let at = editor.before(inst)?;
+                let mut source = editor.reg_operand(inst, index)?.reg;
                 let vector_class = editor.virtual_class(source)?;
                 let natural = editor.equivalent(vector_class, Bank::Sgpr)?;
                 let scalar = editor.new_reg(

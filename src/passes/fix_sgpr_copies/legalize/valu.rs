@@ -46,10 +46,8 @@ impl Fixer<'_, '_> {
             _ => {}
         }
 
-        let (left, right) = (
-            self.editor.operand(inst, first)?,
-            self.editor.operand(inst, second)?,
-        );
+        let left = self.editor.operand(inst, first)?;
+        let right = self.editor.operand(inst, second)?;
         if self.editor.fits(opcode, second, right) {
             return Ok(());
         }

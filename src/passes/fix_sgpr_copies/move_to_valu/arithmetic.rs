@@ -19,7 +19,8 @@ impl Fixer<'_, '_> {
     pub(super) fn lower_add(&mut self, scalar: Scalar, vector_add: Opcode) -> Step {
         const SCC_RESULT: usize = 3;
         self.editor.reg_operand(scalar.id, SCC_RESULT)?;
-        let (old, result) = (self.result_of(scalar)?, self.editor.new_reg(class::VGPR_32));
+        let old = self.result_of(scalar)?;
+        let result = self.editor.new_reg(class::VGPR_32);
         self.editor.set_opcode(scalar.id, vector_add);
         // The clamp bit takes the place of SCC.
         self.editor.set_operand(scalar.id, SCC_RESULT, 0);
@@ -39,10 +40,8 @@ impl Fixer<'_, '_> {
             right
         ];
         if matches!(scalar.opcode, op::S_ADD_CO_PSEUDO | op::S_SUB_CO_PSEUDO) {
-            let (carry_in, mask_class) = (
-                bare(self.editor.operand(scalar.id, 4)?)?,
-                self.editor.subtarget.lane_mask_class(),
-            );
+            let carry_in = bare(self.editor.operand(scalar.id, 4)?)?;
+            let mask_class = self.editor.subtarget.lane_mask_class();
             if !self.editor.constrain(carry_in.reg, mask_class) {
                 // LLVM makes this copy and then reads the original anyway.
                 self.editor

@@ -121,10 +121,8 @@ impl Fixer<'_, '_> {
 
     /// The branch tests VCC for any set bit, so the bits of inactive lanes are cleared first.
     pub(super) fn lower_branch(&mut self, scalar: Scalar, twin: Opcode) -> Step {
-        let (masks, condition) = (
-            self.editor.lane_masks(),
-            self.editor.reg_operand(scalar.id, 1)?.reg,
-        );
+        let masks = self.editor.lane_masks();
+        let condition = self.editor.reg_operand(scalar.id, 1)?.reg;
         let mask = if condition == SCC {
             masks.vcc.into()
         } else {
@@ -165,8 +163,9 @@ impl Fixer<'_, '_> {
                         .editor
                         .replace_everywhere(copy, mask.map_or(PhysReg::NONE.into(), Reg::from));
                 } else {
-                    mask.into_iter()
-                        .for_each(|mask| fixer.editor.set_reg(inst, index, mask));
+                    if let Some(mask) = mask {
+                        fixer.editor.set_reg(inst, index, mask);
+                    }
                     fixer.queue(inst);
                 }
                 Ok(())

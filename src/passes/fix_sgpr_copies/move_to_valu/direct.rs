@@ -59,7 +59,8 @@ impl Fixer<'_, '_> {
                     && operand.flags & (RegFlags::DEF | RegFlags::DEAD) == flags
             })
         };
-        let (writes_live_scc, reads_scc) = (uses_scc(RegFlags::DEF), uses_scc(RegFlags::empty()));
+        let writes_live_scc = uses_scc(RegFlags::DEF);
+        let reads_scc = uses_scc(RegFlags::empty());
         if writes_live_scc {
             self.bring_scc_readers(scalar.id, None)?;
         }

@@ -66,10 +66,8 @@ impl Fixer<'_, '_> {
     }
 
     pub(super) fn give_vector_result(&mut self, scalar: Scalar, reads_low_half: bool) -> Step {
-        let (old, result) = (
-            self.result_of(scalar)?,
-            self.editor.new_reg(self.forwarded_class(scalar)?),
-        );
+        let old = self.result_of(scalar)?;
+        let result = self.editor.new_reg(self.forwarded_class(scalar)?);
         if reads_low_half {
             self.editor.set_operand(
                 scalar.id,
@@ -84,7 +82,8 @@ impl Fixer<'_, '_> {
 
     /// Both sides would be in the same class, so the users read the source itself.
     pub(super) fn remove_copy(&mut self, scalar: Scalar) -> Step {
-        let (class, old) = (self.forwarded_class(scalar)?, self.result_of(scalar)?);
+        let class = self.forwarded_class(scalar)?;
+        let old = self.result_of(scalar)?;
         let source = self
             .editor
             .operand(scalar.id, 1)?

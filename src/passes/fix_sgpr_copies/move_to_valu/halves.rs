@@ -39,7 +39,9 @@ impl Fixer<'_, '_> {
             emit(self, low);
             emit(self, high);
         }
-        halves.iter().for_each(|&(inst, _)| self.queue(inst));
+        for &(inst, _) in halves.iter() {
+            self.queue(inst);
+        }
         if scalar.opcode == op::S_BREV_B64 {
             halves.reverse();
         }
@@ -93,7 +95,8 @@ impl Fixer<'_, '_> {
     /// LLVM selects S_BFE_I64 only to sign-extend the low bits, and lowers it as that whatever its offset.
     pub(super) fn lower_sign_extend(&mut self, scalar: Scalar) -> Step {
         let [source, field] = self.sources(scalar)?;
-        let (mut low, mut shift) = (bare(source)?.with_part(sub::SUB0), op::V_ASHRREV_I32_e64);
+        let mut low = bare(source)?.with_part(sub::SUB0);
+        let mut shift = op::V_ASHRREV_I32_e64;
         if let (_, width @ ..32) = bit_field(field)? {
             low = RegOperand::read(self.editor.compute(
                 scalar.at,

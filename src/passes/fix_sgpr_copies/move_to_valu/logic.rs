@@ -23,7 +23,9 @@ impl Fixer<'_, '_> {
         } else {
             [first, second]
         };
-        order.into_iter().for_each(|inst| self.queue(inst));
+        for inst in order {
+            self.queue(inst);
+        }
         self.replace(scalar, result, &[])
     }
 

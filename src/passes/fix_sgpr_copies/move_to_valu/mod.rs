@@ -163,9 +163,9 @@ impl Fixer<'_, '_> {
     /// Erases the scalar instruction, legalises what replaces it, and passes the move on to its users.
     fn replace(&mut self, scalar: Scalar, result: VReg, to_legalize: &[InstId]) -> Step {
         self.retire(scalar, result)?;
-        to_legalize
-            .iter()
-            .try_for_each(|&inst| self.legalize(inst))?;
+        for &inst in to_legalize.iter() {
+            self.legalize(inst)?;
+        }
         self.queue_users(result)
     }
 

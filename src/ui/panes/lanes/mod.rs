@@ -81,7 +81,8 @@ impl Lanes {
     fn look(&mut self, played: &Played, selection: &Selection) -> Result<Table, String> {
         let model = selection.model();
         let (side, inst) = instruction_at_cursor(selection).ok_or("This block is empty.")?;
-        let (function, recording) = (&model.trace(side).function, &played.sides[side].after);
+        let function = &model.trace(side).function;
+        let recording = &played.sides[side].after;
         let steps = Lanes::executions(played, selection, side, inst);
         // On another line, the trip stays as near as it can.
         let now = self.moment.map_or(0, |(_, step)| step);

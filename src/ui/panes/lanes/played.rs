@@ -114,7 +114,8 @@ impl Played {
         let Probe {
             side, reg, step, ..
         } = probe;
-        let (own, other) = (&self.sides[side], &self.sides[side.other()]);
+        let own = &self.sides[side];
+        let other = &self.sides[side.other()];
         let original = reg
             .as_virtual()
             .and_then(|reg| self.original(model, side, reg));
