@@ -142,6 +142,20 @@ fn the_constant_bus_limit_depends_on_the_cpu() {
 }
 
 #[test]
+fn what_a_later_pass_makes_legal_is_no_error() {
+    for body in [
+        "    %0:vgpr_32 = V_ADDC_U32_e32 $sgpr4, $vgpr0, implicit-def $vcc, implicit $vcc, implicit $exec",
+        "    %0:vreg_1 = COPY $sgpr4_sgpr5\n    %1:sreg_64 = S_AND_B64 %0, $exec, implicit-def $scc",
+    ] {
+        assert_eq!(
+            check(&["-"], &function("gfx900", body)),
+            (0, Vec::new()),
+            "{body}"
+        );
+    }
+}
+
+#[test]
 fn bank_copies_are_grouped_by_accumulator() {
     let (status, findings) = check(&["samples/matmul.mir"], "");
     assert_eq!((status, findings.len()), (0, 2));

@@ -18,6 +18,7 @@ mod run;
 #[cfg(test)]
 mod tests;
 mod wave;
+mod wide_halves;
 mod word;
 
 pub use alu::truncates_literal;

@@ -3,7 +3,7 @@
 use super::program::{Decoder, Semantics};
 use super::registers::{Kind, Place, Source};
 use super::wave::Wave;
-use super::word::{Channel, Pair};
+use super::word::{Channel, Pair, Value};
 
 pub enum Move {
     /// Copies that all read before any writes.
@@ -40,6 +40,10 @@ impl Move {
             "KILL" => Move::copy(target, inst.source(1).unwrap_or(Source::UNDEFINED)),
             "WQM" | "SOFT_WQM" | "STRICT_WQM" | "STRICT_WWM" => {
                 Move::WholeWave(target, inst.source(1)?)
+            }
+            "GET_GROUPSTATICSIZE" => {
+                let bytes = inst.layout.function.property("ldsSize")?.parse().ok()?;
+                Move::copy(target, Source::Constant(Value::known(bytes)))
             }
             "WWM_COPY" => Move::EveryLane(target, inst.source(1)?),
             "IMPLICIT_DEF" | "INIT_UNDEF" => Move::copy(target, Source::UNDEFINED),

@@ -39,6 +39,8 @@ struct Input {
     channels: usize,
     /// LLVM reads the first lane of such an operand, on the promise that the lanes agree.
     takes_one_value: bool,
+    /// It fills the lanes that DPP leaves alone, and is undefined where there are none.
+    is_filler: bool,
     /// Each lane reads only its own bit.
     is_condition: bool,
 }
@@ -94,6 +96,9 @@ impl Inputs {
                     .or(wanted.map(|class| class.bits()))
                     .unwrap_or(32)
                     .div_ceil(32) as usize,
+                is_filler: index == 1 && inst.name.contains("_dpp")
+                    || (inst.name.contains("PERMLANE")
+                        && inst.operand_name(index) == OperandName::VDST_IN),
                 is_condition: inst.inst.is(Trait::VALU)
                     && operand.is_implicit()
                     && place.is_some_and(|place| place.first == inst.layout.vcc().first),
@@ -118,7 +123,13 @@ impl Inputs {
         }
         for input in &self.operands {
             let mut channels = wave.channels(input.source, input.channels);
-            if input.is_condition {
+            if input.is_filler
+                && channels
+                    .iter()
+                    .all(|channel| channel.is_undefined(wave.exec))
+            {
+                continue;
+            } else if input.is_condition {
                 channels = wave.read_booleans(input.source).0.into();
             } else if input.takes_one_value {
                 for channel in &mut channels {

@@ -1,6 +1,7 @@
 //! Gives every register of a function its place in one array of channels.
 
 use super::launch::{FloatMode, Frame};
+use super::wide_halves::wide_halves;
 use super::word::{Value, hash_text};
 use crate::mir::target::amdgpu::class;
 use crate::mir::{Function, Operand, Reg, RegFlags, RegOperand};
@@ -122,11 +123,13 @@ impl<'a> Layout<'a> {
             float_mode: FloatMode::of(function),
             channel_count: FIRST_FREE,
         };
+        let wide_halves = wide_halves(function);
         for reg in function.all_regs() {
             let class = function.class(reg);
             let is_per_lane = per_lane.is_some_and(|marks| marks[reg.index()]);
             let (kind, bits) = match class {
                 Some(class::VREG_1) => (Kind::Boolean, 32),
+                Some(class::VGPR_16) if wide_halves.contains(&reg) => (Kind::Vector, 32),
                 Some(class) if class.has_vectors() || is_per_lane => (Kind::Vector, class.bits()),
                 Some(class) => (Kind::Scalar, class.bits()),
                 None => (Kind::Vector, 32),

@@ -103,6 +103,8 @@ fn vector_integers_and_their_encodings() {
         ("%0:vgpr_32 = V_ADD_U16_e32 65535, $vgpr0", "0x00000004"),
     ]);
     check_lane_five("gfx1100 +real-true16", &[
+        ("%1:vreg_64 = V_MOV_B64_PSEUDO -1; %2:vgpr_16 = COPY %1.sub1; %0:vgpr_32 = COPY %2", "0xffffffff"),
+        ("%1:vreg_64 = V_MOV_B64_PSEUDO -1; %2:vgpr_16 = COPY %1.lo16; %0:vgpr_32 = COPY %2", "0x????ffff"),
         ("%0:vgpr_32 = V_ADD_NC_U16_fake16_e64 0, 1, 0, $vgpr0, 0, 0", "0x????0006"),
         ("$vgpr0_hi16 = V_MOV_B16_t16_e64 0, 9, 0; %0:vgpr_32 = COPY $vgpr0", "0x00090005"),
     ]);
@@ -186,6 +188,16 @@ fn an_illegal_copy_keeps_the_lanes_apart_only_before_the_pass() {
     assert_eq!(
         result_as(Semantics::Hardware, "gfx900", body, 3),
         "undefined"
+    );
+}
+
+#[test]
+fn a_mask_from_an_illegal_copy_has_its_bits_for_inactive_lanes_too() {
+    let body = "$exec = S_MOV_B64 1; %1:vreg_64 = V_MOV_B64_PSEUDO 6; %2:sreg_64 = COPY %1
+        %0:sreg_64 = SI_IF_BREAK 1, %2";
+    assert_eq!(
+        result_as(Semantics::Selected, "gfx900", body, 0),
+        "0x00000007 0x00000000"
     );
 }
 

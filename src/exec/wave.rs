@@ -69,10 +69,11 @@ impl Wave {
     /// Before the pass a lane mask may differ by lane, and then each lane has its say on its own bit.
     pub fn read_mask(&self, source: Source) -> Value {
         let masks = self.read(source, self.size);
+        let common = masks.agreed(self.exec);
         if source.place().is_some_and(|at| at.kind == Kind::Boolean) {
             mask_from(self.all_lanes(), |lane| masks.lane(lane))
-        } else if masks.is_same() {
-            masks.lane(0)
+        } else if masks.is_same() || common.undefined == 0 {
+            common
         } else {
             mask_from(self.all_lanes(), |lane| {
                 masks.lane(lane).field(lane as u32, 1)

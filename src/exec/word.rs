@@ -190,6 +190,10 @@ impl Channel {
         matches!(self, Channel::Same(_))
     }
 
+    pub fn is_undefined(&self, lanes: u64) -> bool {
+        lanes_of(lanes).all(|lane| self.lane(lane).undefined == u32::MAX)
+    }
+
     pub fn map(&self, change: impl Fn(Word) -> Word) -> Channel {
         match self {
             Channel::Same(word) => Channel::Same(change(*word)),

@@ -6,6 +6,13 @@ use crate::mir::{Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand};
 
 pub fn complaint(function: &Function, id: InstId) -> Option<String> {
     let inst = Some(&function[id]).filter(|inst| inst.is(Trait::VALU))?;
+    // Instruction selection leaves these for finalize-isel, which moves the SGPR to a VGPR.
+    if matches!(
+        inst.opcode,
+        op::V_ADDC_U32_e32 | op::V_SUBB_U32_e32 | op::V_SUBBREV_U32_e32
+    ) {
+        return None;
+    }
     let mut reads: Vec<Operand> = Vec::new();
     for read in sources(function, inst).chain(implied_sgpr(inst)) {
         let is_same = |known: &Operand| match (known.as_reg(), read.as_reg()) {

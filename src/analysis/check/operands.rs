@@ -2,8 +2,8 @@
 
 use super::illegal_copies::is_vector;
 use super::{Fault, History, View, constant_bus};
-use crate::mir::target::amdgpu::{op, reg};
-use crate::mir::target::{Class, Opcode, PhysReg};
+use crate::mir::target::amdgpu::{class, op, reg};
+use crate::mir::target::{Bank, Class, Opcode, PhysReg};
 use crate::mir::{Cfg, Dominators, Function, InstId, Reg, RegOperand};
 use std::cell::LazyCell;
 
@@ -11,7 +11,9 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
     let dominators = LazyCell::new(|| Dominators::of(after, &Cfg::of(after)));
     let fault = |inst: InstId| {
         let Some(message) = complaint(after, inst) else {
-            return history.and_then(|history| read_too_early(after, history, &dominators, inst));
+            let history = history?;
+            return new_oversized_piece(after, history, inst)
+                .or_else(|| read_too_early(after, history, &dominators, inst));
         };
         let is_new = |History { before, trace, .. }: &&History| {
             trace.is_inserted(inst) || complaint(before, inst).is_none()
@@ -38,7 +40,6 @@ fn complaint(function: &Function, inst: InstId) -> Option<String> {
     let wrong_operand = function[inst].regs().find_map(of_operand);
     wrong_operand
         .or_else(|| unequal_copy(function, inst))
-        .or_else(|| oversized_piece(function, inst))
         .or_else(|| constant_bus::complaint(function, inst))
 }
 
@@ -87,6 +88,11 @@ fn wrong_class(
 }
 
 fn fits(function: &Function, operand: RegOperand, class: Class, wanted: Class) -> bool {
+    // The next pass makes it a lane mask.
+    let class = match class {
+        class::VREG_1 if wanted.is(Bank::Sgpr) => function.subtarget.lane_mask_class(),
+        _ => class,
+    };
     match operand.reg {
         // These stand for SGPRs that are chosen later.
         Reg::Physical(PhysReg::NONE | reg::PRIVATE_RSRC_REG | reg::SP_REG | reg::FP_REG) => true,
@@ -116,7 +122,18 @@ fn unequal_copy(function: &Function, inst: InstId) -> Option<String> {
     is_wrong.then(|| format!("This copies {from} bits into a register of {to}."))
 }
 
-/// Instruction selection puts 32-bit SGPRs in 16-bit slots, since they have no halves. A VGPR has.
+/// Instruction selection makes such pieces too, in code that compiles, so only the pass's own are reported.
+fn new_oversized_piece(after: &View, history: &History, inst: InstId) -> Option<Fault> {
+    let message = oversized_piece(after, inst)?;
+    let was_so = oversized_piece(&history.before, history.trace.origin(inst)).is_some();
+    (!was_so).then(|| Fault {
+        inst,
+        message,
+        decision: history.blame.last_editor(inst),
+    })
+}
+
+/// An SGPR has no halves, so a whole one may fill a 16-bit slot. A VGPR has.
 fn oversized_piece(function: &Function, inst: InstId) -> Option<String> {
     let sequence = Some(&function[inst]).filter(|inst| inst.opcode == Opcode::REG_SEQUENCE)?;
     sequence.inputs().find_map(|(index, piece)| {

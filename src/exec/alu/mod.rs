@@ -13,7 +13,7 @@ pub use encoding::truncates_literal;
 pub use meaning::{Finish, Meaning};
 pub use name::{meaning, plain_name};
 
-use super::registers::{Place, Source};
+use super::registers::{Kind, Place, Source};
 use super::wave::Wave;
 use super::word::{MOST_LANES, Pair, Value, lanes_of, low_bits, mask_from};
 use meaning::{Function, MOST_INPUTS, Outcome};
@@ -166,6 +166,12 @@ impl Alu {
         let is_scc = source.place().is_some_and(Place::is_scc);
         if self.meaning.inputs[index] == Type::Condition && !is_scc {
             return wave.read_booleans(source);
+        }
+        if source
+            .place()
+            .is_some_and(|place| place.kind == Kind::Boolean)
+        {
+            return Pair::same(wave.read_mask(source));
         }
         let bits = picks.iter().map(|pick| pick.start + pick.width).max();
         let operand = wave.read(source, bits.unwrap_or(0));
