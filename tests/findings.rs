@@ -217,6 +217,28 @@ mod with_llc {
     }
 
     #[test]
+    fn the_listed_bugs_of_llvm_are_wrong_values_in_the_final_code() {
+        for (name, pass) in [
+            ("scalar-shift-add", None),
+            ("divergent-32-bit-constant-address", None),
+            ("lost-clamp", Some("si-fold-operands")),
+        ] {
+            let findings = check(&format!("tests/llvm-bugs/{name}.ll"), &["--final"]);
+            let wrong = findings.iter().find(|finding| finding["code"] == "wrong-value").unwrap();
+            assert_eq!(wrong["witness"]["pass"].as_str(), pass, "{name}");
+        }
+        let llc = which::which("llc-22").unwrap();
+        let swapped = |stage| {
+            let file = "tests/llvm-bugs/half-of-byte-swap.ll";
+            let words = ["exec", file, "--json", "--arg=0x0123456789abcdef", stage, "--llc", llc.to_str().unwrap()];
+            records(&mirstep(&words, ""))[1]["lanes"][0][0].clone()
+        };
+        // As lli computes it.
+        assert_eq!(swapped("--stage=before"), 0x6745_2301);
+        assert_ne!(swapped("--stage=final"), 0x6745_2301);
+    }
+
+    #[test]
     fn only_the_final_code_shows_the_wrong_value_of_skip_av() {
         let is_wrong = |finding: &Value| finding["code"] == "wrong-value";
         let sample = "samples/divergent-loop.mir";
