@@ -224,13 +224,24 @@ mod with_llc {
             ("lost-clamp", Some("si-fold-operands")),
         ] {
             let findings = check(&format!("tests/llvm-bugs/{name}.ll"), &["--final"]);
-            let wrong = findings.iter().find(|finding| finding["code"] == "wrong-value").unwrap();
+            let wrong = findings
+                .iter()
+                .find(|finding| finding["code"] == "wrong-value")
+                .unwrap();
             assert_eq!(wrong["witness"]["pass"].as_str(), pass, "{name}");
         }
         let llc = which::which("llc-22").unwrap();
         let swapped = |stage| {
             let file = "tests/llvm-bugs/half-of-byte-swap.ll";
-            let words = ["exec", file, "--json", "--arg=0x0123456789abcdef", stage, "--llc", llc.to_str().unwrap()];
+            let words = [
+                "exec",
+                file,
+                "--json",
+                "--arg=0x0123456789abcdef",
+                stage,
+                "--llc",
+                llc.to_str().unwrap(),
+            ];
             records(&mirstep(&words, ""))[1]["lanes"][0][0].clone()
         };
         // As lli computes it.

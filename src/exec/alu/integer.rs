@@ -2,7 +2,7 @@
 
 use super::super::word::low_bits;
 use super::meaning::Flag::{NonZero, Overflow, Test};
-use super::meaning::Spread::{BitByBit, Upward};
+use super::meaning::Spread::{BitByBit, Search, Upward};
 use super::meaning::{Function, Ints, Meaning};
 use super::number::Type::{self, Condition, Signed, Unsigned};
 use super::number::sign_extend;
@@ -151,12 +151,9 @@ fn count(stem: &str, to: Type, from: Type) -> Option<Meaning> {
         ("BCNT1", _) => row(&[from], to, |x| population(x.a)).flag(NonZero),
         ("BCNT", _) => row(&[from, to], to, |x| population(x.a) + x.b),
         ("FF0", _) => row(&[from], to, |x| lowest_one(!x.a & ones(x.bits))),
-        ("FF1" | "FFBL", _) => row(&[from], to, |x| lowest_one(x.a)),
-        // A negative input has been sign-extended, and its leading ones are counted instead.
-        ("FLBIT" | "FFBH", _) => row(&[from], to, |x| match x.a.max(!x.a) {
-            0 => -1,
-            rest => i128::from(x.bits - 1 - rest.ilog2()),
-        }),
+        ("FF1" | "FFBL", _) => row(&[from], to, |x| lowest_one(x.a)).spread(Search),
+        ("FLBIT" | "FFBH", Unsigned(_)) => row(&[from], to, leading_bits).spread(Search),
+        ("FLBIT" | "FFBH", _) => row(&[from], to, leading_bits),
         ("MBCNT_LO", _) => below_lane(|x| population(x.a & ones(x.lane)) + x.b),
         ("MBCNT_HI", _) => below_lane(|x| population(x.a << 32 & ones(x.lane)) + x.b),
         _ => return None,
@@ -194,6 +191,14 @@ fn ones(count: u32) -> i128 {
 
 fn population(number: i128) -> i128 {
     number.count_ones().into()
+}
+
+/// A negative input has been sign-extended, and its leading ones are counted instead.
+fn leading_bits(x: Ints) -> i128 {
+    match x.a.max(!x.a) {
+        0 => -1,
+        rest => i128::from(x.bits - 1 - rest.ilog2()),
+    }
 }
 
 fn lowest_one(number: i128) -> i128 {

@@ -44,6 +44,8 @@ pub enum Spread {
     Upward,
     /// Each bit of the result depends on at most one bit of each input.
     BitByBit,
+    /// A search for a set bit, whose answer stands if it ends before the first undefined one.
+    Search,
 }
 
 #[derive(Clone)]
@@ -145,7 +147,7 @@ impl Meaning {
                 any | any.wrapping_neg()
             }
             // Trying each input's undefined bits as all zeros and as all ones covers every case.
-            Spread::BitByBit => {
+            Spread::BitByBit | Spread::Search => {
                 let mut varying = 0;
                 for filled in (1..=spoilt).filter(|filled| filled & !spoilt == 0) {
                     let bits = std::array::from_fn(|index| match filled >> index & 1 {
@@ -154,7 +156,10 @@ impl Meaning {
                     });
                     varying |= self.compute(bits, lane, finish).value.bits ^ result;
                 }
-                varying
+                match self.spread {
+                    Spread::Search if varying != 0 => u64::MAX,
+                    _ => varying,
+                }
             }
         }
     }

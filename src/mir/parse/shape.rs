@@ -1,5 +1,6 @@
 //! Catches MIR that parses but is broken, while there is still a line to point at.
 
+use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Trait};
 use crate::mir::{DefUse, Diagnostic, Function, Inst, InstId, Loops, Operand, RegFlags, VReg};
 
@@ -45,6 +46,8 @@ pub fn check_operands(inst: &Inst) -> Result<(), String> {
             "a REG_SEQUENCE takes a result, then pairs of a register and a subregister index"
                 .into(),
         ),
+        // Its one operand is written with commas.
+        op::CFI_INSTRUCTION => Ok(()),
         _ if inst.is(Trait::VARIADIC) => Ok(()),
         _ if explicit.len() != wanted => Err(format!(
             "{name} takes {wanted} explicit operands, counting results, but has {}",
