@@ -54,9 +54,35 @@ def long_chain(copies: int, links_per_copy: int) -> str:
         lines.append(f"%{len(lines)}:sreg_32 = COPY %{len(lines) - 1}")
         for _ in range(links_per_copy):
             lines.append(f"%{len(lines)}:sreg_32 = S_XOR_B32 %{len(lines) - 1}, %{end}, implicit-def dead $scc")
-    lines += [f"$vgpr0 = COPY %{len(lines) - 1}", "SI_RETURN implicit $vgpr0"]
-    head = "# RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942\n---\nname: chain\ntracksRegLiveness: true\n"
-    body = "".join(f"    {line}\n" for line in lines)
+    return function([*lines, f"$vgpr0 = COPY %{len(lines) - 1}", "SI_RETURN implicit $vgpr0"])
+
+
+def m0_writes(count: int) -> str:
+    """Writes of two values in turn, one to a block."""
+    lines = []
+    for block in range(1, count + 1):
+        lines += [f"bb.{block}:", f"SI_INIT_M0 {block % 2}, implicit-def $m0", "S_NOP 0, implicit $m0"]
+    return function([*lines, "S_ENDPGM 0"])
+
+
+def waterfalls(count: int) -> str:
+    """Loads in one block, all through a descriptor that differs by lane."""
+    lines = ["%0:vreg_128_align2 = IMPLICIT_DEF", "%1:sgpr_128 = COPY %0"]
+    for load in range(count):
+        lines.append(f"%{load + 2}:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET %1, 0, 0, 0, 0, implicit $exec")
+    return function([*lines, "S_ENDPGM 0"])
+
+
+def copies_of_one_value(count: int) -> str:
+    lines = ["%0:vgpr_32 = COPY $vgpr0"]
+    for copy in range(1, 2 * count, 2):
+        lines += [f"%{copy}:sreg_32 = COPY %0", f"%{copy + 1}:sreg_32 = S_NOT_B32 %{copy}, implicit-def dead $scc"]
+    return function([*lines, "S_ENDPGM 0"])
+
+
+def function(lines: list[str]) -> str:
+    head = "# RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942\n---\nname: f\ntracksRegLiveness: true\n"
+    body = "".join(f"{'  ' if line.startswith('bb.') else '    '}{line}\n" for line in lines)
     return f"{head}body: |\n  bb.0:\n    liveins: $vgpr0, $sgpr4\n{body}...\n"
 
 
@@ -68,6 +94,9 @@ def write_all() -> list[Path]:
         "big-x10": repeated(big, 10),
         "chain-2000x1": long_chain(2000, 1),
         "chain-500x4": long_chain(500, 4),
+        "m0-2000": m0_writes(2000),
+        "waterfalls-4000": waterfalls(4000),
+        "copies-20000": copies_of_one_value(20000),
     }
     FOLDER.mkdir(parents=True, exist_ok=True)
     for name, text in texts.items():

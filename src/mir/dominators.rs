@@ -80,7 +80,7 @@ impl Dominators {
     }
 
     /// The block, then each of its dominators up to the entry.
-    fn chain(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+    pub fn chain(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
         let parent =
             |&block: &BlockId| self.parents[block.index()].filter(|&parent| parent != block);
         std::iter::successors(
@@ -96,7 +96,7 @@ impl Dominators {
 
     /// For asking many times: one block dominates another if its span holds the start of the other's.
     /// The span of an unreachable block is empty, and outside all others.
-    pub(super) fn spans(&self, cfg: &Cfg) -> Vec<Range<usize>> {
+    pub fn spans(&self, cfg: &Cfg) -> Vec<Range<usize>> {
         let mut spans = vec![0..0; self.parents.len()];
         let Some((entry, others)) = cfg.reverse_postorder.split_first() else {
             return spans;
@@ -118,11 +118,6 @@ impl Dominators {
             }
         }
         spans
-    }
-
-    pub fn nearest_common(&self, left: BlockId, right: BlockId) -> Option<BlockId> {
-        let above_left: rustc_hash::FxHashSet<_> = self.chain(left).collect();
-        self.chain(right).find(|block| above_left.contains(block))
     }
 
     pub fn set_parent(&mut self, block: BlockId, parent: BlockId) {

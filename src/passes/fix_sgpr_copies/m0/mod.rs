@@ -5,7 +5,7 @@ mod paths;
 use super::{Fixer, M0Fate, SgprFacts, Skipped};
 use crate::mir::target::Trait;
 use crate::mir::target::amdgpu::{op, reg};
-use crate::mir::{BlockId, Cfg, Function, Inst, InstId, Operand, Reg};
+use crate::mir::{BlockId, Function, Inst, InstId, Operand, Reg};
 use crate::passes::record::Step;
 use paths::Paths;
 use rustc_hash::FxHashMap;
@@ -28,9 +28,9 @@ impl Fixer<'_, '_> {
         writes.sort();
         let mut by_value = BTreeMap::<u32, Vec<InstId>>::new();
         for &write in &writes {
-            constant_written(&editor[write])
-                .into_iter()
-                .for_each(|value| by_value.entry(value).or_default().push(write));
+            if let Some(value) = constant_written(&editor[write]) {
+                by_value.entry(value).or_default().push(write);
+            }
         }
         if by_value.is_empty() {
             return Ok(());
@@ -44,15 +44,13 @@ impl Fixer<'_, '_> {
             return Ok(());
         }
 
-        let cfg = Cfg::of(editor);
+        let mut paths = Paths::new(editor, &self.dominators);
         let mut merged = Merged::default();
         for (&value, equal) in by_value.iter().filter(|(_, equal)| equal.len() > 1) {
-            let mut others: Vec<_> = writes
-                .iter()
-                .copied()
-                .filter(|&write| constant_written(&self.editor[write]) != Some(value))
-                .collect();
-            self.pair_off(value, equal, &mut others, &cfg, &mut merged)?;
+            let mut others = writes.clone();
+            others.retain(|write| equal.binary_search(write).is_err());
+            paths.forget_obstacle();
+            self.pair_off(value, equal, &others, &mut paths, &mut merged)?;
         }
 
         let all = || {
@@ -62,7 +60,6 @@ impl Fixer<'_, '_> {
                     .map(move |&write| (i64::from(value as i32), write))
             })
         };
-        let mut has_kills = true;
         for (value, write) in all().filter(|(_, write)| merged.contains_key(write)) {
             self.decide(
                 write,
@@ -73,9 +70,7 @@ impl Fixer<'_, '_> {
                 },
                 |fixer| {
                     fixer.editor.erase(write);
-                    if std::mem::take(&mut has_kills) {
-                        fixer.editor.clear_kills(M0);
-                    }
+                    fixer.editor.clear_kills(M0);
                     Ok(())
                 },
             )?;
@@ -90,37 +85,41 @@ impl Fixer<'_, '_> {
         &mut self,
         value: u32,
         equal: &[InstId],
-        others: &mut [InstId],
-        cfg: &Cfg,
+        others: &[InstId],
+        paths: &mut Paths,
         merged: &mut Merged,
     ) -> Step {
-        let (mut place, mut order) = (0, self.editor.listing_order());
+        let mut place = 0;
         while let Some(&first) = equal.get(place) {
             place += 1;
+            let mut blocked_top = None;
             for &second in &equal[place..] {
-                let paths = Paths {
-                    function: self.editor,
-                    cfg,
-                    dominators: &self.dominators,
-                    order: &order,
-                };
-                let mut is_clear = |upper, lower| paths.is_clear(upper, lower, others);
-                if paths.dominates(first, second) {
-                    if !merged.contains_key(&second) && is_clear(first, second) {
+                let function: &Function = self.editor;
+                if paths.dominates(function, first, second) {
+                    if !merged.contains_key(&second)
+                        && paths.is_clear(function, first, second, others)
+                    {
                         merged.insert(second, first);
                     }
                     continue;
-                } else if paths.dominates(second, first) {
-                    if !is_clear(second, first) {
+                }
+                if paths.dominates(function, second, first) {
+                    if !paths.is_clear(function, second, first, others) {
                         continue;
                     }
                 } else {
-                    let Some(top) = paths
-                        .common_top(first, second)
-                        .filter(|&top| is_clear(top, first) && is_clear(top, second))
+                    // Neither dominates the other, so one write above both has to serve.
+                    let Some(top) = paths.common_top(function, &self.dominators, first, second)
                     else {
                         continue;
                     };
+                    if blocked_top == Some(top) || !paths.is_clear(function, top, second, others) {
+                        continue;
+                    }
+                    if !paths.is_clear(function, top, first, others) {
+                        blocked_top = Some(top);
+                        continue;
+                    }
                     let facts = SgprFacts::M0Write {
                         verdict: M0Fate::Hoisted,
                         value: (value as i32).into(),
@@ -130,7 +129,7 @@ impl Fixer<'_, '_> {
                         fixer.editor.move_inst(second, fixer.editor.before(top)?);
                         Ok(())
                     })?;
-                    order = self.editor.listing_order();
+                    paths.reorder(self.editor);
                 }
                 merged.entry(first).or_insert(second);
                 // LLVM advances twice here, so the next write never gets its turn to be first.

@@ -12,7 +12,27 @@ impl Editor<'_> {
     fn record(&mut self, edit: Edit) {
         debug_assert!(self.open.is_some(), "{edit:?} belongs to no decision");
         edit.apply(&mut self.trace.function);
+        if !self.never_killed.is_empty() {
+            self.notice_kills(&edit);
+        }
         self.trace.edits.push(edit);
+    }
+
+    fn notice_kills(&mut self, edit: &Edit) {
+        let new_operands = match edit {
+            Edit::Insert { inst, .. } => &self.trace.function[*inst].operands[..],
+            Edit::Operand { new: operand, .. } | Edit::InsertOperand { operand, .. } => {
+                std::slice::from_ref(operand)
+            }
+            _ => &[],
+        };
+        for operand in new_operands {
+            if let Operand::Reg(read) = operand
+                && read.has(RegFlags::KILLED)
+            {
+                self.never_killed.remove(&read.reg);
+            }
+        }
     }
 
     pub fn new_reg(&mut self, class: Class) -> VReg {
@@ -238,15 +258,17 @@ impl Editor<'_> {
     }
 
     pub fn clear_kills(&mut self, reg: Reg) {
+        if !self.never_killed.insert(reg) {
+            return;
+        }
         for mention in self.mentions(reg) {
-            if let Some(operand) = self[mention.inst]
-                .reg(mention.index())
-                .filter(|read| read.has(RegFlags::KILLED))
+            if let Some(read) = self[mention.inst].reg(mention.index())
+                && read.has(RegFlags::KILLED)
             {
                 self.set_operand(
                     mention.inst,
                     mention.index(),
-                    operand.without(RegFlags::KILLED),
+                    read.without(RegFlags::KILLED),
                 );
             }
         }
@@ -269,12 +291,14 @@ impl Editor<'_> {
     }
 
     pub fn new_block_after(&mut self, earlier: BlockId) -> BlockId {
-        let number = self
-            .layout
-            .iter()
-            .map(|&block| self[block].number.wrapping_add(1))
-            .max()
-            .unwrap_or(0);
+        let number = self.next_block_number.unwrap_or_else(|| {
+            let successors = self
+                .layout
+                .iter()
+                .map(|&block| self[block].number.wrapping_add(1));
+            successors.max().unwrap_or(0)
+        });
+        self.next_block_number = Some(number.wrapping_add(1));
         let place = self
             .layout
             .iter()

@@ -8,7 +8,7 @@ use crate::mir::target::Class;
 use crate::mir::{DefUse, Function, InstId, Mention, Operand, Position, Reg, RegOperand};
 use crate::passes::fix_sgpr_copies::Behaviours;
 use crate::passes::{Pass, Rule};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub type Step<T = ()> = Result<T, Crash>;
 
@@ -33,7 +33,11 @@ pub struct Editor<'a> {
     /// The instruction being looked at, which a crash is blamed on.
     focus: Option<InstId>,
     occurrences: FxHashMap<(Kind, Anchor), u32>,
+    /// Registers that no operand kills, as far as has been found. Finding out takes a walk over all their mentions.
+    never_killed: FxHashSet<Reg>,
     next_reg_number: u32,
+    /// Worked out when the first block is added.
+    next_block_number: Option<u32>,
     lists_registers: bool,
 }
 
@@ -71,6 +75,8 @@ impl<'a> Editor<'a> {
             open: None,
             focus: None,
             occurrences: FxHashMap::default(),
+            never_killed: FxHashSet::default(),
+            next_block_number: None,
             next_reg_number: function.first_free_number(),
             lists_registers: function.vregs.iter().any(|info| info.is_listed),
             trace: Trace {
