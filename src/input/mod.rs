@@ -15,6 +15,7 @@ pub mod ir_text;
 mod kind;
 mod lines;
 pub mod lit_log;
+mod lit_script;
 pub mod paste;
 mod piece;
 mod run_line;

@@ -2,8 +2,9 @@
 
 use super::codegen::Codegen;
 use super::form::triple_in;
+use super::lit_script;
 use crate::mir::TargetRequest;
-use crate::mir::target::Provenance;
+use crate::mir::target::{Arch, Provenance};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RunLine {
@@ -15,26 +16,23 @@ pub struct RunLine {
 }
 
 impl RunLine {
-    /// The first RUN line that names llc.
+    /// The first RUN line that names llc, unless that is for a target that mirstep lacks and a later one is not.
     pub fn find(text: &str) -> RunLine {
-        let starts = memchr::memmem::find_iter(text.as_bytes(), "RUN:");
-        let mut lines = starts
-            .filter_map(|start| text[start + "RUN:".len()..].lines().next())
-            .map(str::trim_end);
-        let mut next_command = || {
-            let mut command = lines.next()?.to_owned();
-            while command.ends_with('\\') {
-                command.pop();
-                command.push_str(lines.next().unwrap_or_default());
-            }
-            Some(command)
-        };
         let is_llc = |word: &str| program(word) == Some("llc");
-        let command = std::iter::from_fn(&mut next_command)
-            .find(|command| command.split_whitespace().any(is_llc));
-        let mut found = command
-            .and_then(|command| RunLine::of_command(&command, Provenance::RunLine))
-            .unwrap_or_default();
+        let mut lines = lit_script::commands(text)
+            .filter(|command| command.split_whitespace().any(is_llc))
+            .filter_map(|command| RunLine::of_command(&command, Provenance::RunLine));
+        let is_ours = |line: &RunLine| {
+            line.target
+                .triple
+                .as_deref()
+                .and_then(Arch::of_triple)
+                .is_some()
+        };
+        let mut found = lines.next().unwrap_or_default();
+        if found.target.triple.is_some() && !is_ours(&found) {
+            found = lines.find(is_ours).unwrap_or(found);
+        }
         if found.names_only_arch
             && let Some(triple) = &mut found.target.triple
             && let Some((_, system)) = triple_in(text).and_then(|own| own.split_once('-'))
@@ -85,6 +83,11 @@ impl RunLine {
         let command = line[nom::Offset::offset(line, start) + start.len()..]
             .split('`')
             .next()?;
+        // The shell needs no blanks around these.
+        let command = &command
+            .replace(['|', ';'], " | ")
+            .replace('>', " > ")
+            .replace('<', " < ");
         // A sentence around the command may leave a quote open.
         let words = shlex::split(command)
             .unwrap_or_else(|| command.split_whitespace().map(str::to_owned).collect());

@@ -12,6 +12,7 @@ pub fn headline(name: &str, lowering: Lowering, opcode: Opcode) -> String {
         Lowering::CopyToPhysical => format!("copy {name} → readfirstlane"),
         Lowering::CopyToCall => format!("copy {name} → waterfall"),
         Lowering::CopyLeftIllegal => format!("copy {name} left illegal"),
+        Lowering::NoVectorForm if opcode == Opcode::UNKNOWN => format!("{name} is left as it is"),
         Lowering::NoVectorForm => format!("{name} keeps {}", opcode.name()),
         Lowering::VectorResult | Lowering::CopyWidened | Lowering::CopyNarrowed => {
             format!("{name} {} → vector", opcode.name())
@@ -67,6 +68,7 @@ pub(super) fn explain(
         Lowering::CopyToPhysical => "The result is a physical SGPR and cannot become a VGPR, so it gets the first active lane, whatever the others hold.".to_owned(),
         Lowering::CopyToCall => "The result is a physical SGPR that a call reads. The lanes may hold different values, so the call will run in a waterfall loop, once for each.".to_owned(),
         Lowering::CopyLeftIllegal => "The result is a physical SGPR and cannot become a VGPR. LLVM has a remedy only where it is M0, the argument of a call, or the first value that a shader returns. So the copy stays.".to_owned(),
+        Lowering::NoVectorForm if opcode == Opcode::UNKNOWN => "mirstep knows no vector form of this instruction, so it stays.".to_owned(),
         Lowering::NoVectorForm if scene.trace.children(Some(scene.id)).next().is_none() => {
             format!("{old} has no vector form, and LLVM finds nothing to change in its operands.")
         }

@@ -169,6 +169,7 @@ impl Function {
         lines.find_map(|line| {
             line.trim_start()
                 .strip_prefix(key)?
+                .trim_start()
                 .strip_prefix(':')?
                 .split_whitespace()
                 .next()
@@ -176,12 +177,18 @@ impl Function {
     }
 
     pub fn has_property(&self, key: &str) -> bool {
-        self.property(key) == Some("true")
+        let value = self
+            .property(key)
+            .unwrap_or_default()
+            .trim_matches(['"', '\'']);
+        ["true", "yes", "y", "on"]
+            .iter()
+            .any(|spelling| value.eq_ignore_ascii_case(spelling))
     }
 
     /// The header with a top-level key made true, whether or not it had the key.
     pub fn header_with(&self, key: &str) -> [String; 2] {
-        let is_other = |line: &&str| line.split(':').next() != Some(key);
+        let is_other = |line: &&str| line.split(':').next().map(str::trim_end) != Some(key);
         let mut header: [String; 2] = self
             .header
             .each_ref()

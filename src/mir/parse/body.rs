@@ -5,7 +5,7 @@ use crate::mir::{BlockId, Constraint, Diagnostic, Function, Operand, Position, V
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::tag;
-use nom::character::complete::{alphanumeric1, char, hex_digit1, u32};
+use nom::character::complete::{alphanumeric1, char, hex_digit1, space0, u32};
 use nom::combinator::{all_consuming, consumed, map_res, opt, recognize};
 use nom::sequence::{delimited, preceded};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -89,12 +89,12 @@ impl<'a, 'w> Reader<'a, 'w> {
                 .layout
                 .last()
                 .ok_or_else(|| cursor.expected("a block label such as `bb.0:`"))?;
-            if cursor.eat("successors:") {
+            if cursor.eat_key("successors") {
                 self.function[block].successors.are_stated = true;
                 self.list(&mut cursor, |reader, cursor| {
                     reader.successor(block, cursor)
                 })?;
-            } else if cursor.eat("liveins:") {
+            } else if cursor.eat_key("liveins") {
                 self.list(&mut cursor, |reader, cursor| reader.live_in(block, cursor))?;
             } else if cursor.eat("}") {
                 let last = self.function.insts_backwards(block).next();
@@ -177,7 +177,12 @@ impl<'a, 'w> Reader<'a, 'w> {
         let hexadecimal = map_res(preceded(tag("0x"), hex_digit1), |digits| {
             u32::from_str_radix(digits, 16)
         });
-        let probability = cursor.accept(delimited(char('('), alt((hexadecimal, u32)), char(')')));
+        cursor.skip_blanks();
+        let probability = cursor.accept(delimited(
+            (char('('), space0),
+            alt((hexadecimal, u32)),
+            (space0, char(')')),
+        ));
         self.function[block]
             .successors
             .edges
@@ -188,7 +193,7 @@ impl<'a, 'w> Reader<'a, 'w> {
     fn live_in(&mut self, block: BlockId, cursor: &mut Cursor<'a>) -> Read<'a, ()> {
         let reg = self.physical_register(cursor)?;
         let lanes = cursor
-            .accept(recognize((char(':'), alphanumeric1)))
+            .accept(recognize((space0, char(':'), space0, alphanumeric1)))
             .unwrap_or_default();
         let lanes = self.function.keep(lanes);
         self.function[block].live_ins.push((reg, lanes));

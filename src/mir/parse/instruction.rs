@@ -8,8 +8,8 @@ use crate::mir::{Diagnostic, Inst, InstId, Operand, Reg, RegFlags};
 use nom::Offset;
 use nom::bytes::complete::tag;
 use nom::character::complete::{hex_digit1, i128};
-use nom::combinator::{map_res, not};
-use nom::sequence::{preceded, terminated};
+use nom::combinator::map_res;
+use nom::sequence::preceded;
 
 const ATTACHMENTS: [&str; 8] = [
     "pre-instr-symbol",
@@ -64,6 +64,10 @@ impl<'a> Reader<'a, '_> {
         if !cursor.at_end() && !cursor.0.starts_with(['{', '}', ':']) {
             self.operand_or_attachment(cursor, &mut inst)?;
             while cursor.eat(",") || self.is_beside_cut(cursor, &inst) {
+                // llc lets a comma end the list. In a paste, that shows a line cut short.
+                if !self.is_lenient && (cursor.at_end() || cursor.0.starts_with(['{', ':'])) {
+                    break;
+                }
                 self.operand_or_attachment(cursor, &mut inst)?;
             }
         }
@@ -135,7 +139,8 @@ impl<'a> Reader<'a, '_> {
             .ok()
             .filter(|(rest, name)| is_flag(name) && rest.starts_with(' '))
         {
-            cursor.0 = rest.trim_ascii_start();
+            cursor.0 = rest;
+            cursor.skip_blanks();
         }
         inst.flags = self.function.keep(cursor.since(start));
 
@@ -159,7 +164,7 @@ impl<'a> Reader<'a, '_> {
             Operand::Other(self.function.keep(CUT))
         } else if let Some(register) = self.register_operand(cursor)? {
             register.into()
-        } else if let Some(number) = plain_integer(cursor)? {
+        } else if let Some(number) = plain_integer(cursor, inst)? {
             Operand::Imm(number)
         } else if cursor.accept(tag("%subreg.")).is_some() {
             self.part(cursor)?.into()
@@ -206,25 +211,25 @@ fn is_other_operand(text: &str, keyword: &str) -> bool {
     let is_typed_integer = keyword
         .strip_prefix(['i', 's', 'p'])
         .is_some_and(|bits| bits.parse::<u32>().is_ok());
-    let is_remarked_number = keyword.parse::<i64>().is_ok() && text.ends_with("*/");
     text.starts_with(['%', '@', '&', '!', '<', '.'])
         || is_typed_integer
-        || is_remarked_number
         || OPERAND_KEYWORDS.contains(&keyword)
 }
 
 /// The numbers of inline assembly are followed by a remark, and are kept as text with it.
-fn plain_integer<'a>(cursor: &mut Cursor<'a>) -> Read<'a, Option<i64>> {
+fn plain_integer<'a>(cursor: &mut Cursor<'a>, inst: &Inst) -> Read<'a, Option<i64>> {
     let start = *cursor;
     let hexadecimal = map_res(preceded(tag("0x"), hex_digit1), |digits| {
         i128::from_str_radix(digits, 16)
     });
-    let number = cursor
-        .accept(hexadecimal)
-        .or_else(|| cursor.accept(terminated(i128, not(tag(" /*")))));
+    let number = cursor.accept(hexadecimal).or_else(|| cursor.accept(i128));
     let Some(number) = number else {
         return Ok(None);
     };
+    if matches!(inst.opcode, op::INLINEASM | op::INLINEASM_BR) && cursor.0.starts_with(" /*") {
+        *cursor = start;
+        return Ok(None);
+    }
     let bits = i64::try_from(number).or(u64::try_from(number).map(|unsigned| unsigned as i64));
     bits.map(Some).map_err(|_| {
         Fault(

@@ -4,7 +4,7 @@ use super::tokens::{Cursor, identifier, quoted};
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::take_till;
-use nom::character::complete::char;
+use nom::character::complete::{char, space0};
 use nom::combinator::opt;
 use nom::sequence::preceded;
 use rustc_hash::FxHashMap;
@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 #[derive(Default)]
 pub struct IrModule<'a> {
     pub triple: Option<&'a str>,
-    /// For each function, its `define` line before and after the name.
+    /// For each function, the text before its name, and the rest of the module after it.
     definitions: FxHashMap<String, (&'a str, &'a str)>,
     attribute_groups: FxHashMap<&'a str, &'a str>,
     /// The metadata nodes that start with a number, each with its text from that number on.
@@ -30,19 +30,22 @@ pub struct Definition {
 impl<'a> IrModule<'a> {
     pub fn read(text: &'a str) -> IrModule<'a> {
         let mut module = IrModule::default();
+        let onwards = |piece: &str| &text[nom::Offset::offset(text, piece)..];
         for line in text.lines().map(str::trim_ascii_start) {
             if let Some((before, name)) = line
                 .strip_prefix("define ")
                 .and_then(|rest| rest.split_once('@'))
             {
                 if let Ok((after, name)) = alt((quoted, identifier)).parse(name) {
-                    module.definitions.insert(unquote(name), (before, after));
+                    module
+                        .definitions
+                        .insert(unquote(name), (before, onwards(after)));
                 }
             } else if let Some((group, body)) = line
                 .strip_prefix("attributes ")
                 .and_then(|rest| rest.split_once('='))
             {
-                module.attribute_groups.insert(group.trim(), body);
+                module.attribute_groups.insert(group.trim(), onwards(body));
             } else if line.starts_with("target triple") {
                 module.triple = line.split('"').nth(1);
             } else if line.starts_with('!')
@@ -77,13 +80,14 @@ impl<'a> IrModule<'a> {
         let convention = before
             .split_whitespace()
             .find(|word| word.starts_with("amdgpu_") || word.ends_with("cc"));
-        let groups = after
-            .split_whitespace()
-            .filter_map(|word| self.attribute_groups.get(word));
-        let attributes = groups
-            .chain([after])
-            .flat_map(|text| string_attributes(text))
-            .collect();
+        let after = &statement_up_to('{', after);
+        let mut attributes = Vec::new();
+        for word in after.split_whitespace() {
+            if let Some(group) = self.attribute_groups.get(word) {
+                attributes.extend(string_attributes(&statement_up_to('}', group)));
+            }
+        }
+        attributes.extend(string_attributes(after));
         Definition {
             convention: convention.unwrap_or_default().to_owned(),
             attributes,
@@ -97,6 +101,37 @@ impl<'a> IrModule<'a> {
         let numbers = self.number_nodes.get(rest.split_whitespace().next()?)?;
         numbers.split(',').next()?.parse().ok()
     }
+}
+
+/// The text before a mark that is outside strings and parentheses, on one line and without its comments.
+fn statement_up_to(mark: char, text: &str) -> String {
+    let mut statement = String::new();
+    let mut depth = 0;
+    for (number, line) in text.lines().enumerate() {
+        // A fragment may lack the mark.
+        if number > 0
+            && ["define ", "declare ", "attributes "]
+                .iter()
+                .any(|start| line.trim_start().starts_with(start))
+        {
+            break;
+        }
+        let mut is_in_string = false;
+        for next in line.chars() {
+            match next {
+                '"' => is_in_string = !is_in_string,
+                _ if is_in_string => {}
+                ';' => break,
+                '(' => depth += 1,
+                ')' => depth -= 1,
+                _ if next == mark && depth <= 0 => return statement,
+                _ => {}
+            }
+            statement.push(next);
+        }
+        statement.push(' ');
+    }
+    statement
 }
 
 fn parameter_list(after_name: &str) -> Option<&str> {
@@ -115,7 +150,7 @@ fn string_attributes(text: &str) -> impl Iterator<Item = (String, String)> {
     let attribute = || {
         preceded(
             take_till(|next| next == '"'),
-            (quoted, opt(preceded(char('='), quoted))),
+            (quoted, opt(preceded((space0, char('='), space0), quoted))),
         )
     };
     std::iter::from_fn(move || cursor.accept(attribute()))

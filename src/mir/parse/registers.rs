@@ -9,7 +9,7 @@ use crate::mir::{
 };
 use nom::branch::alt;
 use nom::bytes::complete::tag;
-use nom::character::complete::{char, digit1, space0, u16};
+use nom::character::complete::{char, digit1, u16};
 use nom::combinator::{not, value};
 use nom::sequence::{delimited, preceded, terminated};
 
@@ -179,10 +179,10 @@ impl<'a> Reader<'a, '_> {
         if cursor.accept(char('.')).is_some() {
             operand.part = Some(self.part(cursor)?);
         }
+        cursor.skip_blanks();
         if let Some(reg) = reg.as_virtual()
-            && cursor
-                .accept(terminated(char(':'), (not(char(':')), space0)))
-                .is_some()
+            && !cursor.0.starts_with("::")
+            && cursor.eat(":")
         {
             self.constrain(reg, cursor.expect("a register class", word)?)?;
         }
@@ -230,7 +230,8 @@ fn register_flags(cursor: &mut Cursor) -> RegFlags {
                 None => break,
             },
         };
-        cursor.0 = rest.trim_ascii_start();
+        cursor.0 = rest;
+        cursor.skip_blanks();
     }
     flags
 }

@@ -1,9 +1,9 @@
 //! The small parsers that the others are built from.
 
 use nom::branch::alt;
-use nom::bytes::complete::{escaped, is_not, take, take_until};
+use nom::bytes::complete::{take, take_until};
 use nom::character::complete::char;
-use nom::combinator::{opt, recognize};
+use nom::combinator::recognize;
 use nom::sequence::delimited;
 use nom::{IResult, Parser};
 
@@ -43,17 +43,37 @@ impl<'a> Cursor<'a> {
         Fault(found, format!("expected {what}"))
     }
 
+    /// A `/* comment */` counts as a blank.
     pub fn skip_blanks(&mut self) {
         self.0 = self.0.trim_ascii_start();
+        while let Some(comment) = self.0.strip_prefix("/*")
+            && let Some((_, rest)) = comment.split_once("*/")
+        {
+            self.0 = rest.trim_ascii_start();
+        }
     }
 
     /// Takes a piece of punctuation and the blanks around it.
     pub fn eat(&mut self, mark: &str) -> bool {
         self.skip_blanks();
-        self.0
-            .strip_prefix(mark)
-            .map(|rest| self.0 = rest.trim_ascii_start())
-            .is_some()
+        let Some(rest) = self.0.strip_prefix(mark) else {
+            return false;
+        };
+        self.0 = rest;
+        self.skip_blanks();
+        true
+    }
+
+    /// Takes a word and the colon after it, or else nothing.
+    pub fn eat_key(&mut self, key: &str) -> bool {
+        let Some(mut rest) = self.0.strip_prefix(key).map(Cursor) else {
+            return false;
+        };
+        let is_key = rest.eat(":");
+        if is_key {
+            *self = rest;
+        }
+        is_key
     }
 
     pub fn at_end(&mut self) -> bool {
@@ -92,13 +112,9 @@ pub fn identifier(input: &str) -> IResult<&str, &str, ()> {
     })
 }
 
+/// LLVM writes a quote inside a string as `\22`, so a backslash never hides the end.
 pub fn quoted(input: &str) -> IResult<&str, &str, ()> {
-    recognize(delimited(
-        char('"'),
-        opt(escaped(is_not("\"\\"), '\\', take(1_usize))),
-        char('"'),
-    ))
-    .parse(input)
+    recognize(delimited(char('"'), take_until("\""), char('"'))).parse(input)
 }
 
 /// Text that mirstep only carries along. It ends at `::`, a comment, a brace, or a `stop` outside brackets.

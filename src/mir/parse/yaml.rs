@@ -8,7 +8,7 @@ use crate::mir::Diagnostic;
 use nom::Offset;
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, take_till};
-use nom::character::complete::char;
+use nom::character::complete::{char, space0};
 use nom::sequence::{delimited, terminated};
 
 /// The keys of a function in the versions of LLVM that mirstep follows, but for `name`, `registers` and `body`.
@@ -107,7 +107,7 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
     let mut half = 0;
     for &section in sections {
         let mut value = Cursor(section);
-        let Some(key) = value.accept(terminated(word, char(':'))) else {
+        let Some(key) = value.accept(terminated(word, (space0, char(':')))) else {
             let line = section.lines().next().unwrap_or(section);
             return Err(Diagnostic::at(
                 source,
@@ -168,8 +168,18 @@ pub fn next_field<'a>(list: &mut Cursor<'a>) -> Option<(bool, &'a str, &'a str)>
         }
         opens_entry |= matches!(first, b'-' | b'{');
     }
-    let key = list.accept(terminated(word, char(':')))?;
+    let key = list.accept(terminated(word, (space0, char(':'))))?;
     list.0 = list.0.trim_start_matches(' ');
+    // Only `flags` has a list for its value, and in block style its entry is on the next line.
+    let mut next_line = Cursor(list.0.trim_ascii_start());
+    if key == "flags"
+        && next_line.eat("- ")
+        && let Some(flag) = next_line.accept(word)
+        && !next_line.eat(":")
+    {
+        *list = next_line;
+        return Some((opens_entry, key, flag));
+    }
     let enclosed = |open, close| {
         delimited(
             char(open),
