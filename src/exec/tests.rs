@@ -136,6 +136,7 @@ fn only_the_bits_that_depend_on_an_undefined_one_are_undefined() {
         (&half("V_AND_B32_e32 16777215, %1"), "0x00??0005"),
         (&half("V_ADD_U32_e32 1, %1"), "0x????0006"),
         (&half("V_LSHLREV_B32_e32 16, %1"), "0x00050000"),
+        (&half("V_BCNT_U32_B32_e64 7, %1"), "0x????0008"),
         (&half("V_FFBL_B32_e32 %1"), "0x00000000"),
         (&half("V_FFBH_U32_e32 %1"), "undefined"),
         (&half("V_MAX_U32_e32 1, %1"), "undefined"),

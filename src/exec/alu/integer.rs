@@ -149,7 +149,9 @@ fn count(stem: &str, to: Type, from: Type) -> Option<Meaning> {
     Some(match (stem, from) {
         ("BCNT0", _) => row(&[from], to, |x| i128::from(x.bits) - population(x.a)).flag(NonZero),
         ("BCNT1", _) => row(&[from], to, |x| population(x.a)).flag(NonZero),
-        ("BCNT", _) => row(&[from, to], to, |x| population(x.a) + x.b),
+        ("BCNT", _) => row(&[from, to], to, |x| population(x.a) + x.b)
+            .spread(Upward)
+            .steered_by(0),
         ("FF0", _) => row(&[from], to, |x| lowest_one(!x.a & ones(x.bits))),
         ("FF1" | "FFBL", _) => row(&[from], to, |x| lowest_one(x.a)).spread(Search),
         ("FLBIT" | "FFBH", Unsigned(_)) => row(&[from], to, leading_bits).spread(Search),
