@@ -28,7 +28,9 @@ fn followed_and_lost(path: &std::path::Path) -> (usize, usize) {
     let lineage = lineage_in(&hidden, trace).unwrap();
     let tag = |at: Moment| {
         let (_, location) = lineage.line(at).tail.split_once(" :: tag ")?;
-        location.split([';', ',']).next()
+        // A pass that moves an instruction to another block may clear its line.
+        let tag = location.split([';', ',']).next();
+        tag.filter(|tag| !tag.ends_with("line: 0"))
     };
     let last = lineage.stages.len() - 1;
     let (assembly, lines) = final_code::from_dump(&lineage);
