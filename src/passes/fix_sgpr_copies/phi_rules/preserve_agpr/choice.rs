@@ -100,7 +100,9 @@ impl Choice {
     fn reason_to_stay(&self, repeats: bool) -> Option<BankReason> {
         let here = &self.candidate(self.bank).placement;
         let there = &self.candidate(other(self.bank)).placement;
-        if self.bank == Bank::Agpr && self.rotates_better_in_vgprs() {
+        if !here.is_steady {
+            Some(BankReason::Unsure)
+        } else if self.bank == Bank::Agpr && self.rotates_better_in_vgprs() {
             None
         } else if repeats && here.loop_moves == 0 {
             Some(BankReason::NoLoopMoves)
