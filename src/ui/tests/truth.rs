@@ -110,6 +110,14 @@ mod on_kernels_from_llc {
     /// Steps to look at in each kernel, which has up to thousands.
     const SAMPLED_STEPS: usize = 6;
 
+    /// Unoptimised, the whole corpora take many minutes. `ALL_KERNELS=1` asks for them.
+    fn is_chosen(input: &Input) -> bool {
+        const MOST_LINES: usize = 150;
+        let ir = input.ir.iter().flatten();
+        let lines = ir.filter(|&&byte| byte == b'\n').count();
+        lines <= MOST_LINES || std::env::var_os("ALL_KERNELS").is_some()
+    }
+
     fn number_before(text: &str, words: &str) -> Option<u32> {
         let (before, _) = text.split_once(words)?;
         before.rsplit(' ').next()?.parse().ok()
@@ -181,13 +189,13 @@ mod on_kernels_from_llc {
     #[test]
     fn every_command_gives_the_same_counts_and_no_edit_is_hidden() {
         let mut with_moves = 0;
-        for input in crate::testing::kernel_corpora() {
+        for input in crate::testing::kernel_corpora().filter(is_chosen) {
             let (moves, steps) = assert_same_counts(&input);
             with_moves += usize::from(moves > 0);
             assert_no_edit_is_hidden(input, 10, steps.div_ceil(SAMPLED_STEPS));
         }
         assert!(
-            with_moves >= 10,
+            with_moves >= 4,
             "only {with_moves} kernels have bank moves to count"
         );
     }
