@@ -137,7 +137,6 @@ def parse_module(text: str, triple: int) -> tuple[int, int]:
     if not parser:
         fail("cannot read the input")
 
-    @ctypes.CFUNCTYPE(Pointer, Pointer)
     def data_layout(optional_string: int) -> int:
         call("_ZNK4llvm6Triple17computeDataLayoutB5cxx11ENS_9StringRefE", optional_string, triple, *string_ref(""))
         ctypes.c_bool.from_address(optional_string + 32).value = True
@@ -147,7 +146,8 @@ def parse_module(text: str, triple: int) -> tuple[int, int]:
         "_ZN4llvm9MIRParser13parseIRModuleENS_12function_refIFSt8optionalINSt7__cxx1112basic_stringIcSt11"
         "char_traitsIcESaIcEEEENS_9StringRefESA_EEE"
     )
-    module = word(construct(parse, parser, ctypes.cast(data_layout, Pointer).value or 0, 0))
+    callback = ctypes.CFUNCTYPE(Pointer, Pointer)(data_layout)
+    module = word(construct(parse, parser, ctypes.cast(callback, Pointer).value or 0, 0))
     if not module:
         fail("cannot parse the IR")
     cpu = ref_of_std_string(construct("_ZN4llvm7codegen9getCPUStrB5cxx11Ev"))
@@ -179,7 +179,8 @@ def main() -> NoReturn:
         call(ADD_PASS, passes, call("_ZN4llvm18createPrintMIRPassERNS_11raw_ostreamE", stream))
     elif call(add_pipeline, machine, passes, stream, 0, 0, 0, info) & 1:
         fail("cannot build the pipeline")
-    if call("_ZN4llvm9MIRParser21parseMachineFunctionsERNS_6ModuleERNS_17MachineModuleInfoE", parser, module, info + 32) & 1:
+    parse_functions = "_ZN4llvm9MIRParser21parseMachineFunctionsERNS_6ModuleERNS_17MachineModuleInfoE"
+    if call(parse_functions, parser, module, info + 32) & 1:
         fail("cannot parse the MIR")
     call("_ZN4llvm6legacy11PassManager3runERNS_6ModuleE", passes, module)
     call("_ZN4llvm6legacy11PassManagerD1Ev", passes)
