@@ -3,8 +3,9 @@
 use super::{Code, Finding, History, Severity, Witness};
 use crate::analysis::values::{self, Coverage, Difference, Mismatch, Root, Sides, Trial};
 use crate::exec::{Caution, Role};
+use crate::mir::target::Trait;
 use crate::mir::{Function, InstId};
-use crate::passes::{DecisionId, Trace};
+use crate::passes::{DecisionId, Kind, Trace};
 
 pub fn check(history: &History) -> (Coverage, Option<Finding>) {
     let input = history.before.function;
@@ -43,6 +44,10 @@ pub fn finding(history: &History, seed: u64, trial: &Trial) -> Option<Finding> {
         Some("The run came here by a branch on an opaque value, so the hardware may not.")
     } else if trial.root.is_some_and(is_opaque) {
         Some("mirstep has no meaning for that instruction, so its new form may be right.")
+    } else if trial.root.is_some_and(|root| depends_on_order(trace, root)) {
+        Some(
+            "A waterfall loop changes the order of the lanes' accesses, so both values may be right.",
+        )
     } else {
         None
     };
@@ -67,6 +72,13 @@ pub fn finding(history: &History, seed: u64, trial: &Trial) -> Option<Finding> {
         decision: culprit(history, trial.root, difference),
         witness: Some(Witness::new(seed, difference.lane, values)),
     })
+}
+
+/// An atomic, or a load of what lanes may have raced to write, in a function that gained a waterfall loop.
+fn depends_on_order(trace: &Trace, root: Root) -> bool {
+    let inst = &trace.function[root.inst];
+    let may_have_raced = inst.is(Trait::STORE) || root.expected.is_opaque || root.actual.is_opaque;
+    inst.is(Trait::LOAD) && may_have_raced && trace.of_kind(Kind::Waterfall).next().is_some()
 }
 
 fn symptom(input: &Function, trace: &Trace, difference: Difference) -> String {
