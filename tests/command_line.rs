@@ -523,7 +523,7 @@ mod with_a_stand_in_for_llc {
     }
 
     fn verify_with(script: &str) -> common::Finished {
-        run_with(&["verify"], script)
+        run_with(&["verify", "--llvm", "22"], script)
     }
 
     #[test]
@@ -585,7 +585,7 @@ mod with_llc {
         );
         assert_eq!(
             (finished.status, finished.stdout.as_str()),
-            (0, "27/27 functions match llc\n")
+            (0, "28/28 functions match llc\n")
         );
     }
 

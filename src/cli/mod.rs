@@ -154,8 +154,9 @@ pub fn main() -> ExitCode {
 
 fn execute(words: Vec<OsString>) -> Result<Outcome> {
     let version = format!(
-        "{} (follows LLVM {} to {})",
+        "{} (follows LLVM {} by default, and {} to {})",
         env!("CARGO_PKG_VERSION"),
+        Llvm::DEFAULT.build(),
         Llvm::OLDEST,
         Llvm::NEWEST
     );

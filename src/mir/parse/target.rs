@@ -62,11 +62,13 @@ impl TargetRequest {
             .cpu
             .as_ref()
             .or(implied.as_ref())
-            .map(|(name, provenance)| Ok((cpu_named(name, llvm)?, *provenance)))
+            .map(|(name, provenance)| Ok((cpu_named(name, llvm, *provenance)?, *provenance)))
             .transpose()?;
         let (cpu, provenance) = match attribute("target-cpu") {
             Some(name) => {
-                let own = cpu_named(name, llvm).map_err(&mut warn).unwrap_or_default();
+                let own = cpu_named(name, llvm, Provenance::Attribute)
+                    .map_err(&mut warn)
+                    .unwrap_or_default();
                 if matches!(requested, Some((cpu, Provenance::CommandLine)) if cpu != own) {
                     warn(Diagnostic::general(format!(
                         "\"target-cpu\"=\"{name}\" overrides --mcpu, as it does in llc"
@@ -108,7 +110,7 @@ impl TargetRequest {
     }
 }
 
-fn cpu_named(name: &str, llvm: Llvm) -> Result<Option<Cpu>, Diagnostic> {
+fn cpu_named(name: &str, llvm: Llvm, provenance: Provenance) -> Result<Option<Cpu>, Diagnostic> {
     match Cpu::named(name) {
         // LLVM 21 merged these two into gfx942.
         Some(cpu) if matches!(name, "gfx940" | "gfx941") && !cpu.exists_in(llvm) => {
@@ -119,7 +121,13 @@ fn cpu_named(name: &str, llvm: Llvm) -> Result<Option<Cpu>, Diagnostic> {
         None if matches!(name, "" | "unknown") => return Ok(None),
         None => {}
     }
-    if let Some(stand_in) = Cpu::predecessor_of(name, llvm) {
+    // A name that a person typed is more likely a slip than a new CPU, unless it is the latest of its family.
+    let family = name.get(..name.len().saturating_sub(2)).unwrap_or_default();
+    let is_later = |other: Cpu| {
+        other.name().len() == name.len() && other.name().starts_with(family) && other.name() > name
+    };
+    let is_slip = provenance == Provenance::CommandLine && Cpu::all().into_iter().any(is_later);
+    if !is_slip && let Some(stand_in) = Cpu::predecessor_of(name, llvm) {
         return Ok(Some(stand_in));
     }
     let mut known: Vec<_> = Cpu::all().into_iter().map(Cpu::name).collect();
