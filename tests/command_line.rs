@@ -306,6 +306,20 @@ fn an_unknown_feature_and_a_repeated_name_get_warnings() {
 }
 
 #[test]
+fn a_read_only_file_is_not_replaced() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut permissions = file.as_file().metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    file.as_file().set_permissions(permissions).unwrap();
+    refuses(
+        &["run", "-", "-o", file.path().to_str().unwrap()],
+        SHORT_CHAIN,
+        &["read-only"],
+    );
+    assert_eq!(std::fs::read(file.path()).unwrap(), b"");
+}
+
+#[test]
 fn bad_usage_says_what_would_work() {
     refuses(
         &["run", "-", "--mcpu", "gfx924"],

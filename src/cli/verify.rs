@@ -5,7 +5,6 @@ use crate::input::printable;
 use anyhow::Result;
 use indicatif::{ParallelProgressIterator, ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use std::io::Write;
 use std::path::PathBuf;
 
 /// Say whether a real llc agrees with mirstep, and where it first does not
@@ -38,16 +37,15 @@ impl Verify {
             output::warn(caution);
         }
 
-        let mut out = output::stdout();
+        let mut report = String::new();
         let mut tally = Tally::default();
         for (file, answers) in files.iter().zip(answers) {
             for problem in tally.add(answers) {
                 let text = format!("{}: {}", file.display(), problem.replace('\n', "\n    "));
-                writeln!(out, "{}", printable(&text))?;
+                report += &format!("{}\n", printable(&text));
             }
         }
-        writeln!(out, "{}", tally.summary())?;
-        out.flush()?;
+        output::conclude(&format!("{report}{}\n", tally.summary()), Outcome::Fine)?;
         Ok(if tally.agrees()? {
             Outcome::Fine
         } else {

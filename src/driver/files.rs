@@ -72,6 +72,11 @@ pub fn write_whole(path: &Path, text: &str) -> Result<()> {
         {
             return Ok(std::fs::write(path, text)?);
         }
+        // A rename needs no right to write the file itself.
+        let is_read_only = existing
+            .as_ref()
+            .is_some_and(|metadata| metadata.permissions().readonly());
+        anyhow::ensure!(!is_read_only, "it is read-only");
         let folder = target
             .parent()
             .filter(|folder| !folder.as_os_str().is_empty())

@@ -82,9 +82,9 @@ impl Limits {
             return Err(Failure::Cancelled);
         }
         // Files never fill up as pipes do, so nothing has to read them while the program runs.
-        let mut stdin = tempfile::tempfile()?;
-        let stdout = tempfile::tempfile()?;
-        let stderr = tempfile::tempfile()?;
+        let mut stdin = temporary_file()?;
+        let stdout = temporary_file()?;
+        let stderr = temporary_file()?;
         stdin.write_all(input)?;
         stdin.rewind()?;
         let mut child = command
@@ -124,6 +124,16 @@ impl Limits {
             )),
         }
     }
+}
+
+fn temporary_file() -> io::Result<std::fs::File> {
+    tempfile::tempfile().map_err(|error| {
+        let folder = std::env::temp_dir();
+        io::Error::other(format!(
+            "cannot write in the temporary folder {}: {error}",
+            folder.display()
+        ))
+    })
 }
 
 /// The first error with the lines that show its place, and without dumps or a stack trace.
