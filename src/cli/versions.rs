@@ -125,7 +125,7 @@ fn compile_objects(compilers: &Compilers) -> Vec<serde_json::Value> {
 fn describe(versions: &Versions) -> String {
     let mut text = String::new();
     let indented = |line: &str| {
-        let options = textwrap::Options::from(output::prose())
+        let options = output::prose()
             .initial_indent("  ")
             .subsequent_indent("    ");
         textwrap::fill(line, options) + "\n"

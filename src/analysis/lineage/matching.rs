@@ -207,9 +207,9 @@ impl Matching<'_, '_> {
         };
         if old.len() * new.len() > LARGEST_TABLE {
             let mut next_row = 0;
-            for column in 0..new.len() {
+            for (column, &line) in new.iter().enumerate() {
                 if let Some(row) = (next_row..old.len()).find(|&row| worth(row, column).is_some()) {
-                    self.pair(old[row], new[column]);
+                    self.pair(old[row], line);
                     next_row = row + 1;
                 }
             }

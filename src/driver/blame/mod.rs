@@ -7,7 +7,8 @@ mod describe;
 mod final_code;
 mod maker;
 mod pressure;
-#[cfg(all(test, feature = "llc-tests"))]
+#[cfg(test)]
+#[cfg(feature = "llc-tests")]
 mod tests;
 
 pub use maker::Maker;

@@ -22,8 +22,10 @@ pub fn around(file: &Path) -> Option<Build> {
         .and_then(|path| command_in(path, "; llc "));
     let command = stated.or_else(|| {
         // The IR opens with the opt command that made it, which names the target too.
-        let mut command = RunLine::default();
-        command.target = command_in(&ir, "; opt ")?.target;
+        let mut command = RunLine {
+            target: command_in(&ir, "; opt ")?.target,
+            ..RunLine::default()
+        };
         command.codegen.level = Some(3);
         Some(command)
     });

@@ -34,10 +34,14 @@ impl Assembly {
                 ("occupancy", measures.occupancy),
             ]
         };
-        let change = |((name, old), (_, new)): ((&str, Option<u32>), (&str, Option<u32>))| {
-            (old? != new?).then_some(format!("{name} {} → {}", old?, new?))
-        };
-        let pairs = figures(before).into_iter().zip(figures(self));
-        pairs.filter_map(change).collect::<Vec<_>>().join(", ")
+        let mut changes = Vec::new();
+        for ((name, old), (_, new)) in figures(before).into_iter().zip(figures(self)) {
+            if let (Some(old), Some(new)) = (old, new)
+                && old != new
+            {
+                changes.push(format!("{name} {old} → {new}"));
+            }
+        }
+        changes.join(", ")
     }
 }

@@ -161,9 +161,9 @@ fn first_valueless(function: &Function) -> Option<(InstId, VReg)> {
     };
     let mut pending: Vec<_> = function.insts().filter_map(forwarded).collect();
     let mut has_value = vec![true; function.vregs.len()];
-    pending
-        .iter()
-        .for_each(|(_, result)| has_value[result.index()] = false);
+    for (_, result) in &pending {
+        has_value[result.index()] = false;
+    }
     let mut settle = |(inst, result): (InstId, VReg)| {
         let mut inputs = function[inst]
             .inputs()

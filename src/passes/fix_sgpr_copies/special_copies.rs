@@ -49,8 +49,8 @@ impl Fixer<'_, '_> {
                 fixer.editor.erase(copy);
                 Ok(())
             })?;
-        } else if !result.is_virtual()
-            && !(source.is_virtual() && self.editor.does(Behaviour::FollowsPhysicalCopies))
+        } else if !(result.is_virtual()
+            || source.is_virtual() && self.editor.does(Behaviour::FollowsPhysicalCopies))
         {
             self.editor.note(copy, facts(Special::LeftIllegal));
         } else if !source.is_virtual() || self.editor.is_in(source, Bank::Agpr) {

@@ -53,8 +53,8 @@ pub(super) fn phi(
     for step in scene.trace.children(Some(scene.id)) {
         match scene.trace[step].facts {
             Facts::Sgpr(SgprFacts::VectorInput { verdict, to, .. }) => {
-                inputs = inputs + 1;
-                copied = copied + u32::from(verdict != InputFix::Kept);
+                inputs += 1;
+                copied += u32::from(verdict != InputFix::Kept);
                 wanted = to;
             }
             Facts::Sgpr(SgprFacts::AgprUses {

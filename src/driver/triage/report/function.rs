@@ -258,8 +258,7 @@ impl Study<'_> {
         };
         let name = format!(
             "llc {}",
-            llc.version()
-                .map_or("of unknown version".to_owned(), |version| prose(version))
+            llc.version().map_or("of unknown version".to_owned(), prose)
         );
         let rule = code(
             self.trace()
