@@ -4,7 +4,7 @@ use super::classes::Direction;
 use super::{Behaviour, Collected, Fixer, SgprFacts};
 use crate::mir::target::amdgpu::{op, reg};
 use crate::mir::target::{Bank, Trait};
-use crate::mir::{InstId, Reg, RegOperand};
+use crate::mir::{InstId, Reg, RegFlags, RegOperand};
 use crate::passes::Role;
 use crate::passes::record::{DecisionId, Editor, Step};
 use rustc_hash::FxHashSet;
@@ -152,15 +152,23 @@ fn push_scalar_users(editor: &Editor, id: InstId, users: &mut Vec<InstId>) {
         }
         Reg::Physical(_) if editor.does(Behaviour::ChainsEndAtPhysicals) => {}
         // Every read in the function counts, whichever write it sees.
-        Reg::Physical(_) => {
-            for mention in editor.mentions(result) {
-                if editor[mention.inst]
-                    .reg(mention.index())
-                    .is_some_and(|read| !read.is_def())
-                {
-                    users.push(mention.inst);
+        Reg::Physical(written) => {
+            for user in editor.insts() {
+                let mut inputs = editor[user].inputs();
+                if inputs.any(|(_, input)| register_read(editor, input) == written.into()) {
+                    users.push(user);
                 }
             }
         }
+    }
+}
+
+/// In wave32 an implicit `$vcc` is how MIR spells `$vcc_lo`.
+fn register_read(editor: &Editor, input: RegOperand) -> Reg {
+    let is_implicit_vcc = input.reg == reg::VCC.into() && input.has(RegFlags::IMPLICIT);
+    if is_implicit_vcc && editor.subtarget.wave_size == 32 {
+        reg::VCC_LO.into()
+    } else {
+        input.reg
     }
 }
