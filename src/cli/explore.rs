@@ -44,12 +44,17 @@ impl Explore {
                 "FILE",
             );
         }
-        let input = Input::open(&file, &self.options)?;
-        for warning in &input.warnings {
-            output::to_stderr(warning);
-        }
+        let spinner = output::spinner("Opening");
+        let opened = Input::open(&file, &self.options).and_then(|input| {
+            for warning in &input.warnings {
+                spinner.suspend(|| output::to_stderr(warning));
+            }
+            spinner.set_message("Running the pass");
+            Explorer::new(input, &self.options, opening)
+        });
+        spinner.finish_and_clear();
         on_terminal(
-            App::exploring(Explorer::new(input, &self.options, opening)?, &self.options),
+            App::exploring(opened?, &self.options),
             &file.to_string_lossy(),
         )
     }

@@ -2,12 +2,15 @@
 
 use super::App;
 use anyhow::Result;
-use crossterm::cursor::Show;
+use crossterm::cursor::{MoveTo, Show};
 use crossterm::event::{
     self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyModifiers,
 };
 use crossterm::execute;
-use crossterm::terminal::{EnterAlternateScreen, disable_raw_mode, enable_raw_mode};
+use crossterm::style::Print;
+use crossterm::terminal::{
+    Clear, ClearType, EnterAlternateScreen, disable_raw_mode, enable_raw_mode,
+};
 use ratatui::backend::CrosstermBackend;
 use ratatui::{DefaultTerminal, Terminal};
 use std::io::{self, stdout};
@@ -19,6 +22,8 @@ use std::time::Duration;
 
 /// How often to look for finished background work and for signals.
 const TICK: Duration = Duration::from_millis(100);
+/// How long a key may take before the screen says that work is going on.
+const PATIENCE: Duration = Duration::from_millis(300);
 
 pub fn take_over(app: App) -> Result<()> {
     let signals = Signals::register()?;
@@ -47,7 +52,10 @@ fn run(mut app: App, signals: &Signals) -> io::Result<()> {
             Ok(Ok(event)) if is_suspend_key(&event) => {
                 signals.suspend.store(true, Ordering::Relaxed)
             }
-            Ok(event) => is_stale |= app.handle(&event?),
+            Ok(event) => {
+                let event = event?;
+                is_stale |= showing_work(&mut terminal, || app.handle(&event))?;
+            }
             Err(RecvTimeoutError::Timeout) if is_stale => {
                 terminal.draw(|frame| app.draw(frame))?;
                 is_stale = false;
@@ -69,6 +77,31 @@ fn run(mut app: App, signals: &Signals) -> io::Result<()> {
         is_stale |= app.collect_finished_work();
     }
     Ok(())
+}
+
+/// Says in the corner of the screen that mirstep is working, if the work takes long.
+fn showing_work(terminal: &mut DefaultTerminal, work: impl FnOnce() -> bool) -> io::Result<bool> {
+    let corner = MoveTo(0, terminal.size()?.height.saturating_sub(1));
+    let (working, ended) = mpsc::channel::<()>();
+    let notice = std::thread::spawn(move || {
+        let is_slow = ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout);
+        is_slow
+            && execute!(
+                stdout(),
+                corner,
+                Print(" Working…"),
+                Clear(ClearType::UntilNewLine)
+            )
+            .is_ok()
+    });
+    let is_stale = work();
+    drop(working);
+    let has_shown = notice.join().unwrap_or(true);
+    if has_shown {
+        // ratatui draws only what it knows to have changed.
+        terminal.resize(terminal.size()?.into())?;
+    }
+    Ok(is_stale || has_shown)
 }
 
 /// On a thread of its own, because a read from a terminal that has hung up may never return.
