@@ -398,6 +398,23 @@ fn loops_nest_up_to_the_limit_and_no_further() {
 }
 
 #[test]
+fn chains_past_the_limit_are_refused() {
+    let chain = |copies: usize| {
+        let mut text = "name: f\nbody: |\n  bb.0:\n    %v:vgpr_32 = COPY $vgpr0\n    %s0:sreg_32 = COPY $sgpr4\n".to_owned();
+        for link in 1..=copies {
+            let last = link - 1;
+            text += &format!("    %c{link}:sreg_32 = COPY %v\n");
+            text += &format!(
+                "    %s{link}:sreg_32 = S_XOR_B32 %c{link}, %s{last}, implicit-def $scc\n"
+            );
+        }
+        text
+    };
+    assert_eq!(mirstep(&["run", "-"], chain(100)).status, 0);
+    refuses(&["run", "-"], &chain(4500), &["limit of 10 million"]);
+}
+
+#[test]
 fn a_character_in_another_encoding_gets_a_warning() {
     let latin1 = SHORT_CHAIN
         .replace("short_chain", "chaîne")
@@ -565,6 +582,26 @@ mod with_a_stand_in_for_llc {
             "0/1 functions",
         ] {
             assert!(finished.stdout.contains(wanted), "{}", finished.stdout);
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_time_out_ends_the_children_too() {
+        let note = tempfile::NamedTempFile::new().unwrap();
+        let path = note.path().display();
+        let finished = verify_with(&format!("/bin/sleep 600 & echo $! >> {path}; wait"));
+        assert!(
+            finished.stdout.contains("stopped after 1 s"),
+            "{}",
+            finished.stdout
+        );
+        let children = std::fs::read_to_string(note.path()).unwrap();
+        assert!(!children.is_empty());
+        for child in children.lines() {
+            // One that has been killed is gone, or a zombie.
+            let state = std::fs::read_to_string(format!("/proc/{child}/stat")).unwrap_or_default();
+            assert!(!state.contains("(sleep) S"), "{state}");
         }
     }
 

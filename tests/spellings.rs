@@ -58,6 +58,14 @@ fn a_spelling_changes_no_decision() {
         ("liveins: $vgpr0,", "liveins : $vgpr0 : 0x3,"),
         ("s_nop 0\"", "s_nop 0\\\""),
         ("name: f", "name : f"),
+        ("name: f", "\"name\": !!str \"\\x66\""),
+        ("name: f", "? name\n: >-\n  f"),
+        ("body: |", "body:\n  |"),
+        ("--- |", "%YAML 1.2\n--- |"),
+        ("id: 0,", "\"id\": 0x0,"),
+        ("bb.1:\n", "bb.1: "),
+        ("(0x80000000)", "( /* all */ 0X80000000 )"),
+        ("= S_ADD", "= nuw/* no wrap */S_ADD"),
         (
             "{ id: 0, class: vgpr_32, flags: [ WWM_REG ] }",
             "id: 0\n    class: vgpr_32\n    flags:\n      - WWM_REG",
@@ -81,6 +89,15 @@ fn a_spelling_changes_no_decision() {
 fn a_remark_leaves_a_constant_a_constant() {
     let output = mirstep(&["run", "-"], respelt("%1, 5,", "%1, 5 /* five */,")).stdout;
     assert!(output.contains("V_ADD_U32_e64 %0, 5, 0,"), "{output}");
+}
+
+#[test]
+fn a_function_may_be_one_flow_mapping() {
+    let (top, function) = PLAIN.split_once("name: f").unwrap();
+    let (_, body) = function.split_once("body: |\n").unwrap();
+    let body = body.trim_end_matches("...\n");
+    let flow = format!("{top}{{ name: f, body: {body:?} }}\n");
+    assert_eq!(trace(&flow), trace(PLAIN));
 }
 
 #[test]
@@ -108,7 +125,7 @@ fn attributes_may_be_wrapped() {
 fn yaml_has_many_words_for_true() {
     let skipped = trace(&respelt("selected: false", "selected: true"));
     assert_ne!(skipped, trace(PLAIN));
-    for word in ["True", "yes", "'ON'"] {
+    for word in ["True", "yes", "'ON'", "!!bool true", "\n  true"] {
         assert_eq!(trace(&respelt("false", word)), skipped, "{word}");
     }
 }

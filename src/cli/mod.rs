@@ -44,7 +44,9 @@ struct Arguments {
     explore: explore::Explore,
 }
 
+// Building the options of every command would be most of a short run.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     Run(run::Run),
     Trace(trace::Trace),
@@ -113,13 +115,11 @@ impl FileArguments {
 
 /// An input that llc compiled has given this warning already.
 fn warn_of_other_version(llc: &Llc, input: &Input) {
-    input
-        .ir
-        .is_none()
-        .then(|| llc.version_caution())
-        .flatten()
-        .into_iter()
-        .for_each(output::warn);
+    if input.ir.is_none()
+        && let Some(caution) = llc.version_caution()
+    {
+        output::warn(caution);
+    }
 }
 
 #[derive(clap::Args)]

@@ -1,8 +1,8 @@
 //! Reading an input and writing an output, each whole or not at all.
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::borrow::Cow;
+use std::io::{Read, Write};
 use std::path::Path;
 
 /// In bytes. Offsets into an input are 32 bits wide, and cleaning can make it several times longer.
@@ -23,33 +23,26 @@ impl Content {
                 return Content::of(std::io::stdin().lock(), 0);
             }
             let file = std::fs::File::open(path)?;
-            Content::of(BufReader::new(&file), file.metadata()?.len())
+            Content::of(&file, file.metadata()?.len())
         };
         read().with_context(|| format!("cannot read {}", path.display()))
     }
 
     /// `size` is 0 where it is not known.
-    pub fn of(reader: impl BufRead, size: u64) -> Result<Content> {
+    pub fn of(reader: impl Read, size: u64) -> Result<Content> {
         let too_large = || format!("it is larger than the limit of {} MiB", LARGEST_INPUT >> 20);
         ensure!(size <= LARGEST_INPUT, too_large());
-        let mut reader = reader.take(LARGEST_INPUT + 1);
-        let start = reader.fill_buf()?;
-        let content = if BITCODE_MAGICS.iter().any(|magic| start.starts_with(magic)) {
-            let mut bytes = Vec::new();
-            reader.read_to_end(&mut bytes)?;
-            Content::Bitcode(bytes)
-        } else {
-            let mut text = String::with_capacity(size as usize + 1);
-            let mut decoder = DecodeReaderBytesBuilder::new();
-            decoder
-                .encoding(Some(encoding_rs::UTF_8))
-                .bom_override(true)
-                .build(&mut reader)
-                .read_to_string(&mut text)?;
-            Content::Text(text)
-        };
-        ensure!(reader.limit() > 0, too_large());
-        Ok(content)
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        reader.take(LARGEST_INPUT + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() as u64 <= LARGEST_INPUT, too_large());
+        if BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
+            return Ok(Content::Bitcode(bytes));
+        }
+        Ok(Content::Text(match encoding_rs::UTF_8.decode(&bytes).0 {
+            // Nothing was changed, so the bytes need no copy.
+            Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes)?,
+            text => text.into_owned(),
+        }))
     }
 }
 

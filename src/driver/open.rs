@@ -14,6 +14,7 @@ use crate::input::{RunLine, Source, form, guess, ir_text, version};
 use crate::llc::{Flags, Llc};
 use crate::mir::target::{Arch, Cpu, Feature, Llvm, Provenance};
 use crate::mir::{self, Diagnostic, Function, Module, Parsed, TargetRequest};
+use crate::passes::fix_sgpr_copies::{LONGEST_CHAINS, has_too_long_chains};
 use crate::passes::{PASSES, Pass, Settings};
 use annotate_snippets::Level;
 use anyhow::{Context, Result, bail, ensure};
@@ -113,6 +114,14 @@ impl Input {
         {
             input.keep_only(wanted)?;
         }
+        for function in &input.module.functions {
+            ensure!(
+                !has_too_long_chains(function),
+                "in {}, the chains of the VGPR-to-SGPR copies add up to more than the limit of {} million instructions",
+                function.name,
+                LONGEST_CHAINS / 1_000_000
+            );
+        }
         Ok(input)
     }
 
@@ -137,8 +146,19 @@ impl Input {
                 Ok(Parsed { module, warnings }) if !module.functions.is_empty() => {
                     return Input::new(source, module, warnings, request, options);
                 }
-                Err(error) if !form::shows_pasting(name, text) => return Err(source.error(&error)),
-                _ => {}
+                Err(error) => {
+                    if let Some(restyled) = restyled(&source)
+                        && let Ok(Parsed { module, warnings }) =
+                            parse_file(&restyled.text, &mut request.target)
+                        && !module.functions.is_empty()
+                    {
+                        return Input::new(restyled, module, warnings, request, options);
+                    }
+                    if !form::shows_pasting(name, text) {
+                        return Err(source.error(&error));
+                    }
+                }
+                Ok(_) => {}
             }
         } else if form::is_ir(name, text) {
             let run_line = RunLine::find(text);
@@ -320,6 +340,12 @@ fn name_of(path: &Path) -> std::borrow::Cow<'_, str> {
     } else {
         path.to_string_lossy()
     }
+}
+
+/// Its lines are no longer the file's, so it gets another name.
+fn restyled(source: &Source) -> Option<Source> {
+    let name = format!("{} (in llc's style)", source.name);
+    Some(Source::new(&name, mir::in_llc_style(&source.text)?))
 }
 
 /// A file that names no triple is taken for AMDGPU, unless that goes badly and its opcodes say otherwise.

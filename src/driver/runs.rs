@@ -11,7 +11,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 /// llc's verifier rejects the stand-in for the stack's descriptor, which llc itself prints. It skips a marked function.
 pub fn make_loadable(function: &mut Function) {
-    let names_stand_in = |inst: InstId| function[inst].reads(reg::PRIVATE_RSRC_REG);
+    let names_stand_in = |inst: InstId| {
+        let mut inputs = function[inst].inputs();
+        inputs.any(|(_, input)| input.reg == reg::PRIVATE_RSRC_REG.into())
+    };
     if function.subtarget.arch == Arch::Amdgpu && function.insts().any(names_stand_in) {
         function.header = function.header_with("failedISel");
     }

@@ -20,7 +20,9 @@ pub fn may_be_mir_file(name: &str, text: &str) -> bool {
         .is_some_and(|rest| matches!(rest.trim_ascii_start().as_bytes(), [] | [b'|' | b'#', ..]));
     opens_document
         || first.starts_with("name:")
-        || name.ends_with(".mir") && (has_key(text, "name:") || has_key(text, "body:"))
+        || first.starts_with("%YAML")
+        || name.ends_with(".mir")
+            && (first.starts_with("---") || has_key(text, "name:") || has_key(text, "body:"))
 }
 
 /// For a text that the strict parser refused: is it something else, and not a `.mir` file with a mistake in it?

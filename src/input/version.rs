@@ -170,24 +170,26 @@ impl Fit {
 /// It reads little past the first function's header, as most files are opened in a few milliseconds.
 pub fn of_mir_file(text: &str) -> Option<Clue> {
     let find = |text: &str, key: &str| memmem::find(text.as_bytes(), key.as_bytes());
-    let body = find(text, "\nbody:").unwrap_or(text.len());
-    let name = memmem::rfind(&text.as_bytes()[..body], b"\nname:").unwrap_or(0);
+    let name = find(text, "\nname:").unwrap_or(0);
+    let body = find(&text[name..], "\nbody:").map_or(text.len(), |length| name + length);
     let module = &text[..name];
+    // The triple and the RUN lines come before the first function, and most of a module after it.
+    let top = &module[..find(module, "define ").unwrap_or(module.len())];
     let header = &text[name..body];
     let sample = &text.as_bytes()[body..text.len().min(body + BODY_SAMPLE)];
 
     let mut fit = Fit::of_keys(header).and(&String::from_utf8_lossy(sample), &INSTRUCTIONS);
     if fit.most.is_none() {
-        fit = fit.and_triple(module);
+        fit = fit.and_triple(top);
     }
     // 23 and 24 write the same keys, so only an instruction somewhere can tell them apart.
     if fit.least.is_some_and(|(least, _)| least == 23) {
         fit = fit.and(text, &INSTRUCTIONS);
     }
     // A test outlives the compiler that first wrote it.
-    if find(module, "RUN:").is_some() {
+    if find(top, "RUN:").is_some() {
         fit.most = None;
-        return fit.and_triple(module).settle(None);
+        return fit.and_triple(top).settle(None);
     }
     let is_pinned = fit.least.map(|bound| bound.0) == fit.most.map(|bound| bound.0);
     let named = match fit.least {

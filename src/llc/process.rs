@@ -102,6 +102,8 @@ impl Limits {
                 break status;
             }
             if is_cancelled || started.elapsed() > self.time {
+                #[cfg(target_os = "linux")]
+                kill_with_descendants(child.id());
                 child.kill()?;
                 child.wait()?;
                 return Err(if is_cancelled {
@@ -124,6 +126,25 @@ impl Limits {
             )),
         }
     }
+}
+
+/// An llc may be a script that starts the real one. A process group would end both, but would hide them from Ctrl-C.
+#[cfg(target_os = "linux")]
+fn kill_with_descendants(id: u32) {
+    use rustix::process::{Pid, Signal, kill_process};
+    let Some(pid) = Pid::from_raw(id as i32) else {
+        return;
+    };
+    // Once stopped, it starts no more children. One that has ended already needs no signal.
+    let _ = kill_process(pid, Signal::STOP);
+    let threads = std::fs::read_dir(format!("/proc/{id}/task"));
+    for thread in threads.into_iter().flatten().flatten() {
+        let children = std::fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+        for child in children.split_whitespace().flat_map(str::parse) {
+            kill_with_descendants(child);
+        }
+    }
+    let _ = kill_process(pid, Signal::KILL);
 }
 
 fn temporary_file() -> io::Result<std::fs::File> {

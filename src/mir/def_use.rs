@@ -33,12 +33,22 @@ struct Mentions {
     def_count: usize,
 }
 
+impl Mentions {
+    /// Searches from both ends, since a pass works through a long list from one or the other.
+    fn place_of(&self, mention: Mention) -> Option<usize> {
+        let count = self.all.len();
+        let mut places = (0..count.div_ceil(2)).flat_map(|step| [step, count - 1 - step]);
+        places.find(|&place| self.all[place] == mention)
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct DefUse(Vec<Mentions>);
 
 impl DefUse {
     pub fn of(function: &Function) -> DefUse {
-        let mut lists = DefUse(vec![Mentions::default(); function.vregs.len()]);
+        let mut lists = DefUse(Vec::with_capacity(function.vregs.capacity()));
+        lists.0.resize_with(function.vregs.len(), Mentions::default);
         for inst in function.insts() {
             for (index, &operand) in function[inst].operands.iter().enumerate() {
                 lists.add(Mention::new(inst, index), operand);
@@ -91,7 +101,7 @@ impl DefUse {
 
     pub fn remove(&mut self, mention: Mention, operand: Operand) {
         if let Some((mentions, is_def)) = self.list_of(operand)
-            && let Some(place) = mentions.all.iter().position(|&other| other == mention)
+            && let Some(place) = mentions.place_of(mention)
         {
             mentions.all.remove(place);
             mentions.def_count -= usize::from(is_def);
@@ -101,9 +111,9 @@ impl DefUse {
     /// Follows an operand to another index, keeping its place in the list.
     pub fn shift(&mut self, from: Mention, to: Mention, operand: Operand) {
         if let Some((mentions, _)) = self.list_of(operand)
-            && let Some(entry) = mentions.all.iter_mut().find(|entry| **entry == from)
+            && let Some(place) = mentions.place_of(from)
         {
-            *entry = to;
+            mentions.all[place] = to;
         }
     }
 

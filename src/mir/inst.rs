@@ -41,10 +41,12 @@ impl Inst {
         }
     }
 
+    #[inline]
     pub fn signature(&self) -> Signature {
         self.opcode.under(self.llvm)
     }
 
+    #[inline]
     pub fn is(&self, wanted: Trait) -> bool {
         self.signature().is(wanted)
     }

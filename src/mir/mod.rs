@@ -24,8 +24,8 @@ pub use function::{
 pub use gaps::Gaps;
 pub use inst::{Inst, InstId, implicit_operands};
 pub use loops::Loops;
-pub use operand::{Operand, Reg, RegFlags, RegOperand, VReg};
-pub use parse::{CUT, Excerpt, Parsed, TargetRequest, parse, parse_excerpt};
+pub use operand::{Operand, Reg, RegFlags, RegOperand, Tie, VReg};
+pub use parse::{CUT, Excerpt, Parsed, TargetRequest, in_llc_style, parse, parse_excerpt};
 pub use print::{print_module, write_module};
 
 /// Declares a typed index into one of a function's arenas.

@@ -1,5 +1,6 @@
 use super::target::{PhysReg, SubReg};
 use super::{BlockId, Text, arena_id};
+use std::num::NonZeroU16;
 
 arena_id!(
     /// A virtual register. This is its place in the function, not the number that it is printed with.
@@ -72,7 +73,21 @@ pub struct RegOperand {
     pub part: Option<SubReg>,
     pub flags: RegFlags,
     /// A tie that the opcode does not imply, as inline assembly has.
-    pub tied_to: Option<u16>,
+    pub tied_to: Option<Tie>,
+}
+
+/// The index of a result. It is kept plus one, which makes every operand a third smaller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tie(NonZeroU16);
+
+impl Tie {
+    pub fn to(index: u16) -> Tie {
+        Tie(NonZeroU16::MIN.saturating_add(index))
+    }
+
+    pub fn index(self) -> u16 {
+        self.0.get() - 1
+    }
 }
 
 impl RegOperand {

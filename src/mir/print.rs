@@ -22,6 +22,7 @@ pub fn write_module<'a>(
     }
 }
 
+#[inline]
 fn write_number(out: &mut String, number: impl itoa::Integer) {
     out.push_str(itoa::Buffer::new().format(number));
 }
@@ -109,12 +110,12 @@ impl Function {
     fn write_body(&self, out: &mut String) {
         // A register with no definition has to show its class where it is read.
         let mut is_undefined = vec![true; self.vregs.len()];
-        for reg in self
-            .insts()
-            .flat_map(|inst| self[inst].outputs())
-            .filter_map(|(_, def)| def.reg.as_virtual())
-        {
-            is_undefined[reg.index()] = false;
+        for inst in self.insts() {
+            for (_, output) in self[inst].outputs() {
+                if let Reg::Virtual(reg) = output.reg {
+                    is_undefined[reg.index()] = false;
+                }
+            }
         }
 
         let mut gap = "";
@@ -244,11 +245,16 @@ impl Function {
     }
 
     fn write_reg_operand(&self, out: &mut String, operand: RegOperand, shows_class: bool) {
-        for (word, _) in RegFlags::WORDS
-            .iter()
-            .filter(|(_, flag)| operand.has(*flag))
+        if !operand
+            .without(RegFlags::DEF | RegFlags::IMPLICIT)
+            .flags
+            .is_empty()
         {
-            out.extend([word, " "]);
+            for (word, flag) in RegFlags::WORDS {
+                if operand.has(flag) {
+                    out.extend([word, " "]);
+                }
+            }
         }
         self.write_reg(out, operand.reg);
         if let Some(part) = operand.part {
@@ -260,8 +266,8 @@ impl Function {
         {
             out.extend([":", self.constraint_name(info.constraint)]);
         }
-        if let Some(result) = operand.tied_to {
-            out.push_str(&format!("(tied-def {result})"));
+        if let Some(tie) = operand.tied_to {
+            out.push_str(&format!("(tied-def {})", tie.index()));
         } else if let Some(info) = info.filter(|info| !info.value_type.is_empty())
             && (shows_class || operand.has(RegFlags::SHOWS_TYPE))
         {
@@ -269,6 +275,7 @@ impl Function {
         }
     }
 
+    #[inline]
     fn write_reg(&self, out: &mut String, reg: Reg) {
         match reg {
             Reg::Physical(reg) => out.extend(["$", reg.name()]),

@@ -1,13 +1,13 @@
 //! A function's body: blocks, their lists of successors and live-ins, and their instructions.
 
-use super::tokens::{Cursor, Fault, Read, identifier, opaque};
-use crate::mir::{BlockId, Constraint, Diagnostic, Function, Operand, Position, VReg};
+use super::tokens::{Cursor, Fault, Read, hexadecimal, identifier, lines, opaque};
+use crate::mir::{BlockId, Constraint, Diagnostic, Function, Operand, Position, Text, VReg};
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::tag;
-use nom::character::complete::{alphanumeric1, char, hex_digit1, space0, u32};
-use nom::combinator::{all_consuming, consumed, map_res, opt, recognize};
-use nom::sequence::{delimited, preceded};
+use nom::character::complete::{alphanumeric1, char, u32};
+use nom::combinator::{all_consuming, consumed, map_res, opt};
+use nom::sequence::preceded;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Reader<'a, 'w> {
@@ -29,27 +29,18 @@ pub struct Reader<'a, 'w> {
 
 impl<'a, 'w> Reader<'a, 'w> {
     pub fn new(source: &'a str, function: Function, warnings: &'w mut Vec<Diagnostic>) -> Self {
-        let (
-            unknown_names,
-            numbered,
-            named,
-            first_mentions,
-            blocks,
-            awaited_blocks,
-            spare_operands,
-        ) = Default::default();
         Reader {
             source,
             function,
             warnings,
             is_lenient: false,
-            unknown_names,
-            numbered,
-            named,
-            first_mentions,
-            blocks,
-            awaited_blocks,
-            spare_operands,
+            unknown_names: FxHashSet::default(),
+            numbered: FxHashMap::default(),
+            named: FxHashMap::default(),
+            first_mentions: Vec::new(),
+            blocks: FxHashMap::default(),
+            awaited_blocks: FxHashMap::default(),
+            spare_operands: Vec::new(),
         }
     }
 
@@ -67,8 +58,7 @@ impl<'a, 'w> Reader<'a, 'w> {
     }
 
     pub fn read_body(mut self, body: &'a str) -> Result<Function, Diagnostic> {
-        let outcome = body
-            .lines()
+        let outcome = lines(body)
             .try_for_each(|line| self.line(Cursor(line)))
             .and_then(|()| self.check_complete());
         outcome.map_err(|fault| self.diagnose(fault))?;
@@ -82,7 +72,11 @@ impl<'a, 'w> Reader<'a, 'w> {
     pub fn line(&mut self, mut cursor: Cursor<'a>) -> Read<'a, ()> {
         while !cursor.at_end() && !cursor.0.starts_with('#') {
             if cursor.0.starts_with("bb.") {
-                return self.label(cursor);
+                self.label(&mut cursor)?;
+                if self.is_lenient {
+                    break;
+                }
+                continue;
             }
             let &block = self
                 .function
@@ -138,7 +132,7 @@ impl<'a, 'w> Reader<'a, 'w> {
         })
     }
 
-    fn label(&mut self, mut cursor: Cursor<'a>) -> Read<'a, ()> {
+    fn label(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, ()> {
         let (mention, number) =
             cursor.expect("a block's number", consumed(preceded(tag("bb."), u32)))?;
         let block = self.block_numbered(number, mention);
@@ -149,11 +143,16 @@ impl<'a, 'w> Reader<'a, 'w> {
             ));
         }
         let label = cursor.accept(opaque(b':')).unwrap_or_default();
-        if !(cursor.eat(":") && cursor.at_end() || self.is_lenient) {
+        if !(cursor.eat(":") || self.is_lenient) {
             return Err(cursor.expected("`:` at the end of the block's label"));
         }
         // llc prints names that it cannot read, such as those with spaces. The block works without one.
-        let (name, attributes) = label.split_at(label.find(" (").unwrap_or(label.len()));
+        let (name, attributes) = label.split_at(
+            label
+                .find(" (")
+                .or(label.find('(').filter(|&at| at == 0))
+                .unwrap_or(label.len()),
+        );
         let is_readable = all_consuming(opt(identifier)).parse(name).is_ok()
             && (name.is_empty() || name.starts_with('.'));
         self.function[block].label =
@@ -174,15 +173,14 @@ impl<'a, 'w> Reader<'a, 'w> {
 
     fn successor(&mut self, block: BlockId, cursor: &mut Cursor<'a>) -> Read<'a, ()> {
         let successor = self.block_reference(cursor)?;
-        let hexadecimal = map_res(preceded(tag("0x"), hex_digit1), |digits| {
-            u32::from_str_radix(digits, 16)
-        });
-        cursor.skip_blanks();
-        let probability = cursor.accept(delimited(
-            (char('('), space0),
-            alt((hexadecimal, u32)),
-            (space0, char(')')),
-        ));
+        let mut probability = None;
+        if cursor.eat("(") {
+            let number = alt((map_res(hexadecimal, u32::try_from), u32));
+            probability = Some(cursor.expect("a probability", number)?);
+            if !cursor.eat(")") {
+                return Err(cursor.expected("`)`"));
+            }
+        }
         self.function[block]
             .successors
             .edges
@@ -192,10 +190,11 @@ impl<'a, 'w> Reader<'a, 'w> {
 
     fn live_in(&mut self, block: BlockId, cursor: &mut Cursor<'a>) -> Read<'a, ()> {
         let reg = self.physical_register(cursor)?;
-        let lanes = cursor
-            .accept(recognize((space0, char(':'), space0, alphanumeric1)))
-            .unwrap_or_default();
-        let lanes = self.function.keep(lanes);
+        let mut lanes = Text::EMPTY;
+        if cursor.eat(":") {
+            let mask = cursor.expect("a lane mask", alphanumeric1)?;
+            lanes = self.function.keep(&format!(":{mask}"));
+        }
         self.function[block].live_ins.push((reg, lanes));
         Ok(())
     }

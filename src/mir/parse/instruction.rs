@@ -2,14 +2,10 @@
 
 use super::body::Reader;
 use super::excerpt::{CUT, is_cut};
-use super::tokens::{Cursor, Fault, Read, opaque, word};
+use super::tokens::{Cursor, Fault, Read, decimal, hexadecimal, opaque, word};
 use crate::mir::target::{Llvm, Opcode, amdgpu::op, amdgpu::reg};
 use crate::mir::{Diagnostic, Inst, InstId, Operand, Reg, RegFlags};
 use nom::Offset;
-use nom::bytes::complete::tag;
-use nom::character::complete::{hex_digit1, i128};
-use nom::combinator::map_res;
-use nom::sequence::preceded;
 
 const ATTACHMENTS: [&str; 8] = [
     "pre-instr-symbol",
@@ -135,14 +131,16 @@ impl<'a> Reader<'a, '_> {
             name.bytes()
                 .all(|byte| byte.is_ascii_lowercase() || byte == b'-')
         };
+        let mut flags = "";
         while let Some((rest, _)) = word(cursor.0)
             .ok()
-            .filter(|(rest, name)| is_flag(name) && rest.starts_with(' '))
+            .filter(|(rest, name)| is_flag(name) && rest.starts_with([' ', '\t', '/']))
         {
             cursor.0 = rest;
+            flags = cursor.since(start);
             cursor.skip_blanks();
         }
-        inst.flags = self.function.keep(cursor.since(start));
+        inst.flags = self.function.keep(flags);
 
         let name = cursor.expect("an instruction", word)?;
         let known = Opcode::named(self.function.subtarget.arch, name);
@@ -166,13 +164,25 @@ impl<'a> Reader<'a, '_> {
             register.into()
         } else if let Some(number) = plain_integer(cursor, inst)? {
             Operand::Imm(number)
-        } else if cursor.accept(tag("%subreg.")).is_some() {
+        } else if let Some(name) = cursor.0.strip_prefix("%subreg.") {
+            cursor.0 = name;
             self.part(cursor)?.into()
         } else if cursor.0.starts_with("%bb.") {
             self.block_reference(cursor)?.into()
         } else {
             let text = cursor.expect("an operand", opaque(b','))?;
             let keyword = word(text).map_or("", |(_, keyword)| keyword);
+            if keyword == "target-flags"
+                && text
+                    .rsplit(' ')
+                    .next()
+                    .is_some_and(|last| last.parse::<i64>().is_ok())
+                && !text.contains(['@', '&', '<', '%', '+'])
+            {
+                let message = "a number with target flags is taken for a symbol, so decisions about it may differ from llc's";
+                self.warnings
+                    .push(Diagnostic::at(self.source, text, message));
+            }
             if keyword == "debug-location" {
                 inst.debug_location = self.function.keep(text[keyword.len()..].trim_ascii_start());
                 return Ok(());
@@ -219,10 +229,11 @@ fn is_other_operand(text: &str, keyword: &str) -> bool {
 /// The numbers of inline assembly are followed by a remark, and are kept as text with it.
 fn plain_integer<'a>(cursor: &mut Cursor<'a>, inst: &Inst) -> Read<'a, Option<i64>> {
     let start = *cursor;
-    let hexadecimal = map_res(preceded(tag("0x"), hex_digit1), |digits| {
-        i128::from_str_radix(digits, 16)
-    });
-    let number = cursor.accept(hexadecimal).or_else(|| cursor.accept(i128));
+    let number = match cursor.0.as_bytes() {
+        [b'0', b'x' | b'X', ..] => cursor.accept(hexadecimal),
+        [b'0'..=b'9' | b'-', ..] => cursor.accept(decimal),
+        _ => None,
+    };
     let Some(number) = number else {
         return Ok(None);
     };
@@ -241,11 +252,12 @@ fn plain_integer<'a>(cursor: &mut Cursor<'a>, inst: &Inst) -> Read<'a, Option<i6
 
 /// On wave32 llc prints an opcode's implicit `$vcc` as `$vcc_lo`, and then refuses to read that.
 fn spell_vcc_as_llc_reads_it(inst: &mut Inst) {
-    let signature = inst.signature();
+    let (opcode, llvm) = (inst.opcode, inst.llvm);
     for operand in &mut inst.operands {
         if let Operand::Reg(register) = operand
             && register.reg == Reg::Physical(reg::VCC_LO)
             && register.has(RegFlags::IMPLICIT)
+            && let signature = opcode.under(llvm)
             && signature
                 .implicit_results()
                 .chain(signature.implicit_inputs())

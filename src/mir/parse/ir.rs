@@ -1,6 +1,6 @@
 //! The little that a machine pass needs from the IR module: the triple, conventions and attributes.
 
-use super::tokens::{Cursor, identifier, quoted};
+use super::tokens::{Cursor, digits, identifier, lines, quoted};
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::take_till;
@@ -31,7 +31,7 @@ impl<'a> IrModule<'a> {
     pub fn read(text: &'a str) -> IrModule<'a> {
         let mut module = IrModule::default();
         let onwards = |piece: &str| &text[nom::Offset::offset(text, piece)..];
-        for line in text.lines().map(str::trim_ascii_start) {
+        for line in lines(text).map(str::trim_ascii_start) {
             if let Some((before, name)) = line
                 .strip_prefix("define ")
                 .and_then(|rest| rest.split_once('@'))
@@ -49,9 +49,10 @@ impl<'a> IrModule<'a> {
             } else if line.starts_with("target triple") {
                 module.triple = line.split('"').nth(1);
             } else if line.starts_with('!')
-                && let Some((name, node)) = line.split_once(' ')
-                && let Some(numbers) = node.strip_prefix("= !{i32 ")
+                && let Ok((node, _)) = digits(&line[1..])
+                && let Some(numbers) = node.strip_prefix(" = !{i32 ")
             {
+                let name = &line[..line.len() - node.len()];
                 module.number_nodes.insert(name, numbers);
             }
         }

@@ -7,6 +7,7 @@ mod instruction;
 mod ir;
 mod missing_blocks;
 mod registers;
+mod restyle;
 mod shape;
 mod stand_ins;
 mod target;
@@ -16,6 +17,7 @@ mod yaml;
 use super::target::Arch;
 use super::{Diagnostic, Function, Module};
 pub use excerpt::{CUT, Excerpt, parse_excerpt};
+pub use restyle::in_llc_style;
 pub use target::TargetRequest;
 
 pub struct Parsed {

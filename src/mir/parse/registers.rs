@@ -1,17 +1,16 @@
 //! Virtual registers: the `registers:` list, and operands that name a register.
 
 use super::body::Reader;
-use super::tokens::{Cursor, Fault, Read, opaque, word};
-use super::yaml::next_field;
+use super::tokens::{Cursor, Fault, Read, digits, hexadecimal, opaque, word};
+use super::yaml::{next_field, plain_register};
 use crate::mir::target::{Class, PhysReg, SubReg};
 use crate::mir::{
-    Constraint, Diagnostic, Reg, RegFlags, RegName, RegOperand, Text, VReg, VRegInfo,
+    Constraint, Diagnostic, Reg, RegFlags, RegName, RegOperand, Text, Tie, VReg, VRegInfo,
 };
 use nom::branch::alt;
-use nom::bytes::complete::tag;
-use nom::character::complete::{char, digit1, u16};
-use nom::combinator::{not, value};
-use nom::sequence::{delimited, preceded, terminated};
+use nom::character::complete::{char, u16};
+use nom::combinator::all_consuming;
+use nom::sequence::{delimited, preceded};
 
 /// LLVM keeps the top bit of a register's number for itself.
 const LARGEST_NUMBER: u32 = i32::MAX as u32;
@@ -19,6 +18,11 @@ const LARGEST_NUMBER: u32 = i32::MAX as u32;
 impl<'a> Reader<'a, '_> {
     pub fn read_register_list(&mut self, list: &'a str) -> Result<(), Diagnostic> {
         let mut cursor = Cursor(list);
+        while let Some((id, class)) = cursor.accept(plain_register) {
+            self.list_plain_register(id, class)
+                .map_err(|fault| self.diagnose(fault))?;
+        }
+
         let mut entry = Vec::new();
         loop {
             let field = next_field(&mut cursor);
@@ -37,6 +41,13 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
+    fn list_plain_register(&mut self, id: &'a str, class: &'a str) -> Read<'a, VReg> {
+        let reg = self.numbered_register(id)?;
+        self.constrain(reg, class)?;
+        self.function[reg].is_listed = true;
+        Ok(reg)
+    }
+
     fn list_register(&mut self, entry: &[(&'a str, &'a str)]) -> Read<'a, ()> {
         let field = |name| {
             entry
@@ -50,12 +61,10 @@ impl<'a> Reader<'a, '_> {
                 "a register needs an `id` and a `class`".into(),
             ));
         };
-        let reg = self.numbered_register(id)?;
-        self.constrain(reg, class)?;
+        let reg = self.list_plain_register(id, class)?;
         let [preferred, flags] = ["preferred-register", "flags"]
             .map(|name| self.function.keep(field(name).unwrap_or_default()));
         let info = &mut self.function[reg];
-        info.is_listed = true;
         info.preferred = preferred;
         info.flags = flags;
         Ok(())
@@ -73,6 +82,12 @@ impl<'a> Reader<'a, '_> {
         let number = digits
             .parse()
             .ok()
+            .or_else(|| {
+                Cursor(digits)
+                    .accept(all_consuming(hexadecimal))?
+                    .try_into()
+                    .ok()
+            })
             .filter(|&number| number <= LARGEST_NUMBER);
         let number = number.ok_or_else(|| {
             Fault(
@@ -147,7 +162,10 @@ impl<'a> Reader<'a, '_> {
     }
 
     pub fn part(&self, cursor: &mut Cursor<'a>) -> Read<'a, SubReg> {
-        let name = cursor.expect("a subregister index", word)?;
+        let name = cursor.expect(
+            "a subregister index",
+            alt((word, delimited(char('"'), word, char('"')))),
+        )?;
         SubReg::named(self.function.subtarget.arch, name)
             .ok_or_else(|| Fault(name, format!("unknown subregister index `{name}`")))
     }
@@ -155,31 +173,34 @@ impl<'a> Reader<'a, '_> {
     /// `None`, with nothing read, when the text is some other kind of operand.
     pub fn register_operand(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, Option<RegOperand>> {
         let flags = register_flags(cursor);
-        let reg: Reg = if let Some(digits) = cursor.accept(preceded(char('%'), digit1)) {
-            self.numbered_register(digits)?.into()
-        } else if cursor.0.starts_with('$') {
-            self.physical_register(cursor)?.into()
-        } else if let Some(name) =
-            cursor.accept(preceded((char('%'), not(non_register_prefix())), word))
-        {
-            self.named_register(name).into()
-        } else if let Some(none) =
-            cursor.accept(value(PhysReg::NONE, terminated(char('_'), not(word))))
-        {
-            none.into()
-        } else {
-            return if flags.is_empty() {
-                Ok(None)
-            } else {
-                Err(cursor.expected("a register"))
-            };
+        let reg: Reg = match cursor.0.as_bytes() {
+            [b'%', b'0'..=b'9', ..] => {
+                cursor.0 = &cursor.0[1..];
+                let number = cursor.expect("a number", digits)?;
+                self.numbered_register(number)?.into()
+            }
+            [b'$', ..] => self.physical_register(cursor)?.into(),
+            [b'%', ..] if !names_no_register(cursor.0) => {
+                cursor.0 = &cursor.0[1..];
+                let name = cursor.expect("a register's name", word)?;
+                self.named_register(name).into()
+            }
+            [b'_', ..] if word(&cursor.0[1..]).is_err() => {
+                cursor.0 = &cursor.0[1..];
+                PhysReg::NONE.into()
+            }
+            _ if flags.is_empty() => return Ok(None),
+            _ => return Err(cursor.expected("a register")),
         };
 
         let mut operand = RegOperand::read(reg).with(flags);
-        if cursor.accept(char('.')).is_some() {
-            operand.part = Some(self.part(cursor)?);
-        }
+        let touches_dot = cursor.0.starts_with('.');
         cursor.skip_blanks();
+        // In a paste, dots that stand apart are a cut.
+        if (touches_dot || !self.is_lenient) && cursor.eat(".") {
+            operand.part = Some(self.part(cursor)?);
+            cursor.skip_blanks();
+        }
         if let Some(reg) = reg.as_virtual()
             && !cursor.0.starts_with("::")
             && cursor.eat(":")
@@ -194,8 +215,14 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn tie_or_type(&mut self, cursor: &mut Cursor<'a>, operand: &mut RegOperand) -> Read<'a, ()> {
-        if let Some(result) = cursor.accept(delimited(tag("(tied-def "), u16, char(')'))) {
-            operand.tied_to = Some(result);
+        let mut tie = *cursor;
+        if tie.eat("(")
+            && tie.eat("tied-def")
+            && let Some(result) = tie.accept(u16)
+            && tie.eat(")")
+        {
+            operand.tied_to = Some(Tie::to(result));
+            *cursor = tie;
             return Ok(());
         }
         let value_type = cursor.expect(
@@ -236,17 +263,14 @@ fn register_flags(cursor: &mut Cursor) -> RegFlags {
     flags
 }
 
-fn non_register_prefix<'a>() -> impl nom::Parser<&'a str, Output = &'a str, Error = ()> {
-    let kinds = [
-        "bb",
-        "subreg",
-        "stack",
-        "fixed-stack",
-        "const",
-        "jump-table",
-        "ir",
-        "ir-block",
-    ]
-    .map(tag);
-    terminated(alt(kinds), char('.'))
+/// For a text that starts with `%`.
+fn names_no_register(text: &str) -> bool {
+    let Ok((rest, kind)) = word(&text[1..]) else {
+        return true;
+    };
+    rest.starts_with('.')
+        && matches!(
+            kind,
+            "bb" | "subreg" | "stack" | "fixed-stack" | "const" | "jump-table" | "ir" | "ir-block"
+        )
 }

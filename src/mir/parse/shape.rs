@@ -37,7 +37,8 @@ pub fn check_operands(inst: &Inst) -> Result<(), String> {
                 |pair| matches!(pair, [first, second] if is_input(first) && is_second(*second)),
             )
     };
-    let (name, wanted) = (inst.opcode.name(), inst.signature().slots().len());
+    let name = || inst.opcode.name();
+    let wanted = inst.signature().slots().len();
     match inst.opcode {
         Opcode::PHI if !has_pairs(|second| second.as_block().is_some()) => {
             Err("a PHI takes a result, then pairs of a register and a block".into())
@@ -50,10 +51,11 @@ pub fn check_operands(inst: &Inst) -> Result<(), String> {
         op::CFI_INSTRUCTION => Ok(()),
         _ if inst.is(Trait::VARIADIC) => Ok(()),
         _ if explicit.len() != wanted => Err(format!(
-            "{name} takes {wanted} explicit operands, counting results, but has {}",
+            "{} takes {wanted} explicit operands, counting results, but has {}",
+            name(),
             explicit.len()
         )),
-        _ if !has_results(inst) => Err(format!("{name} needs its results in front of `=`")),
+        _ if !has_results(inst) => Err(format!("{} needs its results in front of `=`", name())),
         Opcode::COPY if !is_input(&explicit[1]) => Err("a COPY reads a register".into()),
         _ => Ok(()),
     }

@@ -1,10 +1,10 @@
 //! The small parsers that the others are built from.
 
 use nom::branch::alt;
-use nom::bytes::complete::{take, take_until};
-use nom::character::complete::char;
-use nom::combinator::recognize;
-use nom::sequence::delimited;
+use nom::bytes::complete::{tag, take, take_until};
+use nom::character::complete::{char, hex_digit1};
+use nom::combinator::{map_res, recognize};
+use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
 /// The text at fault, and what is wrong with it.
@@ -18,6 +18,7 @@ pub struct Cursor<'a>(pub &'a str);
 
 impl<'a> Cursor<'a> {
     /// Runs a parser, and stays put if it does not match.
+    #[inline]
     pub fn accept<T>(
         &mut self,
         mut parser: impl Parser<&'a str, Output = T, Error = ()>,
@@ -27,6 +28,7 @@ impl<'a> Cursor<'a> {
         Some(value)
     }
 
+    #[inline]
     pub fn expect<T>(
         &mut self,
         what: &str,
@@ -35,6 +37,7 @@ impl<'a> Cursor<'a> {
         self.accept(parser).ok_or_else(|| self.expected(what))
     }
 
+    #[cold]
     pub fn expected(self, what: &str) -> Fault<'a> {
         let found = match identifier(self.0) {
             Ok((_, word)) => word,
@@ -44,8 +47,16 @@ impl<'a> Cursor<'a> {
     }
 
     /// A `/* comment */` counts as a blank.
+    #[inline]
     pub fn skip_blanks(&mut self) {
         self.0 = self.0.trim_ascii_start();
+        if self.0.starts_with('/') {
+            self.skip_comments();
+        }
+    }
+
+    #[cold]
+    fn skip_comments(&mut self) {
         while let Some(comment) = self.0.strip_prefix("/*")
             && let Some((_, rest)) = comment.split_once("*/")
         {
@@ -54,6 +65,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a piece of punctuation and the blanks around it.
+    #[inline]
     pub fn eat(&mut self, mark: &str) -> bool {
         self.skip_blanks();
         let Some(rest) = self.0.strip_prefix(mark) else {
@@ -65,6 +77,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a word and the colon after it, or else nothing.
+    #[inline]
     pub fn eat_key(&mut self, key: &str) -> bool {
         let Some(mut rest) = self.0.strip_prefix(key).map(Cursor) else {
             return false;
@@ -76,6 +89,7 @@ impl<'a> Cursor<'a> {
         is_key
     }
 
+    #[inline]
     pub fn at_end(&mut self) -> bool {
         self.skip_blanks();
         self.0.is_empty() || self.0.starts_with(';')
@@ -88,6 +102,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// `take_while1` over bytes, which is several times faster than over characters.
+#[inline]
 fn ascii_run(input: &str, belongs: impl Fn(u8) -> bool) -> IResult<&str, &str, ()> {
     match input
         .bytes()
@@ -99,17 +114,53 @@ fn ascii_run(input: &str, belongs: impl Fn(u8) -> bool) -> IResult<&str, &str, (
     }
 }
 
+/// For each byte, whether it may be in a `word`.
+static IN_WORD: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0_u8;
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$');
+        byte += 1;
+    }
+    table
+};
+
 /// A name with no dots: an opcode, flag, class or register.
+#[inline]
 pub fn word(input: &str) -> IResult<&str, &str, ()> {
-    ascii_run(input, |byte| {
-        byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$')
+    ascii_run(input, |byte| IN_WORD[usize::from(byte)])
+}
+
+#[inline]
+pub fn digits(input: &str) -> IResult<&str, &str, ()> {
+    ascii_run(input, |byte| byte.is_ascii_digit())
+}
+
+pub fn decimal(input: &str) -> IResult<&str, i128, ()> {
+    let (rest, _) = digits(input.strip_prefix('-').unwrap_or(input))?;
+    // A number that is too long for this is too long for an operand as well.
+    let number = input[..input.len() - rest.len()].parse();
+    Ok((rest, number.unwrap_or(i128::MAX)))
+}
+
+pub fn hexadecimal(input: &str) -> IResult<&str, i128, ()> {
+    let digits = preceded(alt((tag("0x"), tag("0X"))), hex_digit1);
+    map_res(digits, |digits| i128::from_str_radix(digits, 16)).parse(input)
+}
+
+/// `str::lines`, with a search that is several times faster.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    let mut start = 0;
+    ends.map(move |end| {
+        let line = &text[start..end];
+        start = end + 1;
+        line
     })
 }
 
 pub fn identifier(input: &str) -> IResult<&str, &str, ()> {
-    ascii_run(input, |byte| {
-        byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$' | b'.')
-    })
+    ascii_run(input, |byte| IN_WORD[usize::from(byte)] || byte == b'.')
 }
 
 /// LLVM writes a quote inside a string as `\22`, so a backslash never hides the end.

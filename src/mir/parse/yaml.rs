@@ -1,15 +1,16 @@
 //! The YAML around the bodies.
 //!
 //! Only `name`, `registers` and `body` matter to a pass, and every other key must be printed back as
-//! it came. So documents are cut at their top-level keys instead of being loaded as trees.
+//! it came. So documents are cut at their top-level keys instead of being loaded as trees. A style that would
+//! be misread that way is an error here, and `restyle.rs` rewrites it.
 
-use super::tokens::{Cursor, word};
+use super::tokens::{Cursor, digits, word};
 use crate::mir::Diagnostic;
-use nom::Offset;
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, take_till};
 use nom::character::complete::{char, space0};
 use nom::sequence::{delimited, terminated};
+use nom::{IResult, Offset};
 
 /// The keys of a function in the versions of LLVM that mirstep follows, but for `name`, `registers` and `body`.
 const KEYS: &str = "alignment callSites calledGlobals callsEHReturn callsUnwindInit constants debugInstrRef debugValueSubstitutions \
@@ -69,6 +70,17 @@ pub fn split(source: &str) -> Result<File<'_>, Diagnostic> {
                 "this line is in no function: the `...` above it ends one",
             ));
         }
+        if let Some(line) = section
+            .strip_prefix("---")
+            .and_then(|rest| rest.lines().next())
+            && !matches!(line.trim_start().as_bytes(), [] | [b'|' | b'#' | b'-', ..])
+        {
+            return Err(Diagnostic::at(
+                source,
+                line.trim_start(),
+                "expected `|` or a new line after `---`",
+            ));
+        }
         let opens_module = is_marker && section[3..].trim_start_matches(' ').starts_with('|');
         if !is_marker
             && section.starts_with(|first| !matches!(first, ' ' | '\t' | '\n' | '#' | ';'))
@@ -122,6 +134,10 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
                 format!("a second `{key}:`; put `---` between functions"),
             ));
         }
+        if !is_in_llc_style(key, value.0) {
+            let message = format!("the value of `{key}:` is not written as llc writes it");
+            return Err(Diagnostic::at(source, key, message));
+        }
         match key {
             "registers" => (document.registers, half) = (value.0, 1),
             "body" => document.body = value.0.split_once('\n').map_or("", |(_, body)| body),
@@ -149,12 +165,42 @@ fn document<'a>(source: &str, sections: &[&'a str]) -> Result<Document<'a>, Diag
     Ok(document)
 }
 
+fn is_in_llc_style(key: &str, value: &str) -> bool {
+    let (line, below) = value.split_once('\n').unwrap_or((value, ""));
+    let line = line.split(" #").next().unwrap_or(line).trim();
+    if key == "body" {
+        return line.starts_with('|')
+            || line.is_empty() && !below.trim_start().starts_with(['|', '>', '"', '\'']);
+    }
+    if line.is_empty() {
+        let first = below.trim_start().lines().next().unwrap_or_default();
+        return first.is_empty() || first.contains(':') || first.starts_with(['-', '[', '#']);
+    }
+    let has_escape = line.starts_with('"') && line.contains('\\');
+    let has_fields = line.starts_with('{') && line.contains(':');
+    !(line.starts_with(['!', '&', '|', '>']) || has_escape || has_fields)
+}
+
 fn scalar_name(line: &str) -> String {
     let line = line.split(" #").next().unwrap_or(line).trim();
     let between = |quote| line.strip_prefix(quote)?.strip_suffix(quote);
     between('\'')
         .map(|name| name.replace("''", "'"))
         .unwrap_or_else(|| between('"').unwrap_or(line).to_owned())
+}
+
+/// The id and the class in an entry as llc writes nearly all of them, which is much quicker to read than YAML is.
+pub fn plain_register(list: &str) -> IResult<&str, (&str, &str), ()> {
+    let (rest, id) = digits(after(list, "\n  - { id: ")?)?;
+    let (rest, class) = word(after(rest, ", class: ")?)?;
+    let rest = after(rest, ", preferred-register: ''").unwrap_or(rest);
+    let rest = after(rest, ", flags: [  ]").unwrap_or(rest);
+    Ok((after(rest, " }")?, (id, class)))
+}
+
+#[inline]
+fn after<'a>(text: &'a str, expected: &str) -> Result<&'a str, nom::Err<()>> {
+    text.strip_prefix(expected).ok_or(nom::Err::Error(()))
 }
 
 /// The next `key: value` in a list of mappings, in flow or block style, and whether it opens a mapping.
@@ -192,7 +238,7 @@ pub fn next_field<'a>(list: &mut Cursor<'a>) -> Option<(bool, &'a str, &'a str)>
         enclosed('\'', '\''),
         enclosed('[', ']'),
         enclosed('"', '"'),
-        is_not(",}\n"),
+        is_not(",}\n!&"),
     )));
     Some((opens_entry, key, value.unwrap_or(&list.0[..0]).trim_ascii()))
 }

@@ -25,15 +25,18 @@ impl Opcode {
         OPCODE_NAMES.ids(arch).map(Opcode)
     }
 
+    #[inline]
     pub fn name(self) -> &'static str {
         OPCODE_NAMES.name(self.0)
     }
 
+    #[inline]
     pub fn exists_in(self, llvm: Llvm) -> bool {
         OPCODES.row(self.0).under(llvm).is_some()
     }
 
     /// Its operands and relatives in one version.
+    #[inline]
     pub fn under(self, llvm: Llvm) -> Signature {
         Signature::of(self, llvm)
     }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 const ABSENT: u16 = u16::MAX;
 
+#[inline]
 fn extent(bounds: &[u8], index: u16) -> Range<usize> {
     let bound = |at: usize| u32::from_le_bytes(bounds.as_chunks().0[at]) as usize;
     bound(index.into())..bound(usize::from(index) + 1)
@@ -18,6 +19,7 @@ pub struct Rows {
 }
 
 impl Rows {
+    #[inline]
     pub fn row(&self, index: u16) -> Row {
         Row(&self.cells.as_chunks().0[extent(self.bounds, index)])
     }
@@ -27,11 +29,13 @@ impl Rows {
 pub struct Row(&'static [[u8; 2]]);
 
 impl Row {
+    #[inline]
     pub fn at(self, column: usize) -> u16 {
         u16::from_le_bytes(self.0[column])
     }
 
     /// `None` past the end of the row, and where the table says `-`.
+    #[inline]
     pub fn get(self, column: usize) -> Option<u16> {
         self.0
             .get(column)
@@ -40,6 +44,7 @@ impl Row {
     }
 
     /// The cell of a version, in a row that starts with a column for each.
+    #[inline]
     pub fn under(self, llvm: Llvm) -> Option<u16> {
         self.get(llvm as usize)
     }
@@ -48,6 +53,7 @@ impl Row {
         self.0.iter().map(|&cell| u16::from_le_bytes(cell))
     }
 
+    #[inline]
     pub fn has_bit(self, bit: u16) -> bool {
         self.0
             .get(usize::from(bit / 16))
@@ -74,16 +80,18 @@ pub struct Names {
 }
 
 impl Names {
+    #[inline]
     pub fn name(&self, id: u16) -> &'static str {
         &self.text[extent(self.bounds, id)]
     }
 
+    #[inline]
     pub fn find(&self, arch: Arch, name: &str) -> Option<u16> {
         let slots = self.slots.row(arch as u16);
         let last = slots.0.len() - 1;
         (name_hash(name) & last..)
             .map_while(|slot| slots.get(slot & last))
-            .find(|&id| self.name(id) == name)
+            .find(|&id| &self.text.as_bytes()[extent(self.bounds, id)] == name.as_bytes())
     }
 
     /// The ids of one target, in no particular order.

@@ -22,6 +22,7 @@ pub struct OperandSlot(Row);
 
 impl Signature {
     /// Where the version lacks the opcode, this is the signature of one that has it.
+    #[inline]
     pub(super) fn of(opcode: Opcode, llvm: Llvm) -> Signature {
         let columns = OPCODES.row(opcode.0);
         let row = columns
@@ -30,16 +31,19 @@ impl Signature {
         Signature { opcode, llvm, row }
     }
 
+    #[inline]
     pub fn is(self, wanted: Trait) -> bool {
         // The traits follow the 16-bit count of results.
         SIGNATURES.row(self.row).has_bit(16 + wanted.0)
     }
 
+    #[inline]
     pub fn result_count(self) -> usize {
         SIGNATURES.row(self.row).at(0).into()
     }
 
     /// The explicit operands, results first.
+    #[inline]
     pub fn slots(self) -> impl ExactSizeIterator<Item = OperandSlot> {
         let rows = SIGNATURE_OPERANDS.row(self.row).cells();
         rows.map(|row| OperandSlot(OPERANDS.row(row)))

@@ -21,7 +21,7 @@ verdicts! {
 /// Whether instruction selection is behind it. A paste may have no properties, and then its opcodes tell.
 pub(super) fn is_selected(function: &Function) -> bool {
     match function.property("selected") {
-        Some(stated) => stated == "true",
+        Some(_) => function.has_property("selected"),
         None if function.has_property("legalized") => false,
         None => !function
             .insts()

@@ -11,6 +11,7 @@ mod classes;
 mod facts;
 mod fold;
 mod legalize;
+mod limit;
 mod m0;
 mod move_to_valu;
 mod phi_rules;
@@ -25,6 +26,7 @@ mod writelane;
 
 pub use behaviour::{Behaviour, Behaviours};
 pub use facts::*;
+pub use limit::{LONGEST_CHAINS, has_too_long_chains};
 pub use phi_rules::Budget;
 
 use super::Pass;

@@ -302,7 +302,7 @@ impl Editor<'_> {
         let place = self
             .layout
             .iter()
-            .position(|&block| block == earlier)
+            .rposition(|&block| block == earlier)
             .map_or(self.layout.len(), |place| place + 1);
         let block = self.trace.function.add_block(number);
         self.record(Edit::AddBlock { block, place });
