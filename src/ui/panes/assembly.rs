@@ -125,7 +125,9 @@ impl Pane for Listing {
                 } else {
                     Way::Backwards
                 };
-                if !self.go_to_costly(way, &model) {
+                if with_blame(&model, self.side, |_| ()).is_none() {
+                    selection.say("There is no assembly yet");
+                } else if !self.go_to_costly(way, &model) {
                     selection.say("No loop has a bank move, a scratch access or a readfirstlane");
                 }
                 Reply::Done

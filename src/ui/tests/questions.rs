@@ -95,6 +95,12 @@ fn a_flip_shows_its_cost_and_its_danger_and_can_be_undone() {
 }
 
 #[test]
+fn assembly_that_is_not_there_is_not_called_free_of_moves() {
+    let text = open("matmul", LARGE).after("A y").text();
+    assert!(text.contains("There is no assembly yet"), "{text}");
+}
+
+#[test]
 fn a_finding_leads_to_its_decision() {
     open("matmul", LARGE)
         .after("! ↓ Enter")
