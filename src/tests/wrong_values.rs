@@ -2,6 +2,8 @@
 //! show that the comparison can fail.
 
 use crate::analysis::check::{Code, Severity, examine};
+use crate::driver::{Input, Options};
+use crate::mir::target::Llvm;
 use crate::mir::target::amdgpu::reg;
 use crate::mir::target::{Arch, Class, Opcode, OperandName, Subtarget, Trait};
 use crate::mir::{Operand, Reg};
@@ -202,8 +204,10 @@ fn catch_fault(trace: &Trace, lowering: &str) -> Option<()> {
 #[test]
 fn a_fault_planted_in_each_family_of_lowering_is_a_wrong_value() {
     let mut uncaught: BTreeSet<_> = Lowering::VARIANTS.iter().copied().collect();
-    // That one changes nothing.
-    uncaught.remove("no-vector-form");
+    // The first two change nothing, and the third has the test below.
+    for lowering in ["no-vector-form", "copy-left-illegal", "copy-to-call"] {
+        uncaught.remove(lowering);
+    }
     for (_, trace) in moves() {
         for lowering in lowerings(&trace) {
             if uncaught.contains(lowering)
@@ -215,4 +219,38 @@ fn a_fault_planted_in_each_family_of_lowering_is_a_wrong_value() {
         }
     }
     assert_eq!(uncaught, BTreeSet::new());
+}
+
+#[test]
+fn a_fault_planted_in_the_loop_around_a_call_is_a_wrong_value() {
+    let lines = "%0:sreg_32 = S_MOV_B32 0; %5:sreg_64 = COPY $sgpr4_sgpr5; \
+        ADJCALLSTACKUP 0, 0, implicit-def dead $scc; $sgpr0 = COPY %10; \
+        SI_CALL_ISEL %5, 0, csr_amdgpu, implicit $sgpr0; ADJCALLSTACKDOWN 0, 0, implicit-def dead $scc";
+    let options = Options {
+        llvm: Some(Llvm::V24),
+        ..Options::default()
+    };
+    let text = function("-mcpu=gfx900", lines);
+    let mut input = Input::from_bytes("test.mir", text.as_bytes(), &options).unwrap();
+    let mut trace = input.drain_and_run(None).unwrap().remove(0);
+    assert!(lowerings(&trace).contains("copy-to-call"));
+    assert!(!has_wrong_value(&trace));
+
+    let function = &mut trace.function;
+    let [right, wrong] =
+        ["%10", "%11"].map(|name| crate::analysis::register_named(function, name).unwrap());
+    let in_loop: Vec<_> = function.layout[1..]
+        .iter()
+        .flat_map(|&block| function.insts_of(block))
+        .collect();
+    for inst in in_loop {
+        for operand in &mut function[inst].operands {
+            if let Operand::Reg(read) = operand
+                && read.reg == right
+            {
+                read.reg = wrong;
+            }
+        }
+    }
+    assert!(has_wrong_value(&trace));
 }
