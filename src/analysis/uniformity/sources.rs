@@ -3,9 +3,9 @@
 use super::{Cause, Control, Source};
 use crate::exec::uniform_vgpr_arguments;
 use crate::mir::target::amdgpu::op;
-use crate::mir::target::{PhysReg, Trait};
+use crate::mir::target::{Opcode, PhysReg, Trait};
 use crate::mir::{BlockId, DefUse, Function, InstId, Reg, RegFlags};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// LLVM knows these as intrinsics, and its tables give their instructions no common trait.
 const LANE_OPERATIONS: &str =
@@ -13,6 +13,25 @@ const LANE_OPERATIONS: &str =
 const LANE_MASKS: &str = "INVERSE_BALLOT PS_LIVE LIVE_MASK";
 /// Loads that add the lane's number to the address, or deal what they read out among the lanes.
 const LANE_ADDRESSED: &str = "ADDTID _TR SCRATCH_ ORDERED_COUNT";
+
+/// What an opcode's name says. Searching names is slow, so it is done once for each opcode.
+#[derive(Clone, Copy)]
+struct Named {
+    is_lane_operation: bool,
+    is_lane_mask: bool,
+    is_lane_addressed: bool,
+}
+
+impl Named {
+    fn of(opcode: Opcode) -> Named {
+        let is_among = |words: &str| words.split(' ').any(|word| opcode.name().contains(word));
+        Named {
+            is_lane_operation: is_among(LANE_OPERATIONS),
+            is_lane_mask: is_among(LANE_MASKS),
+            is_lane_addressed: is_among(LANE_ADDRESSED),
+        }
+    }
+}
 
 struct Finder<'a> {
     function: &'a Function,
@@ -29,13 +48,16 @@ pub fn find(function: &Function, lists: &DefUse, control: &Control) -> Vec<Sourc
         control,
         uniform_arguments: numbers.map(|number| format!("vgpr{number}")).collect(),
     };
-    let source = |inst| {
-        Some(Source {
-            inst,
-            cause: finder.cause(inst)?,
-        })
-    };
-    function.insts().filter_map(source).collect()
+    let mut names = FxHashMap::default();
+    let mut sources = Vec::new();
+    for inst in function.insts() {
+        let opcode = function[inst].opcode;
+        let named = *names.entry(opcode).or_insert_with(|| Named::of(opcode));
+        if let Some(cause) = finder.cause(inst, named) {
+            sources.push(Source { inst, cause });
+        }
+    }
+    sources
 }
 
 impl Finder<'_> {
@@ -45,11 +67,10 @@ impl Finder<'_> {
             .is_some_and(|class| class.has_vectors())
     }
 
-    fn cause(&self, id: InstId) -> Option<Cause> {
+    fn cause(&self, id: InstId, named: Named) -> Option<Cause> {
         let function = self.function;
         let inst = &self.function[id];
         let name = function.opcode_name(id);
-        let is_among = |words: &str| words.split(' ').any(|word| name.contains(word));
         if inst.is_unknown() || inst.is(Trait::PRE_ISEL) || function.gaps.cut.contains(&id) {
             return Some(Cause::UnknownInstruction);
         }
@@ -57,7 +78,7 @@ impl Finder<'_> {
             return Some(cause);
         }
         if !inst.outputs().any(|(_, output)| self.is_vector(output.reg)) {
-            return is_among(LANE_MASKS).then_some(Cause::LaneOperation);
+            return named.is_lane_mask.then_some(Cause::LaneOperation);
         }
         if inst.opcode == op::PHI {
             return self.joins_lanes(id).then_some(Cause::Join);
@@ -70,11 +91,11 @@ impl Finder<'_> {
         let is_atomic = inst.is(Trait::STORE) && !matches!(name, "DS_APPEND" | "DS_CONSUME");
         if name.starts_with("INLINEASM") {
             Some(Cause::OtherCode)
-        } else if is_matrix || is_among(LANE_OPERATIONS) {
+        } else if is_matrix || named.is_lane_operation {
             Some(Cause::LaneOperation)
         } else {
             let is_lane_memory =
-                inst.is(Trait::LOAD) && (is_atomic || may_be_private || is_among(LANE_ADDRESSED));
+                inst.is(Trait::LOAD) && (is_atomic || may_be_private || named.is_lane_addressed);
             is_lane_memory.then_some(Cause::LaneMemory)
         }
     }

@@ -4,6 +4,7 @@ use super::jobs::Finished;
 use super::{Explorer, File, Opening};
 use crate::analysis::{PerSide, Side};
 use crate::driver::Input;
+use crate::driver::Options;
 use crate::mir::target::Llvm;
 use crate::ui::model::{INPUT, Model, Recipe, Run, Runs, Subject};
 use anyhow::{Context, Result, anyhow};
@@ -64,21 +65,14 @@ impl File {
     }
 
     fn runs(&self, wishes: PerSide<Wish>) -> Result<Runs> {
-        Ok(PerSide::new(
-            self.run(wishes.left)?,
-            self.run(wishes.right)?,
-        ))
-    }
-
-    fn run(&self, Wish { llvm, rule, flips }: Wish) -> Result<Arc<Run>> {
-        let mut subject = self.subject.clone();
-        if llvm != subject.function().subtarget.llvm {
-            subject.input = Arc::new(subject.input.as_llvm(llvm, &self.options)?);
-        }
-        let (pass, rule) = subject
-            .input
-            .rule_for(subject.function(), rule.as_deref())?;
-        Ok(Run::new(subject, Recipe { pass, rule, flips }))
+        let Self {
+            subject, options, ..
+        } = self;
+        let (left, right) = rayon::join(
+            || wishes.left.run(subject, options),
+            || wishes.right.run(subject, options),
+        );
+        Ok(PerSide::new(left?, right?))
     }
 
     fn with(&self, subject: Subject) -> File {
@@ -88,6 +82,20 @@ impl File {
             subject,
             ranking: None,
         }
+    }
+}
+
+impl Wish {
+    fn run(self, subject: &Subject, options: &Options) -> Result<Arc<Run>> {
+        let Wish { llvm, rule, flips } = self;
+        let mut subject = subject.clone();
+        if llvm != subject.function().subtarget.llvm {
+            subject.input = Arc::new(subject.input.as_llvm(llvm, options)?);
+        }
+        let (pass, rule) = subject
+            .input
+            .rule_for(subject.function(), rule.as_deref())?;
+        Ok(Run::new(subject, Recipe { pass, rule, flips }))
     }
 }
 
@@ -119,7 +127,7 @@ impl Explorer {
         let mut runs = self.unflipped_runs();
         let mut wish = Wish::unflipped(&runs[side]);
         change(&mut wish);
-        runs[side] = self.file.run(wish)?;
+        runs[side] = wish.run(&self.file.subject, &self.file.options)?;
         self.before_flip = None;
         self.show_runs(runs);
         Ok(())

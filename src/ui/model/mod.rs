@@ -33,7 +33,7 @@ pub struct Model {
     /// How many top-level decisions each side makes.
     pub totals: PerSide<usize>,
     pub answers: Answers,
-    narrators: PerSide<RefCell<Narrator>>,
+    narrators: PerSide<OnceCell<RefCell<Narrator>>>,
     metadata: OnceCell<Metadata>,
 }
 
@@ -44,7 +44,7 @@ impl Model {
         Model {
             steps: timeline::timeline(traces, &pairing),
             totals: traces.map(|trace| trace.children(None).count()),
-            narrators: traces.map(|trace| RefCell::new(Narrator::new(trace))),
+            narrators: PerSide::from_fn(|_| OnceCell::new()),
             answers: Answers::default(),
             metadata: OnceCell::new(),
             pairing,
@@ -67,7 +67,9 @@ impl Model {
     }
 
     pub fn narrator(&self, side: Side) -> RefMut<'_, Narrator> {
-        self.narrators[side].borrow_mut()
+        let narrator =
+            self.narrators[side].get_or_init(|| RefCell::new(Narrator::new(self.trace(side))));
+        narrator.borrow_mut()
     }
 
     /// The text with `file:line` for each debug location.
