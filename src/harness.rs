@@ -56,7 +56,11 @@ pub fn exercise(bytes: &[u8]) -> Result<()> {
             print_module(&input.module, [&trace.function]);
         }
     }
-    triage::report(&input, None, None)?;
+    triage::report(
+        &input,
+        None,
+        &triage::Means::without_llc(&Options::default()),
+    )?;
     // A damaged function may be refused.
     drop(triage::export(&input, Some(0), None, None));
     Ok(())

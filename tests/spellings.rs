@@ -86,6 +86,30 @@ fn a_spelling_changes_no_decision() {
 }
 
 #[test]
+fn a_script_is_read_as_lit_and_the_shell_read_it() {
+    let scripts = [
+        "RUN: cat %s|llc -mtriple=amdgcn -mcpu=gfx942&&echo -mcpu=gfx900",
+        "RUN: llc<%s -mtriple amdgcn 2>&1 --mcpu 'gfx942'",
+        "RUN: sed 's/a|b/;/' %s | env A=1 not llc \"-mtriple=amdgcn\" -mcpu=gfx942",
+        "RUN: (%llc_dwarf -O0 -O=2 -mtriple=amdgcn -mcpu=gfx942) | FileCheck %s",
+        "RUN: %clang -mcpu=gfx900 -S -emit-llvm %S/llc.c | llc -mtriple=amdgcn -mcpu=gfx942",
+        "RUN: llc -mtriple=amdgcn -mcpu=gfx9\\\n# RUN:42",
+        "RUN: llc -mtriple=amdgcn %if asserts %{ -mcpu=gfx900 %} %else %{ -mcpu=gfx942 %}",
+        "RUN: %if amdgpu-registered-target && !asan %{llc -mtriple=amdgcn -mcpu=gfx942%}",
+        "RUN: %if asserts %{ llc -mtriple=amdgcn \\\n# RUN: -mcpu=gfx942 %}",
+        "DEFINE: %{run} = llc -mtriple=amdgcn\\\n# DEFINE:-mcpu=gfx942\n# RUN: %{run}",
+        "DEFINE: %{run} = llc -mtriple=amdgcn -mcpu=%{cpu}\n# DEFINE: %{cpu} = gfx942\n# RUN: %{run}",
+        "DEFINE: %{cpu} = gfx942\n# RUN: llc -mtriple=amdgcn -mcpu=%{cpu}\n# REDEFINE: %{cpu} = gfx900\n# RUN: llc -mcpu=%{cpu}",
+        "REQUIRES: no RUN: llc -mcpu=gfx900\n# RUN: llc -mtriple=amdgcn -mcpu=gfx942",
+    ];
+    let usual = trace(PLAIN);
+    for script in scripts {
+        let text = respelt("RUN: llc -mtriple=amdgcn -mcpu=gfx942", script);
+        assert_eq!(trace(&text), usual, "{script}");
+    }
+}
+
+#[test]
 fn a_remark_leaves_a_constant_a_constant() {
     let output = mirstep(&["run", "-"], respelt("%1, 5,", "%1, 5 /* five */,")).stdout;
     assert!(output.contains("V_ADD_U32_e64 %0, 5, 0,"), "{output}");

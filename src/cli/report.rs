@@ -12,6 +12,9 @@ pub struct Report {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// For LLVM IR or a build: stop at the pass, without the compiles for other versions, blame and advice
+    #[arg(long)]
+    quick: bool,
     #[command(flatten)]
     input: FileArguments,
 }
@@ -23,8 +26,16 @@ impl Report {
         for warning in input.warnings.iter() {
             output::to_stderr(warning);
         }
-        let note = triage::report(&input, None, input.llc_if_any(options)?.as_ref())?;
-        output::deliver(self.output.as_deref(), &note)?;
+        let llc = input.llc_if_any(options)?;
+        let means = triage::Means {
+            options,
+            llc: llc.as_ref(),
+            is_quick: self.quick,
+        };
+        let spinner = output::spinner("writing the note");
+        let note = triage::report(&input, None, &means);
+        spinner.finish_and_clear();
+        output::deliver(self.output.as_deref(), &note?)?;
         Ok(Outcome::Fine)
     }
 }

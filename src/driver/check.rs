@@ -93,6 +93,7 @@ pub fn check(input: &mut Input, options: &Options, request: &Request) -> Result<
                 .extend(finding.filter(|finding| !is_known || finding.code != Code::WrongValue));
             findings.sort_by_key(|finding| finding.severity);
         }
+        input.soften_guesses(&trace.function, Some(&trace), &mut findings);
         input.add_commands(&trace.function, Some(&trace), &mut findings);
         all.push(Checked {
             subject: Subject::Run(Box::new(trace)),
@@ -110,6 +111,7 @@ fn check_output(input: &Input, function: &Function) -> Checked {
         .and_then(|origin| origin.after.as_ref());
     let function = logged.map_or(function, |(_, after)| after);
     let mut findings = check::check_after_only(function);
+    input.soften_guesses(function, None, &mut findings);
     input.add_commands(function, None, &mut findings);
     let skipped = check::needing_input(function.subtarget.arch);
     let unchecked = format!(

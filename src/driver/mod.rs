@@ -7,6 +7,7 @@ pub mod check;
 pub mod compare;
 pub mod execute;
 mod files;
+mod guesses;
 mod open;
 mod options;
 mod ranking;

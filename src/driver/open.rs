@@ -20,6 +20,7 @@ use annotate_snippets::Level;
 use anyhow::{Context, Result, bail, ensure};
 use compiled::{Compilation, Ir};
 use pasted::Contents;
+pub(super) use pasted::is_compiler_fault;
 use request::Request;
 use std::path::Path;
 
@@ -87,6 +88,7 @@ impl Input {
                 .map(|build| build.command.clone())
                 .unwrap_or_default(),
             build,
+            named_version: None,
         };
         let mut input = match content {
             Content::Bitcode(bytes) => Input::from_ir(ir(bytes, build), options)?,
@@ -161,8 +163,7 @@ impl Input {
                 Ok(_) => {}
             }
         } else if form::is_ir(name, text) {
-            let run_line = RunLine::find(text);
-            return Input::from_ir(Ir::of_text(source, run_line), options);
+            return Input::from_ir_text(source, options);
         }
         Input::from_paste(source, options)
     }
@@ -212,7 +213,7 @@ impl Input {
         })
     }
 
-    fn keep_only(&mut self, wanted: &str) -> Result<()> {
+    pub(super) fn keep_only(&mut self, wanted: &str) -> Result<()> {
         let functions = &mut self.module.functions;
         let is_symbol = functions.iter().any(|function| function.name == wanted);
         let is_wanted = |name: &str| name == wanted || (!is_symbol && answers_to(name, wanted));

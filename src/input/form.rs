@@ -67,21 +67,6 @@ pub fn is_ir(name: &str, text: &str) -> bool {
             .any(|sign| text.contains(sign))
 }
 
-/// The first block of code in a Markdown text that is LLVM IR.
-pub fn fenced_ir(text: &str) -> Option<String> {
-    use pulldown_cmark::{Event, Parser, Tag, TagEnd};
-    let mut block = String::new();
-    for event in Parser::new(text.contains("```").then_some(text)?) {
-        match event {
-            Event::Start(Tag::CodeBlock(_)) => block.clear(),
-            Event::Text(code) => block.push_str(&code),
-            Event::End(TagEnd::CodeBlock) if is_ir("", &block) => return Some(block),
-            _ => {}
-        }
-    }
-    None
-}
-
 /// Whether this is what `TRITON_DUMP_MIR` writes.
 pub fn is_late_triton_mir(text: &str) -> bool {
     let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();

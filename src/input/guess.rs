@@ -196,8 +196,8 @@ impl Evidence {
             + lacks.into_iter().filter(|&lacks| lacks).count()
     }
 
-    /// `mentioned` are the CPUs that the text names.
-    pub fn cpu(&self, mentioned: &[Cpu]) -> Option<(String, Provenance)> {
+    /// The CPUs that lack the fewest of the things seen.
+    pub fn fitting(&self) -> Vec<Cpu> {
         let is_chip = |cpu: &Cpu| cpu.name().starts_with("gfx") && !cpu.name().ends_with("generic");
         let scored: Vec<_> = Cpu::all()
             .into_iter()
@@ -205,12 +205,17 @@ impl Evidence {
             .filter(is_chip)
             .map(|cpu| (self.misfits(cpu), cpu))
             .collect();
-        let fewest = scored.iter().min()?.0;
-        let fitting: Vec<_> = scored
+        let fewest = scored.iter().map(|&(misfits, _)| misfits).min();
+        scored
             .iter()
-            .filter(|(misfits, _)| *misfits == fewest)
+            .filter(|(misfits, _)| Some(*misfits) == fewest)
             .map(|&(_, cpu)| cpu)
-            .collect();
+            .collect()
+    }
+
+    /// `mentioned` are the CPUs that the text names.
+    pub fn cpu(&self, mentioned: &[Cpu]) -> Option<(String, Provenance)> {
+        let fitting = self.fitting();
         if let Some(cpu) = mentioned.iter().find(|cpu| fitting.contains(cpu)) {
             return Some((cpu.name().to_owned(), Provenance::Mention));
         }
@@ -219,7 +224,7 @@ impl Evidence {
             .filter_map(Cpu::named)
             .find(|cpu| fitting.contains(cpu));
         Some((
-            usual.unwrap_or(fitting[0]).name().to_owned(),
+            usual.or(fitting.first().copied())?.name().to_owned(),
             Provenance::guess_among(&fitting),
         ))
     }
@@ -255,4 +260,39 @@ pub fn mentioned_cpus(text: &str) -> Vec<Cpu> {
             .next()
     });
     names.filter_map(Cpu::named).take(ENOUGH_LINES).collect()
+}
+
+/// For a text with no MIR to go by: the first CPU that it names, by its own name or by its product's.
+pub fn named_cpu(text: &str) -> Option<Cpu> {
+    let products = [
+        ("MI100", "gfx908"),
+        ("MI200", "gfx90a"),
+        ("MI210", "gfx90a"),
+        ("MI250", "gfx90a"),
+        ("MI300", "gfx942"),
+        ("MI325", "gfx942"),
+        ("MI350", "gfx950"),
+        ("MI355", "gfx950"),
+    ];
+    let of_product = || {
+        let (_, cpu) = products.iter().find(|(name, _)| text.contains(name))?;
+        Cpu::named(cpu)
+    };
+    mentioned_cpus(text).first().copied().or_else(of_product)
+}
+
+/// For pasted IR whose command names no CPU: one that the report names, or one that has its matrix instructions.
+pub fn cpu_for_ir(ir: &str, report: &str) -> Option<(String, Provenance)> {
+    if let Some(cpu) = named_cpu(report) {
+        return Some((cpu.name().to_owned(), Provenance::Mention));
+    }
+    let fitting: &[&str] = if ir.contains("@llvm.amdgcn.mfma.") {
+        &["gfx950", "gfx942", "gfx90a", "gfx908"]
+    } else if ir.contains("@llvm.amdgcn.wmma.") {
+        &["gfx1201", "gfx1100"]
+    } else {
+        return None;
+    };
+    let cpus: Vec<_> = fitting.iter().filter_map(|name| Cpu::named(name)).collect();
+    Some((fitting[0].to_owned(), Provenance::guess_among(&cpus)))
 }

@@ -107,7 +107,8 @@ fn is_cut(line: &str) -> bool {
 
 fn is_assembly(line: &str) -> bool {
     let prefixes = [
-        "v_", "s_", "ds_", "global_", "buffer_", "flat_", "scratch_", ".LBB", ".amdgcn_",
+        "v_", "s_", "ds_", "global_", "buffer_", "flat_", "scratch_", "image_", "tbuffer_", ".LBB",
+        ".amdgcn_",
     ];
     prefixes.iter().any(|prefix| line.starts_with(prefix))
 }

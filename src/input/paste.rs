@@ -242,13 +242,14 @@ fn parse_all(
         }
         let frame = input.header.iter().map(|line| &*line.text);
         function.header = standalone::header(&function, &properties(input, &function), frame);
-        paste.origins.insert(
-            function.name.clone(),
-            Origin {
-                piece: input.piece.clone(),
-                after,
-            },
-        );
+        let mut piece = input.piece.clone();
+        // Every target's verifier prints the same banner after instruction selection.
+        let arch = function.subtarget.arch;
+        if input.beside.is_some_and(|place| place.arch != arch) {
+            piece.stage = Stage::Elsewhere;
+        }
+        let origin = Origin { piece, after };
+        paste.origins.insert(function.name.clone(), origin);
         paste.module.functions.push(function);
     }
     Ok(paste)

@@ -46,6 +46,8 @@ pub struct Piece {
     pub form: Form,
     pub stage: Stage,
     pub function: Option<String>,
+    /// For a piece from another pass: that pass, as the text names it.
+    pub other_pass: Option<String>,
 }
 
 impl Piece {
@@ -55,6 +57,7 @@ impl Piece {
             form,
             stage: Stage::Unstated,
             function: None,
+            other_pass: None,
         }
     }
 

@@ -2,7 +2,8 @@
 
 use super::codegen::Codegen;
 use super::form::triple_in;
-use super::lit_script;
+use super::lit_condition::Features;
+use super::{lit_script, shell};
 use crate::mir::TargetRequest;
 use crate::mir::target::{Arch, Provenance};
 
@@ -13,128 +14,174 @@ pub struct RunLine {
     pub codegen: Codegen,
     /// Whether the triple is from `-march`, which leaves the rest of the module's own.
     pub names_only_arch: bool,
+    /// From `-run-pass` or `-passes`. It is empty for a compile.
+    pub only_passes: Vec<String>,
+    /// The file that it compiles, without its folders.
+    pub file: Option<String>,
+    /// Whether the compiler is clang or hipcc, and not llc.
+    pub is_clang: bool,
 }
 
 impl RunLine {
     /// The first RUN line that names llc, unless that is for a target that mirstep lacks and a later one is not.
     pub fn find(text: &str) -> RunLine {
-        let is_llc = |word: &str| program(word) == Some("llc");
-        let mut lines = lit_script::commands(text)
-            .filter(|command| command.split_whitespace().any(is_llc))
-            .filter_map(|command| RunLine::of_command(&command, Provenance::RunLine));
-        let is_ours = |line: &RunLine| {
-            line.target
-                .triple
-                .as_deref()
-                .and_then(Arch::of_triple)
-                .is_some()
-        };
-        let mut found = lines.next().unwrap_or_default();
-        if found.target.triple.is_some() && !is_ours(&found) {
-            found = lines.find(is_ours).unwrap_or(found);
+        // A test that runs llc only under `%if asserts` still names its target there.
+        let mut lines = RunLine::all_in(&lit_script::commands(text, Features::Usual));
+        if lines.is_empty() {
+            lines = RunLine::all_in(&lit_script::commands(text, Features::All));
         }
-        if found.names_only_arch
-            && let Some(triple) = &mut found.target.triple
+        let is_foreign = |line: &RunLine| line.target.triple.is_some() && line.arch().is_none();
+        let place = match lines.first().is_some_and(is_foreign) {
+            true => lines.iter().position(|line| line.arch().is_some()),
+            false => None,
+        };
+        let found = lines.into_iter().nth(place.unwrap_or(0));
+        found.unwrap_or_default().with_system_of(text)
+    }
+
+    /// The llc whose output a test checks under this prefix: on the same RUN line, or else the last before it.
+    pub fn find_for_prefix(text: &str, prefix: &str) -> Option<RunLine> {
+        let commands = lit_script::commands(text, Features::Usual);
+        let place = commands
+            .iter()
+            .position(|command| checks_prefix(command, prefix))?;
+        let found = RunLine::all_in(&commands[..=place]).pop()?;
+        Some(found.with_system_of(text))
+    }
+
+    fn all_in(script: &[String]) -> Vec<RunLine> {
+        let mut lines = Vec::new();
+        for words in script.iter().flat_map(|line| shell::commands(line)) {
+            let found = RunLine::of_words(&words, Provenance::RunLine);
+            lines.extend(found.filter(|found| !found.is_clang));
+        }
+        lines
+    }
+
+    /// Completes a triple that `-march` began with that of the test's own module.
+    pub fn with_system_of(mut self, text: &str) -> RunLine {
+        if self.names_only_arch
+            && let Some(triple) = &mut self.target.triple
             && let Some((_, system)) = triple_in(text).and_then(|own| own.split_once('-'))
         {
             *triple = format!("{triple}-{system}");
         }
-        found
+        self
+    }
+
+    pub fn arch(&self) -> Option<Arch> {
+        Arch::of_triple(self.target.triple.as_deref()?)
+    }
+
+    pub fn uses_global_isel(&self) -> bool {
+        let is_on = |flag: &String| {
+            ["-global-isel", "-global-isel=1", "-global-isel=true"].contains(&flag.as_str())
+        };
+        self.codegen.flags.iter().any(is_on)
     }
 
     /// The first llc or clang command in a paste that names a CPU, or else the first that names anything.
     pub fn find_in_paste(text: &str) -> RunLine {
+        let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
+        if has("DEFINE:") || has("%if ") {
+            let of_script = RunLine::find(text);
+            if of_script.target.cpu.is_some() {
+                return of_script;
+            }
+        }
         let options = [
             "-mcpu",
             "-mtriple",
             "-march",
             "-offload-arch",
-            "-target-cpu",
+            "-target",
             "-amdgpu-target",
+            "-run-pass",
         ];
-        let starts = options.iter().flat_map(|option| {
-            memchr::memmem::find_iter(text.as_bytes(), option).take(MOST_COMMANDS)
-        });
-        let mut starts: Vec<_> = starts.collect();
+        let mut starts = Vec::new();
+        for option in options {
+            starts.extend(memchr::memmem::find_iter(text.as_bytes(), option).take(MOST_COMMANDS));
+        }
         starts.sort();
         let of_start = |start| {
             let command = command_around(text, start);
-            RunLine::of_command(
-                &command,
-                if command.contains("RUN:") {
-                    Provenance::RunLine
-                } else {
-                    Provenance::PastedCommand
-                },
-            )
+            let provenance = match command.contains("RUN:") {
+                true => Provenance::RunLine,
+                false => Provenance::PastedCommand,
+            };
+            RunLine::of_command(&command, provenance)
         };
         starts
             .into_iter()
             .filter_map(of_start)
-            .min_by_key(|found| found.target.cpu.is_none())
+            .min_by_key(|found| (found.target.cpu.is_none(), found.arch().is_none()))
             .unwrap_or_default()
     }
 
-    /// `None` if the line runs no compiler.
+    /// The first compiler in a line that names a CPU, or else the first. `None` if the line runs no compiler.
     pub fn of_command(line: &str, provenance: Provenance) -> Option<RunLine> {
-        let start = line
-            .split([' ', '\t', '`'])
+        // The words before it may be a sentence, whose apostrophes are no quotes.
+        let first = line
+            .split([' ', '\t', '`', '|', ';', '&', '<'])
             .find(|word| program(word).is_some())?;
-        let command = line[nom::Offset::offset(line, start) + start.len()..]
-            .split('`')
-            .next()?;
-        // The shell needs no blanks around these.
-        let command = &command
-            .replace(['|', ';'], " | ")
-            .replace('>', " > ")
-            .replace('<', " < ");
-        // A sentence around the command may leave a quote open.
-        let words = shlex::split(command)
-            .unwrap_or_else(|| command.split_whitespace().map(str::to_owned).collect());
-        let mut found = RunLine::default();
-        let mut words = words
+        let commands = shell::commands(&line[nom::Offset::offset(line, first)..]);
+        commands
             .iter()
-            .map(String::as_str)
-            .take_while(|word| !matches!(*word, "|" | "&&"))
-            .peekable();
-        let is_llc = program(start) == Some("llc");
+            .filter_map(|words| RunLine::of_words(words, provenance))
+            .min_by_key(|found| found.target.cpu.is_none())
+    }
+
+    /// `not`, `env` and the like may come before the compiler.
+    fn of_words(words: &[String], provenance: Provenance) -> Option<RunLine> {
+        let start = words.iter().position(|word| program(word).is_some())?;
+        let is_llc = program(&words[start]) == Some("llc");
+        let mut found = RunLine {
+            is_clang: !is_llc,
+            ..RunLine::default()
+        };
+        let mut words = words[start + 1..].iter().map(String::as_str).peekable();
         while let Some(word) = words.next() {
-            let Some(option) = word
-                .strip_prefix('-')
-                .map(|option| option.trim_start_matches('-'))
-            else {
+            if matches!(word, ">" | "-o") {
+                words.next();
                 continue;
+            }
+            if !word.starts_with('-') {
+                found.file = found.file.or_else(|| source_file(word));
+                continue;
+            }
+            let option = word.trim_start_matches('-');
+            let (name, attached) = match option.split_once('=') {
+                Some((name, value)) => (name, Some(value)),
+                None => (option, None),
             };
-            let (name, attached) = option
-                .split_once('=')
-                .map_or((option, None), |(name, value)| (name, Some(value)));
             let mut value = || {
-                attached
-                    .or_else(|| words.next())
-                    .unwrap_or_default()
-                    .trim_end_matches([',', '.', ')'])
-                    .to_owned()
+                let value = attached.or_else(|| words.next()).unwrap_or_default();
+                value.trim_end_matches([',', '.', '"', '\'']).to_owned()
             };
             match name {
                 "mtriple" | "triple" | "target" => {
                     found.target.triple = Some(value());
                     found.names_only_arch = false;
                 }
-                "march" => {
+                // clang's -march names a CPU of the host.
+                "march" if is_llc => {
                     found.names_only_arch = found.target.triple.is_none();
                     found.target.triple.get_or_insert(value());
                 }
                 "mcpu" | "target-cpu" | "offload-arch" | "amdgpu-target" => {
                     // clang takes a list, and features after a colon.
-                    found.target.cpu = value()
-                        .split([':', ','])
-                        .next()
-                        .map(|cpu| (cpu.to_owned(), provenance));
+                    let list = value();
+                    let first = list.split([':', ',']).next();
+                    found.target.cpu = first.map(|cpu| (cpu.to_owned(), provenance));
                 }
                 "mattr" | "target-feature" => found.target.add_features(&value()),
                 "mwavefrontsize64" => found.target.add_features("+wavefrontsize64"),
-                "O0" => found.is_unoptimised = true,
-                "O1" | "O2" | "O3" => found.codegen.level = name[1..].parse().ok(),
+                "O0" | "O1" | "O2" | "O3" => found.set_level(&name[1..]),
+                "O" if is_llc => found.set_level(&value()),
+                "run-pass" | "passes" => {
+                    let list = value();
+                    found.only_passes.extend(list.split(',').map(str::to_owned));
+                }
                 "mllvm" => found.codegen.add(&value()),
                 _ if is_llc => {
                     let is_value = |next: &&str| attached.is_none() && Codegen::takes(name, next);
@@ -148,6 +195,31 @@ impl RunLine {
         }
         Some(found)
     }
+
+    /// The last level that is given counts.
+    fn set_level(&mut self, digit: &str) {
+        self.is_unoptimised = digit == "0";
+        self.codegen.level = digit.parse().ok().filter(|level| (1..=3).contains(level));
+    }
+}
+
+/// Whether a command runs FileCheck with this prefix, which is `CHECK` unless it names others.
+pub fn checks_prefix(command: &str, prefix: &str) -> bool {
+    let Some((_, options)) = command.split_once("FileCheck") else {
+        return false;
+    };
+    if !options.contains("-check-prefix") {
+        return prefix == "CHECK";
+    }
+    let mut words = options.split([' ', '=', ',', '"', '\'']);
+    words.any(|word| word == prefix)
+}
+
+fn source_file(word: &str) -> Option<String> {
+    let name = word.rsplit(['/', '\\']).next()?;
+    let (_, extension) = name.rsplit_once('.')?;
+    let known = ["ll", "bc", "mir", "hip", "cu", "cl", "c", "cc", "cpp"];
+    known.contains(&extension).then(|| name.to_owned())
 }
 
 /// A log may repeat its command many times.
@@ -155,6 +227,9 @@ const MOST_COMMANDS: usize = 50;
 
 /// The compiler that a word such as `/usr/bin/llc-22` names.
 fn program(word: &str) -> Option<&'static str> {
+    if word.starts_with('-') || source_file(word).is_some() {
+        return None;
+    }
     let name = word
         .trim_matches(['"', '\'', '('])
         .rsplit(['/', '\\', '%'])

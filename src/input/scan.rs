@@ -2,6 +2,7 @@
 
 use super::kind::{COMPLAINT, DUMP_END, DUMP_START, Kind};
 use super::lines::{Line, lines};
+use super::other_passes;
 use super::piece::{Form, Passage, Piece};
 use super::stage::{self, NEIGHBOURHOODS, Stage};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -67,7 +68,46 @@ pub fn scan(text: &str) -> Scan<'_> {
         }
     }
     scanner.close();
+    disown_other_pairs(text, &mut scanner.found.passages);
+    // llc verifies a file as it loads it, and then prints the function with no banner.
+    if !scanner.found.complaints.is_empty() && text.contains("MIRParser") {
+        for Passage { piece, .. } in &mut scanner.found.passages {
+            if piece.form == Form::Dump && piece.stage == Stage::Unstated {
+                piece.stage = Stage::Before;
+            }
+        }
+    }
     scanner.found
+}
+
+/// A bare "before" and "after" are about the pass that the text is about.
+fn disown_other_pairs(text: &str, passages: &mut [Passage]) {
+    let is_bare = |passage: &Passage| {
+        passage.beside.is_none() && matches!(passage.piece.stage, Stage::Before | Stage::After)
+    };
+    let is_result = |passage: &Passage| is_bare(passage) && passage.piece.stage == Stage::After;
+    if !passages.iter().any(is_result) {
+        return;
+    }
+    let captioned = passages
+        .iter()
+        .filter(|passage| passage.piece.form != Form::Dump)
+        .find_map(|passage| passage.piece.other_pass.clone());
+    let is_paired = passages
+        .iter()
+        .any(|passage| passage.piece.stage == Stage::Before);
+    // As in "Before machine-sink:", and then only "After:".
+    let subject = match captioned.filter(|_| !is_paired) {
+        None if !stage::names_own_pass(text) => other_passes::first_in(text),
+        captioned => captioned,
+    };
+    let Some(subject) = subject else {
+        return;
+    };
+    for passage in passages.iter_mut().filter(|passage| is_bare(passage)) {
+        passage.piece.stage = Stage::Elsewhere;
+        passage.piece.other_pass = Some(subject.clone());
+    }
 }
 
 impl<'a> Scanner<'a> {
@@ -141,15 +181,22 @@ impl<'a> Scanner<'a> {
             line.kind == Kind::Banner || form == Form::Dump && line.text.starts_with("# After ")
         };
         match introduction.last().filter(is_banner) {
-            Some(banner) => (passage.piece.stage, passage.beside) = stage::of_banner(&banner.text),
+            Some(banner) => {
+                (passage.piece.stage, passage.beside) = stage::of_banner(&banner.text);
+                if passage.beside.is_none() {
+                    passage.piece.other_pass = stage::pass_in_banner(&banner.text);
+                }
+            }
             None => {
                 // A long comment is about the code's meaning, not about where it is from.
                 let mut captions = introduction
                     .iter()
                     .rev()
                     .filter(|line| line.kind != Kind::Comment || is_caption(line));
-                let said = captions.find_map(|line| stage::of_words(&line.text));
-                passage.piece.stage = said.unwrap_or(Stage::Unstated);
+                if let Some(caption) = captions.find_map(|line| stage::of_words(&line.text)) {
+                    passage.piece.stage = caption.stage;
+                    passage.piece.other_pass = caption.other_pass;
+                }
             }
         }
         match line.kind {
@@ -216,6 +263,11 @@ impl<'a> Scanner<'a> {
             passage.piece.stage = Stage::Elsewhere;
             self.found.late_body = passage.body;
             return self.found.other_pieces.push(passage.piece);
+        }
+        // Only the register allocator writes this flag.
+        let is_allocated = |line: &Line| line.text.contains("renamable $");
+        if passage.beside.is_none() && passage.body.iter().any(is_allocated) {
+            passage.piece.stage = Stage::Elsewhere;
         }
         // Of the other passes' dumps, the first is nearest to the pass, and is used if there is nothing better.
         let is_first = passage

@@ -22,6 +22,8 @@ pub struct Ir {
     pub bytes: Vec<u8>,
     pub command: RunLine,
     pub build: Option<Build>,
+    /// What the text around it says, if it is from a paste.
+    pub named_version: Option<Clue>,
 }
 
 impl Ir {
@@ -31,6 +33,7 @@ impl Ir {
             bytes: source.text.into_bytes(),
             command,
             build: None,
+            named_version: None,
         }
     }
 
@@ -57,7 +60,8 @@ impl Ir {
             None => version::of_bitcode(&bitcode::producer(&self.bytes)?),
         };
         // Any compiler reads old IR, so its age says nothing of the back end in question.
-        of_build.or_else(|| own().filter(|clue| clue.major >= Llvm::OLDEST.number()))
+        let stated = || own().or(self.named_version.clone());
+        of_build.or_else(|| stated().filter(|clue| clue.major >= Llvm::OLDEST.number()))
     }
 
     fn producer(&self) -> Producer {
@@ -78,6 +82,8 @@ pub struct Compilation {
     pub build: Option<Build>,
     /// Whether an option asks for other code than the build's.
     pub is_altered: bool,
+    /// The functions on which the compiler fails before the pass, and how.
+    pub left_out: Vec<(String, String)>,
 }
 
 impl Input {
@@ -145,6 +151,7 @@ impl Input {
                 producer: ir.producer(),
                 build: ir.build,
                 is_altered,
+                left_out: std::mem::take(&mut request.left_out),
             }),
             ir: Some(ir.bytes),
             ..Input::new(source, parsed.module, parsed.warnings, request, options)?
@@ -291,21 +298,23 @@ fn select_the_rest(ir: &mut Ir, llc: &Llc, pass: &str, request: &mut Request) ->
         .map(|name| compile_only(&[name]).err())
         .collect();
     let mut sound = Vec::new();
-    let mut warnings = Vec::new();
+    let mut left_out = Vec::new();
     for (name, failure) in names.into_iter().zip(failures) {
         match failure {
             None => sound.push(name),
-            Some(failure) => warnings.push(Diagnostic::general(format!(
-                "{name} is left out: {failure}"
-            ))),
+            Some(failure) => left_out.push((name.to_owned(), failure.to_string())),
         }
     }
-    if sound.is_empty() || warnings.is_empty() {
+    if sound.is_empty() || left_out.is_empty() {
         return None;
     }
     let mir = compile_only(&sound).ok()?;
     ir.bytes = ir_text::with_only(text, &sound).into_bytes();
-    request.warnings.extend(warnings);
+    for (name, failure) in &left_out {
+        let warning = format!("{name} is left out: {failure}");
+        request.warnings.push(Diagnostic::general(warning));
+    }
+    request.left_out = left_out;
     Some(mir)
 }
 

@@ -45,7 +45,7 @@ impl Input {
             llvm: Some(llvm),
             ..options.clone()
         };
-        Input::from_paste(self.source.clone(), &options)
+        Input::from_pasted_mir(self.source.clone(), &options)
     }
 
     fn parse_again(&self, llvm: Llvm) -> Result<Input> {

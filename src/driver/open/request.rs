@@ -17,6 +17,8 @@ pub struct Request {
     /// The version that the input shows, which mirstep may not know. `--llvm` overrules it.
     pub clue: Option<Clue>,
     pub warnings: Vec<Diagnostic>,
+    /// The functions of LLVM IR that gave no MIR, and why.
+    pub left_out: Vec<(String, String)>,
 }
 
 impl Request {
@@ -63,6 +65,7 @@ impl Request {
             llvm_reason: reason.to_owned(),
             clue: clue.filter(|_| options.llvm.is_none()),
             warnings: Vec::new(),
+            left_out: Vec::new(),
         };
         if let Some(clue) = request.clue.clone() {
             request.follow(&clue);

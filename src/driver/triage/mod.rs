@@ -6,7 +6,7 @@ mod report;
 mod tests;
 
 pub use export::{Reduction, export};
-pub use report::report;
+pub use report::{Means, report};
 
 use crate::llc::Flags;
 use crate::mir::TargetRequest;

@@ -1,4 +1,4 @@
-use super::{export, report};
+use super::{Means, export, report};
 use crate::driver::{Input, Options};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -52,7 +52,7 @@ proptest! {
             bytes.splice(start..bytes.len().min(start + length), debris.bytes());
         }
         if let Ok(input) = Input::from_bytes("paste", &bytes, &Options::default()) {
-            let note = report(&input, None, None);
+            let note = report(&input, None, &Means::without_llc(&Options::default()));
             prop_assert!(note.as_ref().is_ok_and(|note| note.contains("**Assumed**")), "{note:?}");
             match export(&input, Some(0), None, None) {
                 Ok(test) => prop_assert!(test.text.contains("-LABEL: name: ")),

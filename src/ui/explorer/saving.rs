@@ -78,7 +78,12 @@ impl Explorer {
                 let path = path.to_owned();
                 self.start_job("saving… Esc leaves llc out", move |options| {
                     let note = subject.input.llc_if_any(options).and_then(|llc| {
-                        triage::report(&subject.input, Some(subject.place), llc.as_ref())
+                        let means = triage::Means {
+                            options,
+                            llc: llc.as_ref(),
+                            is_quick: false,
+                        };
+                        triage::report(&subject.input, Some(subject.place), &means)
                     });
                     Ok(Finished::Saved(
                         note.and_then(|note| write_whole(&path, &note))

@@ -125,7 +125,8 @@ mod on_kernels_from_llc {
 
     fn assert_same_counts(input: &Input) -> (u32, usize) {
         let comparison = Comparison::of(input, &input.module.functions[0]).unwrap();
-        let report = triage::report(input, Some(0), None).unwrap();
+        let options = Options::default();
+        let report = triage::report(input, Some(0), &triage::Means::without_llc(&options)).unwrap();
         let explorer = Explorer::new(input.clone(), &Options::default(), Opening::default());
         let mut selection = explorer.unwrap().selection;
         selection.go_to_last();

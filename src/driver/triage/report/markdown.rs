@@ -1,5 +1,6 @@
 //! Writes Markdown in which a reporter's text cannot become markup, a link or a mention.
 
+use crate::analysis::readable_name;
 use crate::input::printable;
 
 const LONGEST_SPAN: usize = 240;
@@ -32,8 +33,12 @@ impl Note {
     }
 }
 
+fn one_line(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ").trim().to_owned()
+}
+
 pub fn code(text: &str) -> String {
-    let mut line: String = printable(text).replace(['\n', '\t'], " ").trim().to_owned();
+    let mut line = one_line(text);
     if let Some((end, _)) = line.char_indices().nth(LONGEST_SPAN) {
         line.replace_range(end.., "…");
     }
@@ -58,6 +63,31 @@ pub fn whole_code(line: &str) -> String {
 
 /// A sentence of mirstep's own that may name things from the input. Whatever is not a plain word becomes code.
 pub fn prose(sentence: &str) -> String {
+    // The sentence's own quotations stay whole, unless a backtick from the input leaves one open.
+    if !sentence.matches('`').count().is_multiple_of(2) {
+        return words(sentence);
+    }
+    let mut markdown = String::new();
+    for (place, part) in sentence.split('`').enumerate() {
+        let is_quoted = place % 2 == 1;
+        let written = match is_quoted {
+            true => whole_code(&one_line(part)),
+            false => words(part),
+        };
+        let is_apart = !is_quoted && part.starts_with(char::is_whitespace);
+        // Two spans that touch would run together.
+        if is_apart || markdown.ends_with('`') && written.starts_with('`') {
+            markdown.push(' ');
+        }
+        markdown += &written;
+        if !is_quoted && !written.is_empty() && part.ends_with(char::is_whitespace) {
+            markdown.push(' ');
+        }
+    }
+    markdown.trim().to_owned()
+}
+
+fn words(sentence: &str) -> String {
     let word = |word: &str| {
         let start = word.len() - word.trim_start_matches('(').len();
         let core = word[start..].trim_end_matches([',', '.', ';', ':', ')', '?']);
@@ -102,11 +132,32 @@ pub fn names(all: &[impl AsRef<str>], most: usize) -> String {
     }
 }
 
+/// Such as " in `f`", or nothing.
+pub fn in_function(name: Option<&str>) -> String {
+    match name {
+        Some(name) => format!(" in {}", code(&readable_name(name))),
+        None => String::new(),
+    }
+}
+
+pub fn first_sentence(text: &str) -> &str {
+    text.find(". ").map_or(text, |end| &text[..=end])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use proptest::prelude::*;
     use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+    #[test]
+    fn a_quoted_instruction_stays_one_span() {
+        let sentence = "It depends on `%0 = COPY $vgpr0`, in bb.1.";
+        assert_eq!(
+            prose(sentence),
+            "It depends on `%0 = COPY $vgpr0`, in `bb.1`."
+        );
+    }
 
     proptest! {
         #![proptest_config(crate::testing::seeded(500))]

@@ -1,149 +1,194 @@
-//! A note in Markdown, to paste into the issue.
+//! A note in Markdown, to paste into the issue. Its first line is the verdict, and the rest is the evidence.
 
+mod assembly;
+mod assumed;
+mod claim;
+mod compiled;
+mod cost;
+mod diagnosis;
 mod failure;
+mod fingerprints;
 mod function;
+mod history;
 mod markdown;
 mod output;
 mod phi_copies;
+mod regression;
+mod remedy;
 mod requests;
 mod rule_match;
 mod study;
+mod symptoms;
+mod verdict;
 
 use crate::analysis::count;
-use crate::driver::Input;
-use crate::input::{Complaint, Form, Piece, Stage};
+use crate::driver::compare::compilers::compare_compilers;
+use crate::driver::{Input, Options};
+use crate::input::guess;
+use crate::input::listing::listings;
+use crate::input::symptoms::Symptoms;
 use crate::llc::Llc;
+use crate::mir::target::{Arch, Cpu};
+use crate::passes::{PASSES, Pass};
 use anyhow::Result;
-use markdown::{Note, code, names, prose};
+use assembly::Sighting;
+use markdown::{Note, names};
 use study::Study;
 
 const MOST_FUNCTIONS: usize = 3;
-const MOST_PIECES: usize = 10;
-const MOST_FAILURES: usize = 3;
 
-/// On function number `only`, or else on the few with the worst findings. With `llc`, it says whether that agrees.
-pub fn report(input: &Input, only: Option<usize>, llc: Option<&Llc>) -> Result<String> {
-    let functions = input
-        .module
-        .functions
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| only.is_none_or(|only| only == *index));
-    let mut studies = functions
-        .map(|(_, function)| Study::of(input, function))
-        .collect::<Result<Vec<_>>>()?;
-    studies.sort_by_key(Study::urgency);
-    let others = studies.split_off(studies.len().min(MOST_FUNCTIONS));
+/// What a note may draw on besides its input.
+pub struct Means<'a> {
+    pub options: &'a Options,
+    pub llc: Option<&'a Llc>,
+    /// Whether to leave out the compiles that go past the pass.
+    pub is_quick: bool,
+}
+
+impl Means<'_> {
+    pub fn without_llc(options: &Options) -> Means<'_> {
+        Means {
+            options,
+            llc: None,
+            is_quick: true,
+        }
+    }
+}
+
+/// All that is known of one report.
+struct Case<'a> {
+    input: &'a Input,
+    pass: &'static Pass,
+    /// As stated, or else as mentioned. Each study has its own.
+    cpu: Option<String>,
+    symptoms: Symptoms,
+    sightings: Vec<Sighting>,
+    /// The gravest first.
+    studies: Vec<Study<'a>>,
+    /// The functions that the note has no room for.
+    others: Vec<Study<'a>>,
+}
+
+/// On function number `only`, or else on the few with the worst findings.
+pub fn report(input: &Input, only: Option<usize>, means: &Means) -> Result<String> {
+    let refitted = history::as_fitting_version(input, means.options);
+    let case = Case::of(refitted.as_ref().unwrap_or(input), only, means)?;
+    let verdict = verdict::of(&case);
 
     let mut note = Note::default();
-    note.paragraph("### mirstep triage");
-    note.list("Read", pieces(input), MOST_PIECES);
-    note.list(
-        "The machine verifier says",
-        input.contents.complaints.iter().map(complaint),
-        MOST_FAILURES,
-    );
-    if let Some(error) = &input.contents.compile_error {
-        note.paragraph(&format!(
-            "The LLVM IR could not be compiled here: {}",
-            code(error)
-        ));
+    note.paragraph(&verdict.line());
+    failure::write(&mut note, &case);
+    symptoms::write(&mut note, &case);
+    for study in case.studies.iter().filter(|study| study.is_telling()) {
+        study.write(&mut note, means.llc)?;
     }
-    let failures = &input.contents.failures;
-    for failure in failures.iter().take(MOST_FAILURES) {
-        failure::write(&mut note, failure);
-    }
-    if failures.len() > MOST_FAILURES {
-        note.paragraph(&format!(
-            "The log has {} besides.",
-            count(failures.len() - MOST_FAILURES, "failure")
-        ));
-    }
-    for study in &studies {
-        study.write(&mut note, llc)?;
-    }
-    if !others.is_empty() {
-        let all: Vec<_> = others
-            .iter()
-            .map(|study| study.function.name.clone())
-            .collect();
-        let with_findings = others
-            .iter()
-            .filter(|study| !study.findings.is_empty())
-            .count();
-        let total = count(all.len(), "other function");
-        let all = names(&all, 5);
-        note.paragraph(&format!(
-            "Not shown: {total}, {with_findings} with findings ({all})."
-        ));
-    }
+    case.write_others(&mut note);
+    assumed::write(&mut note, &case);
     note.list(
         "To ask the reporter for",
-        requests::of(input, &studies),
+        requests::of(&case, verdict.weight),
         usize::MAX,
     );
     Ok(note.0.trim_end().to_owned() + "\n")
 }
 
-fn pieces(input: &Input) -> Vec<String> {
-    let is_used = |piece: &Piece| {
-        input
-            .module
-            .functions
+impl<'a> Case<'a> {
+    fn of(input: &'a Input, only: Option<usize>, means: &Means) -> Result<Case<'a>> {
+        let text = reporters_text(input);
+        let symptoms = Symptoms::of(text);
+        let mut studies = Vec::new();
+        for (place, function) in input.module.functions.iter().enumerate() {
+            if only.is_none_or(|only| only == place) {
+                studies.push(Study::of(input, function, &symptoms)?);
+            }
+        }
+        let llc = means.llc.filter(|_| !means.is_quick && input.ir.is_some());
+        if let Some(llc) = llc.filter(|_| !studies.iter().any(Study::would_hang)) {
+            for compilers in compare_compilers(input, means.options) {
+                let is_its = |study: &&mut Study| study.function.name == compilers.function;
+                if let Some(study) = studies.iter_mut().find(is_its) {
+                    study.compiled.adopt(compilers, llc);
+                }
+            }
+        }
+        // The IR is compiled by another llc than theirs, so their own output may show more.
+        if let Some(compiled) = input.contents.compiled.as_ref().filter(|_| only.is_none()) {
+            for function in &compiled.as_pasted.module.functions {
+                let study = Study::of(&compiled.as_pasted, function, &symptoms)?;
+                if study.after.is_some() && study.regression.is_some() {
+                    studies.push(study);
+                }
+            }
+        }
+
+        studies.sort_by_cached_key(Study::urgency);
+        let others = studies.split_off(studies.len().min(MOST_FUNCTIONS));
+        history::consult(input, &mut studies, means.options);
+        for study in &mut studies {
+            study.follow_compile(means);
+        }
+        studies.sort_by_cached_key(Study::urgency);
+        if let Some(lead) = studies.first_mut() {
+            lead.seek_advice(means);
+        }
+
+        let is_lit_log = !input.contents.failures.is_empty();
+        let listings = listings(if is_lit_log { "" } else { text });
+        let stated = input.target.cpu.as_ref().map(|(name, _)| name.as_str());
+        Ok(Case {
+            input,
+            pass: pass_of(input, &studies),
+            cpu: stated
+                .or_else(|| guess::named_cpu(text).map(Cpu::name))
+                .map(str::to_owned),
+            symptoms,
+            sightings: listings.iter().map(Sighting::of).collect(),
+            studies,
+            others,
+        })
+    }
+
+    fn write_others(&self, note: &mut Note) {
+        if self.others.is_empty() {
+            return;
+        }
+        let all: Vec<_> = self
+            .others
             .iter()
-            .filter_map(|function| input.origin(function))
-            .any(|origin| origin.piece == *piece)
-    };
-    let is_log = input
-        .pieces()
-        .iter()
-        .any(|piece| piece.stage == Stage::Elsewhere);
-    let is_noise =
-        |piece: &&Piece| piece.stage == Stage::Elsewhere || is_log && piece.form == Form::Ir;
-    let (noise, mut shown): (Vec<&Piece>, Vec<_>) = input.pieces().iter().partition(is_noise);
-    let first_used = shown
-        .is_empty()
-        .then(|| noise.iter().find(|piece| is_used(piece)))
-        .flatten();
-    shown.extend(first_used);
-    let describe = |piece: &&Piece| match &piece.function {
-        Some(name) => format!("{}: {}", piece.describe(), code(name)),
-        None => piece.describe(),
-    };
-    let mut items: Vec<_> = shown.iter().map(describe).collect();
-    let unread = noise.iter().filter(|piece| piece.form != Form::Ir).count()
-        - usize::from(first_used.is_some());
-    if unread > 0 {
-        items.push(format!(
-            "{} at other passes, not used",
-            count(unread, "dump")
+            .map(|study| &study.function.name)
+            .collect();
+        let with_findings = self.others.iter().filter(|study| !study.claims.is_empty());
+        note.paragraph(&format!(
+            "Not shown: {}, {} with findings ({}).",
+            count(all.len(), "other function"),
+            with_findings.count(),
+            names(&all, 5)
         ));
     }
-    if !input.module.functions.is_empty() && !input.pieces().iter().any(|piece| piece.form.is_mir())
-    {
-        items.push(format!(
-            "{}: {}",
-            count(input.module.functions.len(), "function"),
-            input.describe_origin(0)
-        ));
-    }
-    items
 }
 
-fn complaint(complaint: &Complaint) -> String {
-    let function = complaint
-        .function
-        .as_ref()
-        .map(|name| format!(" in {}", code(name)))
-        .unwrap_or_default();
-    let instruction = complaint
-        .instruction
-        .as_ref()
-        .map(|text| format!(", at {}", code(text)))
-        .unwrap_or_default();
-    format!(
-        "line {}{function}: {}{instruction}",
-        complaint.line,
-        prose(&complaint.message)
-    )
+/// Empty for a `.mir` file, a module or a build, whose comments are no report.
+fn reporters_text(input: &Input) -> &str {
+    if let Some(compiled) = &input.contents.compiled {
+        return &compiled.as_pasted.source.text;
+    }
+    let functions = &input.module.functions;
+    match functions
+        .iter()
+        .all(|function| input.origin(function).is_some())
+    {
+        true => &input.source.text,
+        false => "",
+    }
+}
+
+fn pass_of(input: &Input, studies: &[Study]) -> &'static Pass {
+    if let Some(study) = studies.first() {
+        return study.trace().pass;
+    }
+    let failure = input.contents.failures.first();
+    let of_log = failure.and_then(|failure| failure.flags.as_ref()?.arch());
+    let arch = of_log.or(input.target.triple.as_deref().and_then(Arch::of_triple));
+    let pass = input.asked_pass.or(arch.and_then(Pass::for_ir));
+    pass.unwrap_or(PASSES[0])
 }

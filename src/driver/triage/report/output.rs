@@ -1,114 +1,94 @@
 //! The part of the note that is about the MIR that the reporter's compiler made.
 
-use super::function::state;
 use super::markdown::{Note, code, names, prose};
 use super::phi_copies;
-use super::rule_match::{Depth, Verdict};
-use super::study::{Study, supported};
-use crate::analysis::check::check_after_only;
+use super::rule_match::{Depth, Fit};
+use super::study::{Study, UNSOUND_RULE};
 use crate::analysis::{doubt, last_writer};
-use crate::mir::InstId;
-use crate::passes::{DecisionId, Trace};
+use crate::mir::{Function, InstId};
 use rustc_hash::FxHashSet;
 
-const MOST_ITEMS: usize = 8;
+const MOST_ITEMS: usize = 5;
 
 impl Study<'_> {
     pub fn write_output(&self, note: &mut Note) {
         let Some(after) = self.after else { return };
-        let fitting = self
-            .runs
-            .iter()
-            .filter(|(_, verdict)| matches!(verdict, Some(Verdict::Fits)));
-        let fitting: Vec<_> = fitting
-            .map(|(trace, _)| trace.rule.name.to_owned())
-            .collect();
+        let mut items = Vec::from_iter(self.fitting_rules());
+        if items.is_empty() && self.has_input && !self.departs() {
+            let mut sentences = self.departure();
+            if !sentences.is_empty() {
+                let caveat =
+                    "No rule gives quite these lines, which what is cut from them may explain.";
+                sentences.insert(0, caveat.to_owned());
+                items.push(sentences.join(" "));
+            }
+        }
+        items.extend(self.copies_in(after));
+        note.list("The reporter's output", items, MOST_ITEMS);
+    }
+
+    fn fitting_rules(&self) -> Option<String> {
+        let lead = self.trace().rule;
+        let fitting = self.runs.iter().filter(|run| run.fits());
+        let rules = fitting.map(|run| run.trace.rule.name);
+        let mut others: Vec<_> = rules.filter(|&rule| rule != lead.name).collect();
+        others.sort_by_key(|&rule| rule == UNSOUND_RULE);
         let extent = match self.depth {
+            _ if !self.fits() || self.is_elsewhere() => return None,
             Depth::EveryLine => "line for line",
             Depth::ShownLines => "in the opcodes and classes of the lines shown",
             Depth::Phis => "going by the classes at its PHIs alone",
         };
-        let mut items = match &fitting[..] {
-            [rule] => vec![format!(
-                "It is what the rule {} gives, {extent}. {}.",
-                code(rule),
-                prose(self.trace().rule.summary)
-            )],
-            [] => self.departure(extent),
-            several => {
-                vec![format!(
-                    "It fits {}, {extent}. This MIR cannot tell them apart.",
-                    names(several, several.len())
-                )]
-            }
+        let rest = match others.len() {
+            0 => prose(lead.summary),
+            number => format!("This MIR cannot tell it from {}", names(&others, number)),
         };
+        Some(format!(
+            "It is what the rule {} gives, {extent}. {rest}.",
+            code(lead.name)
+        ))
+    }
+
+    fn copies_in(&self, after: &Function) -> Vec<String> {
+        let name_of =
+            |function: &Function, inst: InstId| Some(function.reg_name(function[inst].result()?));
         let old: FxHashSet<_> = self
             .function
             .insts()
-            .filter_map(|inst| self.function[inst].result())
-            .map(|reg| self.function.reg_name(reg))
+            .filter_map(|inst| name_of(self.function, inst))
             .collect();
-        let is_new = |copy: InstId| {
-            self.depth == Depth::EveryLine
-                && !fitting.is_empty()
-                && after[copy]
-                    .result()
-                    .is_some_and(|reg| !old.contains(&after.reg_name(reg)))
-        };
-        items.extend(phi_copies::describe(
-            after,
-            &phi_copies::find(after, is_new),
-        ));
-        if self.has_input && fitting.is_empty() {
-            items.extend(
-                supported(after, check_after_only(after))
-                    .iter()
-                    .map(|finding| state(after, finding)),
-            );
-        }
-        note.list("The reporter's output", items, MOST_ITEMS);
+        let is_exact = self.depth == Depth::EveryLine && self.fits();
+        let is_new =
+            |copy| is_exact && name_of(after, copy).is_some_and(|name| !old.contains(&name));
+        phi_copies::describe(after, &phi_copies::find(after, is_new))
     }
 
-    fn departure(&self, extent: &str) -> Vec<String> {
-        let departures = self
-            .runs
-            .iter()
-            .rev()
-            .filter_map(|(trace, verdict)| match verdict {
-                Some(Verdict::Departs(departure)) => Some((trace, departure)),
-                _ => None,
-            });
-        let Some((trace, nearest)) = departures.max_by_key(|(_, departure)| departure.place) else {
-            return vec!["It shows nothing by which to tell which rule made it.".to_owned()];
-        };
-        let author = nearest
-            .ours
-            .and_then(|inst| last_writer(trace, inst, trace.edits.len()));
-        let author = author
-            .map(|id| format!(", from {}{}", code(&trace.label(id)), caveat(trace, id)))
-            .unwrap_or_default();
-        let ours = nearest.ours.map_or("no such line".to_owned(), |inst| {
-            code(&trace.function.inst_text(inst))
+    /// Where the rule that follows their output furthest leaves it.
+    pub fn departure(&self) -> Vec<String> {
+        let departures = self.runs.iter().rev().filter_map(|run| match &run.fit {
+            Some(Fit::Departs(departure)) => Some((&run.trace, departure)),
+            _ => None,
         });
+        let nearest = departures
+            .max_by_key(|(trace, departure)| (departure.place, trace.rule.name != UNSOUND_RULE));
+        let Some((trace, nearest)) = nearest else {
+            return Vec::new();
+        };
+        let theirs = nearest.theirs.as_deref();
+        let theirs = theirs.map_or("no further line".to_owned(), code);
+        let mut ours = "no such line".to_owned();
+        if let Some(inst) = nearest.ours {
+            ours = code(&trace.function.inst_text(inst));
+            if let Some(id) = last_writer(trace, inst, trace.edits.len()) {
+                ours += &format!(", from {}", code(&trace.label(id)));
+                if let Some(doubt) = doubt(trace, id) {
+                    ours += &format!(" (uncertain: {})", prose(&doubt));
+                }
+            }
+        }
         vec![
-            format!(
-                "It departs from every rule, compared {extent}. {} follows it furthest.",
-                code(trace.rule.name)
-            ),
-            format!(
-                "The reporter has {}",
-                nearest
-                    .theirs
-                    .as_deref()
-                    .map_or("no further line".to_owned(), code)
-            ),
-            format!("{} has {ours}{author}", code(trace.rule.name)),
+            format!("The reporter has {theirs}."),
+            format!("The nearest rule, {}, has {ours}.", code(trace.rule.name)),
         ]
     }
-}
-
-fn caveat(trace: &Trace, id: DecisionId) -> String {
-    doubt(trace, id)
-        .map(|doubt| format!(" (uncertain: {})", prose(&doubt)))
-        .unwrap_or_default()
 }

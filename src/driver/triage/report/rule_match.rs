@@ -16,8 +16,8 @@ pub enum Depth {
     Phis,
 }
 
-pub enum Verdict {
-    Fits,
+pub enum Fit {
+    Exact,
     Departs(Departure),
     NothingInCommon,
 }
@@ -29,11 +29,11 @@ pub struct Departure {
     pub ours: Option<InstId>,
 }
 
-pub fn judge(before: &Function, trace: &Trace, after: &Function, depth: Depth) -> Verdict {
+pub fn judge(before: &Function, trace: &Trace, after: &Function, depth: Depth) -> Fit {
     let ours = &trace.function;
     match depth {
-        Depth::EveryLine => first_mismatch(ours, after).map_or(Verdict::Fits, |mismatch| {
-            Verdict::Departs(Departure {
+        Depth::EveryLine => first_mismatch(ours, after).map_or(Fit::Exact, |mismatch| {
+            Fit::Departs(Departure {
                 place: mismatch.place,
                 theirs: mismatch.theirs,
                 ours: ours.insts().nth(mismatch.place),
@@ -66,7 +66,7 @@ fn result_name(function: &Function, inst: InstId) -> Option<String> {
 }
 
 /// With no names to go by, each of their lines must be among ours, in the same order.
-fn in_order(ours: &Function, theirs: &Function) -> Verdict {
+fn in_order(ours: &Function, theirs: &Function) -> Fit {
     let mut candidates = ours.insts();
     let mut last = None;
     for (place, inst) in theirs.insts().enumerate() {
@@ -76,7 +76,7 @@ fn in_order(ours: &Function, theirs: &Function) -> Verdict {
                 .skip_while(|&own| last.is_some_and(|last| own != last))
                 .skip(usize::from(last.is_some()));
             let ours = expected.find(|&own| ours.opcode_name(own) == theirs.opcode_name(inst));
-            return Verdict::Departs(Departure {
+            return Fit::Departs(Departure {
                 place,
                 theirs: Some(theirs.inst_text(inst)),
                 ours,
@@ -84,11 +84,11 @@ fn in_order(ours: &Function, theirs: &Function) -> Verdict {
         };
         last = Some(found);
     }
-    Verdict::Fits
+    Fit::Exact
 }
 
 /// Both are fragments. Only the registers that the input defines have the same names in the two runs.
-fn by_name(before: &Function, ours: &Function, theirs: &Function, depth: Depth) -> Verdict {
+fn by_name(before: &Function, ours: &Function, theirs: &Function, depth: Depth) -> Fit {
     let known: FxHashSet<_> = before
         .insts()
         .filter_map(|inst| result_name(before, inst))
@@ -110,19 +110,19 @@ fn by_name(before: &Function, ours: &Function, theirs: &Function, depth: Depth) 
             result_name(theirs, inst).filter(|name| known.contains(name))?,
         ))
     });
-    let mut verdict = Verdict::NothingInCommon;
+    let mut fit = Fit::NothingInCommon;
     for (place, (inst, name)) in shared.enumerate() {
         let counterpart = own.get(&name).copied();
         if !counterpart.is_some_and(|own| look_alike(ours, own, theirs, inst)) {
-            return Verdict::Departs(Departure {
+            return Fit::Departs(Departure {
                 place,
                 theirs: Some(theirs.inst_text(inst)),
                 ours: counterpart,
             });
         }
-        verdict = Verdict::Fits;
+        fit = Fit::Exact;
     }
-    verdict
+    fit
 }
 
 /// The same opcode, and the same classes for the result and for a PHI's inputs, where both show them.
