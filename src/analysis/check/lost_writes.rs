@@ -20,8 +20,13 @@ pub fn check(
         for written in named_writes(&before[inst]).filter(|&written| !stands(inst, written)) {
             // Equal writes of a constant may be merged into one. Any other write needs an heir of its own.
             let is_constant = before[inst].inputs().next().is_none();
+            // A waterfall loop around the reader writes the register afresh on each trip.
+            let serves_reader = |other: InstId| {
+                trace.is_inserted(other) && before[trace.origin(other)].reads(written)
+            };
             let is_heir = |other: InstId| {
-                after[other].writes(written) && (is_constant || trace.origin(other) == inst)
+                after[other].writes(written)
+                    && (is_constant || trace.origin(other) == inst || serves_reader(other))
             };
             if after.insts().any(is_heir) {
                 continue;
