@@ -21,9 +21,18 @@ fn read(bytes: &[u8]) -> Result<Input> {
     Input::from_bytes("input", bytes, &without_llc())
 }
 
-/// Whether the bytes hold anything to run.
+/// Whether the bytes hold anything to run. Any text at all has its note written.
 pub fn parses(bytes: &[u8]) -> bool {
-    read(bytes).is_ok()
+    let options = without_llc();
+    let Ok(input) = Input::from_bytes_for_report("input", bytes, &options) else {
+        return false;
+    };
+    drop(triage::report(
+        &input,
+        None,
+        &triage::Means::without_llc(&options),
+    ));
+    !input.module.functions.is_empty()
 }
 
 /// What `mirstep run` does.
@@ -56,11 +65,7 @@ pub fn exercise(bytes: &[u8]) -> Result<()> {
             print_module(&input.module, [&trace.function]);
         }
     }
-    triage::report(
-        &input,
-        None,
-        &triage::Means::without_llc(&Options::default()),
-    )?;
+    triage::report(&input, None, &triage::Means::without_llc(&without_llc()))?;
     // A damaged function may be refused.
     drop(triage::export(&input, Some(0), None, None));
     Ok(())

@@ -35,7 +35,7 @@ fn output_that_no_rule_gives_is_located() {
     assert_says(
         &note,
         &[
-            "is not what mirstep's `si-fix-sgpr-copies` gives",
+            "No rule gives it line for line",
             "The reporter has `%34:vgpr_32 = V_SUBREV_U32_e64",
             "from `move:%7`",
         ],
@@ -238,6 +238,16 @@ fn a_fault_of_another_version_is_told_unless_the_report_rules_that_out() {
 }
 
 #[test]
+fn a_whole_output_that_no_version_gives_is_the_verdict() {
+    let after = "bb.0:\nliveins: $vgpr0\n%0:vgpr_32 = COPY $vgpr0\n$vgpr0 = COPY %0\nSI_RETURN implicit $vgpr0\n";
+    let note = report(&format!("Before:\n{ABSDIFF}\nAfter:\n{after}"));
+    assert_says(
+        verdict(&note),
+        &["is not what mirstep's `si-fix-sgpr-copies` gives"],
+    );
+}
+
+#[test]
 fn an_error_that_rests_on_the_default_version_is_uncertain() {
     let body = "bb.0:\nliveins: $vgpr0\n%0:vgpr_32 = COPY $vgpr0\n$sgpr0 = COPY %0\nSI_RETURN_TO_EPILOG $sgpr0\n";
     let text = format!("Built with `llc -mcpu=gfx900`:\n```\n{body}```\n");
@@ -254,7 +264,7 @@ fn an_error_that_rests_on_a_guessed_cpu_is_uncertain() {
     let text = include_str!("reports/guessed-cpu-false-error.md");
     let note = report(text);
     assert_says(verdict(&note), &["**Uncertain", "the CPU is a guess"]);
-    assert_lacks(&note, &["error"]);
+    assert_lacks(&note, &["error `", "**An invalid"]);
     assert_eq!(mirstep(&["check", "-"], text).status, 0);
 
     let stated = mirstep(&["report", "-", "--mcpu", "gfx900"], text).stdout;
@@ -442,7 +452,14 @@ mod with_llc {
         ] {
             let note = report_with_llc(&[], &text);
             assert_says(verdict(&note), &["An illegal VGPR-to-SGPR copy in `relay`"]);
-            assert_says(&note, &["error `illegal-copy`", "- gfx90a"]);
+            assert_says(
+                &note,
+                &[
+                    "error `illegal-copy`",
+                    "- gfx90a",
+                    "the pass of 23 no longer does it",
+                ],
+            );
         }
     }
 
@@ -476,6 +493,14 @@ mod with_llc {
                 "accumulator regression",
                 "The final loops have 4 bank moves under 22's rule `llvm22`, and none under 23's",
                 "What helps: `-amdgpu-mfma-vgpr-form=1`",
+            ],
+        );
+        // Its other function is sound, and must not spoil llc's run of this one.
+        assert_says(
+            &note,
+            &[
+                "gives the same MIR as `llvm22`",
+                "Not shown: 1 other function",
             ],
         );
         assert_lacks(

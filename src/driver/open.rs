@@ -70,8 +70,12 @@ impl Input {
     }
 
     pub fn from_bytes(name: &str, bytes: &[u8], options: &Options) -> Result<Input> {
+        Input::from_bytes_for_report(name, bytes, options)?.if_runnable()
+    }
+
+    pub fn from_bytes_for_report(name: &str, bytes: &[u8], options: &Options) -> Result<Input> {
         let content = Content::of(bytes, bytes.len() as u64)?;
-        Input::read(name, content, None, options)?.if_runnable()
+        Input::read(name, content, None, options)
     }
 
     fn read(

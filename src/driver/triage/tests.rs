@@ -3,13 +3,18 @@ use crate::driver::{Input, Options};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-const PASTES: [&str; 6] = [
+const PASTES: [&str; 11] = [
     include_str!("../../../tests/pastes/issue.md"),
     include_str!("../../../tests/pastes/fragments-issue.md"),
     include_str!("../../../tests/pastes/check-only.txt"),
     include_str!("../../../tests/pastes/before-and-after.log"),
     include_str!("../../../tests/pastes/calls.dump"),
     include_str!("../../../tests/pastes/filecheck-failure.log"),
+    include_str!("../../../tests/reports/assembly-only.md"),
+    include_str!("../../../tests/reports/backtrace-only.md"),
+    include_str!("../../../tests/reports/ir-hidden-by-fragment.md"),
+    include_str!("../../../tests/reports/lit-tmpfile.log"),
+    include_str!("../../../tests/reports/verifier-log.log"),
 ];
 const DEBRIS: [&str; 24] = [
     "",
@@ -39,7 +44,7 @@ const DEBRIS: [&str; 24] = [
 ];
 
 proptest! {
-    #![proptest_config(crate::testing::seeded(80))]
+    #![proptest_config(crate::testing::seeded(150))]
 
     #[test]
     fn a_damaged_paste_is_refused_or_gets_a_report_and_a_test(
@@ -51,9 +56,14 @@ proptest! {
             let start = place.index(bytes.len() + 1);
             bytes.splice(start..bytes.len().min(start + length), debris.bytes());
         }
-        if let Ok(input) = Input::from_bytes("paste", &bytes, &Options::default()) {
-            let note = report(&input, None, &Means::without_llc(&Options::default()));
-            prop_assert!(note.as_ref().is_ok_and(|note| note.contains("**Assumed**")), "{note:?}");
+        // No llc is at this path.
+        let options = Options { llc: Some("".into()), ..Options::default() };
+        if let Ok(input) = Input::from_bytes_for_report("paste", &bytes, &options) {
+            let note = report(&input, None, &Means::without_llc(&options));
+            prop_assert!(note.as_ref().is_ok_and(|note| note.starts_with("**")), "{note:?}");
+            if input.module.functions.is_empty() {
+                return Ok(());
+            }
             match export(&input, Some(0), None, None) {
                 Ok(test) => prop_assert!(test.text.contains("-LABEL: name: ")),
                 Err(error) => prop_assert!(error.to_string().contains("too damaged"), "{error}"),

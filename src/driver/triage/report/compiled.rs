@@ -14,6 +14,7 @@ use crate::driver::compare::compilers::{Alike, Compilers, Fault};
 use crate::llc::Llc;
 use crate::llc::assembly::Assembly;
 use crate::mir::target::Arch;
+use anyhow::Result;
 
 #[derive(Default)]
 pub struct Compiled {
@@ -138,8 +139,8 @@ impl Study<'_> {
         };
         let all = self
             .alone()
-            .and_then(|mut alone| check(&mut alone, means.options, &request).ok());
-        let Some(mut checked) = all.and_then(|mut all| all.pop()) else {
+            .and_then(|mut alone| check(&mut alone, means.options, &request));
+        let Some(mut checked) = all.ok().and_then(|mut all| all.pop()) else {
             return;
         };
         let is_late = |finding: &Finding| finding.witness.as_ref().is_some_and(|own| own.is_final);
@@ -153,14 +154,15 @@ impl Study<'_> {
         if has_cost && self.compiled.is_sound() {
             let all = self
                 .alone()
-                .and_then(|alone| advise(&alone, means.options, &|_| {}).ok());
-            self.compiled.advice = all.and_then(|mut all| all.pop());
+                .and_then(|alone| advise(&alone, means.options, &|_| {}));
+            self.compiled.advice = all.ok().and_then(|mut all| all.pop());
         }
     }
 
-    fn alone(&self) -> Option<Input> {
+    /// The input with this function only.
+    pub fn alone(&self) -> Result<Input> {
         let mut alone = self.input.clone();
-        alone.keep_only(&self.function.name).ok()?;
-        Some(alone)
+        alone.keep_only(&self.function.name)?;
+        Ok(alone)
     }
 }

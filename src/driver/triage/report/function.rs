@@ -196,7 +196,9 @@ impl Study<'_> {
             ));
         }
         let rule = code(self.trace().pass.llvm_rule(llvm).name);
-        let verifier = Verifier::new(self.input, std::slice::from_ref(self.function), llc)?;
+        // llc fails on a module that defines a function of which it is given no MIR.
+        let alone = self.alone()?;
+        let verifier = Verifier::new(&alone, &alone.module.functions, llc)?;
         Ok(match verifier.run().remove(0) {
             Agreement::Same => format!("{name} gives the same MIR as {rule}."),
             Agreement::BothCrash => format!("{name} crashes, as predicted."),

@@ -156,8 +156,8 @@ impl Study<'_> {
 
     /// An error that the version in use lacks, where the reporter may have another.
     pub fn error_in_other_version(&self) -> Option<(Finding, History)> {
-        // IR gives each version other MIR, and an output that fits shows that the version is the right one.
-        if self.input.ir.is_some() || !is_version_guessed(self.function) || self.fits() {
+        // IR gives each version other MIR, and the reporter's own output is better evidence than any run.
+        if self.input.ir.is_some() || !is_version_guessed(self.function) || self.after.is_some() {
             return None;
         }
         let mut latest = None;

@@ -34,6 +34,7 @@ use anyhow::Result;
 use assembly::Sighting;
 use markdown::{Note, names};
 use study::Study;
+use verdict::Weight;
 
 const MOST_FUNCTIONS: usize = 3;
 
@@ -122,12 +123,18 @@ impl<'a> Case<'a> {
         }
 
         studies.sort_by_cached_key(Study::urgency);
-        let others = studies.split_off(studies.len().min(MOST_FUNCTIONS));
+        let mut others = studies.split_off(studies.len().min(MOST_FUNCTIONS));
         history::consult(input, &mut studies, means.options);
         for study in &mut studies {
             study.follow_compile(means);
         }
         studies.sort_by_cached_key(Study::urgency);
+        // Beside another, a function with nothing wrong is only named.
+        while studies.len() > 1
+            && let Some(clean) = studies.pop_if(|last| last.weight() == Weight::Clean)
+        {
+            others.insert(0, clean);
+        }
         if let Some(lead) = studies.first_mut() {
             lead.seek_advice(means);
         }

@@ -4,6 +4,7 @@ use super::markdown::{Note, code, names, prose};
 use super::phi_copies;
 use super::rule_match::{Depth, Fit};
 use super::study::{Study, UNSOUND_RULE};
+use super::verdict::Weight;
 use crate::analysis::{doubt, last_writer};
 use crate::mir::{Function, InstId};
 use rustc_hash::FxHashSet;
@@ -14,14 +15,18 @@ impl Study<'_> {
     pub fn write_output(&self, note: &mut Note) {
         let Some(after) = self.after else { return };
         let mut items = Vec::from_iter(self.fitting_rules());
-        if items.is_empty() && self.has_input && !self.departs() {
-            let mut sentences = self.departure();
-            if !sentences.is_empty() {
-                let caveat =
-                    "No rule gives quite these lines, which what is cut from them may explain.";
-                sentences.insert(0, caveat.to_owned());
-                items.push(sentences.join(" "));
-            }
+        let departure = self.departure();
+        // Where it is the verdict, it has been said.
+        if !self.fits()
+            && self.has_input
+            && !departure.is_empty()
+            && self.weight() != Weight::Departure
+        {
+            let opening = match self.depth {
+                Depth::EveryLine => "No rule gives it line for line.",
+                _ => "No rule gives quite these lines, which may be for what is cut from them.",
+            };
+            items.push(format!("{opening} {}", departure.join(" ")));
         }
         items.extend(self.copies_in(after));
         note.list("The reporter's output", items, MOST_ITEMS);
