@@ -129,7 +129,10 @@ impl Plan for BankPlan {
             // Where nothing needs AGPRs, the freedom to use them buys nothing.
             None => self.needs_no_agprs,
             Some(&index) => {
-                self.bank(index).is_none() && self.choices[index].reason == BankReason::Rotates
+                let Choice { reason, bank, .. } = self.choices[index];
+                // Inputs in VGPRs keep a later pass from moving the PHIs away from MFMAs that are in VGPR form.
+                let is_pinned = reason == BankReason::Unsure && bank == Bank::Vgpr;
+                self.bank(index).is_none() && (is_pinned || reason == BankReason::Rotates)
             }
         };
         leans_to_vgprs.then_some(&VgprInputs)
