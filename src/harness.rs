@@ -1,8 +1,14 @@
 //! The way in for this package's own benchmarks and fuzz targets. It is no part of mirstep's interface.
 
-use crate::analysis::{self, Narrator, check::check_run};
+use crate::analysis::{self, Narrator, check::check_run, values};
 use crate::driver::{Input, Options, triage};
-use crate::mir::print_module;
+use crate::exec::{Keep, Launch, Program, Semantics};
+use crate::input::version::{self, Fit};
+use crate::input::{bitcode, dumps, ir_text};
+use crate::llc::assembly::{Assembly, function_names};
+use crate::llc::respell;
+use crate::mir::target::Llvm;
+use crate::mir::{Function, print_module};
 use crate::ui::{App, Explorer, Opening, key_named};
 use anyhow::Result;
 use crossterm::event::Event;
@@ -35,6 +41,33 @@ pub fn parses(bytes: &[u8]) -> bool {
     !input.module.functions.is_empty()
 }
 
+/// Gives the bytes to each reader of a build's files, which an input reaches only with a compiler at hand.
+pub fn read_as_build(bytes: &[u8]) {
+    bitcode::triple(bytes);
+    if let Some(producer) = bitcode::producer(bytes) {
+        version::of_bitcode(&producer);
+    }
+
+    let text = String::from_utf8_lossy(bytes);
+    Fit::of_assembly(&text).settle(version::ident(&text));
+    version::of_triton(&text);
+    for name in function_names(&text) {
+        Assembly::of_function(&text, name);
+    }
+
+    version::of_ir(&text);
+    ir_text::common_cpu(&text);
+    respell::ir_for(&text, Llvm::OLDEST.number());
+    for name in ir_text::defined_names(&text) {
+        ir_text::with_attribute(&text, name, "amdgpu-waves-per-eu", Some("1"));
+        ir_text::with_only(&text, &ir_text::reached_from(&text, &[name]));
+        dumps::of_function(&text, name);
+    }
+    if let Some(position) = ir_text::position(&text, "!9") {
+        ir_text::locations_at(&text, position);
+    }
+}
+
 /// What `mirstep run` does.
 pub fn run(bytes: &[u8], rule: &str) -> Result<String> {
     let mut input = read(bytes)?;
@@ -45,10 +78,17 @@ pub fn run(bytes: &[u8], rule: &str) -> Result<String> {
     ))
 }
 
-/// Runs every rule, checks each result, explains every decision, and writes the report and the test.
+/// Runs every rule, checks and executes each result, explains every decision, and writes the note and the test.
 pub fn exercise(bytes: &[u8]) -> Result<()> {
-    let input = read(bytes)?;
+    // The length chooses the version and the seed, so that any change to an input tries others.
+    let options = Options {
+        llvm: Some(Llvm::ALL[bytes.len() % Llvm::ALL.len()]),
+        ..without_llc()
+    };
+    let launch = Launch::seeded(bytes.len() as u64, 2_000);
+    let input = Input::from_bytes("input", bytes, &options)?;
     for function in &input.module.functions {
+        execute(function, Semantics::Selected, &launch);
         for rule in input.pass_for(function)?.rules {
             let trace = input.run(function.clone(), Some(rule.name))?;
             let mut narrator = Narrator::new(&trace);
@@ -62,13 +102,22 @@ pub fn exercise(bytes: &[u8]) -> Result<()> {
                 ));
             }
             check_run(&trace);
+            if trace.crash().is_none() {
+                execute(&trace.function, Semantics::Hardware, &launch);
+            }
             print_module(&input.module, [&trace.function]);
         }
     }
-    triage::report(&input, None, &triage::Means::without_llc(&without_llc()))?;
+    triage::report(&input, None, &triage::Means::without_llc(&options))?;
     // A damaged function may be refused.
     drop(triage::export(&input, Some(0), None, None));
     Ok(())
+}
+
+fn execute(function: &Function, semantics: Semantics, launch: &Launch) {
+    if values::obstacle(function).is_none() {
+        drop(Program::new(function, semantics).run(launch, Keep::Steps));
+    }
 }
 
 /// The explorer, drawn into memory.

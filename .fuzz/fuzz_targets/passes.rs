@@ -1,4 +1,4 @@
-//! Every rule, the checker, the explanations and the triage, on whatever parses.
+//! Every rule, the checker, the interpreter, the explanations and the triage, on whatever parses.
 #![no_main]
 
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target, fuzzer_mutate};
