@@ -166,7 +166,7 @@ let input = scene.reg(input);
         SgprFacts::Waterfall { opcode, operand, value, second_value, saves_scc, .. } => {
             let also = second_value.map(|second| format!(" (and so is its offset, {})", scene.reg(second))).unwrap_or_default();
             format!(
-                "{} needs its operand {} in SGPRs, but {} is in VGPRs{also} and may differ from lane to lane. So it goes in a \
+                "{} needs its operand {} in SGPRs, but {} is in VGPRs{also}, which hold a value for each lane. So it goes in a \
                  waterfall loop: read the first lane's value, run it for the lanes that share that value, switch those off, \
                  and repeat, up to {} times.{}",
                 opcode.name(),

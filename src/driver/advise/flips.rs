@@ -33,6 +33,17 @@ pub struct Value {
     pub is_uniform: bool,
 }
 
+impl Value {
+    /// Such as `kernels.hip:36`.
+    pub fn place(&self) -> &str {
+        self.source.split("  ").next().unwrap_or_default()
+    }
+
+    pub fn line(&self) -> Option<&str> {
+        Some(self.source.split_once("  ")?.1)
+    }
+}
+
 /// Waterfall loops, and then vector instructions in loops.
 type Burden = (usize, usize);
 

@@ -35,15 +35,7 @@ impl Change {
             Change::Attribute { key, value: None } => format!("no {key}"),
             Change::Version(llc) => format!("LLVM {}", llc.major().unwrap_or_default()),
             Change::Scalar(fix) => {
-                let place = |value: &Value| {
-                    value
-                        .source
-                        .split("  ")
-                        .next()
-                        .unwrap_or_default()
-                        .to_owned()
-                };
-                let places: Vec<_> = fix.values.iter().map(place).collect();
+                let places: Vec<_> = fix.values.iter().map(Value::place).collect();
                 format!("make the value at {} scalar", places.join(" and "))
             }
             Change::Flips(fix) => format!("flip {}", fix.flips.join(" and ")),
@@ -181,8 +173,13 @@ fn edit(producer: &Producer, value: &Value) -> String {
         }
         Producer::Unknown => "`@llvm.amdgcn.readfirstlane`.",
     };
-    format!(
-        "At {}\nPass the value x that is computed at column {} through {what}",
-        value.source, value.position.column
-    )
+    let mut text = format!(
+        "At {}, pass the value x that is computed at column {} through {what}",
+        value.place(),
+        value.position.column
+    );
+    if let Some(line) = value.line() {
+        text += &format!("\nThat line is `{line}`.");
+    }
+    text
 }
