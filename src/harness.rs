@@ -1,14 +1,15 @@
 //! The way in for this package's own benchmarks and fuzz targets. It is no part of mirstep's interface.
 
 use crate::analysis::{self, Narrator, check::check_run, values};
-use crate::driver::{Input, Options, triage};
+use crate::compile::respell;
 use crate::exec::{Keep, Launch, Program, Semantics};
 use crate::input::version::{self, Fit};
 use crate::input::{bitcode, dumps, ir_text};
-use crate::llc::assembly::{Assembly, function_names};
-use crate::llc::respell;
 use crate::mir::target::Llvm;
 use crate::mir::{Function, print_module};
+use crate::open::{Input, Options};
+use crate::pipeline::assembly::{Assembly, function_names};
+use crate::study::triage;
 use crate::ui::{App, Explorer, Opening, key_named};
 use anyhow::Result;
 use crossterm::event::Event;

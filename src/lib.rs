@@ -4,18 +4,23 @@
 
 mod analysis;
 mod cli;
-mod driver;
+mod compile;
 mod exec;
 #[doc(hidden)]
 pub mod harness;
 mod input;
-mod llc;
+mod measure;
 mod mir;
+mod open;
 mod passes;
+mod pipeline;
+mod render;
+mod study;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
 mod tests;
+mod toolchain;
 mod ui;
 
 pub use cli::main;

@@ -1,8 +1,8 @@
 //! What the unit tests share.
 
-pub use crate::driver::Input;
+pub use crate::open::Input;
 
-use crate::driver::Options;
+use crate::open::Options;
 use crate::passes::Trace;
 use proptest::test_runner::{Config, RngSeed};
 

@@ -12,7 +12,6 @@ pub mod glossary;
 mod history;
 mod json;
 mod ledger;
-pub mod lineage;
 mod names;
 mod overview;
 pub mod pairing;

@@ -1,9 +1,9 @@
 use super::table::Table;
 use super::{FileArguments, Outcome, output, warn_of_other_version};
 use crate::analysis::{assumptions, readable_name};
-use crate::driver::Input;
-use crate::driver::advise::{self, Advice};
 use crate::input::printable;
+use crate::open::Input;
+use crate::study::advise::{self, Advice};
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::Write;

@@ -1,8 +1,8 @@
 use super::{FileArguments, Outcome, RuleArgument, output, warn_of_other_version};
 use crate::analysis::{assumptions, readable_name};
-use crate::driver::blame::{self, Blame as Findings};
 use crate::input::printable;
 use crate::passes::Trace;
+use crate::study::blame::{self, Blame as Findings};
 use anyhow::Result;
 use std::io::Write;
 

@@ -1,10 +1,10 @@
 use super::{FileArguments, Outcome, RuleArgument, output};
 use crate::analysis::check::{Finding, Severity, finding_json};
 use crate::analysis::{Metadata, assumptions, count, readable_name};
-use crate::driver::check::{Checked, Request, check};
 use crate::input::printable;
 use crate::mir::Function;
 use crate::passes::Trace;
+use crate::study::check::{Checked, Request, check};
 use anyhow::Result;
 
 /// Report what is wrong or costly after the pass

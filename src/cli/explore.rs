@@ -1,5 +1,5 @@
 use super::{Outcome, RuleArgument, output};
-use crate::driver::{Input, Options, builds_in};
+use crate::open::{Input, Options, builds_in};
 use crate::ui::{self, App, Explorer, Opening};
 use anyhow::{Result, ensure};
 use std::io::IsTerminal;

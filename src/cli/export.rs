@@ -1,5 +1,5 @@
 use super::{FileArguments, Outcome, RuleArgument, output, warn_of_other_version};
-use crate::driver::triage::{self, Reduction};
+use crate::study::triage::{self, Reduction};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::path::PathBuf;

@@ -17,10 +17,10 @@ mod verify;
 mod versions;
 mod why;
 
-use crate::driver::{Input, Options};
-use crate::llc::Llc;
 use crate::mir::target::Llvm;
+use crate::open::{Input, Options};
 use crate::passes::Trace;
+use crate::toolchain::Compiler;
 use anyhow::{Result, ensure};
 use clap::{CommandFactory, FromArgMatches};
 use std::ffi::OsString;
@@ -114,7 +114,7 @@ impl FileArguments {
 }
 
 /// An input that llc compiled has given this warning already.
-fn warn_of_other_version(llc: &Llc, input: &Input) {
+fn warn_of_other_version(llc: &Compiler, input: &Input) {
     if input.ir.is_none()
         && let Some(caution) = llc.version_caution()
     {

@@ -1,7 +1,7 @@
 //! Writing that cannot panic, as `println!` does when a pipe closes.
 
-use crate::driver::write_whole;
 use crate::input::printable;
+use crate::open::write_whole;
 use anyhow::Result;
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::Path;

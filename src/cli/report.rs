@@ -1,5 +1,6 @@
 use super::{FileArguments, Outcome, output};
-use crate::driver::{Input, triage};
+use crate::open::Input;
+use crate::study::triage;
 use anyhow::Result;
 use std::path::PathBuf;
 

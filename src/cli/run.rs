@@ -1,7 +1,7 @@
 use super::{FileArguments, Outcome, RuleArgument, output};
 use crate::analysis::describe_crash;
-use crate::driver::make_loadable;
 use crate::mir::write_module;
+use crate::open::make_loadable;
 use anyhow::Result;
 use std::path::PathBuf;
 

@@ -1,7 +1,7 @@
 use super::{Outcome, RuleArgument, output};
-use crate::driver::Options;
-use crate::driver::verify::files::{Batch, Tally, inputs_in};
 use crate::input::printable;
+use crate::open::Options;
+use crate::study::verify::files::{Batch, Tally, inputs_in};
 use anyhow::Result;
 use indicatif::{ParallelProgressIterator, ProgressBar, ProgressStyle};
 use rayon::prelude::*;

@@ -74,9 +74,9 @@ fn printing_then_parsing_changes_nothing() {
 #[cfg(feature = "llc-tests")]
 #[test]
 fn expectations_come_from_llc() {
-    use crate::llc::Failure;
+    use crate::toolchain::Failure;
 
-    let llc = crate::driver::Options {
+    let llc = crate::open::Options {
         llc: Some("llc-22".into()),
         ..Default::default()
     }

@@ -1,9 +1,9 @@
 //! Behaviours that LLVM once got wrong. The file tests check each sample's whole output against llc.
 
-use crate::driver::Sample;
 use crate::mir::InstId;
 use crate::mir::target::amdgpu::{class, op, reg};
 use crate::mir::target::{Bank, Opcode};
+use crate::open::Sample;
 use crate::passes::Trace;
 
 fn run(sample: &str) -> Trace {

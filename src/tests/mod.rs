@@ -8,7 +8,7 @@ mod stepping;
 mod versions;
 mod wrong_values;
 
-use crate::driver::{Input, Options};
+use crate::open::{Input, Options};
 use std::path::{Path, PathBuf};
 
 /// Every sample and every file test, with the path of its expectation.

@@ -1,9 +1,9 @@
 //! The file tests that run under every version of LLVM. See `tests/files/README.md`.
 
 use crate::analysis::first_mismatch;
-use crate::driver::{Input, Options};
 use crate::mir::target::Llvm;
 use crate::mir::{Function, parse};
+use crate::open::{Input, Options};
 use crate::passes::fix_sgpr_copies::{Behaviour, Behaviours, PASS};
 use crate::passes::{Settings, Trace};
 use std::path::{Path, PathBuf};
@@ -134,12 +134,12 @@ fn switching_any_behaviour_breaks_a_test() {
 #[cfg(feature = "llc-tests")]
 mod with_llc {
     use super::*;
-    use crate::driver::verify::{Agreement, Verifier};
-    use crate::llc::{Failure, Llc};
     use crate::mir::print_module;
+    use crate::study::verify::{Agreement, Verifier};
+    use crate::toolchain::{Compiler, Failure};
     use rayon::prelude::*;
 
-    fn llc_of(llvm: Llvm) -> Llc {
+    fn llc_of(llvm: Llvm) -> Compiler {
         let finder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/tools/get-llc");
         let found = std::process::Command::new(finder)
             .arg(llvm.to_string())
@@ -154,7 +154,7 @@ mod with_llc {
         options.find_llc().unwrap()
     }
 
-    fn llc_output(llc: &Llc, input: &Input, function: &Function) -> String {
+    fn llc_output(llc: &Compiler, input: &Input, function: &Function) -> String {
         let mut alone = function.clone();
         alone.header = alone.header_with("failedISel");
         let text = print_module(&input.module, &[alone]);

@@ -2,11 +2,11 @@
 //! show that the comparison can fail.
 
 use crate::analysis::check::{Code, Severity, examine};
-use crate::driver::{Input, Options};
 use crate::mir::target::Llvm;
 use crate::mir::target::amdgpu::reg;
 use crate::mir::target::{Arch, Class, Opcode, OperandName, Subtarget, Trait};
 use crate::mir::{Operand, Reg};
+use crate::open::{Input, Options};
 use crate::passes::fix_sgpr_copies::Lowering;
 use crate::passes::{Kind, Trace};
 use crate::testing::{input, trace};

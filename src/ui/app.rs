@@ -4,7 +4,7 @@ use super::builds::Builds;
 use super::explorer::{Explorer, Opening};
 use super::start::Start;
 use super::tour::Tour;
-use crate::driver::{Build, Options, Sample};
+use crate::open::{Build, Options, Sample};
 use anyhow::Result;
 use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers, MouseEventKind};
 use ratatui::Frame;

@@ -5,7 +5,7 @@ use super::explorer::{Explorer, Opening};
 use super::job::Job;
 use super::menu::{Item, Menu, Reply};
 use crate::analysis::count;
-use crate::driver::{Build, Input, Options};
+use crate::open::{Build, Input, Options};
 use anyhow::Result;
 use crossterm::event::Event;
 use ratatui::Frame;

@@ -1,7 +1,7 @@
 //! Work that may need llc. It runs on another thread, so that the screen stays live and can stop it.
 
-use crate::driver::Options;
-use crate::llc::Cancel;
+use crate::open::Options;
+use crate::toolchain::Cancel;
 use anyhow::Result;
 use std::thread::JoinHandle;
 

@@ -2,7 +2,7 @@
 
 use super::app::Next;
 use super::menu::{Item, Menu, Reply};
-use crate::driver::{SAMPLES, Sample};
+use crate::open::{SAMPLES, Sample};
 use crossterm::event::{Event, KeyCode};
 use ratatui::Frame;
 use ratatui::layout::Rect;

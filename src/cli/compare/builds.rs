@@ -3,9 +3,9 @@
 use super::super::table::Table;
 use super::{Outcome, output};
 use crate::analysis::readable_name;
-use crate::driver::compare::builds::{Contrast, NAMES, contrast};
-use crate::driver::{Input, Options};
 use crate::input::printable;
+use crate::open::{Input, Options};
+use crate::study::compare::builds::{Contrast, NAMES, contrast};
 use anyhow::{Context, Result};
 use std::io::Write;
 use std::path::Path;

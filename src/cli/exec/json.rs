@@ -3,8 +3,8 @@
 use super::Shown;
 use crate::analysis::check::{FindingRecord, finding_json};
 use crate::analysis::values::{caution_words, returned_registers, stop_words};
-use crate::driver::execute::Stage;
 use crate::exec::{Caution, Channel, End, Stop};
+use crate::study::execute::Stage;
 use serde::Serialize;
 
 /// A word that is undefined or opaque is null.

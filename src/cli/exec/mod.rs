@@ -4,10 +4,10 @@ mod text;
 use super::{FileArguments, Outcome, RuleArgument, output};
 use crate::analysis::check::Severity;
 use crate::analysis::{Metadata, register_named};
-use crate::driver::execute::{Execution, Request, Stage, execute, read_argument};
 use crate::exec::{Channel, End, Launch, Step};
 use crate::input::printable;
 use crate::mir::Reg;
+use crate::study::execute::{Execution, Request, Stage, execute, read_argument};
 use anyhow::{Context, Result, ensure};
 
 /// Run one wave, lane by lane, and print what it leaves in memory and returns

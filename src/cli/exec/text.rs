@@ -3,8 +3,8 @@ use crate::analysis::values::{caution_words, returned_registers, stop_words};
 use crate::analysis::{assumptions, count};
 use crate::cli::check::describe_finding;
 use crate::cli::output;
-use crate::driver::execute::Stage;
 use crate::exec::{Buffer, Channel, End, lanes_of};
+use crate::study::execute::Stage;
 
 const PER_ROW: usize = 8;
 const MOST_ROWS: usize = 64;

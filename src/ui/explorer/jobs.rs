@@ -2,9 +2,9 @@
 
 use super::pickers::RANKING;
 use super::{Dialog, Explorer};
-use crate::driver::verify::{Agreement, Verifier};
-use crate::driver::{Input, Options};
 use crate::mir::target::Llvm;
+use crate::open::{Input, Options};
+use crate::study::verify::{Agreement, Verifier};
 use crate::ui::job::Job;
 use crate::ui::menu::Item;
 use crate::ui::model::Request;

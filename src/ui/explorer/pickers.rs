@@ -2,8 +2,8 @@
 
 use super::{Choice, Dialog, Explorer};
 use crate::analysis::{Side, assumptions, count, readable_name, summarise};
-use crate::driver::{Input, Ranked};
 use crate::mir::target::Llvm;
+use crate::open::{Input, Ranked};
 use crate::ui::keys::{self, Action};
 use crate::ui::menu::{Item, Menu};
 use crate::ui::model::{Request, Survivors};

@@ -3,8 +3,9 @@
 use super::jobs::Finished;
 use super::prompt::Purpose;
 use super::{Choice, Explorer};
-use crate::driver::{Input, triage, write_whole};
 use crate::mir::print_module;
+use crate::open::{Input, write_whole};
+use crate::study::triage;
 use crate::ui::menu::Item;
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};

@@ -3,9 +3,9 @@
 use super::jobs::Finished;
 use super::{Explorer, File, Opening};
 use crate::analysis::{PerSide, Side};
-use crate::driver::Input;
-use crate::driver::Options;
 use crate::mir::target::Llvm;
+use crate::open::Input;
+use crate::open::Options;
 use crate::ui::model::{INPUT, Model, Recipe, Run, Runs, Subject};
 use anyhow::{Context, Result, anyhow};
 use std::sync::Arc;

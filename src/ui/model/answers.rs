@@ -1,7 +1,7 @@
 //! Slow questions about the runs, such as what a compiler makes of them. Each is worked out once, on another thread.
 
 use super::Runs;
-use crate::driver::Options;
+use crate::open::Options;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use std::any::{Any, TypeId};

@@ -2,12 +2,12 @@
 
 use crate::analysis::check::{Examination, Finding, inspect_run};
 use crate::analysis::{Crossing, Ledger, Standing, Whereabouts, crossings_in_loops};
-use crate::driver::Input;
-use crate::driver::compare::is_stock;
-use crate::llc::assembly::Assembly;
 use crate::mir::Function;
 use crate::mir::target::Llvm;
+use crate::open::Input;
 use crate::passes::{Pass, Rule, Settings, Trace};
+use crate::pipeline::assembly::Assembly;
+use crate::study::compare::is_stock;
 use std::sync::{Arc, OnceLock};
 
 /// One function of an input.

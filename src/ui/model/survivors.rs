@@ -2,10 +2,10 @@
 
 use super::{Model, Question, Run, Runs};
 use crate::analysis::{Concern, Highlight, PerSide, Side, count, tally};
-use crate::driver::Options;
-use crate::driver::blame::{self, Blame, Maker};
-use crate::llc::assembly::Cost;
+use crate::open::Options;
 use crate::passes::DecisionId;
+use crate::pipeline::assembly::Cost;
+use crate::study::blame::{self, Blame, Maker};
 use anyhow::Result;
 
 pub struct Survivors(pub PerSide<Result<Blame, String>>);

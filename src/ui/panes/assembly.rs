@@ -3,8 +3,8 @@
 use super::list::List;
 use super::{Canvas, Input, Pane, Reply, Spec, inside};
 use crate::analysis::Side;
-use crate::driver::blame::{Blame, Maker};
-use crate::llc::assembly::Instruction;
+use crate::pipeline::assembly::Instruction;
+use crate::study::blame::{Blame, Maker};
 use crate::ui::keys::{Action, Key};
 use crate::ui::model::{Model, Request, Survivors};
 use crate::ui::selection::{Cell, Change, Place, Selection, Way};

@@ -3,9 +3,9 @@
 use super::list::List;
 use super::{Canvas, Input, Pane, Reply, Spec, inside};
 use crate::analysis::{PerSide, Side};
-use crate::driver::Options;
-use crate::driver::compare::Finisher;
-use crate::llc::assembly::Assembly;
+use crate::open::Options;
+use crate::pipeline::assembly::Assembly;
+use crate::study::compare::Finisher;
 use crate::ui::keys::Key;
 use crate::ui::model::{Answer, Model, Question, Request, Runs};
 use crate::ui::selection::{Change, Selection};

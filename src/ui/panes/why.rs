@@ -2,7 +2,7 @@
 
 use super::{Canvas, Input, Pane, Reply, Spec, inside};
 use crate::analysis::Side;
-use crate::driver::SourceFiles;
+use crate::open::SourceFiles;
 use crate::ui::scroll::Scroll;
 use crate::ui::selection::{Change, Selection};
 use crate::ui::theme::{self, FAINT};

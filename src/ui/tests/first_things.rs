@@ -1,8 +1,8 @@
 //! What matters comes first, and what is left out can be reached.
 
 use super::{LARGE, SMALL, open};
-use crate::driver::{Options, Sample};
 use crate::harness::Screen;
+use crate::open::{Options, Sample};
 use crate::ui::{App, Explorer, Opening};
 
 fn sample(name: &str) -> &'static str {

@@ -8,8 +8,8 @@ mod screens;
 mod stepping;
 mod truth;
 
-use crate::driver::Sample;
 use crate::harness::Screen;
+use crate::open::Sample;
 
 const SMALL: (u16, u16) = (80, 24);
 const LARGE: (u16, u16) = (200, 60);

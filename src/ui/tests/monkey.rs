@@ -1,5 +1,5 @@
-use crate::driver::{Options, SAMPLES};
 use crate::harness::Screen;
+use crate::open::{Options, SAMPLES};
 use crate::ui::keys::groups;
 use crate::ui::{App, key_named};
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};

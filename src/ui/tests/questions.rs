@@ -1,8 +1,8 @@
 use super::{LARGE, open};
 use crate::analysis::Narrator;
 use crate::analysis::glossary::{define, words};
-use crate::driver::{Input, Options, Sample};
 use crate::harness::Screen;
+use crate::open::{Input, Options, Sample};
 use crate::ui::tour::LESSONS;
 use crate::ui::{App, Explorer, Opening};
 

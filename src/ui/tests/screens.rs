@@ -1,6 +1,6 @@
 use super::{LARGE, SMALL, open};
-use crate::driver::Options;
 use crate::harness::Screen;
+use crate::open::Options;
 use crate::ui::App;
 use crate::ui::keys::{common_groups, groups};
 use insta::{assert_debug_snapshot, assert_snapshot};

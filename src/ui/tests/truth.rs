@@ -1,8 +1,8 @@
 //! What the screen says of a decision is so, at every decision.
 
 use crate::analysis::Side;
-use crate::driver::{Input, Options};
 use crate::mir::{Function, InstId};
+use crate::open::{Input, Options};
 use crate::passes::Replay;
 use crate::ui::panes::Seat;
 use crate::ui::panes::code::{Code, Sides};
@@ -103,8 +103,9 @@ mod on_kernels_from_llc {
     use super::assert_no_edit_is_hidden;
     use crate::analysis::check::Code;
     use crate::analysis::{Shape, Side, accumulator_shapes};
-    use crate::driver::compare::Comparison;
-    use crate::driver::{Input, Options, triage};
+    use crate::open::{Input, Options};
+    use crate::study::compare::Comparison;
+    use crate::study::triage;
     use crate::ui::{Explorer, Opening};
 
     /// Steps to look at in each kernel, which has up to thousands.

@@ -2,10 +2,10 @@
 
 use crate::analysis::register_named;
 use crate::analysis::values::{Counterparts, Recording};
-use crate::driver::{Options, Sample};
 use crate::exec::{Argument, Keep, Launch, Program, Role, Semantics};
 use crate::mir::target::{Opcode, Trait};
 use crate::mir::{Function, Reg};
+use crate::open::{Options, Sample};
 use crate::passes::{Replay, Trace};
 
 const LANES: usize = 4;

@@ -13,7 +13,7 @@ use super::app::Next;
 use super::keys::Action;
 use super::menu::{Item, Menu, Reply};
 use super::words;
-use crate::driver::Options;
+use crate::open::Options;
 use anyhow::Result;
 use crossterm::event::Event;
 use page::{Lesson, Page, View};

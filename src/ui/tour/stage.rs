@@ -2,7 +2,7 @@
 
 use super::page::{Lesson, Moment, Page, View};
 use crate::analysis::Side;
-use crate::driver::{Options, Sample};
+use crate::open::{Options, Sample};
 use crate::passes::Kind;
 use crate::ui::explorer::{Explorer, Opening};
 use crate::ui::keys::Action;

@@ -3,9 +3,9 @@
 use crate::analysis::uniformity::is_lane_mask;
 use crate::analysis::values::{self, Counterparts, Recording, Sides};
 use crate::analysis::{PerSide, Side};
-use crate::driver::Options;
 use crate::exec::{Keep, Launch, Word};
 use crate::mir::{DefUse, Reg, VReg};
+use crate::open::Options;
 use crate::ui::model::{Model, Question, Runs};
 use anyhow::{Result, anyhow, bail};
 

@@ -1,0 +1,257 @@
+//! The fewest flips that remove a waterfall loop, or keep a loop's uniform work off the VALU.
+
+use crate::analysis::uniformity::{Uniformities, Uniformity};
+use crate::input::ir_text::{self, Position};
+use crate::mir::target::amdgpu::op;
+use crate::mir::target::{Opcode, Trait};
+use crate::mir::{DefUse, Function, InstId, Loops, VReg};
+use crate::open::{Input, SourceFiles};
+use crate::passes::fix_sgpr_copies::Choice;
+use crate::passes::{DecisionId, Kind, Replay, Settings, Trace};
+
+/// One flip can bring up a choice that was not there before, but not for ever.
+const MOST_ROUNDS: usize = 8;
+/// Among this many flips, every subset is tried. Of more, each is left out in turn.
+const MOST_FOR_EVERY_SUBSET: usize = 6;
+const MOST_FLIPS: usize = 64;
+
+#[derive(Clone)]
+pub struct Fix {
+    pub flips: Vec<String>,
+    /// What the flips read from one lane, as far as it has a source position.
+    pub values: Vec<Value>,
+    /// Why a value may differ between lanes. `None` if all are shown to be uniform.
+    pub doubt: Option<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Value {
+    pub position: Position,
+    /// The file and the line, with the line's text if the file is here.
+    pub source: String,
+    pub is_loaded: bool,
+    pub is_uniform: bool,
+}
+
+impl Value {
+    /// Such as `kernels.hip:36`.
+    pub fn place(&self) -> &str {
+        self.source.split("  ").next().unwrap_or_default()
+    }
+
+    pub fn line(&self) -> Option<&str> {
+        Some(self.source.split_once("  ")?.1)
+    }
+}
+
+/// Waterfall loops, and then vector instructions in loops.
+type Burden = (usize, usize);
+
+struct Search<'a> {
+    input: &'a Input,
+    original: &'a Trace,
+    before: &'a Function,
+    uniformities: Uniformities,
+}
+
+pub fn run(input: &Input, original: &Trace, flips: &[String]) -> Trace {
+    let before = Replay::at_end(original).seek(original, 0).clone();
+    let mut settings: Settings = input.settings.clone();
+    settings.flips.extend_from_slice(flips);
+    original.pass.run(original.rule, before, &settings)
+}
+
+/// One fix that flips only uniform values, and another if more can be had by assuming that others are.
+pub fn search(input: &Input, original: &Trace) -> Vec<Fix> {
+    if culprits(original).is_empty() {
+        return Vec::new();
+    }
+    let functions = &input.module.functions;
+    let Some(before) = functions
+        .iter()
+        .find(|function| function.name == original.function.name)
+    else {
+        return Vec::new();
+    };
+    let search = Search {
+        input,
+        original,
+        before,
+        uniformities: Uniformities::of(before),
+    };
+    let mut least = burden(original);
+    let mut fixes = Vec::new();
+    for allows_doubt in [false, true] {
+        let (flips, reached) = search.flip_all(allows_doubt);
+        if reached < least {
+            fixes.push(search.fix(search.fewest(flips, reached)));
+            least = reached;
+        }
+    }
+    fixes
+}
+
+fn burden(trace: &Trace) -> Burden {
+    let function = &trace.function;
+    if trace.crash().is_some() {
+        return (usize::MAX, 0);
+    }
+    let loops = Loops::of(function);
+    let is_vector_work =
+        |&inst: &InstId| function[inst].is(Trait::VALU) && loops.holds(function, inst);
+    (
+        trace.of_kind(Kind::Waterfall).count(),
+        function.insts().filter(is_vector_work).count(),
+    )
+}
+
+/// The scores that led to a waterfall loop, or to a move to the VALU inside a loop.
+fn culprits(trace: &Trace) -> Vec<DecisionId> {
+    let function = &trace.function;
+    let loops = Loops::of(function);
+    let is_in_loop = |inst: InstId| function[inst].is(Trait::VALU) && loops.holds(function, inst);
+    let moves = trace
+        .of_kind(Kind::Move)
+        .filter(|&id| trace.inserted_by(id).any(is_in_loop));
+    let chose_valu = |&id: &DecisionId| {
+        let score = trace[id].facts.score();
+        trace.can_flip(id)
+            && !trace[id].is_flipped
+            && score.is_some_and(|score| score.verdict == Choice::Valu)
+    };
+    let effects = trace.of_kind(Kind::Waterfall).chain(moves);
+    let mut culprits: Vec<_> = effects
+        .filter_map(|id| trace.causes(id).find(chose_valu))
+        .collect();
+    culprits.sort();
+    culprits.dedup();
+    culprits
+}
+
+impl Search<'_> {
+    fn run(&self, flips: &[String]) -> Trace {
+        run(self.input, self.original, flips)
+    }
+
+    fn flip_all(&self, allows_doubt: bool) -> (Vec<String>, Burden) {
+        let mut flips = Vec::new();
+        let mut trace = self.original.clone();
+        let mut best = (Vec::new(), burden(&trace));
+        for _ in 0..MOST_ROUNDS {
+            let is_allowed = |&id: &DecisionId| allows_doubt || self.doubt(&trace, id).is_none();
+            let more = culprits(&trace).into_iter().filter(is_allowed);
+            let known = flips.len();
+            flips.extend(more.map(|id| trace.label(id)));
+            if flips.len() == known || flips.len() > MOST_FLIPS {
+                break;
+            }
+            trace = self.run(&flips);
+            if burden(&trace) < best.1 {
+                best = (flips.clone(), burden(&trace));
+            }
+        }
+        best
+    }
+
+    fn fewest(&self, mut flips: Vec<String>, goal: Burden) -> Vec<String> {
+        let suffices = |flips: &Vec<String>| burden(&self.run(flips)) <= goal;
+        for place in (0..flips.len()).rev() {
+            if flips.len() <= MOST_FOR_EVERY_SUBSET {
+                break;
+            }
+            let mut fewer = flips.clone();
+            fewer.remove(place);
+            if suffices(&fewer) {
+                flips = fewer;
+            }
+        }
+        if flips.len() > MOST_FOR_EVERY_SUBSET {
+            return flips;
+        }
+        let mut subsets: Vec<u32> = (1..1 << flips.len()).collect();
+        subsets.sort_by_key(|subset| subset.count_ones());
+        let members = |subset: u32| {
+            let places = (0..flips.len()).filter(|place| subset >> place & 1 == 1);
+            places.map(|place| flips[place].clone()).collect()
+        };
+        subsets
+            .into_iter()
+            .map(members)
+            .find(suffices)
+            .unwrap_or(flips)
+    }
+
+    /// The register of the input that a score is about.
+    fn source(&self, trace: &Trace, id: DecisionId) -> Option<VReg> {
+        let source = trace[id].facts.score()?.source.as_virtual();
+        source.filter(|source| source.index() < self.before.vregs.len())
+    }
+
+    fn doubt(&self, trace: &Trace, id: DecisionId) -> Option<String> {
+        let Some(source) = self.source(trace, id) else {
+            return Some("it is made by the pass".to_owned());
+        };
+        let origin = match self.uniformities.of_reg(source) {
+            Uniformity::Uniform => return None,
+            Uniformity::Divergent(origin) | Uniformity::Unknown(origin) => origin,
+        };
+        let text = self.before.inst_text(origin.inst);
+        let text = text.split(", debug-location").next().unwrap_or(&text);
+        Some(format!(
+            "it depends on `{text}`, which {}",
+            origin.cause.words()
+        ))
+    }
+
+    fn fix(&self, flips: Vec<String>) -> Fix {
+        let trace = self.run(&flips);
+        let ids: Vec<_> = flips.iter().filter_map(|label| trace.find(label)).collect();
+        let lists = DefUse::of(self.before);
+        let mut files = SourceFiles::default();
+        let mut values = Vec::new();
+        let mut pending: Vec<_> = ids
+            .iter()
+            .filter_map(|&id| self.source(&trace, id))
+            .collect();
+        let mut seen = Vec::new();
+        while let Some(reg) = pending.pop() {
+            let Some(def) = lists.def(reg).filter(|_| !seen.contains(&reg)) else {
+                continue;
+            };
+            seen.push(reg);
+            let inst = &self.before[def];
+            // These only put a descriptor together, and have no counterpart in the source.
+            if matches!(
+                inst.opcode,
+                Opcode::COPY | Opcode::REG_SEQUENCE | op::V_AND_B32_e64 | op::V_OR_B32_e64
+            ) {
+                let inputs = inst
+                    .inputs()
+                    .filter_map(|(_, input)| input.reg.as_virtual());
+                let is_vector = |&input: &VReg| {
+                    self.before
+                        .class(input)
+                        .is_some_and(|class| class.has_vectors())
+                };
+                pending.extend(inputs.filter(is_vector));
+                continue;
+            }
+            let module = &self.input.module;
+            let location = self.before.text(inst.debug_location);
+            let found =
+                ir_text::position(&module.preamble, location).zip(files.describe(module, location));
+            let value = found.map(|(position, source)| Value {
+                position,
+                source: source.trim_end().to_owned(),
+                is_loaded: self.before.opcode_name(def).contains("LOAD") || inst.is(Trait::DS),
+                is_uniform: matches!(self.uniformities.of_reg(reg), Uniformity::Uniform),
+            });
+            values.extend(value.filter(|value| !values.contains(value)));
+        }
+        Fix {
+            doubt: ids.iter().find_map(|&id| self.doubt(&trace, id)),
+            flips,
+            values,
+        }
+    }
+}

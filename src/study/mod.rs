@@ -1,0 +1,9 @@
+//! Questions about an input. Each study is a list of recipes, and what follows from their results, as data.
+
+pub mod advise;
+pub mod blame;
+pub mod check;
+pub mod compare;
+pub mod execute;
+pub mod triage;
+pub mod verify;
