@@ -100,6 +100,9 @@ fn vector_integers_and_their_encodings() {
         // Byte 1 of the first source, sign-extended, goes to the high half.
         ("%0:vgpr_32 = V_ADD_U32_sdwa 16, 65024, 0, $vgpr0, 0, 5, 0, 1, 6", "0x00030000"),
         ("%0:vgpr_32 = V_PK_ADD_U16 8, 196609, 0, $vgpr0, 0, 0, 0, 0, 0", "0x00080006"),
+        // Each half has its own amount: 1 << 2 and 1 << 3, then −32768 >> 1 and −32768 >> 15.
+        ("%0:vgpr_32 = V_PK_LSHLREV_B16 8, 196610, 8, 65537, 0, 0, 0, 0, 0", "0x00080004"),
+        ("%0:vgpr_32 = V_PK_ASHRREV_I16 8, 983041, 8, 2147516416, 0, 0, 0, 0, 0", "0xffffc000"),
         ("%0:vgpr_32 = V_ADD_U16_e32 65535, $vgpr0", "0x00000004"),
     ]);
     check_lane_five("gfx1100 +real-true16", &[

@@ -71,6 +71,7 @@ impl Alu {
             _ => Some(inst.target(0)?),
         };
 
+        let element = meaning.output.bits();
         let mut inputs = Vec::new();
         for (index, &ty) in meaning.inputs.iter().enumerate() {
             let implied = match ty {
@@ -79,7 +80,7 @@ impl Alu {
                 _ => result.filter(|_| saves_exec || inst.name.starts_with("S_CMOV_")),
             };
             inputs.push(match given.get(index) {
-                Some(&given) if is_packed => Input::packed(inst, given, ty)?,
+                Some(&given) if is_packed => Input::packed(inst, given, ty, element)?,
                 Some(&given) => Input::modified(inst, given, ty),
                 None => Input::whole(Source::Register(implied?), ty),
             });
@@ -98,7 +99,7 @@ impl Alu {
             alu.select_sub_words(inst, given)?;
         } else if inst.name == "V_PK_MOV_B32" {
             // Each half of the result comes from an operand of its own.
-            let high = Input::packed(inst, *given.get(1)?, Type::Unsigned(32))?;
+            let high = Input::packed(inst, *given.get(1)?, Type::Unsigned(32), 32)?;
             alu.move_pair(high);
         } else if is_packed && inst.inst.named(OperandName::SRC0_MODIFIERS).is_none() {
             return None;
@@ -190,11 +191,12 @@ impl Input {
         input
     }
 
-    fn packed(inst: &Decoder, given: Given, ty: Type) -> Option<Input> {
+    /// An input's type may be narrower than the element that holds it, as a shift's amount is.
+    fn packed(inst: &Decoder, given: Given, ty: Type, element: u32) -> Option<Input> {
         let source = inst.layout.source(given.operand);
         let pick = |high_half, negate| Pick {
             start: if given.modifiers & high_half != 0 {
-                ty.bits()
+                element
             } else {
                 0
             },
