@@ -8,6 +8,8 @@ mod alu;
 mod control;
 mod cross_lane;
 mod launch;
+#[allow(dead_code, unused_imports)]
+pub mod matrix;
 mod memory;
 mod moves;
 mod opaque;
