@@ -1,9 +1,9 @@
 //! The path that an accumulator takes through its loop, as a few stages that fit on a screen.
 
 use super::webs::{Webs, sum_operand};
-use super::{Crossing, crossings_in_loops};
+use crate::measure::{Crossing, Loops, crossings_in_loops};
 use crate::mir::target::Opcode;
-use crate::mir::{DefUse, Function, InstId, Loops, Mention, Reg, VReg};
+use crate::mir::{DefUse, Function, InstId, Mention, Reg, VReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 

@@ -1,7 +1,8 @@
 //! What a run did as a whole, and the few things in it that are most worth a look.
 
 use super::check::{Code, Finding, Severity};
-use super::{Crossing, Whereabouts, count, headline, last_writer, tally};
+use super::{Whereabouts, count, headline, last_writer, tally};
+use crate::measure::Crossing;
 use crate::mir::InstId;
 use crate::mir::target::Opcode;
 use crate::passes::{DecisionId, Edit, Trace};

@@ -2,8 +2,9 @@
 
 use super::uniformity::{Uniformities, Uniformity};
 use super::{Narrator, headline};
+use crate::measure::Loops;
 use crate::mir::target::{Arch, Bank};
-use crate::mir::{Constraint, DefUse, Function, InstId, Loops, Reg, VReg};
+use crate::mir::{Constraint, DefUse, Function, InstId, Reg, VReg};
 use crate::passes::Kind;
 use crate::passes::{DecisionId, Edit, Trace};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,7 +1,8 @@
 //! What is wrong or costly after a run, in a few numbers and in one line.
 
 use super::check::{Code, Finding, Severity};
-use super::{Crossing, count, doubt};
+use super::{count, doubt};
+use crate::measure::Crossing;
 use crate::passes::{Kind, Trace};
 use std::fmt;
 

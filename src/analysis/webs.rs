@@ -1,9 +1,8 @@
 //! The sets of registers that pass one value through a loop. A web that holds a matrix multiply is an accumulator.
 
-use super::Crossing;
-use super::crossings::forwards;
+use crate::measure::{Crossing, Loops, forwards};
 use crate::mir::target::{Opcode, OperandName, Trait};
-use crate::mir::{DefUse, Function, InstId, Loops, Reg, VReg};
+use crate::mir::{DefUse, Function, InstId, Reg, VReg};
 
 /// For each register, the one that stands for its web.
 pub struct Webs(Vec<VReg>);

@@ -1,11 +1,11 @@
 //! What a flipped verdict costs, and whether it is safe.
 
-use super::bank_moves;
 use super::check::{Finding, Severity};
 use super::uniformity::{Uniformities, Uniformity};
+use crate::measure::{Loops, bank_moves};
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Trait};
-use crate::mir::{Function, InstId, Loops};
+use crate::mir::{Function, InstId};
 use crate::passes::fix_sgpr_copies::{Choice, SgprFacts};
 use crate::passes::{Facts, Trace};
 

@@ -1,6 +1,7 @@
 //! Where in the function each decision acts, including on lines that were erased later.
 
-use crate::mir::{BlockId, InstId, Loops};
+use crate::measure::Loops;
+use crate::mir::{BlockId, InstId};
 use crate::passes::{DecisionId, Edit, Trace};
 
 pub struct Whereabouts {

@@ -1,14 +1,13 @@
 //! Machine IR: its data, its text form, and the graphs over it. No I/O, and no knowledge of any pass.
 
 mod cfg;
-pub mod cycles;
 mod def_use;
 mod diagnostic;
 mod dominators;
 mod function;
 mod gaps;
 mod inst;
-mod loops;
+mod loop_forest;
 mod operand;
 mod parse;
 mod print;
@@ -23,7 +22,7 @@ pub use function::{
 };
 pub use gaps::Gaps;
 pub use inst::{Inst, InstId, implicit_operands};
-pub use loops::Loops;
+pub use loop_forest::LoopForest;
 pub use operand::{Operand, Reg, RegFlags, RegOperand, Tie, VReg};
 pub use parse::{CUT, Excerpt, Parsed, TargetRequest, in_llc_style, parse, parse_excerpt};
 pub use print::{print_module, write_module};

@@ -1,9 +1,9 @@
 //! Which of an input's functions to look at first.
 
 use super::Input;
+use crate::analysis::Standing;
 use crate::analysis::check::inspect_run;
-use crate::analysis::{Standing, crossings_in_loops};
-use crate::mir::Loops;
+use crate::measure::{Loops, crossings_in_loops};
 use rayon::prelude::*;
 use std::cmp::Reverse;
 

@@ -1,8 +1,9 @@
 //! `bank-copy-in-loop`: moves between banks that a loop pays for on each trip. One finding covers one accumulator.
 
 use super::{Code, Finding, History, Severity, View};
+use crate::analysis::count;
 use crate::analysis::webs::Webs;
-use crate::analysis::{Crossing, count, crossings_in_loops};
+use crate::measure::{Crossing, crossings_in_loops};
 use crate::mir::{InstId, VReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;

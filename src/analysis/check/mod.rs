@@ -26,8 +26,9 @@ pub use finding::{Code, Finding, FindingRecord, Severity, Witness, finding_json}
 use super::Narrator;
 use super::uniformity::{Uniformities, Uniformity};
 use super::values::{Coverage, Trial};
+use crate::measure::Loops;
 use crate::mir::target::Arch;
-use crate::mir::{DefUse, Function, InstId, Loops, VReg};
+use crate::mir::{DefUse, Function, InstId, VReg};
 use crate::passes::{Crash, DecisionId, Facts, Replay, Trace};
 use Method::{Compare, Inspect, Judge};
 use Severity::{Error, Note, Warning};

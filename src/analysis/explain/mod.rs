@@ -12,8 +12,9 @@ pub use crash::describe_crash;
 
 pub use behaviours::describe_behaviour;
 
-use super::{Crossing, crossings_in_loops, doubt};
-use crate::mir::{BlockId, Function, InstId, Loops, Reg};
+use super::doubt;
+use crate::measure::{Crossing, Loops, crossings_in_loops};
+use crate::mir::{BlockId, Function, InstId, Reg};
 use crate::passes::aarch64::REGBANKSELECT;
 use crate::passes::{Crash, DecisionId, Edit, Facts, Replay, Trace};
 

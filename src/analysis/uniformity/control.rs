@@ -1,8 +1,9 @@
 //! Where lanes part and meet again.
 
+use crate::measure::Loops;
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Trait};
-use crate::mir::{BlockId, DefUse, Function, InstId, Loops, VReg};
+use crate::mir::{BlockId, DefUse, Function, InstId, VReg};
 use rustc_hash::FxHashSet;
 
 /// The branches that lanes may take differently. Instruction selection has marked each with a pseudo instruction.

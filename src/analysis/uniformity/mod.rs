@@ -8,9 +8,10 @@ mod sources;
 
 pub use control::Control;
 
+use crate::measure::Loops;
 use crate::mir::target::amdgpu::{class, op, reg};
 use crate::mir::target::{Bank, OperandName, Trait};
-use crate::mir::{DefUse, Function, InstId, Loops, Mention, Reg, VReg};
+use crate::mir::{DefUse, Function, InstId, Mention, Reg, VReg};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 

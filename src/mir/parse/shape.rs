@@ -2,7 +2,7 @@
 
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Trait};
-use crate::mir::{DefUse, Diagnostic, Function, Inst, InstId, Loops, Operand, RegFlags, VReg};
+use crate::mir::{DefUse, Diagnostic, Function, Inst, InstId, LoopForest, Operand, RegFlags, VReg};
 
 /// For loops. The checker asks about each one around a value, so its work grows with their depth.
 const DEEPEST_NESTING: u32 = 256;
@@ -77,11 +77,11 @@ pub fn check_nesting(source: &str, function: &Function) -> Result<(), Diagnostic
     if function.layout.len() <= DEEPEST_NESTING as usize {
         return Ok(());
     }
-    let loops = Loops::of(function);
+    let loops = LoopForest::of_function(function);
     let Some(&deep) = function
         .layout
         .iter()
-        .find(|&&block| loops.depth(block) > DEEPEST_NESTING)
+        .find(|&&block| loops.depth(block.index()) > DEEPEST_NESTING)
     else {
         return Ok(());
     };

@@ -27,7 +27,6 @@ mod writelane;
 pub use behaviour::{Behaviour, Behaviours};
 pub use facts::*;
 pub use limit::{LONGEST_CHAINS, has_too_long_chains};
-pub use phi_rules::Budget;
 
 use super::Pass;
 use super::record::{DecisionId, Editor, Step};

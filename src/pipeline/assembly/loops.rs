@@ -2,7 +2,8 @@
 
 use super::Instruction;
 use super::read::Body;
-use crate::mir::cycles;
+use crate::mir::LoopForest;
+use std::collections::BTreeMap;
 
 pub struct Loop {
     /// Their places in order, with those of the loops inside it.
@@ -41,16 +42,20 @@ pub fn of(body: &Body) -> Vec<Loop> {
         successors.push(targets);
     }
 
-    let to_loop = |cycle: cycles::Cycle| Loop {
-        instructions: (cycle.nodes.iter())
-            .flat_map(|&block| starts[block]..end_of(block))
-            .collect(),
-        is_innermost: cycle.is_innermost,
-    };
-    cycles::nested(&successors)
-        .into_iter()
-        .map(to_loop)
-        .collect()
+    // A block may be reached in a way that the text does not show, so each is a root.
+    let forest = LoopForest::of(&successors, 0..starts.len());
+    let mut loops = BTreeMap::new();
+    for (block, &start) in starts.iter().enumerate() {
+        for (level, header) in forest.around(block).enumerate() {
+            let found = loops.entry(header).or_insert(Loop {
+                instructions: Vec::new(),
+                is_innermost: true,
+            });
+            found.instructions.extend(start..end_of(block));
+            found.is_innermost &= level == 0;
+        }
+    }
+    loops.into_values().collect()
 }
 
 /// A block ends at a label, or after the last of its branches.

@@ -1,7 +1,6 @@
 //! A function's assembly: its loops, and what in them costs time.
 
 mod cost;
-mod describe;
 mod loops;
 mod read;
 #[cfg(test)]

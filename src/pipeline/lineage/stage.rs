@@ -2,7 +2,7 @@
 //!
 //! `mir::parse` is for functions in SSA form that a pass will run on. This reads any dump of any version.
 
-use crate::mir::cycles;
+use crate::mir::LoopForest;
 use crate::mir::target::{Arch, Bank, Class};
 use rustc_hash::FxHashMap;
 
@@ -254,10 +254,9 @@ impl<'a> Stage<'a> {
             let names = list.split(';').next().unwrap_or(list).split("%bb.").skip(1);
             successors[block].extend(names.filter_map(|name| places.get(leading_digits(name))));
         }
-        for cycle in cycles::nested(&successors) {
-            for block in cycle.nodes {
-                self.blocks[block].depth += 1;
-            }
+        let forest = LoopForest::of(&successors, 0..successors.len());
+        for (place, block) in self.blocks.iter_mut().enumerate() {
+            block.depth = forest.depth(place);
         }
         for (block, successors) in self.blocks.iter_mut().zip(successors) {
             block.successors = successors;

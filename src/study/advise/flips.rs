@@ -2,9 +2,10 @@
 
 use crate::analysis::uniformity::{Uniformities, Uniformity};
 use crate::input::ir_text::{self, Position};
+use crate::measure::Loops;
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Trait};
-use crate::mir::{DefUse, Function, InstId, Loops, VReg};
+use crate::mir::{DefUse, Function, InstId, VReg};
 use crate::open::{Input, SourceFiles};
 use crate::passes::fix_sgpr_copies::Choice;
 use crate::passes::{DecisionId, Kind, Replay, Settings, Trace};

@@ -2,9 +2,9 @@
 
 use super::maker::allocates;
 use crate::analysis::check::Editors;
+use crate::measure::Budget;
 use crate::mir::target::{Arch, Bank, Opcode, Relation, amdgpu::feature};
 use crate::mir::{Function, InstId};
-use crate::passes::fix_sgpr_copies::Budget;
 use crate::passes::{DecisionId, Trace};
 use crate::pipeline::lineage::need::{self, Need};
 use crate::pipeline::lineage::{Home, Lineage, Stage};

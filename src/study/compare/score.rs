@@ -1,9 +1,9 @@
 //! What one run cost, as far as the MIR shows.
 
-use crate::analysis::bank_moves;
 use crate::analysis::check::{Finding, Severity, check_run};
+use crate::measure::{Loops, bank_moves};
+use crate::mir::Function;
 use crate::mir::target::Opcode;
-use crate::mir::{Function, Loops};
 use crate::passes::{Replay, Trace};
 
 pub struct Score {

@@ -1,7 +1,8 @@
 //! One side of the explorer: what was run, on what, and what came of it.
 
 use crate::analysis::check::{Examination, Finding, inspect_run};
-use crate::analysis::{Crossing, Ledger, Standing, Whereabouts, crossings_in_loops};
+use crate::analysis::{Ledger, Standing, Whereabouts};
+use crate::measure::{Crossing, crossings_in_loops};
 use crate::mir::Function;
 use crate::mir::target::Llvm;
 use crate::open::Input;

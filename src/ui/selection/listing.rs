@@ -1,7 +1,8 @@
 //! The two sides' MIR at one step, row against row, with the lines that the step touches marked.
 
 use crate::analysis::pairing::merge;
-use crate::analysis::{PerSide, Side, crossings_in_loops};
+use crate::analysis::{PerSide, Side};
+use crate::measure::crossings_in_loops;
 use crate::mir::{BlockId, Function, InstId, Reg};
 use crate::passes::{DecisionId, Edit, Role};
 use crate::ui::model::{Model, Run, StepId};

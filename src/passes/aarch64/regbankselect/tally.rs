@@ -3,8 +3,9 @@
 //! A PHI's input gets no repair, but if it is in another bank a copy appears later, in the predecessor.
 
 use super::facts::{BankFacts, Counted, Crosses};
+use crate::measure::Loops;
 use crate::mir::target::{Bank, Opcode};
-use crate::mir::{BlockId, Function, InstId, Loops, Reg, VReg};
+use crate::mir::{BlockId, Function, InstId, Reg, VReg};
 use crate::passes::record::{DecisionId, Editor};
 use rustc_hash::FxHashMap;
 

@@ -5,8 +5,6 @@ mod preserve_agpr;
 mod result_class;
 mod skip_av;
 
-pub use preserve_agpr::Budget;
-
 use crate::mir::target::{Class, Llvm};
 use crate::mir::{InstId, VReg};
 use crate::passes::Rule;

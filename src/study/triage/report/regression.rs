@@ -4,11 +4,12 @@ use super::history::is_version_guessed;
 use super::markdown::{code, names};
 use super::study::{Run, Study, UNSOUND_RULE};
 use super::verdict::{Verdict, Weight};
-use crate::analysis::{bank_moves, count};
+use crate::analysis::count;
 use crate::input::Stage;
+use crate::measure::{Loops, bank_moves};
 use crate::mir::target::amdgpu::reg;
 use crate::mir::target::{Arch, Bank, Llvm, Opcode};
-use crate::mir::{DefUse, Function, InstId, Loops, Reg};
+use crate::mir::{DefUse, Function, InstId, Reg};
 
 pub const REGRESSED_RULE: &str = "llvm22";
 pub const MENDED_RULE: &str = "result-class";

@@ -1,12 +1,12 @@
 //! Chooses every accumulator's bank. They compete for registers, so they are chosen together.
 
 use super::accumulators::Accumulator;
-use super::budget::Budget;
 use super::placement::{Placement, other, place};
 use super::pressure::{Lives, Pressure};
 use super::rotation::rotates;
+use crate::measure::{Budget, Loops};
+use crate::mir::InstId;
 use crate::mir::target::{Bank, Llvm};
-use crate::mir::{InstId, Loops};
 use crate::passes::fix_sgpr_copies::BankReason;
 use crate::passes::record::Editor;
 use std::cmp::Reverse;

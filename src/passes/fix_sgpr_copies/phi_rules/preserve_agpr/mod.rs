@@ -1,16 +1,13 @@
 //! mirstep's own rule: one bank for each whole accumulator. `docs/preserve-agpr.md` says why it is correct.
 
 mod accumulators;
-mod budget;
 mod choice;
-mod liveness;
 mod placement;
 mod pressure;
 mod rotation;
 #[cfg(test)]
 mod same_values;
-
-pub use budget::Budget;
+mod stretches;
 
 use super::result_class::ResultClass;
 use super::{InputClass, PhiRule, Plan};

@@ -3,8 +3,9 @@
 use super::accumulators::{
     Accumulator, carried_inputs, channels, copy_chain, is_bank_move, is_bankless,
 };
+use crate::measure::Loops;
 use crate::mir::target::{Bank, Class, Opcode, Relation};
-use crate::mir::{BlockId, Inst, InstId, Loops, Mention, Reg, RegOperand, VReg};
+use crate::mir::{BlockId, Inst, InstId, Mention, Reg, RegOperand, VReg};
 use crate::passes::min_cut::{FORBIDDEN, Network, Node};
 use crate::passes::record::Editor;
 use rustc_hash::FxHashMap;

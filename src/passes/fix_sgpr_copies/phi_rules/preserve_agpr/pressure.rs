@@ -1,11 +1,11 @@
 //! Estimates how many registers of each bank are in use at each instruction, for any choice of banks.
 
 use super::accumulators::{Accumulator, carried_inputs};
-use super::budget::Budget;
-use super::liveness::{Numbering, Profile};
 use super::placement::other;
+use super::stretches::{Numbering, Profile};
+use crate::measure::{Budget, Loops};
+use crate::mir::VReg;
 use crate::mir::target::Bank;
-use crate::mir::{Loops, VReg};
 use crate::passes::record::Editor;
 
 /// What is live, before any accumulator has a bank.

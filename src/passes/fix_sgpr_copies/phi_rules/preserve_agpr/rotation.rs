@@ -1,7 +1,8 @@
 //! Finds accumulators whose parts trade places on each trip, which takes moves even within one bank.
 
 use super::accumulators::{Accumulator, carried_inputs};
-use crate::mir::{InstId, Loops, VReg};
+use crate::measure::Loops;
+use crate::mir::{InstId, VReg};
 use crate::passes::record::Editor;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,11 +1,12 @@
-//! Where registers are live, within the loops and the blocks that hold MFMAs.
+//! Live ranges, cut down to the loops and the blocks that hold MFMAs.
 //!
 //! Elsewhere the scheduler has room to shorten lives, and a spill is paid for once.
 
 use super::accumulators::{Accumulator, channels, is_bankless};
-use crate::mir::{BlockId, Cfg, InstId, Loops, Operand, RegOperand, VReg};
+use crate::measure::{Liveness, Loops};
+use crate::mir::{BlockId, InstId, Operand, RegOperand, VReg};
 use crate::passes::record::Editor;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 
 /// Stretches of numbered instructions, each with the 32-bit registers that are live all along it.
@@ -32,7 +33,7 @@ fn sum(stretches: impl Iterator<Item = (Range<usize>, u32)>) -> Profile {
 }
 
 pub struct Numbering {
-    cfg: Cfg,
+    liveness: Liveness,
     /// Empty for the blocks that are not measured.
     blocks: Vec<Range<usize>>,
     insts: Vec<usize>,
@@ -48,7 +49,7 @@ impl Numbering {
         let blocks = vec![0..0; editor.block_capacity()];
         let insts = vec![0; editor.inst_capacity()];
         let mut numbering = Numbering {
-            cfg: Cfg::of(editor),
+            liveness: Liveness::of(editor),
             blocks,
             insts,
             count: 0,
@@ -106,45 +107,20 @@ impl Numbering {
             }))
     }
 
-    /// Where a register is live, found by walking up from each use to the definition.
+    /// The measured instructions after which some part of the register is still to be read.
     fn life(&self, editor: &Editor, reg: VReg) -> Vec<Range<usize>> {
-        let Some((def, home)) = editor
-            .lists()
-            .def(reg)
-            .and_then(|def| Some((def, editor.block_of(def)?)))
-        else {
+        if editor.lists().real_uses(editor, reg).next().is_none() {
             return Vec::new();
-        };
-        let end_of = |block: BlockId| (block, self.blocks[block.index()].end);
-        let last_read = editor.lists().real_uses(editor, reg).filter_map(|at| {
-            let predecessor = editor[at.inst]
-                .operands
-                .get(at.index() + 1)
-                .and_then(|next| next.as_block());
-            predecessor
-                .map(end_of)
-                .or_else(|| Some((editor.block_of(at.inst)?, self.insts[at.inst.index()])))
-        });
-        let (mut pending, mut ends): (Vec<_>, FxHashMap<_, usize>) =
-            (last_read.collect(), FxHashMap::default());
-        while let Some((block, end)) = pending.pop() {
-            if block != home && !ends.contains_key(&block) {
-                pending.extend(self.cfg.predecessors(block).iter().copied().map(end_of));
-            }
-            ends.entry(block)
-                .and_modify(|known| *known = end.max(*known))
-                .or_insert(end);
         }
-        let start = |block: BlockId| {
-            if block == home {
-                self.insts[def.index()]
-            } else {
-                self.blocks[block.index()].start
+        let mut stretches = Vec::new();
+        for segment in self.liveness.range(reg) {
+            let first = self.liveness.insts[segment.slots.start / 2];
+            let is_measured = |block: BlockId| !self.blocks[block.index()].is_empty();
+            if editor.block_of(first).is_some_and(is_measured) {
+                let start = self.insts[first.index()];
+                stretches.push(start..start + segment.slots.end / 2 - segment.slots.start / 2);
             }
-        };
-        ends.into_iter()
-            .map(|(block, end)| start(block)..end)
-            .filter(|stretch| !stretch.is_empty())
-            .collect()
+        }
+        stretches
     }
 }

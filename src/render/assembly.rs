@@ -1,6 +1,6 @@
 //! An assembly's figures in words.
 
-use super::{Assembly, Cost};
+use crate::pipeline::assembly::{Assembly, Cost};
 
 impl Assembly {
     /// Such as "482 instructions in loops, with 288 bank moves".
