@@ -221,6 +221,21 @@ fn the_vgpr_form_is_put_down_to_its_attribute() {
 }
 
 #[test]
+fn the_flag_is_not_advised_where_the_attribute_overrides_it() {
+    let body = "    %0:vgpr_32 = COPY $vgpr0\n    \
+                %1:vreg_128_align2 = V_MFMA_F32_4X4X1F32_vgprcd_e64 %0, %0, 0, 0, 0, 0, implicit $mode, implicit $exec";
+    for (agprs, advice) in [(0, "alone changes nothing"), (4, "=0 turns it off")] {
+        let ir = format!(
+            "--- |\n  define void @f() \"amdgpu-agpr-alloc\"=\"{agprs}\" {{\n    ret void\n  }}\n...\n---\n"
+        );
+        let text = function("gfx942", body).replacen("---\n", &ir, 1);
+        let (_, findings) = check(&["-", "--llvm", "23"], &text);
+        let message = findings[0]["message"].as_str().unwrap();
+        assert!(message.contains(advice), "{message}");
+    }
+}
+
+#[test]
 fn given_only_the_output_it_lists_what_it_could_not_check() {
     let output = mirstep(&["run", "-", "--rule", "skip-av"], DIVERGENT_LOOP).stdout;
     let finished = mirstep(&["check", "-", "--after"], output);

@@ -66,6 +66,15 @@ fn each_mir_file_gets_its_findings() {
 }
 
 #[test]
+fn a_tuple_that_a_later_pass_aligns_is_no_error() {
+    let text = include_str!("verdicts/aligned-later.mir");
+    for version in ["19", "22", "24"] {
+        let finished = mirstep(&["check", "--json", "-", "--llvm", version], text);
+        assert_eq!(summary(&records(&finished)), [""; 0], "{version}");
+    }
+}
+
+#[test]
 fn uniformity_has_three_answers() {
     for (name, answer) in [
         ("lane-addressed-load.mir", "is divergent"),

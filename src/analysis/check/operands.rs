@@ -3,7 +3,7 @@
 use super::illegal_copies::is_vector;
 use super::{Fault, History, View, constant_bus};
 use crate::mir::target::amdgpu::{class, op, reg};
-use crate::mir::target::{Bank, Class, Opcode, PhysReg};
+use crate::mir::target::{Arch, Bank, Class, Opcode, PhysReg};
 use crate::mir::{Cfg, Dominators, Function, InstId, Reg, RegOperand};
 use std::cell::LazyCell;
 
@@ -71,7 +71,9 @@ fn wrong_class(
         .operand_class(opcode, index)
         .filter(|_| !function[inst].operands[index].is_implicit())?;
     let class = function.class(operand.reg)?;
-    if fits(function, operand, class, wanted) {
+    let aligned = aligned_later(function, operand, class);
+    let mut classes = [class].into_iter().chain(aligned);
+    if classes.any(|class| fits(function, operand, class, wanted)) {
         return None;
     }
     let slot = opcode.under(function.llvm()).operand_label(index);
@@ -85,6 +87,16 @@ fn wrong_class(
         opcode.name(),
         wanted.name()
     ))
+}
+
+/// The class that `finalize-isel` gives a tuple, on a CPU that wants tuples aligned. It overlooks some sizes of AGPRs.
+fn aligned_later(function: &Function, operand: RegOperand, class: Class) -> Option<Class> {
+    let is_overlooked = class.is(Bank::Agpr) && matches!(class.bits(), 224 | 288..=384);
+    let is_realigned = class.is(Bank::Vgpr) || class.is(Bank::Agpr) && !is_overlooked;
+    if !is_realigned || !operand.reg.is_virtual() || !function.subtarget.aligns_vgprs() {
+        return None;
+    }
+    Class::named(Arch::Amdgpu, &format!("{}_align2", class.name()))
 }
 
 fn fits(function: &Function, operand: RegOperand, class: Class, wanted: Class) -> bool {

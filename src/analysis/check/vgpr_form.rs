@@ -3,6 +3,7 @@
 use super::{Fault, History, View};
 use crate::analysis::count;
 use crate::mir::target::{Llvm, Relation};
+use crate::mir::{Function, InstId};
 
 const FLAG: &str = "-amdgpu-mfma-vgpr-form";
 const ATTRIBUTE: &str = "amdgpu-agpr-alloc";
@@ -19,6 +20,10 @@ pub fn check(_after: &View, History { before, .. }: &History) -> Vec<Fault> {
     };
     let llvm = before.llvm();
     let cause = match before.attribute(ATTRIBUTE) {
+        Some(value) if llvm >= Llvm::V23 && allows_too_few(value, before, inst) => format!(
+            "That is the default in LLVM {llvm}. {FLAG}=0 alone changes nothing here, since the function has \
+             \"{ATTRIBUTE}\"=\"{value}\", which leaves no room for the result in AGPRs."
+        ),
         _ if llvm >= Llvm::V23 => {
             format!("That is the default in LLVM {llvm}, and {FLAG}=0 turns it off.")
         }
@@ -42,4 +47,14 @@ pub fn check(_after: &View, History { before, .. }: &History) -> Vec<Fault> {
         message,
         decision: None,
     }]
+}
+
+/// Instruction selection goes by the attribute's first number, the AGPRs that are set aside.
+fn allows_too_few(attribute: &str, function: &Function, mfma: InstId) -> bool {
+    let first = attribute.split(',').next().unwrap_or_default();
+    let class = function[mfma].result().and_then(|reg| function.class(reg));
+    match (first.trim().parse::<u32>(), class) {
+        (Ok(agprs), Some(class)) => agprs < class.bits() / 32,
+        _ => false,
+    }
 }
