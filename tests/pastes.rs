@@ -344,3 +344,33 @@ fn aarch64_is_recognised_and_gets_the_pass_that_comes_next() {
         "{after}"
     );
 }
+
+#[test]
+fn an_archive_or_a_compressed_file_is_named() {
+    let xz = include_bytes!("../benches/matmul-bf16-256x256x64-w4.gfx1100.ll.xz");
+    let tar = [&[0; 257][..], b"ustar  "].concat();
+    let files: [(&[u8], _); 4] = [
+        (xz, "compressed with xz"),
+        (b"\x1f\x8b\x08\0", "compressed with gzip"),
+        (b"PK\x03\x04\x14\0", "a zip archive"),
+        (&tar, "a tar archive"),
+    ];
+    for (bytes, kind) in files {
+        let finished = mirstep(&["report", "-"], bytes);
+        assert_eq!(finished.status, 2);
+        assert!(finished.stderr.contains(kind), "{}", finished.stderr);
+    }
+}
+
+#[test]
+fn run_prints_only_what_its_version_of_llc_reads() {
+    let newer = "--- |\n  declare nofreeobj ptr @g()\n  define void @f() {\n    ret void\n  }\n...\n---\nname: f\n\
+        machineFunctionInfo:\n  hasNoWWMPoolSGPRSpillFallback: false\n  minNumAGPRs: 4\n\
+        body: |\n  bb.0:\n    CFI_INSTRUCTION escape 0x0f, 0x04, 0xe9\n    SI_RETURN\n...\n";
+    for (version, has_key) in [("24", true), ("22", false)] {
+        let mir = mirstep(&["run", "-", "--mcpu=gfx942", "--llvm", version], newer).stdout;
+        assert!(mir.contains("escape 0x0f, 0x04, 0xe9\n"), "{mir}");
+        assert!(!mir.contains("nofreeobj") && !mir.contains("WWM"), "{mir}");
+        assert_eq!(mir.contains("minNumAGPRs"), has_key, "{mir}");
+    }
+}

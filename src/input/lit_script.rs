@@ -56,7 +56,7 @@ pub fn commands(text: &str, features: Features) -> Vec<String> {
 /// The RUN and DEFINE lines, each joined to those that continue it.
 fn directives(text: &str) -> Vec<Directive> {
     // A large test has its script at the top, and the rest need not be read by the line.
-    let Some(last) = memchr::memmem::rfind(text.as_bytes(), b"RUN:") else {
+    let Some(last) = memchr::memmem::find_iter(text.as_bytes(), b"RUN:").last() else {
         return Vec::new();
     };
     let end = text[last..].find('\n').map_or(text.len(), |end| last + end);

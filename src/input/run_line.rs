@@ -26,7 +26,8 @@ impl RunLine {
     /// The first RUN line that names llc, unless that is for a target that mirstep lacks and a later one is not.
     pub fn find(text: &str) -> RunLine {
         // A test that runs llc only under `%if asserts` still names its target there.
-        let mut lines = RunLine::all_in(&lit_script::commands(text, Features::Usual));
+        let script = lit_script::commands(text, Features::Usual);
+        let mut lines = RunLine::all_in(&script);
         if lines.is_empty() {
             lines = RunLine::all_in(&lit_script::commands(text, Features::All));
         }
@@ -36,7 +37,33 @@ impl RunLine {
             false => None,
         };
         let found = lines.into_iter().nth(place.unwrap_or(0));
-        found.unwrap_or_default().with_system_of(text)
+        let mut found = found.unwrap_or_default();
+        if found.target.triple.is_none()
+            && let Some(of_opt) = RunLine::target_of_opt(&script)
+        {
+            found.target.triple = of_opt.triple;
+            found.target.cpu = found.target.cpu.or(of_opt.cpu);
+            found.target.features = found.target.features.or(of_opt.features);
+        }
+        found.with_system_of(text)
+    }
+
+    /// Of the first `opt` that names a triple. It spells a target as llc does, but its other options mean other things.
+    fn target_of_opt(script: &[String]) -> Option<TargetRequest> {
+        for mut words in script.iter().flat_map(|line| shell::commands(line)) {
+            let Some(opt) = words
+                .iter_mut()
+                .find(|word| program_name(word) == Some("opt"))
+            else {
+                continue;
+            };
+            "llc".clone_into(opt);
+            let target = RunLine::of_words(&words, Provenance::RunLine)?.target;
+            if target.triple.is_some() {
+                return Some(target);
+            }
+        }
+        None
     }
 
     /// The llc whose output a test checks under this prefix: on the same RUN line, or else the last before it.
@@ -225,20 +252,19 @@ fn source_file(word: &str) -> Option<String> {
 /// A log may repeat its command many times.
 const MOST_COMMANDS: usize = 50;
 
-/// The compiler that a word such as `/usr/bin/llc-22` names.
-fn program(word: &str) -> Option<&'static str> {
+/// Such as `llc`, of `/usr/bin/llc-22`.
+fn program_name(word: &str) -> Option<&str> {
     if word.starts_with('-') || source_file(word).is_some() {
         return None;
     }
-    let name = word
-        .trim_matches(['"', '\'', '('])
-        .rsplit(['/', '\\', '%'])
-        .next()?
-        .split(['-', '.', '+', '_'])
-        .next()?;
-    ["llc", "clang", "amdclang", "hipcc"]
-        .into_iter()
-        .find(|&program| program == name)
+    let path = word.trim_matches(['"', '\'', '(']);
+    let file = path.rsplit(['/', '\\', '%']).next()?;
+    file.split(['-', '.', '+', '_']).next()
+}
+
+/// The compiler that a word names.
+fn program(word: &str) -> Option<&str> {
+    program_name(word).filter(|name| ["llc", "clang", "amdclang", "hipcc"].contains(name))
 }
 
 /// The line that holds this byte, joined to those that a backslash ties it to.
@@ -283,6 +309,18 @@ mod tests {
                 ..RunLine::default()
             }
         );
+    }
+
+    #[test]
+    fn opt_gives_its_target_and_nothing_else() {
+        let opt =
+            "; RUN: opt -S -O0 -mtriple=amdgcn-amd-amdpal -mcpu=gfx1030 -passes=instcombine %s";
+        for text in [format!("{opt}\n"), format!("{opt} | llc\n")] {
+            let found = RunLine::find(&text);
+            assert_eq!(found.target.triple.as_deref(), Some("amdgcn-amd-amdpal"));
+            assert_eq!(found.target.cpu.unwrap().0, "gfx1030");
+            assert!(found.only_passes.is_empty() && !found.is_unoptimised);
+        }
     }
 
     #[test]

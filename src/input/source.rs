@@ -5,21 +5,22 @@ use crate::mir::Diagnostic;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use regex_lite::Regex;
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 #[derive(Clone, Debug)]
 pub struct Source {
     /// What to call it in messages.
     pub name: String,
     /// With `\n` line ends, spaces for indentation, no colours, and nothing that a terminal would act on.
-    pub text: String,
+    /// It is shared, since a log may be most of the memory in use.
+    pub text: Arc<String>,
 }
 
 impl Source {
     pub fn new(name: &str, text: String) -> Source {
         Source {
             name: printable(name).into_owned(),
-            text: cleaned(text),
+            text: Arc::new(cleaned(text)),
         }
     }
 
@@ -66,6 +67,8 @@ impl Source {
     }
 }
 
+const TAB: &str = "        ";
+
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern("\x1b\\[[0-9;]*[mK]"));
 
 fn cleaned(text: String) -> String {
@@ -77,7 +80,8 @@ fn cleaned(text: String) -> String {
     if text.ends_with('\n') && is_plain(&text) {
         return text;
     }
-    let mut clean = String::with_capacity(text.len() + 1);
+    let tabs = memchr::memchr_iter(b'\t', text.as_bytes()).count();
+    let mut clean = String::with_capacity(text.len() + tabs * TAB.len() + 1);
     for line in text.lines() {
         if is_plain(line) {
             clean.extend([line, "\n"]);
@@ -95,7 +99,7 @@ fn cleaned(text: String) -> String {
         {
             let content = line.trim_start_matches([' ', '\t']);
             // YAML forbids tabs in indentation.
-            clean.push_str(&line[..line.len() - content.len()].replace('\t', "        "));
+            clean.push_str(&line[..line.len() - content.len()].replace('\t', TAB));
             clean.extend([&printable(content), "\n"]);
         }
     }

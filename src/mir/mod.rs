@@ -7,6 +7,7 @@ mod dominators;
 mod function;
 mod gaps;
 mod inst;
+mod keys;
 mod loop_forest;
 mod operand;
 mod parse;

@@ -31,7 +31,7 @@ impl Ir {
     pub fn of_text(source: Source, command: RunLine) -> Ir {
         Ir {
             name: source.name,
-            bytes: source.text.into_bytes(),
+            bytes: source.text.as_bytes().to_vec(),
             command,
             build: None,
             named_version: None,

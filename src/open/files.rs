@@ -10,6 +10,19 @@ const LARGEST_INPUT: u64 = 1 << 30;
 /// Of plain bitcode, and of the wrapper that Apple's targets put around it.
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 
+/// A file that holds others: where its mark is, the mark, what it is, and the command that opens it.
+const CONTAINERS: [(usize, &[u8], &str, &str); 9] = [
+    (0, b"\x1f\x8b", "compressed with gzip", "gunzip"),
+    (0, b"\xfd7zXZ\0", "compressed with xz", "unxz"),
+    (0, b"\x28\xb5\x2f\xfd", "compressed with zstd", "unzstd"),
+    (4, b"1AY&SY", "compressed with bzip2", "bunzip2"),
+    (0, b"\x04\x22\x4d\x18", "compressed with lz4", "unlz4"),
+    (0, b"PK\x03\x04", "a zip archive", "unzip"),
+    (0, b"7z\xbc\xaf\x27\x1c", "a 7z archive", "7z x"),
+    (0, b"!<arch>\n", "an ar archive", "ar x"),
+    (256, b"\0ustar", "a tar archive", "tar -xf"),
+];
+
 pub enum Content {
     Bitcode(Vec<u8>),
     Text(String),
@@ -37,6 +50,14 @@ impl Content {
         ensure!(bytes.len() as u64 <= LARGEST_INPUT, too_large());
         if BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
             return Ok(Content::Bitcode(bytes));
+        }
+        for (offset, mark, kind, command) in CONTAINERS {
+            ensure!(
+                !bytes
+                    .get(offset..)
+                    .is_some_and(|rest| rest.starts_with(mark)),
+                "it is {kind}; unpack it first, with `{command}`"
+            );
         }
         Ok(Content::Text(match encoding_rs::UTF_8.decode(&bytes).0 {
             // Nothing was changed, so the bytes need no copy.

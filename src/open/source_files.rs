@@ -32,7 +32,7 @@ impl SourceFiles {
                 path.metadata().ok().filter(|metadata| {
                     metadata.is_file() && (1..=LARGEST_SOURCE).contains(&metadata.len())
                 })?;
-                Some(Source::new("", read_text(path).ok()?).text)
+                Some(Source::new("", read_text(path).ok()?).text.to_string())
             });
         let line = text
             .as_deref()

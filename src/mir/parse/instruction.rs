@@ -230,6 +230,8 @@ fn is_other_operand(text: &str, keyword: &str) -> bool {
 fn plain_integer<'a>(cursor: &mut Cursor<'a>, inst: &Inst) -> Read<'a, Option<i64>> {
     let start = *cursor;
     let number = match cursor.0.as_bytes() {
+        // llc reads the bytes of an `escape` only in hexadecimal.
+        _ if inst.opcode == op::CFI_INSTRUCTION => None,
         [b'0', b'x' | b'X', ..] => cursor.accept(hexadecimal),
         [b'0'..=b'9' | b'-', ..] => cursor.accept(decimal),
         _ => None,
