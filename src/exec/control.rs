@@ -14,6 +14,7 @@ pub enum Flow {
     Next,
     Jump(BlockId),
     Return,
+    Barrier,
 }
 
 pub enum Control {
@@ -52,6 +53,9 @@ pub enum Control {
     SetExec(Source),
     /// Turns every lane on, and saves EXEC.
     EnterWholeWave(Place),
+    Barrier,
+    /// Orders the lanes' accesses to memory.
+    Fence,
     Return(Inputs),
     Stop(Stop),
 }
@@ -97,6 +101,10 @@ impl Control {
             "SI_INIT_EXEC" => Control::SetExec(inst.source(0)?),
             "ENTER_STRICT_WWM" => Control::EnterWholeWave(inst.target(0)?),
             "EXIT_STRICT_WWM" => Control::SetExec(inst.source(1)?),
+            "S_BARRIER" => Control::Barrier,
+            "S_BARRIER_WAIT" if is_for_work_group(inst) => Control::Barrier,
+            "S_BARRIER_SIGNAL_IMM" if is_for_work_group(inst) => Control::Fence,
+            "ATOMIC_FENCE" | "MEMBARRIER" | "WAVE_BARRIER" => Control::Fence,
             "SI_BR_UNDEF" => Control::Stop(Stop::UndefinedCondition),
             "S_TRAP" | "ENDPGM_TRAP" | "SIMULATED_TRAP" => Control::Stop(Stop::Trap),
             _ if inst.inst.is(Trait::RETURN) && !inst.inst.is(Trait::CALL) => {
@@ -171,13 +179,21 @@ impl Control {
                 wave.set_exec(Value::known(u64::MAX))?;
             }
             Control::Return(ref inputs) => {
-                wave.show(exec, inputs.read(wave));
+                wave.show_return(inputs.read(wave));
                 return Ok(Flow::Return);
             }
+            Control::Barrier => return Ok(Flow::Barrier),
+            Control::Fence => wave.fence(),
             Control::Stop(stop) => return Err(stop),
         }
         Ok(Flow::Next)
     }
+}
+
+/// From gfx12 on a barrier is a signal and a wait, and each names the barrier.
+fn is_for_work_group(inst: &Decoder) -> bool {
+    let id = inst.inst.operands.first().and_then(|id| id.as_imm());
+    id.is_some_and(|id| id as i16 == -1)
 }
 
 /// Which of these lanes are set in a mask. The other lanes' bits may be undefined.

@@ -1,12 +1,17 @@
-//! An interpreter for AMDGPU's Machine IR, which runs one wave. It imports only `mir`, and shares
+//! An interpreter for AMDGPU's Machine IR, which runs one work-group. It imports only `mir`, and shares
 //! no logic with the passes, since it judges them.
 //!
-//! A `Program` is a function decoded once. A `Launch` says what the wave is given. `Program::run`
+//! A `Program` is a function decoded once. A `Launch` says what the work-group is given. `Program::run`
 //! makes a `Run` of the two.
 
+#![allow(dead_code, unused_imports)]
+
 mod alu;
+mod call;
 mod control;
 mod cross_lane;
+mod cursor;
+mod group;
 mod launch;
 #[allow(dead_code, unused_imports)]
 pub mod matrix;
@@ -14,6 +19,7 @@ mod memory;
 mod moves;
 mod opaque;
 mod per_lane;
+mod permute;
 mod program;
 mod registers;
 mod run;
@@ -25,6 +31,7 @@ mod word;
 
 pub use alu::truncates_literal;
 pub use launch::{Argument, Launch, uniform_vgpr_arguments};
+pub use memory::{Accessor, Overrun, Race, RaceKind, Space};
 pub use program::{Program, Semantics};
 pub use run::{Buffer, Caution, Effect, End, Keep, Role, Run, Step, Stop};
 pub use word::{Channel, Word, lanes_of};

@@ -3,7 +3,7 @@
 
 use super::alu::plain_name;
 use super::control::Flow;
-use super::memory::{FlatAddress, Space};
+use super::memory::{FlatAddress, Memory, Space};
 use super::program::Decoder;
 use super::registers::{Place, Source};
 use super::run::{Caution, Role};
@@ -21,6 +21,8 @@ pub struct Opaque {
     /// The memory that it may write.
     spoils: Vec<Space>,
     sets_float_mode: bool,
+    /// A named barrier, or one in inline assembly.
+    may_wait_for_waves: bool,
     returns: bool,
 }
 
@@ -180,6 +182,10 @@ impl Opaque {
             Vec::new()
         } else if is(Trait::DS) || inst.name.contains("_LDS") {
             vec![Space::Lds]
+        } else if inst.name.starts_with("FLAT") {
+            vec![Space::Global, Space::Lds, Space::Scratch]
+        } else if inst.name.starts_with("SCRATCH") {
+            vec![Space::Scratch]
         } else {
             vec![Space::Global]
         };
@@ -191,11 +197,13 @@ impl Opaque {
             is_seen_outside: is_foreign || is(Trait::STORE) || is(Trait::SIDE_EFFECTS),
             spoils,
             sets_float_mode: mode_setters.iter().any(|name| inst.name.starts_with(name)),
+            may_wait_for_waves: inst.name.starts_with("S_BARRIER")
+                || assembly(inst).is_some_and(|text| text.contains("s_barrier")),
             returns: is(Trait::RETURN),
         })
     }
 
-    pub fn run(&self, wave: &mut Wave) -> Flow {
+    pub fn run(&self, wave: &mut Wave, memory: &mut Memory) -> Flow {
         let inputs = self.inputs.read(wave);
         let channels: Vec<_> = inputs.iter().flat_map(|(_, channels)| channels).collect();
         let mut hashes = [None; 64];
@@ -230,9 +238,13 @@ impl Opaque {
             wave.caution(Caution::UnknownStore);
         }
         for &space in &self.spoils {
-            wave.memory.spoil(space);
+            memory.spoil(space);
         }
-        wave.has_unknown_float_mode |= self.sets_float_mode;
+        wave.mode.is_unknown |= self.sets_float_mode;
+        if self.may_wait_for_waves {
+            wave.caution(Caution::MissingWaves);
+            memory.assume_synchronised();
+        }
         if self.returns {
             Flow::Return
         } else {
@@ -253,15 +265,16 @@ fn hash_of_all(lanes: u64, hashes: &[Option<u64>]) -> Option<u64> {
 /// Inline assembly often claims to write memory only to keep loads and stores on their side of it.
 fn may_store(inst: &Decoder) -> bool {
     const STORES: [&str; 6] = ["store", "write", "atomic", "swappc", "lds", "ds_"];
-    let text = inst
-        .inst
-        .operands
-        .first()
-        .filter(|_| inst.name.starts_with("INLINEASM"));
-    text.is_none_or(|&text| {
-        let text = inst.layout.function.operand_text(text).to_lowercase();
-        STORES.iter().any(|word| text.contains(word))
-    })
+    assembly(inst).is_none_or(|text| STORES.iter().any(|word| text.contains(word)))
+}
+
+/// The text of inline assembly, in lower case.
+fn assembly(inst: &Decoder) -> Option<String> {
+    if !inst.name.starts_with("INLINEASM") {
+        return None;
+    }
+    let text = *inst.inst.operands.first()?;
+    Some(inst.layout.function.operand_text(text).to_lowercase())
 }
 
 /// One name for the forms of an instruction that differ only in where the operands are.

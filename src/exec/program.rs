@@ -1,15 +1,18 @@
 //! A function, decoded into operations on places.
 
 use super::alu::Alu;
+use super::call::{self, Call};
 use super::control::{Control, Flow};
 use super::cross_lane::CrossLane;
-use super::launch::Interface;
-use super::memory::Access;
+use super::cursor::Cursor;
+use super::group;
+use super::launch::{Interface, Launch};
+use super::memory::{Access, Memory};
 use super::moves::{Move, Phi};
 use super::opaque::Opaque;
 use super::per_lane::per_lane_sgprs;
 use super::registers::{Kind, Layout, Place, Source};
-use super::run::Stop;
+use super::run::{Keep, Run, Stop};
 use super::wave::Wave;
 use crate::mir::target::{Class, OperandName, Trait};
 use crate::mir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags};
@@ -24,11 +27,21 @@ pub enum Semantics {
 }
 
 pub struct Program {
+    /// The function, and then those that it calls.
+    pub(super) codes: Vec<Code>,
+    interface: Interface,
+}
+
+/// One function.
+pub(super) struct Code {
     /// By the index of a block's id.
-    pub(super) blocks: Vec<Block>,
-    pub(super) entry: Option<BlockId>,
-    pub(super) channel_count: usize,
-    pub(super) interface: Interface,
+    pub blocks: Vec<Block>,
+    pub entry: Option<BlockId>,
+    pub channel_count: usize,
+    /// Whether it keeps its caller's registers by itself.
+    pub saves_registers: bool,
+    /// Its objects on the stack have fixed addresses, which a recursive call would share.
+    pub has_one_frame: bool,
 }
 
 #[derive(Default)]
@@ -36,8 +49,9 @@ pub(super) struct Block {
     pub phis: Vec<(Phi, Line)>,
     /// The parts of later instructions that LLVM moves to the top of the block.
     pub prologue: Vec<(Control, InstId)>,
-    pub body: Vec<(Operation, Line)>,
-    pub terminators: Vec<(Operation, Line)>,
+    pub lines: Vec<(Operation, Line)>,
+    /// The number of lines, if it has no terminator.
+    pub first_terminator: usize,
     /// What the vector PHIs of its successors take from it. These copies run before its terminators.
     pub vector_hand_overs: Vec<Move>,
     /// What the scalar PHIs take. These run after the terminators, which may define their sources.
@@ -60,6 +74,7 @@ pub(super) enum Operation {
     CrossLane(CrossLane),
     Memory(Box<Access>),
     Control(Control),
+    Call(Call),
     Opaque(Opaque),
 }
 
@@ -72,6 +87,7 @@ impl Operation {
             Move::decode(inst)
                 .map(Operation::Move)
                 .or_else(|| Control::decode(inst).map(Operation::Control))
+                .or_else(|| Call::decode(inst).map(Operation::Call))
                 .or_else(|| CrossLane::decode(inst).map(Operation::CrossLane))
                 .or_else(|| Access::decode(inst).map(|access| Operation::Memory(access.into())))
                 .or_else(|| Alu::decode(inst).map(Operation::Alu))
@@ -87,40 +103,81 @@ impl Operation {
         })
     }
 
-    pub fn run(&self, wave: &mut Wave) -> Result<Flow, Stop> {
+    pub fn run(&self, wave: &mut Wave, memory: &mut Memory) -> Result<Flow, Stop> {
         match self {
-            Operation::Nothing => {}
+            Operation::Nothing | Operation::Call(_) => {}
             Operation::Move(moves) => moves.run(wave),
             Operation::Alu(parts) => Alu::run_together(parts, wave),
             Operation::CrossLane(operation) => operation.run(wave),
-            Operation::Memory(access) => access.run(wave)?,
+            Operation::Memory(access) => access.run(wave, memory)?,
             Operation::Control(control) => return control.run(wave),
-            Operation::Opaque(opaque) => return Ok(opaque.run(wave)),
+            Operation::Opaque(opaque) => return Ok(opaque.run(wave, memory)),
         }
         Ok(Flow::Next)
     }
 }
 
-/// Waits, hints and markers. One wave that finishes each instruction before the next needs none of them.
+/// Waits, hints and markers. A wave that finishes each instruction before the next needs none of them.
 fn has_no_meaning(inst: &Decoder) -> bool {
-    const FAMILIES: &str = "ADJCALLSTACK ATOMIC_FENCE BUFFER_GL BUFFER_INV BUFFER_WB BUNDLE \
+    const FAMILIES: &str = "ADJCALLSTACK ASYNCMARK BUFFER_GL BUFFER_INV BUFFER_WB BUNDLE \
         CFI_INSTRUCTION CONVERGENCECTRL DBG_ DS_NOP FAKE_USE GLOBAL_INV GLOBAL_WB IGLP_OPT KILL \
-        LIFETIME_ MEMBARRIER SCHED_ SI_MASKED_UNREACHABLE S_BARRIER S_CLAUSE S_DCACHE_ S_DELAY_ALU \
-        S_INST_PREFETCH S_NOP S_SETPRIO S_SET_VGPR_MSB S_WAIT V_NOP WAVE_BARRIER";
+        LIFETIME_ SCHED_ SI_MASKED_UNREACHABLE S_CLAUSE S_DCACHE_ S_DELAY_ALU S_INST_PREFETCH \
+        S_NOP S_SETPRIO S_SET_VGPR_MSB S_WAIT V_NOP WAIT_ASYNCMARK";
     let is_listed = FAMILIES
         .split_ascii_whitespace()
         .any(|start| inst.name.starts_with(start));
-    let barrier_gives_result =
-        inst.name.starts_with("S_BARRIER") && inst.inst.outputs().count() > 0;
     // A KILL of one register into another is how a copy looks once it has been coalesced.
     let is_virtual_copy = inst.inst.result().is_some_and(Reg::is_virtual);
-    is_listed && !barrier_gives_result && !is_virtual_copy
+    is_listed && !is_virtual_copy
 }
 
 impl Program {
+    /// Its calls are opaque.
     pub fn new(function: &Function, semantics: Semantics) -> Program {
-        let per_lane = (semantics == Semantics::Selected).then(|| per_lane_sgprs(function));
-        let mut layout = Layout::of(function, per_lane.as_deref());
+        Program::in_module(function, &[], semantics)
+    }
+
+    /// Calls are followed into the module's functions.
+    pub fn in_module(function: &Function, module: &[Function], semantics: Semantics) -> Program {
+        let functions = call::reachable(function, module);
+        let mut layout = layout_of(function, semantics);
+        let mut codes = vec![Code::of(&mut layout, &functions, semantics)];
+        let mut top_of_stack = layout.frame.end;
+        for callee in &functions[1..] {
+            let mut layout = layout_of(callee, semantics);
+            layout.frame.move_above(top_of_stack);
+            top_of_stack = layout.frame.end;
+            codes.push(Code::of(&mut layout, &functions, semantics));
+        }
+        Program {
+            codes,
+            interface: Interface::of(&layout),
+        }
+    }
+
+    pub(super) fn main(&self) -> &Code {
+        &self.codes[0]
+    }
+
+    /// Fails if the launch does not fit the function.
+    pub fn run(&self, launch: &Launch, keep: Keep) -> Result<Run, String> {
+        let channel_count = self.main().channel_count;
+        group::run(&self.interface, channel_count, launch, keep, || {
+            Cursor::new(self)
+        })
+    }
+}
+
+fn layout_of(function: &Function, semantics: Semantics) -> Layout<'_> {
+    match semantics {
+        Semantics::Selected => Layout::of(function, Some(&per_lane_sgprs(function))),
+        Semantics::Hardware => Layout::of(function, None),
+    }
+}
+
+impl Code {
+    fn of(layout: &mut Layout, functions: &[&Function], semantics: Semantics) -> Code {
+        let function = layout.function;
         let mut blocks: Vec<Block> = Vec::new();
         blocks.resize_with(function.block_capacity(), Block::default);
         for (place, &block) in function.layout.iter().enumerate() {
@@ -129,17 +186,19 @@ impl Program {
             blocks[block.index()].next = next.filter(is_successor);
             for inst in function.insts_of(block) {
                 if function[inst].opcode.is_phi() {
-                    add_phi(&mut layout, &mut blocks, block, inst);
+                    add_phi(layout, &mut blocks, block, inst);
                 } else {
-                    blocks[block.index()].add(&Decoder::new(&layout, inst, semantics));
+                    blocks[block.index()].add(&Decoder::new(layout, functions, inst, semantics));
                 }
             }
         }
-        Program {
+        let saves_registers = call::has_prologue(function);
+        Code {
             blocks,
             entry: function.layout.first().copied(),
             channel_count: layout.channel_count,
-            interface: Interface::of(&layout),
+            saves_registers,
+            has_one_frame: !saves_registers && !layout.frame.is_empty(),
         }
     }
 }
@@ -159,15 +218,15 @@ impl Block {
             operation = Operation::Control(Control::Stop(Stop::CutInstruction));
         }
         let line = Line::of(inst.layout, inst.id);
-        if inst.inst.is(Trait::TERMINATOR) || !self.terminators.is_empty() {
-            self.terminators.push((operation, line));
-        } else {
-            self.body.push((operation, line));
+        if self.first_terminator == self.lines.len() && !inst.inst.is(Trait::TERMINATOR) {
+            self.first_terminator += 1;
         }
+        self.lines.push((operation, line));
     }
 
     fn writes(&self, place: Place) -> bool {
-        let mut results = self.body.iter().flat_map(|(_, line)| &line.results);
+        let body = &self.lines[..self.first_terminator];
+        let mut results = body.iter().flat_map(|(_, line)| &line.results);
         results.any(|(_, written)| written.first == place.first)
     }
 }
@@ -211,6 +270,8 @@ fn add_phi(layout: &mut Layout, blocks: &mut [Block], block: BlockId, inst: Inst
 /// An instruction, with what decoding asks of it.
 pub(super) struct Decoder<'a> {
     pub layout: &'a Layout<'a>,
+    /// Those of the program.
+    pub functions: &'a [&'a Function],
     pub id: InstId,
     pub inst: &'a Inst,
     pub name: &'a str,
@@ -218,9 +279,15 @@ pub(super) struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    fn new(layout: &'a Layout<'a>, id: InstId, semantics: Semantics) -> Decoder<'a> {
+    fn new(
+        layout: &'a Layout<'a>,
+        functions: &'a [&'a Function],
+        id: InstId,
+        semantics: Semantics,
+    ) -> Decoder<'a> {
         Decoder {
             layout,
+            functions,
             id,
             inst: &layout.function[id],
             name: layout.function.opcode_name(id),

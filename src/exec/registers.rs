@@ -107,7 +107,7 @@ pub struct Layout<'a> {
     virtuals: Vec<Place>,
     /// How physical scalar registers behave.
     physical_scalars: Kind,
-    frame: Frame,
+    pub frame: Frame,
     pub float_mode: FloatMode,
     pub channel_count: usize,
 }

@@ -1,10 +1,6 @@
-//! Runs a program's blocks, and says what came of it.
+//! What came of running a work-group.
 
-use super::control::Flow;
-use super::launch::Launch;
-use super::memory::Memory;
-use super::program::{Block, Line, Operation, Program};
-use super::registers::Source;
+use super::memory::{Accessor, Memory, Overrun, Race};
 use super::wave::Wave;
 use super::word::{Channel, Word};
 use crate::mir::{InstId, Reg};
@@ -18,13 +14,23 @@ pub enum Keep {
     Steps,
 }
 
+/// Steps and effects are those of the launch's watched wave. The rest is of the whole work-group.
 pub struct Run {
     pub end: End,
+    pub stopped_wave: Option<usize>,
+    pub wave_count: usize,
+    /// The work-group's size.
+    pub threads: [u32; 3],
     pub step_count: usize,
+    /// In all waves, and in the functions that they called.
+    pub instruction_count: usize,
     pub effects: Vec<Effect>,
     pub steps: Vec<Step>,
     /// What was run with a stand-in, with the instruction.
     pub cautions: Vec<(Caution, InstId)>,
+    pub races: Vec<Race>,
+    pub overruns: Vec<Overrun>,
+    has_run: Vec<bool>,
     memory: Memory,
 }
 
@@ -58,6 +64,10 @@ pub enum Caution {
     /// Memory was written at an address that is undefined or opaque, or by an opaque instruction.
     UnknownStore,
     OutsideBuffer,
+    /// A barrier was passed, and the work-group may have waves that were not run.
+    MissingWaves,
+    /// The result depends on the order of atomics, and this run took one of the orders.
+    AtomicOrder,
 }
 
 /// Something that can be seen from outside the wave: a store, a call, a message, a return.
@@ -104,6 +114,57 @@ pub struct Buffer {
 }
 
 impl Run {
+    pub(super) fn of(
+        mut waves: Vec<Wave>,
+        watched: usize,
+        mut memory: Memory,
+        end: End,
+        stopped_wave: Option<usize>,
+    ) -> Run {
+        let mut cautions = Vec::new();
+        let mut has_run = vec![false; waves[watched].has_run.len()];
+        for wave in &waves {
+            let earlier = cautions.len();
+            for caution in &wave.cautions {
+                if !cautions[..earlier].contains(caution) {
+                    cautions.push(*caution);
+                }
+            }
+            for (in_any, in_this) in has_run.iter_mut().zip(&wave.has_run) {
+                *in_any |= in_this;
+            }
+        }
+        let wave_count = waves.len();
+        let instruction_count = waves.iter().map(|wave| wave.clock).sum();
+        let watched = waves.swap_remove(watched);
+        let (races, overruns) = memory.take_faults();
+        Run {
+            end,
+            stopped_wave,
+            wave_count,
+            threads: watched.threads,
+            step_count: watched.step,
+            instruction_count,
+            effects: watched.effects,
+            steps: watched.steps,
+            cautions,
+            races,
+            overruns,
+            has_run,
+            memory,
+        }
+    }
+
+    /// Whether any wave ran the instruction.
+    pub fn has_run(&self, inst: InstId) -> bool {
+        self.has_run.get(inst.index()) == Some(&true)
+    }
+
+    /// The last to write the word of global memory at this address.
+    pub fn writer(&self, address: u64) -> Option<Accessor> {
+        self.memory.writer(address)
+    }
+
     pub fn buffers(&self) -> Vec<Buffer> {
         self.memory.buffers()
     }
@@ -150,122 +211,10 @@ impl Run {
     /// Whether every known word in memory is as the hardware would leave it.
     pub fn is_exact(&self) -> bool {
         let spoils = |(caution, _): &(Caution, InstId)| {
-            matches!(caution, Caution::OpaqueCondition | Caution::UnknownStore)
+            !matches!(caution, Caution::OpaqueInstruction | Caution::OutsideBuffer)
         };
-        self.end == End::Finished && !self.cautions.iter().any(spoils)
-    }
-}
-
-impl Program {
-    /// Fails if the launch's arguments do not fit the function.
-    pub fn run(&self, launch: &Launch, keep: Keep) -> Result<Run, String> {
-        let mut runner = Runner {
-            wave: self.interface.start(launch, self.channel_count)?,
-            step_limit: launch.step_limit,
-            keep,
-            steps: Vec::new(),
-        };
-        let end = match runner.run_blocks(self) {
-            Ok(()) => End::Finished,
-            Err(stop) => End::Stopped(stop, runner.wave.inst),
-        };
-        let wave = runner.wave;
-        Ok(Run {
-            end,
-            step_count: wave.step,
-            effects: wave.effects,
-            steps: runner.steps,
-            cautions: wave.cautions,
-            memory: wave.memory,
-        })
-    }
-}
-
-struct Runner {
-    wave: Wave,
-    step_limit: usize,
-    keep: Keep,
-    steps: Vec<Step>,
-}
-
-impl Runner {
-    fn run_blocks(&mut self, program: &Program) -> Result<(), Stop> {
-        let Some(mut id) = program.entry else {
-            return Ok(());
-        };
-        loop {
-            let block = &program.blocks[id.index()];
-            id = match (self.run_block(block)?, block.next) {
-                (Flow::Jump(next), _) | (Flow::Next, Some(next)) => next,
-                (Flow::Return, _) => return Ok(()),
-                (Flow::Next, None) => return Err(Stop::NoSuccessor),
-            };
-        }
-    }
-
-    fn run_block(&mut self, block: &Block) -> Result<Flow, Stop> {
-        for (phi, _) in &block.phis {
-            phi.run(&mut self.wave);
-        }
-        for (control, inst) in &block.prologue {
-            self.wave.inst = *inst;
-            control.run(&mut self.wave)?;
-        }
-        // A PHI is shown with the lanes that have met again in its block.
-        for (_, line) in &block.phis {
-            self.wave.inst = line.inst;
-            self.finish_step(line, self.wave.exec)?;
-        }
-        let mut flow = self.run_lines(&block.body)?;
-        if flow == Flow::Next {
-            for copy in &block.vector_hand_overs {
-                copy.run(&mut self.wave);
-            }
-            flow = self.run_lines(&block.terminators)?;
-        }
-        for copy in &block.scalar_hand_overs {
-            copy.run(&mut self.wave);
-        }
-        Ok(flow)
-    }
-
-    fn run_lines(&mut self, lines: &[(Operation, Line)]) -> Result<Flow, Stop> {
-        for (operation, line) in lines {
-            let exec = self.wave.exec;
-            self.wave.inst = line.inst;
-            if self.keep == Keep::Outcome {
-                self.wave.effects.clear();
-            }
-            let flow = operation.run(&mut self.wave)?;
-            if line.writes_exec {
-                self.wave.settle_exec()?;
-            }
-            self.finish_step(line, exec)?;
-            if flow != Flow::Next {
-                return Ok(flow);
-            }
-        }
-        Ok(Flow::Next)
-    }
-
-    fn finish_step(&mut self, line: &Line, exec: u64) -> Result<(), Stop> {
-        if self.keep == Keep::Steps {
-            let results = line.results.iter().map(|&(reg, place)| {
-                let channels = self
-                    .wave
-                    .channels(Source::Register(place), place.channels());
-                (reg, channels)
-            });
-            self.steps.push(Step {
-                inst: line.inst,
-                exec,
-                results: results.collect(),
-            });
-        }
-        self.wave.step += 1;
-        if self.wave.step > self.step_limit {
-            return Err(Stop::StepLimit);
-        }
-        Ok(())
+        self.end == End::Finished
+            && !self.cautions.iter().any(spoils)
+            && !self.races.iter().any(Race::is_between_waves)
     }
 }

@@ -1,32 +1,96 @@
 //! The state of a wave, and how instructions read and write it.
 
-use super::memory::Memory;
+use super::launch::FloatMode;
+use super::memory::Accessor;
 use super::registers::{EXEC, Kind, Place, Source};
-use super::run::{Caution, Effect, Role, Stop};
-use super::word::{Channel, Pair, Value, Word, lanes_of, low_bits, mask_from};
-use crate::mir::InstId;
-use std::sync::Arc;
+use super::run::{Caution, Effect, Keep, Role, Step, Stop};
+use super::word::{Channel, Pair, Value, Word, low_bits, mask_from};
+use crate::mir::{InstId, Reg};
 
+#[derive(Clone)]
 pub struct Wave {
     pub size: u32,
+    /// Its number in the work-group.
+    pub index: usize,
+    /// The work-group's id, and its size in work-items.
+    pub group: [u32; 3],
+    pub threads: [u32; 3],
     pub channels: Vec<Channel>,
     /// EXEC as it was when the current instruction began.
     pub exec: u64,
-    pub memory: Memory,
-    /// Whether an instruction has changed the rounding or denormal mode.
-    pub has_unknown_float_mode: bool,
+    pub mode: FloatMode,
     /// Whether the path taken so far depends on an opaque value.
     pub has_opaque_path: bool,
     pub inst: InstId,
-    /// How many instructions have run before the current one.
+    pub is_in_callee: bool,
+    /// How many instructions have run before the current one. A call counts as one.
     pub step: usize,
+    /// The same, with every instruction of a callee.
+    pub clock: usize,
+    pub step_limit: usize,
+    /// How many fences it has passed.
+    pub fences: u32,
+    /// Late passes turn fences into waits, or into nothing.
+    pub shows_fences: bool,
+    pub keep: Keep,
     pub effects: Vec<Effect>,
+    pub steps: Vec<Step>,
     pub cautions: Vec<(Caution, InstId)>,
+    /// By the index of an instruction's id.
+    pub has_run: Vec<bool>,
 }
 
 impl Wave {
     pub fn all_lanes(&self) -> u64 {
         low_bits(self.size)
+    }
+
+    /// A lane's id in X, Y and Z.
+    pub fn work_item(&self, lane: usize) -> [u32; 3] {
+        let flat = self.index as u32 * self.size + lane as u32;
+        let [width, height, _] = self.threads;
+        [flat % width, flat / width % height, flat / (width * height)]
+    }
+
+    pub fn accessor(&self, lane: usize) -> Accessor {
+        Accessor {
+            wave: self.index as u8,
+            lane: lane as u8,
+            inst: self.inst,
+        }
+    }
+
+    /// Orders its lanes' earlier accesses before their later ones.
+    pub fn fence(&mut self) {
+        self.fences = self.fences.wrapping_add(1);
+    }
+
+    /// Counts the instruction that has just run. `exec` is as that found it, and `results` gives the
+    /// whole of each register that it wrote.
+    pub fn finish_step(
+        &mut self,
+        exec: u64,
+        results: impl FnOnce(&Wave) -> Vec<(Reg, Vec<Channel>)>,
+    ) -> Result<(), Stop> {
+        if !self.is_in_callee {
+            if self.keep == Keep::Steps {
+                let results = results(self);
+                self.steps.push(Step {
+                    inst: self.inst,
+                    exec,
+                    results,
+                });
+            }
+            if let Some(has_run) = self.has_run.get_mut(self.inst.index()) {
+                *has_run = true;
+            }
+            self.step += 1;
+        }
+        self.clock += 1;
+        if self.clock > self.step_limit {
+            return Err(Stop::StepLimit);
+        }
+        Ok(())
     }
 
     /// 32 bits of a source. Whatever lies beyond its end is undefined.
@@ -107,19 +171,23 @@ impl Wave {
         if index >= place.channels() {
             return;
         }
-        let is_every_lane = lanes == self.all_lanes();
+        let wave = self.all_lanes();
         let old = &mut self.channels[place.first + index];
         let merge = |old: Word, new: Word| old.with_field(place.shift, place.bits, new);
-        if is_every_lane && place.bits >= 32 {
+        if lanes == wave && place.bits >= 32 {
             *old = new;
-        } else if is_every_lane && old.is_same() && new.is_same() {
+        } else if lanes == wave && old.is_same() && new.is_same() {
             *old = Channel::Same(merge(old.lane(0), new.lane(0)));
+        } else if let Some((known, bits)) = new.known()
+            && place.bits >= 32
+            && lanes & !known == 0
+        {
+            old.set_bits(lanes, wave, bits);
         } else {
-            let mut words = std::array::from_fn(|lane| old.lane(lane));
-            for lane in lanes_of(lanes) {
-                words[lane] = merge(words[lane], new.lane(lane));
-            }
-            *old = Channel::PerLane(Arc::new(words));
+            *old = Channel::in_lanes(wave, |lane| match lanes >> lane & 1 {
+                0 => old.lane(lane),
+                _ => merge(old.lane(lane), new.lane(lane)),
+            });
         }
     }
 
@@ -165,8 +233,17 @@ impl Wave {
         }
     }
 
+    pub fn show_return(&mut self, values: Vec<(Role, Vec<Channel>)>) {
+        if !self.is_in_callee {
+            self.show(self.exec, values);
+        }
+    }
+
     /// Records that these lanes did something that can be seen from outside the wave.
     pub fn show(&mut self, lanes: u64, values: Vec<(Role, Vec<Channel>)>) {
+        if self.keep == Keep::Outcome {
+            self.effects.clear();
+        }
         self.effects.push(Effect {
             inst: self.inst,
             step: self.step,

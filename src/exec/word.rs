@@ -160,10 +160,15 @@ impl Value {
     }
 }
 
+/// A word of known bits for each lane.
+pub type Bits = [u32; MOST_LANES];
+
 /// One 32-bit register, or 32 bits of a wider one, in every lane. A copy shares the lanes.
 #[derive(Clone, Debug)]
 pub enum Channel {
     Same(Word),
+    /// The fast case: the lanes in the mask are known, and the others are undefined.
+    Known(u64, Arc<Bits>),
     PerLane(Arc<[Word; MOST_LANES]>),
 }
 
@@ -173,16 +178,73 @@ impl Channel {
     /// The other lanes are undefined.
     pub fn in_lanes(lanes: u64, mut word: impl FnMut(usize) -> Word) -> Channel {
         let mut words = [Word::UNDEFINED; MOST_LANES];
+        let mut bits = [0; MOST_LANES];
+        let mut known = 0;
+        let mut is_plain = true;
         for lane in lanes_of(lanes) {
-            words[lane] = word(lane);
+            let word = word(lane);
+            words[lane] = word;
+            bits[lane] = word.bits;
+            if word.as_known().is_some() {
+                known |= 1 << lane;
+            } else if word != Word::UNDEFINED {
+                is_plain = false;
+            }
         }
-        Channel::PerLane(Arc::new(words))
+        if is_plain {
+            Channel::from_bits(known, bits)
+        } else {
+            Channel::PerLane(Arc::new(words))
+        }
+    }
+
+    /// The other lanes are undefined.
+    pub fn from_bits(lanes: u64, bits: Bits) -> Channel {
+        Channel::Known(lanes, Arc::new(bits))
+    }
+
+    /// The lanes that are known, and their bits, if it is in the fast form.
+    pub fn known(&self) -> Option<(u64, &Bits)> {
+        match self {
+            Channel::Known(lanes, bits) => Some((*lanes, bits)),
+            Channel::Same(_) | Channel::PerLane(_) => None,
+        }
     }
 
     pub fn lane(&self, lane: usize) -> Word {
         match self {
             Channel::Same(word) => *word,
+            Channel::Known(lanes, bits) if lanes >> lane & 1 != 0 => Word::known(bits[lane]),
+            Channel::Known(..) => Word::UNDEFINED,
             Channel::PerLane(words) => words[lane],
+        }
+    }
+
+    /// Sets some of the wave's lanes, in place where nothing shares them.
+    pub fn set_bits(&mut self, lanes: u64, wave: u64, new: &Bits) {
+        match self {
+            Channel::Known(known, old) if *known & wave & !lanes == 0 => {
+                *known = lanes;
+                match Arc::get_mut(old) {
+                    Some(old) => *old = *new,
+                    None => *old = Arc::new(*new),
+                }
+            }
+            Channel::Known(known, old) => {
+                *known |= lanes;
+                let old = Arc::make_mut(old);
+                for lane in lanes_of(lanes) {
+                    old[lane] = new[lane];
+                }
+            }
+            Channel::Same(Word::UNDEFINED) => *self = Channel::from_bits(lanes, *new),
+            _ if lanes == wave => *self = Channel::from_bits(lanes, *new),
+            _ => {
+                *self = Channel::in_lanes(wave, |lane| match lanes >> lane & 1 {
+                    0 => self.lane(lane),
+                    _ => Word::known(new[lane]),
+                });
+            }
         }
     }
 
@@ -197,17 +259,16 @@ impl Channel {
     pub fn map(&self, change: impl Fn(Word) -> Word) -> Channel {
         match self {
             Channel::Same(word) => Channel::Same(change(*word)),
-            Channel::PerLane(words) => Channel::PerLane(Arc::new(words.map(change))),
+            _ => Channel::in_lanes(u64::MAX, |lane| change(self.lane(lane))),
         }
     }
 
     /// The value that these lanes have in common. It is undefined if they have none.
     pub fn agreed(&self, lanes: u64) -> Word {
-        let words = match self {
-            Channel::Same(word) => return *word,
-            Channel::PerLane(words) => words,
-        };
-        let mut all = lanes_of(lanes).map(|lane| words[lane]);
+        if let Channel::Same(word) = self {
+            return *word;
+        }
+        let mut all = lanes_of(lanes).map(|lane| self.lane(lane));
         let mut common = all.next().unwrap_or(Word::UNDEFINED);
         for word in all {
             if word.contradicts(common) {

@@ -20,7 +20,9 @@ pub fn stop_words(function: &Function, stop: Stop, inst: InstId) -> String {
     let block = function.block_name(block);
     match stop {
         Stop::StepLimit => format!("at the step limit, in {block}"),
-        Stop::MemoryLimit => format!("at the limit of 16 MiB written, in {block}"),
+        Stop::MemoryLimit => format!(
+            "at the limit of 16 MiB written, or 24 MiB touched between barriers, in {block}"
+        ),
         Stop::UndefinedCondition => format!(
             "at {name} in {block}, whose condition is undefined or is not the same in every lane"
         ),
@@ -49,6 +51,14 @@ pub fn caution_words(function: &Function, run: &Run) -> Vec<(Caution, String)> {
         (
             Caution::OutsideBuffer,
             "These reached outside a buffer that was given",
+        ),
+        (
+            Caution::MissingWaves,
+            "These wait for waves that may not have run, so any word may be wrong; --threads gives the work-group's size",
+        ),
+        (
+            Caution::AtomicOrder,
+            "These depend on the order of atomics, which the hardware does not promise; lanes and waves went in order",
         ),
     ];
     let mut sentences = Vec::new();

@@ -71,8 +71,7 @@ impl Exec {
             rule: self.rule.rule.as_deref(),
             launch: Launch {
                 arguments: arguments.collect::<Result<_>>()?,
-                seed: self.seed,
-                step_limit: self.steps.unwrap_or(usual_limit),
+                ..Launch::seeded(self.seed, self.steps.unwrap_or(usual_limit))
             },
             keeps_steps: !self.shown.is_empty(),
             compares: self.compare,

@@ -4,20 +4,23 @@
 mod compare;
 mod encoding;
 mod float;
+mod float8;
 mod integer;
 mod meaning;
 mod name;
 mod number;
 
 pub use encoding::truncates_literal;
+pub use float8::Float8;
 pub use meaning::{Finish, Meaning};
-pub use name::{meaning, plain_name};
+pub use name::{meaning_of, plain_name};
+pub use number::Type;
 
 use super::registers::{Kind, Place, Source};
 use super::wave::Wave;
 use super::word::{MOST_LANES, Pair, Value, lanes_of, low_bits, mask_from};
 use meaning::{Function, MOST_INPUTS, Outcome};
-use number::{Type, sign_extend};
+use number::sign_extend;
 
 pub struct Alu {
     meaning: Meaning,
@@ -199,7 +202,7 @@ impl Alu {
             outcome.value.is_opaque |= high.is_opaque;
         }
         let depends_on_mode = matches!(self.meaning.function, Function::Float(_));
-        outcome.value.is_opaque |= depends_on_mode && wave.has_unknown_float_mode;
+        outcome.value.is_opaque |= depends_on_mode && wave.mode.is_unknown;
         if let Some(output) = &self.output {
             let old = operands.get(self.inputs.len());
             let old = old.map_or(Value::UNDEFINED, |old| old.lane(lane));

@@ -55,11 +55,17 @@ pub fn meaning(name: &str) -> Option<Meaning> {
     let (rest, from) = without_type(rest)?;
     let (stem, to) = without_type(rest).unwrap_or((rest, from));
     let stem = stem.trim_end_matches("_SAVEEXEC");
-    let has_float = matches!(to, Type::Float(_)) || matches!(from, Type::Float(_));
-    compare::meaning(stem, from).or_else(|| match has_float {
-        true => float::meaning(stem, to, from),
-        false => integer::meaning(stem, to, from, unit == "S"),
-    })
+    meaning_of(stem, to, from, unit == "S")
+}
+
+pub fn meaning_of(stem: &str, to: Type, from: Type, is_scalar: bool) -> Option<Meaning> {
+    if let Some(comparison) = compare::meaning(stem, from) {
+        Some(comparison)
+    } else if to.is_float() || from.is_float() {
+        float::meaning(stem, to, from)
+    } else {
+        integer::meaning(stem, to, from, is_scalar)
+    }
 }
 
 fn without_type(name: &str) -> Option<(&str, Type)> {

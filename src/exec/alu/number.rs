@@ -1,7 +1,8 @@
 //! The types in an opcode's name, and how bits are read as each.
 
 use super::super::word::low_bits;
-use half::f16;
+use super::float8::Float8;
+use half::{bf16, f16};
 use std::cmp::Ordering;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,6 +10,8 @@ pub enum Type {
     Unsigned(u32),
     Signed(u32),
     Float(u32),
+    BFloat,
+    Float8(Float8),
     /// SCC, or a lane's bit of a mask.
     Condition,
 }
@@ -16,6 +19,9 @@ pub enum Type {
 impl Type {
     /// Such as `U32`. Plain bits count as unsigned.
     pub fn named(name: &str) -> Option<Type> {
+        if name == "BF16" {
+            return Some(Type::BFloat);
+        }
         let (letter, bits) = name.split_at_checked(1)?;
         match (letter, bits.parse().ok()?) {
             ("B" | "U", bits @ 8..=64) => Some(Type::Unsigned(bits)),
@@ -28,8 +34,14 @@ impl Type {
     pub fn bits(self) -> u32 {
         match self {
             Type::Unsigned(bits) | Type::Signed(bits) | Type::Float(bits) => bits,
+            Type::BFloat => 16,
+            Type::Float8(_) => 8,
             Type::Condition => 1,
         }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Type::Float(_) | Type::BFloat | Type::Float8(_))
     }
 
     pub fn integer(self, bits: u64) -> i128 {
@@ -52,6 +64,8 @@ impl Type {
             Type::Float(16) => f16::from_bits(bits as u16).to_f64(),
             Type::Float(32) => f32::from_bits(bits as u32).into(),
             Type::Float(_) => f64::from_bits(bits),
+            Type::BFloat => bf16::from_bits(bits as u16).to_f32().into(),
+            Type::Float8(format) => format.number(bits as u8),
             _ => self.integer(bits) as f64,
         }
     }
@@ -65,6 +79,9 @@ impl Type {
             Type::Float(16) => f16::from_f32(rounded_to_odd(number)).to_bits().into(),
             Type::Float(32) => (number as f32).to_bits().into(),
             Type::Float(_) => number.to_bits(),
+            Type::BFloat if number.is_nan() => 0x7fc0,
+            Type::BFloat => bf16::from_f32(rounded_to_odd(number)).to_bits().into(),
+            Type::Float8(format) => format.rounded(number, false).into(),
             _ => self.clamp(number as i128) as u64 & low_bits(self.bits()),
         }
     }
@@ -72,6 +89,7 @@ impl Type {
     pub fn is_denormal(self, bits: u64) -> bool {
         match self {
             Type::Float(16) => bits & 0x7c00 == 0 && bits & 0x3ff != 0,
+            Type::BFloat => bits & 0x7f80 == 0 && bits & 0x7f != 0,
             Type::Float(32) => f32::from_bits(bits as u32).is_subnormal(),
             Type::Float(_) => f64::from_bits(bits).is_subnormal(),
             _ => false,
@@ -81,7 +99,7 @@ impl Type {
     /// `None` if either is a NaN.
     pub fn compare(self, left: u64, right: u64) -> Option<Ordering> {
         match self {
-            Type::Float(_) => self.float(left).partial_cmp(&self.float(right)),
+            _ if self.is_float() => self.float(left).partial_cmp(&self.float(right)),
             _ => Some(self.integer(left).cmp(&self.integer(right))),
         }
     }

@@ -1,5 +1,6 @@
 //! Puts arguments where the function looks for them.
 
+use super::super::memory::Memory;
 use super::super::registers::{Layout, Place, SGPRS, VGPRS};
 use super::super::wave::Wave;
 use super::super::word::{Channel, Value, Word, mix};
@@ -123,7 +124,12 @@ impl Parameters {
         }
     }
 
-    pub fn pass(&self, launch: &Launch, wave: &mut Wave) -> Result<(), String> {
+    pub fn pass(
+        &self,
+        launch: &Launch,
+        wave: &mut Wave,
+        memory: &mut Memory,
+    ) -> Result<(), String> {
         self.check_count(launch.arguments.len())?;
         for (index, (parameter, home)) in self.placed.iter().enumerate() {
             let argument = launch.arguments.get(index).unwrap_or(&Argument::Seeded);
@@ -136,11 +142,12 @@ impl Parameters {
                 *parameter,
                 argument,
                 differs_by_lane,
-                (Seed(launch.seed), wave),
+                wave.size,
+                memory,
             )
             .map_err(|problem| format!("argument {index} {problem}"))?;
             match home {
-                Home::Segment(offset) => wave.memory.give(KERNEL_ARGUMENTS + offset, &values[0]),
+                Home::Segment(offset) => memory.give(KERNEL_ARGUMENTS + offset, &values[0]),
                 Home::Registers(pieces) => {
                     for piece in pieces {
                         set_register(wave, piece, &values);
@@ -149,7 +156,7 @@ impl Parameters {
             }
         }
         for (address, sgpr) in (KERNEL_ARGUMENTS..).step_by(4).zip(self.preloaded.clone()) {
-            wave.channels[sgpr] = Channel::Same(wave.memory.global_word(address));
+            wave.channels[sgpr] = Channel::Same(memory.global_word(address));
         }
         Ok(())
     }
@@ -200,18 +207,20 @@ fn values(
     parameter: Parameter,
     argument: &Argument,
     differs_by_lane: bool,
-    (seed, wave): (Seed, &mut Wave),
+    wave_size: u32,
+    memory: &mut Memory,
 ) -> Result<Vec<Vec<u8>>, String> {
+    let seed = memory.seed;
     let Parameter { element, count, .. } = parameter;
     let repeated =
         |bits: i128| bits.to_le_bytes()[..element.bytes() as usize].repeat(count as usize);
-    let lanes = 0..i128::from(wave.size);
+    let lanes = 0..i128::from(wave_size);
     let is_pointer = element == Scalar::Pointer && count == 1;
     let varies = differs_by_lane && !seed.lanes_agree();
     Ok(match (argument, element) {
         (Argument::Bytes(bytes), _) if is_pointer => {
             vec![repeated(
-                wave.memory.add_buffer(index, Some(bytes.clone())).into(),
+                memory.add_buffer(index, Some(bytes.clone())).into(),
             )]
         }
         (Argument::Bytes(bytes), _) if bytes.len() == parameter.bytes() as usize => {
@@ -231,13 +240,13 @@ fn values(
             return Err("has one value for the whole wave, and cannot differ by lane".to_owned());
         }
         (Argument::PerLane(numbers), _) => {
-            let numbers = numbers.iter().cycle().take(wave.size as usize);
+            let numbers = numbers.iter().cycle().take(wave_size as usize);
             let bytes = numbers.map(|&number| bits_of(number, element).map(repeated));
             bytes.collect::<Result<_, _>>()?
         }
         (Argument::Seeded, _) if is_pointer => {
             const BYTES_FOR_EACH_LANE: i128 = 256;
-            let start = i128::from(wave.memory.add_buffer(index, None));
+            let start = i128::from(memory.add_buffer(index, None));
             let lanes = lanes.take(if varies { usize::MAX } else { 1 });
             lanes
                 .map(|lane| repeated(start + BYTES_FOR_EACH_LANE * lane))

@@ -39,6 +39,8 @@ pub fn special<'a>(function: &'a Function, key: &str) -> Option<Special<'a>> {
 pub struct FloatMode {
     pub flushes_single: bool,
     pub flushes_half_and_double: bool,
+    /// An instruction has set it in a way that mirstep does not follow.
+    pub is_unknown: bool,
 }
 
 impl FloatMode {
@@ -48,6 +50,7 @@ impl FloatMode {
                 .any(|key| function.property(key) == Some("false"))
         };
         FloatMode {
+            is_unknown: false,
             flushes_single: flushes(["fp32-input-denormals", "fp32-output-denormals"]),
             flushes_half_and_double: flushes([
                 "fp64-fp16-input-denormals",
@@ -58,7 +61,10 @@ impl FloatMode {
 }
 
 /// Addresses in scratch for the objects on the stack, which a later pass will lay out.
-pub struct Frame(FxHashMap<String, u64>);
+pub struct Frame {
+    addresses: FxHashMap<String, u64>,
+    pub end: u64,
+}
 
 /// Where the stack pointer starts, in bytes of one lane. The objects lie above the outgoing arguments.
 pub const STACK_START: u32 = 0x1000;
@@ -88,7 +94,28 @@ impl Frame {
                 }
             }
         }
-        Frame(addresses)
+        Frame {
+            addresses,
+            end: next,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.addresses.is_empty()
+    }
+
+    pub fn has_incoming_arguments(&self) -> bool {
+        self.addresses
+            .keys()
+            .any(|name| name.starts_with("%fixed-stack"))
+    }
+
+    /// Makes room for the callers' frames.
+    pub fn move_above(&mut self, address: u64) {
+        for object in self.addresses.values_mut() {
+            *object += address;
+        }
+        self.end += address;
     }
 
     /// Of an operand such as `%stack.0.name`.
@@ -97,6 +124,6 @@ impl Frame {
             .match_indices('.')
             .nth(1)
             .map_or(operand.len(), |(at, _)| at);
-        self.0.get(&operand[..end]).copied()
+        self.addresses.get(&operand[..end]).copied()
     }
 }

@@ -1,12 +1,11 @@
-//! What a wave starts with: its arguments, the registers that the hardware sets, and memory.
-//!
-//! The wave is the first of the first work-group, so a lane's work-item id is its number.
+//! What a work-group starts with: its arguments, the registers that the hardware sets, and memory.
 
 mod arguments;
 mod convention;
 mod header;
 mod seed;
 mod signature;
+mod size;
 
 pub use convention::uniform_vgpr_arguments;
 pub use header::{FloatMode, Frame};
@@ -14,10 +13,12 @@ pub use seed::Seed;
 
 use super::memory::Memory;
 use super::registers::{self, Layout, Place};
+use super::run::Keep;
 use super::wave::Wave;
 use super::word::{Channel, Value, Word, low_bits, mix};
 use crate::mir::{Function, InstId};
 use arguments::Parameters;
+use size::GroupSize;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -25,7 +26,14 @@ pub struct Launch {
     /// In order. Those that are missing come from the seed.
     pub arguments: Vec<Argument>,
     pub seed: u64,
+    /// For each wave.
     pub step_limit: usize,
+    /// The work-group's size. Otherwise it is as the function states, or one wave.
+    pub threads: Option<[u32; 3]>,
+    /// The work-group's id. It is the last of its grid.
+    pub group: [u32; 3],
+    /// The wave whose steps and effects are kept.
+    pub watched_wave: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +53,9 @@ impl Launch {
             arguments: Vec::new(),
             seed,
             step_limit,
+            threads: None,
+            group: [0; 3],
+            watched_wave: 0,
         }
     }
 }
@@ -58,14 +69,19 @@ const HIDDEN_ARGUMENTS: u64 = 0x0803_0000_0000;
 /// What a function expects to find when it starts.
 pub struct Interface {
     wave_size: u32,
-    lane_count: u32,
+    size: GroupSize,
+    mode: FloatMode,
+    shows_fences: bool,
+    inst_capacity: usize,
     /// Registers that hold something, though nothing says what.
     live_ins: Vec<Place>,
     /// Whether a live-in VGPR may hold an `inreg` argument whose place is not known.
     may_hide_uniform_arguments: bool,
     fixed: Vec<(Place, Value)>,
-    /// Each with the bit at which the id starts. Only X's is not zero.
-    work_item_ids: Vec<(Place, Option<u32>)>,
+    /// In X, Y and Z.
+    group_ids: [Option<Place>; 3],
+    /// Each with the bit at which the id starts.
+    work_item_ids: [Option<(Place, u32)>; 3],
     parameters: Parameters,
 }
 
@@ -93,14 +109,11 @@ impl Interface {
         ] {
             fixed.extend(special(key).map(|(place, _)| (place, Value::known(value))));
         }
-        // From gfx12 on, the work-group's ids are in ttmp7 and ttmp9.
         let stack_pointer = u64::from(header::STACK_START * stack_scale(function));
         let is_callee = !convention::is_kernel(function) && function.parameters.is_some();
         let has_stack_pointer = is_callee && !function.has_property("isEntryFunction");
         for (name, value) in [
             ("private_rsrc_reg", scratch),
-            ("ttmp7", 0),
-            ("ttmp9", 0),
             (
                 if has_stack_pointer {
                     "sgpr32"
@@ -113,17 +126,19 @@ impl Interface {
             fixed.extend(layout.named(name).map(|place| (place, Value::known(value))));
         }
 
-        let mut work_item_ids = Vec::new();
-        for key in ["workItemIDZ", "workItemIDY", "workItemIDX"] {
-            if let Some((place, mask)) = special(key) {
-                let start = mask.map_or(0, |mask| mask.trailing_zeros() % 32);
-                work_item_ids.push((place, Some(start).filter(|_| key.ends_with('X'))));
-            }
-        }
+        let group_ids =
+            ["workGroupIDX", "workGroupIDY", "workGroupIDZ"].map(|key| Some(special(key)?.0));
+        let work_item_ids = ["workItemIDX", "workItemIDY", "workItemIDZ"].map(|key| {
+            let (place, mask) = special(key)?;
+            Some((place, mask.map_or(0, |mask| mask.trailing_zeros() % 32)))
+        });
         let parameters = Parameters::of(layout, &fixed);
         Interface {
             wave_size: function.subtarget.wave_size,
-            lane_count: lane_count(function),
+            size: GroupSize::of(function),
+            mode: layout.float_mode,
+            shows_fences: !function.has_property("noVRegs"),
+            inst_capacity: function.inst_capacity(),
             live_ins: layout
                 .physical_places()
                 .into_values()
@@ -131,25 +146,69 @@ impl Interface {
                 .collect(),
             may_hide_uniform_arguments: parameters.may_hide_inreg(),
             fixed,
+            group_ids,
             work_item_ids,
             parameters,
         }
     }
 
-    pub fn start(&self, launch: &Launch, channel_count: usize) -> Result<Wave, String> {
-        let seed = Seed(launch.seed);
-        let mut wave = Wave {
+    /// Whether the hardware may run waves that this launch does not.
+    pub fn may_lack_waves(&self, launch: &Launch) -> bool {
+        launch.threads.is_none() && self.size.is_open()
+    }
+
+    pub fn start(
+        &self,
+        launch: &Launch,
+        channel_count: usize,
+        keep: Keep,
+    ) -> Result<(Vec<Wave>, Memory), String> {
+        let threads = self.size.choose(launch.threads)?;
+        let mut model = Wave {
             size: self.wave_size,
+            index: 0,
+            group: launch.group,
+            threads,
             channels: vec![Channel::UNDEFINED; channel_count],
             exec: 0,
-            memory: Memory::new(seed),
-            has_unknown_float_mode: false,
+            mode: self.mode,
             has_opaque_path: false,
             inst: InstId::at(0),
+            is_in_callee: false,
             step: 0,
+            clock: 0,
+            step_limit: launch.step_limit,
+            fences: 0,
+            shows_fences: self.shows_fences,
+            keep: Keep::Outcome,
             effects: Vec::new(),
+            steps: Vec::new(),
             cautions: Vec::new(),
+            has_run: vec![false; self.inst_capacity],
         };
+        let seed = Seed(launch.seed);
+        let mut memory = Memory::new(seed);
+        self.set_common_registers(&mut model, seed);
+        self.describe_dispatch(&mut memory, threads, launch.group);
+        self.parameters.pass(launch, &mut model, &mut memory)?;
+
+        let wave_count = threads.iter().product::<u32>().div_ceil(self.wave_size) as usize;
+        let mut waves = vec![model; wave_count];
+        for (index, wave) in waves.iter_mut().enumerate() {
+            wave.index = index;
+            self.set_own_registers(wave);
+        }
+        let Some(watched) = waves.get_mut(launch.watched_wave) else {
+            let (asked, last) = (launch.watched_wave, wave_count - 1);
+            return Err(format!(
+                "there is no wave {asked}: the work-group's last is wave {last}"
+            ));
+        };
+        watched.keep = keep;
+        Ok((waves, memory))
+    }
+
+    fn set_common_registers(&self, wave: &mut Wave, seed: Seed) {
         for place in &self.live_ins {
             let is_uniform = place.is_sgpr || seed.lanes_agree() || self.may_hide_uniform_arguments;
             for channel in place.first..place.first + place.channels() {
@@ -166,25 +225,48 @@ impl Interface {
                 wave.channels[place.first + index] = Channel::Same(value.word(index));
             }
         }
-        for &(place, start) in &self.work_item_ids {
-            let id = |lane: usize| Word::known(start.map_or(0, |start| (lane as u32) << start));
-            wave.channels[place.first] = Channel::in_lanes(wave.all_lanes(), id);
+        for (place, id) in self.group_ids.iter().zip(wave.group) {
+            if let Some(place) = place {
+                wave.channels[place.first] = Channel::Same(Word::known(id));
+            }
         }
-        wave.exec = low_bits(self.lane_count);
+        // From gfx12 on, the ids are in trap registers.
+        let [x, y, z] = wave.group;
+        wave.channels[registers::TTMPS + 9] = Channel::Same(Word::known(x));
+        wave.channels[registers::TTMPS + 7] = Channel::Same(Word::known(z << 16 | y & 0xffff));
+    }
+
+    fn set_own_registers(&self, wave: &mut Wave) {
+        for (register, _) in self.work_item_ids.iter().flatten() {
+            let packed = |lane: usize| {
+                let mut bits = 0;
+                for (home, id) in self.work_item_ids.iter().zip(wave.work_item(lane)) {
+                    if let Some((place, start)) = home
+                        && place == register
+                    {
+                        bits |= id << start;
+                    }
+                }
+                Word::known(bits)
+            };
+            wave.channels[register.first] = Channel::in_lanes(wave.all_lanes(), packed);
+        }
+        let wave_id = Word::known((wave.index as u32) << 25);
+        wave.channels[registers::TTMPS + 8] = Channel::Same(wave_id);
+
+        let remaining = wave.threads.iter().product::<u32>() - wave.index as u32 * wave.size;
+        wave.exec = low_bits(remaining.min(wave.size));
         for index in 0..2 {
             wave.channels[registers::EXEC + index] =
                 Channel::Same(Value::known(wave.exec).word(index));
         }
-        self.describe_dispatch(&mut wave.memory);
-        self.parameters.pass(launch, &mut wave)?;
-        Ok(wave)
     }
 
-    /// One work-group of one wave, as HSA's dispatch packet, queue and hidden arguments state it.
-    fn describe_dispatch(&self, memory: &mut Memory) {
-        let group_size = [self.lane_count as u16, 1, 1]
-            .map(u16::to_le_bytes)
-            .concat();
+    /// The smallest grid that has the work-group, as HSA's dispatch packet, queue and hidden arguments state it.
+    fn describe_dispatch(&self, memory: &mut Memory, threads: [u32; 3], group: [u32; 3]) {
+        let group_size = threads.map(|size| (size as u16).to_le_bytes()).concat();
+        let group_counts = group.map(|id| id.wrapping_add(1));
+        let grid_size = [0, 1, 2].map(|axis| group_counts[axis].wrapping_mul(threads[axis]));
         let words = |words: &[u32]| {
             words
                 .iter()
@@ -194,14 +276,14 @@ impl Interface {
         let lds = registers::LDS_APERTURE;
         let scratch = registers::SCRATCH_APERTURE;
         memory.give(DISPATCH_PACKET + 4, &group_size);
-        memory.give(DISPATCH_PACKET + 12, &words(&[self.lane_count, 1, 1]));
+        memory.give(DISPATCH_PACKET + 12, &words(&grid_size));
         memory.give(QUEUE + 64, &words(&[lds, scratch]));
         let hidden = self
             .parameters
             .end_of_kernel_arguments()
             .map(|end| KERNEL_ARGUMENTS + end);
         for start in hidden.into_iter().chain([HIDDEN_ARGUMENTS]) {
-            memory.give(start, &words(&[1, 1, 1]));
+            memory.give(start, &words(&group_counts));
             memory.give(start + 12, &[group_size.as_slice(), &[0; 6]].concat());
             memory.give(start + 40, &[0; 24]);
             memory.give(start + 192, &words(&[scratch, lds]));
@@ -216,16 +298,4 @@ fn stack_scale(function: &Function) -> u32 {
     } else {
         function.subtarget.wave_size
     }
-}
-
-/// A work-group may be smaller than a wave. LLVM takes every value of a single lane for uniform.
-fn lane_count(function: &Function) -> u32 {
-    let range = function.attribute("amdgpu-flat-work-group-size");
-    let most = range.and_then(|range| range.split_once(',')?.1.trim().parse().ok());
-    let limits = [
-        most,
-        function.work_group_width,
-        Some(function.subtarget.wave_size),
-    ];
-    limits.into_iter().flatten().min().unwrap_or(1).max(1)
 }

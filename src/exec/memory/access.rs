@@ -1,14 +1,16 @@
 //! Loads, stores and atomics, of every family. The name says what is moved, and `Address` says where.
 
-use super::super::alu::{self, Finish, Meaning};
+use super::super::alu::Type;
+use super::super::permute::transposed;
 use super::super::program::Decoder;
 use super::super::registers::{Place, Source};
-use super::super::run::{Caution, Role, Stop};
+use super::super::run::{Keep, Role, Stop};
 use super::super::wave::Wave;
 use super::super::word::{Channel, MOST_LANES, Pair, Value, Word, lanes_of};
-use super::address::{Address, Location};
-use super::{Space, Write};
+use super::address::{Address, Location, sum};
+use super::{Atomic, Memory, Ordering, Space, Update};
 use crate::mir::target::OperandName;
+use crate::mir::target::amdgpu::feature;
 
 pub struct Access {
     address: Address,
@@ -16,6 +18,7 @@ pub struct Access {
     size: u32,
     /// Where each of those words is, from the address.
     offsets: Vec<u64>,
+    ordering: Ordering,
     action: Action,
 }
 
@@ -26,26 +29,25 @@ enum Action {
         /// A D16 load fills the half that starts at this bit, and leaves the other as it is in the source.
         half: Option<(u32, Source)>,
     },
+    /// The lanes exchange elements of this many bits.
+    LoadTransposed { result: Place, element_bits: u32 },
+    /// The lanes' words go to LDS, one lane after another from M0 plus the instruction's constant.
+    LoadIntoLds {
+        m0: Source,
+        offset: i64,
+        is_signed: bool,
+    },
     /// For each word, its register and the index of its channel.
     Store {
         data: Vec<(Source, usize)>,
         shift: u32,
     },
     Atomic {
-        update: Update,
+        atomic: Atomic,
         data: Source,
+        expected: Source,
         old: Option<Place>,
     },
-}
-
-enum Update {
-    /// The lanes' order does not change what memory ends up with.
-    Combine(Meaning),
-    Exchange,
-    ExchangeIfEqual(Source),
-    /// Counts up to the data, and then starts again from zero.
-    Increment,
-    Decrement,
 }
 
 /// What a word of a name such as `GLOBAL_LOAD_SBYTE_D16_HI` says is moved: bytes, and whether signed.
@@ -66,8 +68,12 @@ fn width_named(word: &str) -> Option<(u32, bool)> {
 impl Access {
     pub fn decode(inst: &Decoder) -> Option<Access> {
         let words: Vec<_> = inst.name.split('_').collect();
-        let is_special =
-            |word: &&str| matches!(*word, "LDS" | "TFE" | "TR" | "SRC2" | "SCRATCH" | "PK");
+        let is_special = |word: &&str| {
+            matches!(
+                *word,
+                "TFE" | "SRC2" | "SCRATCH" | "ASYNC" | "TO" | "FROM" | "BLOCK"
+            ) || (word.starts_with("TR") && !inst.name.starts_with("DS_READ_B64"))
+        };
         let adds_lane_to_global = words[0] == "GLOBAL" && words.contains(&"ADDTID");
         if words[1..].iter().any(is_special) || adds_lane_to_global {
             return None;
@@ -84,7 +90,9 @@ impl Access {
             return Access::atomic(inst, address, verb, rest);
         }
 
-        let &width = rest.iter().find(|&&word| word != "ADDTID")?;
+        let &width = rest
+            .iter()
+            .find(|word| !matches!(**word, "ADDTID" | "LDS"))?;
         let (bytes, is_signed) = width_named(width)?;
         let count = bytes.div_ceil(4) as usize;
         // `DS_READ2_B32` and its like have two offsets, which count elements.
@@ -102,7 +110,21 @@ impl Access {
             .iter()
             .flat_map(|start| (0..count as u64).map(move |word| start + 4 * word));
         let shift = if rest.contains(&"HI") { 16 } else { 0 };
-        let action = if is_load {
+        let action = if rest.contains(&"LDS") {
+            if !is_load || inst.target(0).is_some() {
+                return None;
+            }
+            Action::LoadIntoLds {
+                m0: Source::Register(inst.layout.m0()),
+                offset: inst.number(OperandName::OFFSET),
+                is_signed,
+            }
+        } else if let Some(at) = rest.iter().position(|&word| word == "TR") {
+            Action::LoadTransposed {
+                result: inst.target(0)?,
+                element_bits: 8 * width_named(rest.get(at + 1)?)?.0,
+            }
+        } else if is_load {
             let mut later = (1..inst.inst.explicit_count()).rev();
             let tied = later.find(|&index| inst.inst.reg(index).is_some());
             let result = inst.target(0)?;
@@ -110,7 +132,9 @@ impl Access {
             Action::Load {
                 result,
                 is_signed,
-                half: if is_half {
+                half: if is_half && may_have_sram_ecc(inst) {
+                    Some((shift, Source::UNDEFINED))
+                } else if is_half {
                     Some((shift, inst.source(tied?)?))
                 } else {
                     None
@@ -131,80 +155,81 @@ impl Access {
             address,
             size: bytes.min(4),
             offsets: offsets.collect(),
+            ordering: Ordering::named_in(inst.layout.function.text(inst.inst.memory)),
             action,
         })
     }
 
     fn atomic(inst: &Decoder, address: Address, verb: &str, rest: &[&str]) -> Option<Access> {
-        let is_lds = inst.name.starts_with("DS_");
-        let operation = match (is_lds, verb) {
-            (true, _) => verb,
-            (false, "ATOMIC") => rest.first()?,
-            (false, _) => return None,
+        let mut words = match verb {
+            _ if inst.name.starts_with("DS_") => [&[verb], rest].concat(),
+            "ATOMIC" => rest.to_vec(),
+            _ => return None,
         };
-        // Float atomics treat denormals and NaNs in ways of their own.
-        if rest
-            .iter()
-            .any(|word| word.starts_with('F') || *word == "CLAMP")
-        {
+        words.retain(|&word| word != "PK");
+        if words.contains(&"CLAMP") {
             return None;
         }
-        let is_wide = rest
+        let &spelling = words.first()?;
+        let width = if words.contains(&"X2") { 64 } else { 32 };
+        let (operation, implied) = match spelling {
+            "SMIN" | "SMAX" => (&spelling[1..], Type::Signed(width)),
+            "UMIN" | "UMAX" => (&spelling[1..], Type::Unsigned(width)),
+            "FMIN" | "FMAX" => (&spelling[1..], Type::Float(width)),
+            "WRXCHG" => ("SWAP", Type::Unsigned(width)),
+            "CMPST" | "CMPSTORE" => ("CMPSWAP", Type::Unsigned(width)),
+            _ => (spelling, Type::Unsigned(width)),
+        };
+        let ty = words
             .iter()
-            .any(|word| matches!(*word, "X2" | "B64" | "U64" | "I64"));
-        let bits = if is_wide { 64 } else { 32 };
-        let is_signed = matches!(operation, "SMIN" | "SMAX")
-            || rest.iter().any(|word| matches!(*word, "I32" | "I64"));
+            .find_map(|word| Type::named(word))
+            .unwrap_or(implied);
+        let bits = ty.bits().max(32);
+
         let names = [
             OperandName::DATA0,
             OperandName::VDATA_IN,
             OperandName::VDATA,
         ];
-        let mut data = names.into_iter().find_map(|name| inst.named(name))?;
-        let combine = |stem| {
-            let letter = if is_signed { 'I' } else { 'U' };
-            alu::meaning(&format!("V_{stem}_{letter}{bits}")).map(Update::Combine)
+        let first = names.into_iter().find_map(|name| inst.named(name))?;
+        let (data, expected) = match spelling {
+            "CMPSWAP" => (
+                first,
+                Source::Register(first.place()?.part(bits..2 * bits)?),
+            ),
+            "CMPSTORE" => (first, inst.named(OperandName::DATA1)?),
+            "CMPST" => (inst.named(OperandName::DATA1)?, first),
+            _ => (first, Source::ZERO),
         };
-        let update = match operation {
-            "ADD" | "SUB" | "AND" | "OR" | "XOR" | "MIN" | "MAX" => combine(operation)?,
-            "SMIN" | "UMIN" | "SMAX" | "UMAX" => combine(&operation[1..])?,
-            "SWAP" | "WRXCHG" => Update::Exchange,
-            "INC" => Update::Increment,
-            "DEC" => Update::Decrement,
-            "CMPSWAP" => {
-                Update::ExchangeIfEqual(Source::Register(data.place()?.part(bits..2 * bits)?))
-            }
-            "CMPSTORE" => Update::ExchangeIfEqual(inst.named(OperandName::DATA1)?),
-            "CMPST" => {
-                let expected = data;
-                data = inst.named(OperandName::DATA1)?;
-                Update::ExchangeIfEqual(expected)
-            }
-            _ => return None,
-        };
+        let old = inst.target(0);
         Some(Access {
             address,
             size: 4,
-            offsets: if is_wide { vec![0, 4] } else { vec![0] },
+            offsets: if bits == 64 { vec![0, 4] } else { vec![0] },
+            ordering: Ordering::Atomic,
             action: Action::Atomic {
-                update,
+                atomic: Atomic {
+                    update: Update::named(operation, ty)?,
+                    bits,
+                    returns: old.is_some(),
+                },
                 data,
-                old: inst.target(0),
+                expected,
+                old,
             },
         })
     }
 
-    pub fn run(&self, wave: &mut Wave) -> Result<(), Stop> {
+    pub fn run(&self, wave: &mut Wave, memory: &mut Memory) -> Result<(), Stop> {
         match self.action {
             Action::Load {
                 result,
                 is_signed,
                 half,
             } => {
-                for (index, mut channel) in self.load(wave).into_iter().enumerate() {
-                    if self.size < 4 {
-                        channel = channel.map(|word| extended(word, 8 * self.size, is_signed));
-                    }
+                for (index, mut channel) in
+                    self.load(wave, memory, is_signed)?.into_iter().enumerate()
+                {
                     if let Some((start, other)) = half {
                         let other = wave.channel(other, 0);
                         let merged =
@@ -215,6 +240,33 @@ impl Access {
                 }
                 Ok(())
             }
+            Action::LoadTransposed {
+                result,
+                element_bits,
+            } => {
+                let read = self.load(wave, memory, false)?;
+                for (index, channel) in transposed(wave.exec, element_bits, &read)
+                    .into_iter()
+                    .enumerate()
+                {
+                    wave.write_channel(result, index, channel);
+                }
+                Ok(())
+            }
+            Action::LoadIntoLds {
+                m0,
+                offset,
+                is_signed,
+            } => {
+                let data = self.load(wave, memory, is_signed)?;
+                let base = wave.read_one(m0, 32).field(0, 18);
+                let stride = 4 * data.len().next_power_of_two() as u64;
+                let locate = |lane: usize, within: u64| {
+                    let from_base = (offset as u64).wrapping_add(stride * lane as u64 + within);
+                    Location::new(Space::Lds, sum(&[base, Value::known(from_base)]), lane)
+                };
+                self.store(wave, memory, &locate, 4, data)
+            }
             Action::Store { ref data, shift } => {
                 let read = |&(source, index): &(Source, usize)| match (
                     self.size,
@@ -224,90 +276,79 @@ impl Access {
                     (size, whole) => whole.map(|word| word.field(shift, 8 * size)),
                 };
                 let data: Vec<_> = data.iter().map(read).collect();
-                self.store(wave, data)
+                let locate = self.address.locator(wave, self.size);
+                self.store(wave, memory, &locate, self.size, data)
             }
             Action::Atomic {
-                ref update,
+                ref atomic,
                 data,
+                expected,
                 old,
-            } => self.update(wave, update, data, old),
+            } => {
+                let locate = self.address.locator(wave, self.size);
+                let data = wave.read(data, atomic.bits);
+                let expected = wave.read(expected, atomic.bits);
+                let olds = memory.update(wave, atomic, &locate, &data, &expected)?;
+                if let Some(result) = old {
+                    wave.write(result, olds);
+                }
+                self.show(wave, &locate, [data.0, expected.0].concat());
+                Ok(())
+            }
         }
     }
 
-    fn load(&self, wave: &mut Wave) -> Vec<Channel> {
+    fn load(
+        &self,
+        wave: &mut Wave,
+        memory: &mut Memory,
+        is_signed: bool,
+    ) -> Result<Vec<Channel>, Stop> {
         let is_same = self.address.is_same_in_all_lanes(wave);
         // A scalar load runs even when no lane is active.
         let exec = wave.exec;
-        wave.exec = if is_same { exec | 1 } else { exec };
+        let first = lanes_of(exec).next().unwrap_or(0);
+        wave.exec = if is_same { exec | 1 << first } else { exec };
         let locate = self.address.locator(wave, self.size);
         wave.exec = exec;
         let mut channels = Vec::new();
         for &offset in &self.offsets {
-            let mut word = |lane| load_word(wave, locate(lane, offset), self.size);
-            channels.push(match is_same {
-                true => Channel::Same(word(0)),
-                false => Channel::in_lanes(exec, word),
+            let mut word = |lane| {
+                let word = memory.load(wave, lane, locate(lane, offset), self.size, self.ordering);
+                extended(word, 8 * self.size, is_signed)
+            };
+            channels.push(if is_same {
+                Channel::Same(word(first))
+            } else {
+                Channel::in_lanes(exec, word)
             });
         }
-        channels
+        memory.check_limit()?;
+        Ok(channels)
     }
 
-    fn store(&self, wave: &mut Wave, data: Vec<Channel>) -> Result<(), Stop> {
-        let locate = self.address.locator(wave, self.size);
-        for (&offset, channel) in self.offsets.iter().zip(&data) {
-            for lane in lanes_of(wave.exec) {
-                store_word(
-                    wave,
-                    locate(lane, offset),
-                    self.size,
-                    channel.lane(lane),
-                    false,
-                )?;
-            }
-        }
-        self.show(wave, &locate, data);
-        Ok(())
-    }
-
-    /// The lanes go in order. The hardware promises no order, so what depends on it is opaque.
-    fn update(
+    fn store(
         &self,
         wave: &mut Wave,
-        update: &Update,
-        data: Source,
-        result: Option<Place>,
+        memory: &mut Memory,
+        locate: &dyn Fn(usize, u64) -> Location,
+        size: u32,
+        data: Vec<Channel>,
     ) -> Result<(), Stop> {
-        let bits = 32 * self.offsets.len() as u32;
-        let locate = self.address.locator(wave, self.size);
-        let data = wave.read(data, bits);
-        let expected = match *update {
-            Update::ExchangeIfEqual(expected) => wave.read(expected, bits),
-            _ => Pair::same(Value::known(0)),
-        };
-        let mut olds = [Value::UNDEFINED; MOST_LANES];
-        for lane in lanes_of(wave.exec) {
-            let is_contended = matches!(locate(lane, 0), Location::At { space, address, .. }
-                if wave.memory.was_written_in(wave.step, space, address));
-            let mut words = [Word::known(0); 2];
-            for (word, &offset) in words.iter_mut().zip(&self.offsets) {
-                *word = load_word(wave, locate(lane, offset), 4);
+        for (&offset, channel) in self.offsets.iter().zip(&data) {
+            for lane in lanes_of(wave.exec) {
+                let word = channel.lane(lane);
+                memory.store(wave, lane, locate(lane, offset), size, word, self.ordering)?;
             }
-            let old = Value::of(words[0], words[1]);
-            let mut new = update.apply(old, data.lane(lane), expected.lane(lane));
-            new.is_opaque |= is_contended && !matches!(update, Update::Combine(_));
-            for (index, &offset) in self.offsets.iter().enumerate() {
-                store_word(wave, locate(lane, offset), 4, new.word(index), true)?;
-            }
-            olds[lane] = old.opaque_if(is_contended);
         }
-        if let Some(result) = result {
-            wave.write(result, Pair::in_lanes(wave.exec, bits, |lane| olds[lane]));
-        }
-        self.show(wave, &locate, [data.0, expected.0].concat());
+        self.show(wave, locate, data);
         Ok(())
     }
 
     fn show(&self, wave: &mut Wave, locate: &dyn Fn(usize, u64) -> Location, data: Vec<Channel>) {
+        if wave.keep == Keep::Outcome {
+            return;
+        }
         let mut addresses = [Value::UNDEFINED; MOST_LANES];
         let mut lanes = wave.exec;
         for lane in lanes_of(wave.exec) {
@@ -327,84 +368,21 @@ impl Access {
     }
 }
 
-impl Update {
-    fn apply(&self, old: Value, data: Value, expected: Value) -> Value {
-        let new = match self {
-            Update::Combine(meaning) => {
-                let inputs = [old, data, Value::known(0), Value::known(0)];
-                return meaning.apply(&inputs, 0, Finish::default()).value;
-            }
-            Update::Exchange => return data,
-            _ if old.undefined | data.undefined | expected.undefined != 0 => {
-                return Value::UNDEFINED;
-            }
-            Update::ExchangeIfEqual(_) if old.bits == expected.bits => data.bits,
-            Update::ExchangeIfEqual(_) => old.bits,
-            Update::Increment if old.bits >= data.bits => 0,
-            Update::Increment => old.bits + 1,
-            Update::Decrement if old.bits == 0 || old.bits > data.bits => data.bits,
-            Update::Decrement => old.bits - 1,
-        };
-        Value::known(new).opaque_if(old.is_opaque || data.is_opaque || expected.is_opaque)
-    }
+/// Then a load of half a register does not keep the other half.
+fn may_have_sram_ecc(inst: &Decoder) -> bool {
+    let subtarget = &inst.layout.function.subtarget;
+    let mut requests = subtarget.requested_features.split(',');
+    subtarget.has(feature::SRAMECC_SUPPORT) && !requests.any(|request| request == "-sramecc")
 }
 
 fn extended(word: Word, bits: u32, is_signed: bool) -> Word {
+    if bits == 32 {
+        return word;
+    }
     let sign = Value::of(word, word).field(bits - 1, 1).spread().word(0);
     word.with_field(
         bits,
         32 - bits,
         if is_signed { sign } else { Word::known(0) },
     )
-}
-
-fn load_word(wave: &mut Wave, location: Location, size: u32) -> Word {
-    match location {
-        Location::At {
-            space,
-            address,
-            is_opaque,
-        } => {
-            if space == Space::Global && wave.memory.is_outside_buffer(address) {
-                wave.caution(Caution::OutsideBuffer);
-            }
-            wave.memory.load(space, address, size).opaque_if(is_opaque)
-        }
-        Location::OutOfRange => Word::known(0),
-        Location::Undefined => Word::UNDEFINED,
-    }
-}
-
-fn store_word(
-    wave: &mut Wave,
-    location: Location,
-    size: u32,
-    word: Word,
-    is_atomic: bool,
-) -> Result<(), Stop> {
-    let Location::At {
-        space,
-        address,
-        is_opaque,
-    } = location
-    else {
-        if matches!(location, Location::Undefined) {
-            wave.caution(Caution::UnknownStore);
-        }
-        return Ok(());
-    };
-    if is_opaque {
-        wave.memory.spoil(space);
-    }
-    if space == Space::Global && is_opaque {
-        wave.caution(Caution::UnknownStore);
-    } else if space == Space::Global && wave.memory.is_outside_buffer(address) {
-        wave.caution(Caution::OutsideBuffer);
-    }
-    let write = Write {
-        step: wave.step,
-        is_atomic,
-    };
-    let word = word.opaque_if(is_opaque || wave.has_opaque_path);
-    wave.memory.store((space, address), size, word, write)
 }

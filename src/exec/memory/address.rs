@@ -4,12 +4,12 @@ use super::super::program::Decoder;
 use super::super::registers::{LDS_APERTURE, SCRATCH_APERTURE, Source};
 use super::super::wave::Wave;
 use super::super::word::{Pair, Value};
-use super::Space;
+use super::{Descriptor, Space};
 use crate::mir::target::amdgpu::feature;
 use crate::mir::target::{Generation, OperandName, Trait};
 
 /// Where one word of one lane's access goes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Location {
     At {
         space: Space,
@@ -22,7 +22,24 @@ pub enum Location {
 }
 
 impl Location {
-    fn new(space: Space, address: Value, lane: usize) -> Location {
+    /// The address itself says which space it is in.
+    pub fn flat(address: Value, lane: usize) -> Location {
+        let space = match address.word(1).bits {
+            LDS_APERTURE => Space::Lds,
+            SCRATCH_APERTURE => Space::Scratch,
+            _ => Space::Global,
+        };
+        Location::new(space, address, lane)
+    }
+
+    fn aligned(mut self, size: u32) -> Location {
+        if let Location::At { address, .. } = &mut self {
+            *address &= !u64::from(size - 1);
+        }
+        self
+    }
+
+    pub fn new(space: Space, address: Value, lane: usize) -> Location {
         let address = match space {
             Space::Global => address,
             Space::Lds | Space::Scratch => address.field(0, 32),
@@ -43,7 +60,7 @@ impl Location {
     }
 }
 
-fn sum(parts: &[Value]) -> Value {
+pub fn sum(parts: &[Value]) -> Value {
     let mut total = Value::known(0);
     for part in parts {
         total.bits = total.bits.wrapping_add(part.bits);
@@ -58,6 +75,8 @@ fn sum(parts: &[Value]) -> Value {
 pub struct FlatAddress {
     terms: Vec<(Source, u32)>,
     offset: i64,
+    /// On gfx1250, a vector offset from a scalar base is signed.
+    has_signed_offset: bool,
 }
 
 impl FlatAddress {
@@ -78,30 +97,49 @@ impl FlatAddress {
             (Some(address), None) | (None, Some(address)) => vec![(address, full)],
             (None, None) => Vec::new(),
         };
+        let is_gfx1250 = inst.layout.function.subtarget.has(feature::GFX1250_INSTS);
         Some(FlatAddress {
-            terms,
-            offset: inst.number(OperandName::OFFSET),
+            has_signed_offset: is_gfx1250 && full == 64,
+            ..FlatAddress::of(terms, inst.number(OperandName::OFFSET))
         })
     }
 
+    fn of(terms: Vec<(Source, u32)>, offset: i64) -> FlatAddress {
+        FlatAddress {
+            terms,
+            offset,
+            has_signed_offset: false,
+        }
+    }
+
     pub fn read(&self, wave: &Wave) -> Pair {
-        let terms: Vec<_> = self
-            .terms
-            .iter()
-            .map(|&(source, bits)| wave.read(source, bits))
-            .collect();
-        Pair::in_lanes(wave.exec, 64, |lane| {
-            let offset = Value::known(self.offset as u64);
-            terms
-                .iter()
-                .fold(offset, |total, term| sum(&[total, term.lane(lane)]))
-        })
+        let terms = self.read_terms(wave);
+        Pair::in_lanes(wave.exec, 64, |lane| self.total(&terms, lane, 0))
+    }
+
+    fn read_terms(&self, wave: &Wave) -> Vec<Pair> {
+        let read = |&(source, bits): &(Source, u32)| wave.read(source, bits);
+        self.terms.iter().map(read).collect()
+    }
+
+    fn total(&self, terms: &[Pair], lane: usize, within: u64) -> Value {
+        let mut total = Value::known((self.offset as u64).wrapping_add(within));
+        for (index, term) in terms.iter().enumerate() {
+            let mut term = term.lane(lane);
+            if self.has_signed_offset && index == 1 {
+                term = Value::of(term.word(0), term.field(31, 1).spread().word(0));
+            }
+            total = sum(&[total, term]);
+        }
+        total
     }
 }
 
 pub enum Address {
     /// With no space, the address itself says which it is in.
     Linear(FlatAddress, Option<Space>),
+    /// Before gfx9, M0 is the limit of LDS.
+    BoundedLds(FlatAddress, Source),
     /// M0, plus four bytes for each lane before this one.
     ByLane {
         base: Source,
@@ -148,8 +186,12 @@ impl Address {
                 offset,
             },
             "DS" => {
-                let terms = vec![(inst.named(OperandName::ADDR)?, 32)];
-                Address::Linear(FlatAddress { terms, offset }, Some(Space::Lds))
+                let address = FlatAddress::of(vec![(inst.named(OperandName::ADDR)?, 32)], offset);
+                if subtarget.generation < Generation::Gfx9 {
+                    Address::BoundedLds(address, Source::Register(inst.layout.m0()))
+                } else {
+                    Address::Linear(address, Some(Space::Lds))
+                }
             }
             "BUFFER" => Address::Buffer(BufferAddress::decode(inst)?),
             "S" => {
@@ -164,7 +206,7 @@ impl Address {
                 let scalar_offset = inst.named(OperandName::SOFFSET).unwrap_or(Source::ZERO);
                 if !inst.name.starts_with("S_BUFFER") {
                     let terms = vec![(base, 64), (scalar_offset, 32)];
-                    return Some(Address::Scalar(FlatAddress { terms, offset }));
+                    return Some(Address::Scalar(FlatAddress::of(terms, offset)));
                 }
                 Address::Buffer(BufferAddress {
                     descriptor: base,
@@ -190,23 +232,31 @@ impl Address {
     ) -> Box<dyn Fn(usize, u64) -> Location + 'a> {
         match self {
             Address::Linear(address, space) => {
-                let addresses = address.read(wave);
+                let terms = address.read_terms(wave);
                 Box::new(move |lane, offset| {
-                    let address = sum(&[addresses.lane(lane), Value::known(offset)]);
-                    let space = space.unwrap_or(match address.word(1).bits {
-                        LDS_APERTURE => Space::Lds,
-                        SCRATCH_APERTURE => Space::Scratch,
-                        _ => Space::Global,
-                    });
-                    Location::new(space, address, lane)
+                    let address = address.total(&terms, lane, offset);
+                    match *space {
+                        Some(space) => Location::new(space, address, lane),
+                        None => Location::flat(address, lane),
+                    }
+                })
+            }
+            Address::BoundedLds(address, limit) => {
+                let terms = address.read_terms(wave);
+                let limit = wave.read_one(*limit, 32).word(0).as_known();
+                Box::new(move |lane, offset| {
+                    let address = address.total(&terms, lane, offset).field(0, 32);
+                    match (address.word(0).as_known(), limit) {
+                        (Some(address), Some(limit)) if address >= limit => Location::OutOfRange,
+                        _ => Location::new(Space::Lds, address.opaque_if(limit.is_none()), lane),
+                    }
                 })
             }
             Address::Scalar(address) => {
-                let addresses = address.read(wave);
+                let terms = address.read_terms(wave);
                 Box::new(move |lane, offset| {
-                    let mut address = sum(&[addresses.lane(lane), Value::known(offset)]);
-                    address.bits &= !u64::from(size - 1);
-                    Location::new(Space::Global, address, lane)
+                    let address = address.total(&terms, lane, offset);
+                    Location::new(Space::Global, address, lane).aligned(size)
                 })
             }
             Address::ByLane { base, offset } => {
@@ -317,34 +367,17 @@ impl BufferAddress {
             let address = sum(&[low, operands.pointer.lane(lane), offset, scalar_offset]);
             return Location::new(Space::Global, address.field(0, 48), lane);
         }
-        let index = operands.index.lane(lane);
-        let limit = high.field(0, 32);
-        if [low, limit, index, offset, scalar_offset]
-            .iter()
-            .any(|part| part.undefined != 0)
-        {
-            return Location::Undefined;
-        }
-
-        // How the range is checked varies with the generation and the descriptor's flags. The
-        // address is known only where every way of checking gives the same answer.
-        let stride = low.field(48, 14).bits;
-        let swizzle = low.field(62, 2).bits;
-        let adds_lane_number = high.field(55, 1).bits != 0;
-        let is_plain = swizzle == 0 && !adds_lane_number;
-        let from_base = index.bits * stride + offset.bits + scalar_offset.bits;
-        let is_raw = self.index.is_none() && stride == 0;
-        let checks_bytes = self.generation < Generation::Gfx10 || high.field(60, 2).bits == 3;
-        let is_opaque = [high, offset, index].iter().any(|part| part.is_opaque);
-        if is_plain && is_raw && checks_bytes && offset.bits >= limit.bits && !is_opaque {
-            return Location::OutOfRange;
-        }
-        let is_in_range = from_base + u64::from(size) <= limit.bits && index.bits < limit.bits;
-        let mut address = sum(&[low.field(0, 48), Value::known(from_base)]).field(0, 48);
+        let descriptor = Descriptor {
+            low,
+            high,
+            generation: self.generation,
+        };
+        let index = self.index.map(|_| operands.index.lane(lane));
+        let location = descriptor.locate(index, offset, scalar_offset, size);
         if self.takes_one_descriptor {
-            address.bits &= !u64::from(size - 1);
+            location.aligned(size)
+        } else {
+            location
         }
-        let is_sure = is_plain && is_in_range && !is_opaque && !scalar_offset.is_opaque;
-        Location::new(Space::Global, address.opaque_if(!is_sure), lane)
     }
 }

@@ -2,25 +2,39 @@
 
 mod access;
 mod address;
+mod atomic;
+mod descriptor;
+mod races;
+mod words;
 
 pub use access::Access;
-pub use address::FlatAddress;
+pub use address::{FlatAddress, Location};
+pub use atomic::{Atomic, Update};
+pub use descriptor::Descriptor;
+pub use races::{Accessor, Ordering, Race, RaceKind};
 
 use super::launch::Seed;
-use super::run::{Buffer, Stop};
+use super::run::{Buffer, Caution, Stop};
+use super::wave::Wave;
 use super::word::Word;
+use atomic::Updaters;
+use races::{Clash, Deed, Touch, Watch};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
+use words::Words;
 
 /// 16 MiB.
 const MOST_WRITTEN_WORDS: usize = 1 << 22;
+/// 24 MiB.
+const MOST_WATCHED_WORDS: usize = 6 << 20;
 /// How much of a buffer of no stated size is shown.
 const MOST_SHOWN_BYTES: u64 = 1 << 16;
 /// Arguments point into the middle of regions of this size, so that any 32-bit offset stays inside.
 const REGION_BYTES: u64 = 1 << 36;
 const FIRST_REGION: u64 = 0x1000_0000_0000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Space {
     Global,
     Lds,
@@ -29,22 +43,33 @@ pub enum Space {
 }
 
 pub struct Memory {
-    seed: Seed,
-    /// By the address of the word's first byte.
-    written: FxHashMap<(Space, u64), Cell>,
+    pub seed: Seed,
+    written: Words<Cell>,
     /// What the launch put in global memory.
     given: FxHashMap<u64, Word>,
     pointees: Vec<Pointee>,
     /// Where something has been written that mirstep could not follow.
     spoilt: Vec<Space>,
+    watch: Watch,
+    updaters: FxHashMap<Location, Updaters>,
+    overruns: Vec<Overrun>,
 }
 
 #[derive(Clone, Copy)]
 struct Cell {
     word: Word,
-    /// The last step that wrote it, and a bit for each byte that the step wrote.
-    step: usize,
-    fresh_bytes: u8,
+    writer: Accessor,
+}
+
+/// An access outside a buffer that was given. There is one for each instruction that made any.
+#[derive(Clone, Copy, Debug)]
+pub struct Overrun {
+    pub accessor: Accessor,
+    pub argument: usize,
+    /// In bytes, from the buffer's start.
+    pub offset: i64,
+    pub buffer_bytes: usize,
+    pub is_write: bool,
 }
 
 /// What a pointer argument points to.
@@ -62,10 +87,13 @@ impl Memory {
     pub fn new(seed: Seed) -> Memory {
         Memory {
             seed,
-            written: FxHashMap::default(),
+            written: Words::default(),
             given: FxHashMap::default(),
             pointees: Vec::new(),
             spoilt: Vec::new(),
+            watch: Watch::default(),
+            updaters: FxHashMap::default(),
+            overruns: Vec::new(),
         }
     }
 
@@ -102,19 +130,73 @@ impl Memory {
         Some((argument, address.checked_sub(address_of(argument))?))
     }
 
-    /// Whether the address is near a buffer of a stated size, but not in it.
-    pub fn is_outside_buffer(&self, address: u64) -> bool {
-        self.pointee(address).is_some_and(|pointee| {
-            let offset = address.wrapping_sub(address_of(pointee.argument));
-            pointee
-                .bytes
-                .as_ref()
-                .is_some_and(|bytes| offset >= bytes.len() as u64)
-        })
+    pub fn pass_barrier(&mut self) {
+        self.watch.pass_barrier();
+        self.updaters = FxHashMap::default();
+    }
+
+    /// For what may order the waves in a way that mirstep does not follow.
+    pub fn assume_synchronised(&mut self) {
+        self.watch.assume_synchronised();
+    }
+
+    pub fn take_faults(&mut self) -> (Vec<Race>, Vec<Overrun>) {
+        (
+            std::mem::take(&mut self.watch).races,
+            std::mem::take(&mut self.overruns),
+        )
+    }
+
+    pub fn writer(&self, address: u64) -> Option<Accessor> {
+        Some(self.written.get(Space::Global, address)?.writer)
+    }
+
+    fn check_bounds(&mut self, wave: &mut Wave, touch: Touch, is_sure: bool) {
+        let Some(Pointee {
+            argument,
+            bytes: Some(bytes),
+        }) = self.pointee(touch.address)
+        else {
+            return;
+        };
+        let offset = touch.address.wrapping_sub(address_of(*argument)) as i64;
+        let is_write = touch.deed != Deed::Read;
+        // The compiler widens a short load to the word that holds it.
+        let needed = if is_write { touch.bytes } else { 1 };
+        if offset >= 0 && offset + i64::from(needed) <= bytes.len() as i64 {
+            return;
+        }
+        wave.caution(Caution::OutsideBuffer);
+        if is_sure
+            && !self
+                .overruns
+                .iter()
+                .any(|own| own.accessor.inst == wave.inst)
+        {
+            self.overruns.push(Overrun {
+                accessor: wave.accessor(touch.lane),
+                argument: *argument,
+                offset,
+                buffer_bytes: bytes.len(),
+                is_write,
+            });
+        }
+    }
+
+    fn note(&mut self, wave: &mut Wave, touch: Touch, is_opaque: bool) -> Clash {
+        let is_sure = !is_opaque && !wave.has_opaque_path;
+        if touch.space == Space::Global {
+            self.check_bounds(wave, touch, is_sure);
+        }
+        let clash = self.watch.note(wave, touch, is_sure);
+        if clash == Clash::AnyOrder {
+            wave.caution(Caution::AtomicOrder);
+        }
+        clash
     }
 
     fn initial_word(&self, space: Space, address: u64) -> Word {
-        // Other waves, or the caller, may have left anything in LDS and scratch.
+        // An earlier work-group, or the caller, may have left anything in LDS and scratch.
         if space != Space::Global {
             return Word::known(self.seed.memory_word(address & 0xffff_ffff)).opaque_if(true);
         }
@@ -126,16 +208,20 @@ impl Memory {
             let given = self.given.get(&address).copied();
             return given.unwrap_or_else(|| Word::known(self.seed.memory_word(address)));
         };
-        let mut word = Word::UNDEFINED;
         let start = address.wrapping_sub(address_of(*argument)) as usize;
-        for (place, &byte) in (0..4).zip(bytes.get(start..).unwrap_or_default()) {
+        let rest = bytes.get(start..).unwrap_or_default();
+        if let Some(&four) = rest.first_chunk() {
+            return Word::known(u32::from_le_bytes(four));
+        }
+        let mut word = Word::UNDEFINED;
+        for (place, &byte) in (0..4).zip(rest) {
             word = word.with_field(8 * place, 8, Word::known(byte.into()));
         }
         word
     }
 
     fn word(&self, space: Space, address: u64) -> Word {
-        match self.written.get(&(space, address)) {
+        match self.written.get(space, address) {
             Some(cell) => cell.word,
             None => self.initial_word(space, address),
         }
@@ -145,8 +231,18 @@ impl Memory {
         self.word(Space::Global, address)
     }
 
-    /// Up to four bytes, at any alignment. The rest of the word is undefined.
-    pub fn load(&self, space: Space, address: u64, bytes: u32) -> Word {
+    /// What a load would give, without counting as one.
+    fn peek(&self, wave: &Wave, location: Location, bytes: u32) -> Word {
+        let (space, address, is_opaque) = match location {
+            Location::At {
+                space,
+                address,
+                is_opaque,
+            } => (space, address, is_opaque),
+            Location::OutOfRange => return Word::known(0),
+            Location::Undefined => return Word::UNDEFINED,
+        };
+        let address = in_wave(wave, space, address);
         let start = (address % 4) as u32;
         let mut word = self
             .word(space, address & !3)
@@ -155,65 +251,121 @@ impl Memory {
             let next = self.word(space, (address & !3).wrapping_add(4));
             word = word.with_field(8 * (4 - start), 8 * (start + bytes - 4), next);
         }
-        word.opaque_if(self.spoilt.contains(&space))
+        word.opaque_if(is_opaque || self.spoilt.contains(&space))
     }
 
-    /// Whether an earlier lane of this step wrote the word.
-    pub fn was_written_in(&self, step: usize, space: Space, address: u64) -> bool {
-        let cell = self.written.get(&(space, address & !3));
-        cell.is_some_and(|cell| cell.step == step)
+    /// Up to four bytes, at any alignment. The rest of the word is undefined.
+    pub fn load(
+        &mut self,
+        wave: &mut Wave,
+        lane: usize,
+        location: Location,
+        bytes: u32,
+        ordering: Ordering,
+    ) -> Word {
+        let mut word = self.peek(wave, location, bytes);
+        if let Location::At {
+            space,
+            address,
+            is_opaque,
+        } = location
+        {
+            for (address, bytes) in within_words(address, bytes) {
+                let deed = Deed::Read;
+                let touch = Touch {
+                    space,
+                    address,
+                    bytes,
+                    lane,
+                    ordering,
+                    deed,
+                };
+                word.is_opaque |= self.note(wave, touch, is_opaque) == Clash::Waves;
+            }
+        }
+        word
     }
 
-    /// If the lanes of one step race to store different values, the result is undefined.
+    /// If the lanes of one instruction store different values, the result is undefined. If waves do,
+    /// it is opaque.
     pub fn store(
         &mut self,
-        at: (Space, u64),
+        wave: &mut Wave,
+        lane: usize,
+        location: Location,
         bytes: u32,
         word: Word,
-        write: Write,
+        ordering: Ordering,
     ) -> Result<(), Stop> {
-        let (space, address) = at;
-        let start = (address % 4) as u32;
-        let here = bytes.min(4 - start);
-        let key = (space, address & !3);
-        let mut cell = self.written.get(&key).copied().unwrap_or_else(|| Cell {
-            word: self.initial_word(space, key.1),
-            step: write.step,
-            fresh_bytes: 0,
-        });
-        if cell.step != write.step {
-            cell.fresh_bytes = 0;
-        }
-        let touched = ((1 << here) - 1) << start;
-        let old = cell.word.field(8 * start, 8 * here);
-        let new = word.field(0, 8 * here);
-        let differs = (old.bits, old.undefined) != (new.bits, new.undefined);
-        let is_race = !write.is_atomic && cell.fresh_bytes & touched != 0 && differs;
-        cell.word = cell.word.with_field(
-            8 * start,
-            8 * here,
-            if is_race { Word::UNDEFINED } else { new },
-        );
-        cell.step = write.step;
-        cell.fresh_bytes |= touched;
-        self.written.insert(key, cell);
+        self.write(wave, lane, (location, bytes, word), ordering, Deed::Write)
+    }
 
-        if self.written.len() > MOST_WRITTEN_WORDS {
-            Err(Stop::MemoryLimit)
-        } else if here < bytes {
-            let rest = word.field(8 * here, 8 * (bytes - here));
-            self.store((space, key.1.wrapping_add(4)), bytes - here, rest, write)
-        } else {
-            Ok(())
+    /// `deed` is given the bits of a word that change.
+    fn write(
+        &mut self,
+        wave: &mut Wave,
+        lane: usize,
+        (location, bytes, word): (Location, u32, Word),
+        ordering: Ordering,
+        deed: fn(u32) -> Deed,
+    ) -> Result<(), Stop> {
+        let Location::At {
+            space,
+            address,
+            is_opaque,
+        } = location
+        else {
+            if location == Location::Undefined {
+                wave.caution(Caution::UnknownStore);
+            }
+            return Ok(());
+        };
+        if is_opaque {
+            self.spoil(space);
+            if space == Space::Global {
+                wave.caution(Caution::UnknownStore);
+            }
         }
+        let word = word.opaque_if(is_opaque || wave.has_opaque_path);
+        let mut done = 0;
+        for (address, bytes) in within_words(in_wave(wave, space, address), bytes) {
+            let start = 8 * (address % 4) as u32;
+            let old = self.word(space, address & !3);
+            let mut new = old.with_field(start, 8 * bytes, word.field(8 * done, 8 * bytes));
+            let deed = deed(old.bits ^ new.bits | old.undefined ^ new.undefined);
+            let touch = Touch {
+                space,
+                address,
+                bytes,
+                lane,
+                ordering,
+                deed,
+            };
+            match self.note(wave, touch, is_opaque) {
+                Clash::OneStore => new = old.with_field(start, 8 * bytes, Word::UNDEFINED),
+                Clash::Waves => new.is_opaque = true,
+                Clash::None | Clash::AnyOrder => {}
+            }
+            let cell = Cell {
+                word: new,
+                writer: wave.accessor(lane),
+            };
+            *self.written.entry(space, address, || cell) = cell;
+            done += bytes;
+        }
+        self.check_limit()
+    }
+
+    /// Reads are remembered too, from one barrier to the next.
+    pub fn check_limit(&self) -> Result<(), Stop> {
+        if self.written.count() > MOST_WRITTEN_WORDS || self.watch.count() > MOST_WATCHED_WORDS {
+            return Err(Stop::MemoryLimit);
+        }
+        Ok(())
     }
 
     pub fn written_addresses(&self) -> Vec<u64> {
-        let global = self
-            .written
-            .keys()
-            .filter(|(space, _)| *space == Space::Global);
-        let mut addresses: Vec<_> = global.map(|&(_, address)| address).collect();
+        let mut addresses: Vec<_> = self.written.global_addresses().collect();
         addresses.sort_unstable();
         addresses
     }
@@ -246,8 +398,20 @@ impl Memory {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Write {
-    pub step: usize,
-    pub is_atomic: bool,
+/// Each wave has its own scratch.
+fn in_wave(wave: &Wave, space: Space, address: u64) -> u64 {
+    match space {
+        Space::Scratch => address | (wave.index as u64) << 40,
+        Space::Global | Space::Lds => address,
+    }
+}
+
+/// Cuts an access of up to four bytes where it crosses into the next word.
+fn within_words(address: u64, bytes: u32) -> impl Iterator<Item = (u64, u32)> {
+    let first = bytes.min(4 - (address % 4) as u32);
+    let pieces = [
+        (address, first),
+        (address.wrapping_add(first.into()), bytes - first),
+    ];
+    pieces.into_iter().filter(|&(_, bytes)| bytes > 0)
 }

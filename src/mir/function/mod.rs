@@ -108,8 +108,8 @@ pub struct Function {
     pub attributes: Vec<(String, String)>,
     /// The IR function's list of parameters, without its parentheses.
     pub parameters: Option<String>,
-    /// The first dimension of its `reqd_work_group_size`.
-    pub work_group_width: Option<u32>,
+    /// Its `reqd_work_group_size`.
+    pub work_group_size: Option<[u32; 3]>,
     /// The loads whose address the IR accesses as floating point.
     pub float_accesses: rustc_hash::FxHashSet<InstId>,
     pub gaps: Gaps,
@@ -131,7 +131,7 @@ impl Function {
             convention: String::new(),
             attributes: Vec::new(),
             parameters: None,
-            work_group_width: None,
+            work_group_size: None,
             float_accesses: Default::default(),
             gaps: Gaps::default(),
             layout: Vec::new(),

@@ -24,7 +24,7 @@ pub struct Definition {
     pub convention: String,
     pub attributes: Vec<(String, String)>,
     pub parameters: Option<String>,
-    pub work_group_width: Option<u32>,
+    pub work_group_size: Option<[u32; 3]>,
 }
 
 impl<'a> IrModule<'a> {
@@ -93,14 +93,16 @@ impl<'a> IrModule<'a> {
             convention: convention.unwrap_or_default().to_owned(),
             attributes,
             parameters: parameter_list(after).map(str::to_owned),
-            work_group_width: self.work_group_width(after),
+            work_group_size: self.work_group_size(after),
         }
     }
 
-    fn work_group_width(&self, definition: &str) -> Option<u32> {
+    fn work_group_size(&self, definition: &str) -> Option<[u32; 3]> {
         let (_, rest) = definition.split_once("!reqd_work_group_size ")?;
         let numbers = self.number_nodes.get(rest.split_whitespace().next()?)?;
-        numbers.split(',').next()?.parse().ok()
+        let mut numbers = numbers.split([',', '}']);
+        let mut next = || numbers.next()?.trim_start_matches(" i32 ").parse().ok();
+        Some([next()?, next()?, next()?])
     }
 }
 

@@ -88,6 +88,6 @@ fn declare(
     function.convention = definition.convention;
     function.attributes = definition.attributes;
     function.parameters = definition.parameters;
-    function.work_group_width = definition.work_group_width;
+    function.work_group_size = definition.work_group_size;
     Ok(function)
 }
