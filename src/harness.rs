@@ -4,10 +4,11 @@ use crate::analysis::{self, Narrator, check::check_run, values};
 use crate::compile::respell;
 use crate::exec::{Keep, Launch, Program, Semantics};
 use crate::input::version::{self, Fit};
-use crate::input::{bitcode, dumps, ir_text};
+use crate::input::{bitcode, ir_text};
 use crate::mir::target::Llvm;
 use crate::mir::{Function, print_module};
 use crate::open::{Input, Options};
+use crate::pipeline::Log;
 use crate::pipeline::assembly::{Assembly, function_names};
 use crate::study::triage;
 use crate::ui::{App, Explorer, Opening, key_named};
@@ -60,9 +61,9 @@ pub fn read_as_build(bytes: &[u8]) {
     ir_text::common_cpu(&text);
     respell::ir_for(&text, Llvm::OLDEST.number());
     for name in ir_text::defined_names(&text) {
-        ir_text::with_attribute(&text, name, "amdgpu-waves-per-eu", Some("1"));
+        ir_text::with_attribute(&text, &[name.to_owned()], "amdgpu-waves-per-eu", Some("1"));
         ir_text::with_only(&text, &ir_text::reached_from(&text, &[name]));
-        dumps::of_function(&text, name);
+        Log::of_text(&text).dumps(name);
     }
     if let Some(position) = ir_text::position(&text, "!9") {
         ir_text::locations_at(&text, position);

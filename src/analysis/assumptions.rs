@@ -1,4 +1,4 @@
-use crate::mir::target::{Provenance, Subtarget};
+use crate::mir::target::{Provenance, Subtarget, VersionSource};
 
 /// The target that was assumed, and where that came from.
 pub fn assumptions(subtarget: &Subtarget) -> String {
@@ -59,18 +59,16 @@ pub fn brief_assumptions(subtarget: &Subtarget) -> String {
 }
 
 /// Such as "LLVM 24 snapshot (from Triton 3.9.0)".
-fn version(
-    Subtarget {
-        llvm, llvm_reason, ..
-    }: &Subtarget,
-) -> String {
-    let name = match llvm.is_snapshot() {
-        true => format!("LLVM {llvm} snapshot"),
-        false => format!("LLVM {}", llvm.build()),
+fn version(subtarget: &Subtarget) -> String {
+    let llvm = subtarget.llvm;
+    let name = if llvm.is_snapshot() {
+        format!("LLVM {llvm} snapshot")
+    } else {
+        format!("LLVM {}", llvm.build())
     };
-    match llvm_reason.is_empty() {
-        true => name,
-        false => format!("{name} ({llvm_reason})"),
+    match &subtarget.version_source {
+        VersionSource::Unstated => name,
+        source => format!("{name} ({source})"),
     }
 }
 

@@ -2,8 +2,9 @@ use super::table::Table;
 use super::{FileArguments, Outcome, output, warn_of_other_version};
 use crate::analysis::{assumptions, readable_name};
 use crate::input::printable;
-use crate::open::Input;
+use crate::open::{Foresight, Input};
 use crate::study::advise::{self, Advice};
+use crate::toolchain::signals;
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::Write;
@@ -24,19 +25,16 @@ pub struct Advise {
 impl Advise {
     pub fn execute(self) -> Result<Outcome> {
         let options = &self.input.options;
-        let input = self.input.open()?;
+        let input = self.input.open_with(Foresight::Dumps)?;
         warn_of_other_version(&input.find_llc(options)?, &input);
         // The first Ctrl-c stops the compiles and shows what there is. A second one ends the program.
-        for &signal in signal_hook::consts::TERM_SIGNALS {
-            signal_hook::flag::register_conditional_default(signal, options.cancel.switch())?;
-            signal_hook::flag::register(signal, options.cancel.switch())?;
-        }
+        signals::cancel_on_interrupt(&options.cancel);
         let style = ProgressStyle::with_template("{bar:40} {pos}/{len} compiles; Ctrl-c stops")?;
         let bar = ProgressBar::no_length().with_style(style);
         bar.tick();
-        let all = advise::advise(&input, options, &|total| {
-            bar.set_length(total as u64);
-            bar.inc(1);
+        let all = advise::advise(&input, options, &|progress| {
+            bar.set_length(progress.total as u64);
+            bar.set_position(progress.done as u64);
         });
         bar.finish_and_clear();
         let all = all?;
@@ -47,8 +45,11 @@ impl Advise {
                 for object in advice.json(&input).iter() {
                     writeln!(out, "{object}")?;
                 }
-                let remark = caution(advice).or(verdict(advice));
-                for remark in remark.iter() {
+                let mut remarks = advice.remarks();
+                if !advice.blame.as_ref().is_ok_and(|own| own.is_reproduced()) {
+                    remarks.insert(0, advice.standing());
+                }
+                for remark in remarks {
                     output::warn(format!("{}: {remark}", advice.trace.function.name));
                 }
             }
@@ -62,34 +63,10 @@ impl Advise {
             !options.cancel.is_cancelled(),
             "cancelled, so not everything was tried"
         );
-        Ok(match all.iter().any(|advice| advice.before.is_err()) {
+        Ok(match all.iter().any(|advice| advice.blame.is_err()) {
             true => Outcome::FoundFault,
             false => Outcome::Fine,
         })
-    }
-}
-
-fn caution(advice: &Advice) -> Option<String> {
-    Some(format!(
-        "This compile does not reproduce the build, whose assembly has {}. The figures are the compile's, and may \
-         not hold for your compiler.",
-        advice.unreproduced.as_ref()?.summary()
-    ))
-}
-
-/// `None` if something helps.
-fn verdict(advice: &Advice) -> Option<String> {
-    match &advice.before {
-        Err(error) => Some(format!(
-            "It could not be compiled, so nothing was tried: {error}"
-        )),
-        Ok(before) if before.measures.loop_instructions == 0 => {
-            Some("It has no loops, so nothing was tried.".to_owned())
-        }
-        Ok(_) if advice.helpful().next().is_none() => {
-            Some("Nothing that was tried helps.".to_owned())
-        }
-        Ok(_) => None,
     }
 }
 
@@ -100,13 +77,16 @@ fn describe(advice: &Advice, input: &Input) -> String {
         readable_name(&function.name),
         assumptions(&function.subtarget)
     )];
-    parts.extend(caution(advice).as_deref().map(output::paragraph));
-    parts.extend(verdict(advice).as_deref().map(output::paragraph));
+    parts[0] += &output::paragraph(&advice.standing());
+    parts.extend(
+        advice
+            .remarks()
+            .iter()
+            .map(|remark| output::paragraph(remark)),
+    );
     for (number, trial) in (1..).zip(advice.helpful()) {
-        let (Ok(before), Ok(after)) = (&advice.before, &trial.after) else {
-            continue;
-        };
-        let mut details = vec![after.changes_from(before), trial.change.how(input).text];
+        let mut details = Vec::from_iter(trial.gain());
+        details.push(trial.change.how(input).text);
         details.extend(trial.change.condition());
         let wrapping = output::prose()
             .initial_indent("   ")
@@ -114,11 +94,13 @@ fn describe(advice: &Advice, input: &Input) -> String {
         let details = textwrap::fill(&details.join("\n"), wrapping.break_words(false));
         parts.push(format!("{number}. {}\n{details}\n", trial.change.title()));
     }
-    if !advice.trials.is_empty() {
-        let mut table = Table::of_assembly("tried");
-        table.add_assembly("as it is", &advice.before, "");
+    if let Some(before) = advice.before()
+        && !advice.trials.is_empty()
+    {
+        let mut table = Table::of_assembly("final code");
+        table.add_assembly("as it is", &Ok(before.clone()), "");
         for trial in &advice.trials {
-            let remark = if advice.helps(trial) { "helps" } else { "" };
+            let remark = if trial.helps() { "helps" } else { "" };
             table.add_assembly(&trial.change.title(), &trial.after, remark);
         }
         parts.push(table.text());

@@ -1,12 +1,13 @@
 use super::{FileArguments, Outcome, RuleArgument, output, warn_of_other_version};
 use crate::analysis::{assumptions, readable_name};
 use crate::input::printable;
+use crate::open::{Foresight, Input};
 use crate::passes::Trace;
 use crate::study::blame::{self, Blame as Findings};
 use anyhow::Result;
 use std::io::Write;
 
-/// Say which pass or decision made each move, spill and waterfall in the final loops
+/// Say which pass inserted each move, spill and waterfall in the final loops, and what caused it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mirstep blame ~/.triton/cache/HASH")]
 pub struct Blame {
@@ -21,11 +22,25 @@ pub struct Blame {
 
 impl Blame {
     pub fn execute(self) -> Result<Outcome> {
-        let input = self.input.open()?;
+        let options = &self.input.options;
+        let is_stock = self.rule.rule.is_none() && options.flips.is_empty();
+        let foresight = if is_stock {
+            Foresight::Dumps
+        } else {
+            Foresight::Assembly
+        };
+        let input = self.input.open_with(foresight)?;
         let traces = input.run_all(self.rule.rule.as_deref())?;
         let traces: Vec<_> = traces.iter().collect();
-        let llc = blame::compiler_for(&input, &traces, &self.input.options)?;
-        if let Some(llc) = &llc {
+        let spinner = output::spinner("following the compile");
+        let answers = blame::blame(&input, &traces, options);
+        spinner.finish_and_clear();
+        let answers = answers?;
+        if let Some(llc) = answers
+            .iter()
+            .flatten()
+            .find_map(|own| own.compiler.as_ref())
+        {
             warn_of_other_version(llc, &input);
             if traces
                 .iter()
@@ -37,9 +52,6 @@ impl Blame {
                 );
             }
         }
-        let spinner = output::spinner("following the compile");
-        let answers = blame::blame(&input, &traces, llc.as_ref());
-        spinner.finish_and_clear();
 
         let mut outcome = Outcome::Fine;
         let mut sections = Vec::new();
@@ -61,7 +73,7 @@ impl Blame {
                             .map(|object| format!("{object}\n")),
                     );
                 }
-                Ok(findings) => sections.push(describe(&findings, trace)),
+                Ok(findings) => sections.push(describe(&findings, trace, &input)),
             }
         }
         let mut out = output::stdout();
@@ -72,14 +84,16 @@ impl Blame {
     }
 }
 
-fn describe(findings: &Findings, trace: &Trace) -> String {
+fn describe(findings: &Findings, trace: &Trace, input: &Input) -> String {
     let function = &trace.function;
     let title = format!(
         "{} · {}\n",
         readable_name(&function.name),
         assumptions(&function.subtarget)
     );
-    let mut parts = vec![title + &output::paragraph(&findings.basis())];
+    let mut basis = vec![findings.basis()];
+    basis.extend(input.how_it_was_built());
+    let mut parts = vec![title + &output::paragraph(&basis.join(" "))];
     if findings.measured().overhead() == 0 {
         return parts.concat();
     }
@@ -96,15 +110,9 @@ fn describe(findings: &Findings, trace: &Trace) -> String {
     for group in findings.groups(trace) {
         parts.push(group.describe(trace).join("\n    ") + "\n");
     }
-    if findings.history.iter().any(|&(_, moves)| moves > 0) {
-        let row = |(pass, moves): &(String, u32)| format!("{moves:>7}  {pass}\n");
-        let rows: String = findings.history.iter().map(row).collect();
-        parts.push(format!(
-            "Bank moves in loops, after each pass that changes their number:\n{rows}"
-        ));
-    }
-    if let Some(pressure) = findings.relevant_pressure() {
-        parts.push(output::paragraph(&pressure.describe(trace)));
+    parts.extend(findings.bank_moves_table());
+    if let Some(allocation) = findings.relevant_allocation() {
+        parts.push(output::paragraph(&allocation.describe(trace)));
     }
     parts.push(output::paragraph(&findings.answer(trace)));
     parts.join("\n")

@@ -5,7 +5,7 @@ use super::{FileArguments, Outcome, output, warn_of_other_version};
 use crate::analysis::check::Severity;
 use crate::analysis::{assumptions, count};
 use crate::input::printable;
-use crate::study::compare::{self, Comparison, Difference, Finisher, Row};
+use crate::study::compare::{self, Comparison, Row};
 use anyhow::{Context, Result};
 use std::io::Write;
 use std::path::PathBuf;
@@ -39,22 +39,14 @@ impl Compare {
         if self.versions {
             return super::versions::execute(&input, &self.input.options, self.json);
         }
-        let llc = self
-            .asm
-            .then(|| input.find_llc(&self.input.options).context("--asm"))
-            .transpose()?;
-        let mut comparisons = compare::compare(&input)?;
-        if let Some(llc) = llc {
-            warn_of_other_version(&llc, &input);
-            compare::finish(
-                &mut comparisons,
-                &Finisher {
-                    input: &input,
-                    llc: &llc,
-                },
-            );
+        let options = &self.input.options;
+        if self.asm {
+            warn_of_other_version(&input.find_llc(options).context("--asm")?, &input);
         }
-        let has_fence_scopes = input.ir.is_some() && input.module.preamble.contains("!mmra");
+        let mut comparisons = compare::compare(&input, options)?;
+        if self.asm {
+            compare::finish(&mut comparisons, &input, options)?;
+        }
         let mut out = output::stdout();
         if self.json {
             for object in comparisons.iter().flat_map(Comparison::json) {
@@ -67,7 +59,7 @@ impl Compare {
                 printable(
                     &comparisons
                         .iter()
-                        .map(|comparison| describe(comparison, has_fence_scopes))
+                        .map(describe)
                         .collect::<Vec<_>>()
                         .join("\n")
                 )
@@ -86,7 +78,7 @@ impl Compare {
     }
 }
 
-fn describe(comparison: &Comparison, has_fence_scopes: bool) -> String {
+fn describe(comparison: &Comparison) -> String {
     let function = comparison.function();
     let rows = &comparison.rows;
     let title = format!(
@@ -96,33 +88,13 @@ fn describe(comparison: &Comparison, has_fence_scopes: bool) -> String {
         assumptions(&function.subtarget)
     );
     let mut scores = Table::new(
-        &["rule", "copies inserted", "bank moves in loops"],
+        &["after the pass", "copies inserted", "bank moves in loops"],
         "findings",
     );
-    let mut finished = Table::of_assembly("after llc");
-    if let Some(shipped) = &comparison.shipped {
-        let remark = if comparison.is_reproduced() {
-            "reproduced"
-        } else {
-            "not reproduced"
-        };
-        finished.add_assembly("the build's own", &Ok(shipped.clone()), remark);
-    }
     for row in rows {
         add_score(&mut scores, row);
-        let loses_scopes = has_fence_scopes && row.difference.is_some();
-        let remark = if loses_scopes {
-            "without mmra, which llc cannot read in MIR"
-        } else {
-            ""
-        };
-        if let Some(assembly) = &row.assembly {
-            finished.add_assembly(row.trace.rule.name, assembly, remark);
-        }
     }
-    if let Some((flag, assembly)) = &comparison.flagged {
-        finished.add_assembly(flag, assembly, "");
-    }
+    let finished = final_code(comparison);
     let mut parts = vec![title, scores.text()];
     if finished.has_rows() {
         parts.push(finished.text());
@@ -131,12 +103,57 @@ fn describe(comparison: &Comparison, has_fence_scopes: bool) -> String {
         parts.push(
             rows[1..]
                 .iter()
-                .map(|row| difference_line(rows[0].trace.rule.name, row))
+                .map(|row| row.difference_from(rows[0].trace.rule.name) + "\n")
                 .collect(),
         );
     }
     parts.push(textwrap::fill(&comparison.answer(), output::prose()) + "\n");
     parts.join("\n")
+}
+
+/// First what the user's compile gives, and then the rules, which are all finished from MIR.
+fn final_code(comparison: &Comparison) -> Table {
+    let mut table = Table::of_assembly("final code");
+    if let Some((shipped, _)) = &comparison.shipped {
+        let remark = if comparison.is_reproduced() {
+            "reproduced"
+        } else {
+            "not reproduced"
+        };
+        table.add_assembly("the build's own", &Ok(shipped.clone()), remark);
+    }
+    let Some(finish) = &comparison.finish else {
+        return table;
+    };
+    let direct = comparison
+        .blame()
+        .and_then(|own| Some((&own.assembly, own.compiler.as_ref()?.name())));
+    let mut by_direct = String::new();
+    let mut by_rules = String::new();
+    if let Some((assembly, compiler)) = direct {
+        let own = comparison.rows[0]
+            .assembly
+            .as_ref()
+            .and_then(|own| own.as_ref().ok());
+        if own.is_none_or(|own| own.measures != assembly.measures)
+            || compiler != finish.compiler.name()
+        {
+            by_direct = format!("from IR, by {compiler}");
+            by_rules = format!("from MIR, by {}", finish.compiler.name());
+            if comparison.shipped.is_none() {
+                table.add_assembly("as it is", &Ok(assembly.clone()), &by_direct);
+            }
+        }
+    }
+    for row in &comparison.rows {
+        if let Some(assembly) = &row.assembly {
+            table.add_assembly(row.trace.rule.name, assembly, &by_rules);
+        }
+    }
+    if let Some((flag, assembly)) = comparison.flagged() {
+        table.add_assembly(flag, assembly, &by_direct);
+    }
+    table
 }
 
 fn add_score(table: &mut Table, Row { trace, score, .. }: &Row) {
@@ -152,20 +169,4 @@ fn add_score(table: &mut Table, Row { trace, score, .. }: &Row) {
         score.crossings.to_string(),
     ];
     table.add(cells, findings.as_deref().unwrap_or("none"));
-}
-
-fn difference_line(llvm: &str, row: &Row) -> String {
-    let rule = row.trace.rule.name;
-    let Some(Difference { label, headlines }) = &row.difference else {
-        return format!("{rule} does just what {llvm} does.\n");
-    };
-    let [theirs, ours] = headlines
-        .each_ref()
-        .map(|headline| headline.as_deref().unwrap_or("no such decision"));
-    let contrast = if theirs == ours {
-        format!("\"{ours}\" in both, with other edits")
-    } else {
-        format!("\"{theirs}\" becomes \"{ours}\"")
-    };
-    format!("{rule} first parts from {llvm} at {label}: {contrast}.\n")
 }

@@ -26,6 +26,7 @@ impl Explore {
         let Some(file) = self.file else {
             return on_terminal(App::on_samples(&self.options), "FILE");
         };
+        self.options.toolbox().distrust(&file);
         let opening = Opening {
             path: Some(file.clone()).filter(|path| path != Path::new("-")),
             rule: self.rule.rule,

@@ -47,7 +47,7 @@ impl Export {
             warn_of_other_version(llc, &input);
         }
         let disagreements = llc
-            .map(|llc| test.disagreements(&llc))
+            .map(|llc| test.disagreements(&llc, &self.input.options))
             .transpose()?
             .unwrap_or_default();
         test.cautions

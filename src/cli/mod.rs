@@ -18,7 +18,7 @@ mod versions;
 mod why;
 
 use crate::mir::target::Llvm;
-use crate::open::{Input, Options};
+use crate::open::{Foresight, Input, Options};
 use crate::passes::Trace;
 use crate::toolchain::Compiler;
 use anyhow::{Result, ensure};
@@ -94,7 +94,15 @@ struct FileArguments {
 
 impl FileArguments {
     fn open(&self) -> Result<Input> {
-        let input = Input::open(&self.file, &self.options)?;
+        self.open_with(Foresight::Assembly)
+    }
+
+    fn open_with(&self, foresight: Foresight) -> Result<Input> {
+        let options = Options {
+            foresight,
+            ..self.options.clone()
+        };
+        let input = Input::open(&self.file, &options)?;
         for warning in input.warnings.iter() {
             output::to_stderr(warning);
         }
@@ -116,7 +124,7 @@ impl FileArguments {
 /// An input that llc compiled has given this warning already.
 fn warn_of_other_version(llc: &Compiler, input: &Input) {
     if input.ir.is_none()
-        && let Some(caution) = llc.version_caution()
+        && let Some(caution) = llc.version_caution(input.llvm())
     {
         output::warn(caution);
     }

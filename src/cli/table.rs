@@ -1,6 +1,6 @@
 //! Columns of figures.
 
-use crate::study::compare::Finished;
+use crate::study::finish::Finished;
 
 /// A name on the left, figures on the right, and then a remark.
 pub struct Table {

@@ -22,8 +22,8 @@ pub struct Verify {
 
 impl Verify {
     pub fn execute(self) -> Result<Outcome> {
-        let batch = Batch::new(self.options, self.rule.rule)?;
-        let files = inputs_in(&self.paths)?;
+        let batch = Batch::new(self.options.clone(), self.rule.rule)?;
+        let files = inputs_in(&self.paths, &self.options)?;
         let style = ProgressStyle::with_template("{bar:40} {pos}/{len} files, {eta} left")?;
         let bar = ProgressBar::new(files.len() as u64)
             .with_style(style)

@@ -6,6 +6,7 @@ use crate::analysis::check::finding_json;
 use crate::analysis::{Metadata, count, span};
 use crate::input::printable;
 use crate::open::{Input, Options};
+use crate::render::TOO_FEW_COMPILERS;
 use crate::study::compare::compilers::{Alike, Compilers, Fault, compare_compilers};
 use crate::study::compare::versions::{Group, Versions, compare_versions};
 use anyhow::Result;
@@ -14,8 +15,6 @@ use std::io::Write;
 
 /// How many findings of one group are spelt out.
 const MOST_FINDINGS: usize = 3;
-const TOO_FEW: &str =
-    "Fewer than two installed compilers could compile this. Put llc-19, llc-20 and so on on PATH.";
 
 pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcome> {
     let compilers = compare_compilers(input, options);
@@ -39,7 +38,7 @@ pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcom
             all.push(json!({
                 "kind": "answer",
                 "function": input.module.functions[place].name,
-                "message": compilers.and_then(Compilers::answer).or(of_pass).unwrap_or(TOO_FEW.to_owned()),
+                "message": compilers.and_then(Compilers::answer).or(of_pass).unwrap_or(TOO_FEW_COMPILERS.to_owned()),
             }));
             for object in all.iter() {
                 writeln!(out, "{object}")?;
@@ -80,7 +79,7 @@ pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcom
 }
 
 fn describe_compiles(compilers: &Compilers) -> String {
-    let answer = compilers.answer().unwrap_or(TOO_FEW.to_owned());
+    let answer = compilers.answer().unwrap_or(TOO_FEW_COMPILERS.to_owned());
     let mut table = Table::of_assembly("compiled by");
     let mut faults = String::new();
     for group in &compilers.groups {
@@ -132,7 +131,10 @@ fn describe(versions: &Versions) -> String {
     };
     for group in &versions.groups {
         let moves = count(group.score.crossings as usize, "bank move");
-        text += &format!("LLVM {}: {moves} in loops\n", span(&group.numbers()));
+        text += &format!(
+            "The pass of LLVM {}: {moves} in loops after it\n",
+            span(&group.numbers())
+        );
         if let Some(doubt) = &group.doubt {
             text += &indented(&format!("uncertain: {doubt}"));
         }
@@ -154,7 +156,10 @@ fn describe(versions: &Versions) -> String {
         }
     }
     for (llvm, reason) in &versions.refusals {
-        text += &format!("LLVM {llvm}: cannot read this MIR\n{}", indented(reason));
+        text += &format!(
+            "The pass of LLVM {llvm}: cannot read this MIR\n{}",
+            indented(reason)
+        );
     }
     if !versions.partings.is_empty() {
         text.push('\n');

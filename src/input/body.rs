@@ -98,7 +98,8 @@ fn without_note(line: &str) -> &str {
     line
 }
 
-fn respelt(line: &str, arch: Arch, llvm: Llvm) -> String {
+/// A line of a dump, as a `.mir` file spells it.
+pub fn respelt(line: &str, arch: Arch, llvm: Llvm) -> String {
     let mut line = line.to_owned();
     // A dump lists only the first few registers of a mask. Passes ask only whether there is one.
     if let Some(start) = line.find("<regmask") {

@@ -1,6 +1,6 @@
 //! Reads and changes the functions in the text of an LLVM IR module, which may be indented as in a `.mir` file.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 /// Only a definition may have these.
@@ -47,6 +47,29 @@ impl<'a> Definition<'a> {
         let mut lists = std::iter::once(&self.tail).chain(named);
         lists.find_map(|list| list.split_once(&start)?.1.split('"').next())
     }
+
+    /// Other functions may share its group of attributes, so the group is spelled out in place.
+    fn tail_with(
+        &self,
+        groups: &FxHashMap<&str, &'a str>,
+        key: &str,
+        value: Option<&str>,
+    ) -> String {
+        let spelled_out = |word| groups.get(word).copied().unwrap_or(word);
+        let words: Vec<_> = self.tail.split(' ').map(spelled_out).collect();
+        let mut tail = words.join(" ");
+        if let Some(old) = self.attribute(groups, key) {
+            tail = tail.replace(&format!(" \"{key}\"=\"{old}\""), "");
+        }
+        if let Some(value) = value {
+            let comes_first =
+                |word: &&str| word.ends_with("unnamed_addr") || word.starts_with("addrspace(");
+            let leading = tail.split(' ').skip(1).take_while(comes_first);
+            let place = leading.map(|word| word.len() + 1).sum();
+            tail.insert_str(place, &format!(" \"{key}\"=\"{value}\""));
+        }
+        tail
+    }
 }
 
 /// The text between the braces of each `attributes #N`.
@@ -68,28 +91,27 @@ pub fn common_cpu(ir: &str) -> Option<&str> {
     cpus.all(|cpu| cpu == Some(first)).then_some(first)
 }
 
-/// Gives one function a string attribute, or with `None` takes it away. `None` if the module does not define it.
-pub fn with_attribute(ir: &str, function: &str, key: &str, value: Option<&str>) -> Option<String> {
+/// Gives functions a string attribute, or with `None` takes it away. `None` unless the module defines them all.
+pub fn with_attribute(
+    ir: &str,
+    functions: &[String],
+    key: &str,
+    value: Option<&str>,
+) -> Option<String> {
     let groups = groups(ir);
-    let is_its = |definition: &Definition| definition.name == function;
-    let definition = ir.lines().filter_map(Definition::of).find(is_its)?;
-
-    // Other functions may share its group, so the group is spelled out in place.
-    let spelled_out = |word| groups.get(word).copied().unwrap_or(word);
-    let words: Vec<_> = definition.tail.split(' ').map(spelled_out).collect();
-    let mut tail = words.join(" ");
-    if let Some(old) = definition.attribute(&groups, key) {
-        tail = tail.replace(&format!(" \"{key}\"=\"{old}\""), "");
+    let mut waiting: FxHashSet<_> = functions.iter().map(String::as_str).collect();
+    let mut text = String::with_capacity(ir.len());
+    for line in ir.lines() {
+        match Definition::of(line) {
+            Some(definition) if waiting.remove(definition.name) => {
+                text += definition.head;
+                text += &definition.tail_with(&groups, key, value);
+            }
+            _ => text += line,
+        }
+        text.push('\n');
     }
-    if let Some(value) = value {
-        let comes_first =
-            |word: &&str| word.ends_with("unnamed_addr") || word.starts_with("addrspace(");
-        let leading = tail.split(' ').skip(1).take_while(comes_first);
-        let place = leading.map(|word| word.len() + 1).sum();
-        tail.insert_str(place, &format!(" \"{key}\"=\"{value}\""));
-    }
-    let old = format!("{}{}", definition.head, definition.tail);
-    Some(ir.replacen(&old, &format!("{}{tail}", definition.head), 1))
+    waiting.is_empty().then_some(text)
 }
 
 /// Each function's `define` line, and where it stands up to the end of its closing line.
@@ -153,11 +175,12 @@ pub fn reached_from<'a>(ir: &'a str, roots: &[&'a str]) -> Vec<&'a str> {
 
 /// With every other function only declared.
 pub fn with_only(ir: &str, kept: &[&str]) -> String {
+    let kept: FxHashSet<_> = kept.iter().copied().collect();
     let mut text = String::new();
     let mut done = 0;
     for (Definition { name, head, tail }, span) in definitions(ir) {
         // A name with an escape in it is spelled otherwise in MIR, so it may be one of those to keep.
-        if kept.contains(&name) || name.contains('\\') {
+        if kept.contains(name) || name.contains('\\') {
             continue;
         }
         let (indent, signature) = head.split_once("define ").unwrap_or_default();
@@ -178,7 +201,7 @@ pub fn with_only(ir: &str, kept: &[&str]) -> String {
 }
 
 /// A place in a source file.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     pub line: u32,
     pub column: u32,
@@ -225,7 +248,7 @@ mod tests {
 
     #[test]
     fn an_attribute_changes_for_one_function_of_a_group() {
-        let changed = with_attribute(TWO, "f", "a", Some("2")).unwrap();
+        let changed = with_attribute(TWO, &["f".to_owned()], "a", Some("2")).unwrap();
         let (first, rest) = changed.split_once('\n').unwrap();
         assert_eq!(
             first,

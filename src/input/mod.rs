@@ -7,7 +7,6 @@ pub mod bitcode;
 mod body;
 mod check_lines;
 pub mod codegen;
-pub mod dumps;
 pub mod form;
 pub mod guess;
 mod inline_asm;
@@ -31,6 +30,8 @@ pub mod standalone;
 pub mod symptoms;
 pub mod version;
 
+pub use body::respelt;
+pub use kind::{DUMP_END, DUMP_START};
 pub use piece::{Form, Piece};
 pub use run_line::RunLine;
 pub use scan::{Complaint, scan};

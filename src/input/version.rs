@@ -80,11 +80,10 @@ const ATTRIBUTES: [Sign; 2] = [
     (" denormal_fpenv(", "denormal_fpenv", From(23)),
     (", target_mem: ", "target_mem", From(23)),
 ];
-const ASSEMBLY: [Sign; 5] = [
+const ASSEMBLY: [Sign; 4] = [
     (".num_vgpr, ", "num_vgpr", From(20)),
     ("; NumSgprs:", "NumSgprs", Until(19)),
     (".num_named_barrier, ", "num_named_barrier", From(22)),
-    ("\t.set .L", "local resource symbols", From(23)),
     ("-amdhsa-unknown-gfx", "the target's name", From(24)),
 ];
 
@@ -101,9 +100,14 @@ impl Fit {
 
     pub fn of_assembly(text: &str) -> Fit {
         let mut fit = Fit::of(text, &ASSEMBLY).and_triple(text);
+        if fit.least < Some((23, "")) && has_local_symbols_for_kernel(text) {
+            fit.least = Some((23, "local resource symbols"));
+        }
         match fit.least {
             Some((20, _)) => fit.most = Some((21, "the lack of num_named_barrier")),
-            Some((22, _)) => fit.most = Some((22, "the lack of local resource symbols")),
+            Some((22, _)) if first_kernel(text).is_some() => {
+                fit.most = Some((22, "the lack of local resource symbols"));
+            }
             _ => {}
         }
         fit
@@ -165,6 +169,16 @@ impl Fit {
         };
         Some(Clue { major, reason })
     }
+}
+
+fn first_kernel(assembly: &str) -> Option<&str> {
+    let (_, rest) = assembly.split_once(".amdhsa_kernel ")?;
+    rest.lines().next().map(str::trim)
+}
+
+/// Earlier versions make them local only for a function that is local itself, which a kernel never is.
+fn has_local_symbols_for_kernel(assembly: &str) -> bool {
+    first_kernel(assembly).is_some_and(|name| assembly.contains(&format!(".set .L{name}.")))
 }
 
 /// It reads little past the first function's header, as most files are opened in a few milliseconds.
@@ -319,6 +333,14 @@ mod tests {
             major(of_mir_file(&format!("{ident}{keys}body: |\n"))),
             Some(22)
         );
+    }
+
+    #[test]
+    fn only_a_kernels_local_symbols_are_a_sign_of_23() {
+        let helper = "\t.set .Lhelper.num_named_barrier, 0\n\t.amdhsa_kernel k\n";
+        let of = |rest: &str| major(Fit::of_assembly(&format!("{helper}{rest}")).settle(None));
+        assert_eq!(of("\t.set k.num_vgpr, 1\n"), Some(22));
+        assert_eq!(of("\t.set .Lk.num_vgpr, 1\n"), Some(23));
     }
 
     #[test]

@@ -25,7 +25,9 @@ pub use gaps::Gaps;
 pub use inst::{Inst, InstId, implicit_operands};
 pub use loop_forest::LoopForest;
 pub use operand::{Operand, Reg, RegFlags, RegOperand, Tie, VReg};
-pub use parse::{CUT, Excerpt, Parsed, TargetRequest, in_llc_style, parse, parse_excerpt};
+pub use parse::{
+    CUT, Excerpt, Parsed, TargetRequest, in_llc_style, parse, parse_dump, parse_excerpt,
+};
 pub use print::{print_module, write_module};
 
 /// Declares a typed index into one of a function's arenas.

@@ -2,41 +2,50 @@
 
 mod build;
 mod compiled;
+mod compiler;
 pub mod files;
 pub mod guesses;
+mod ir;
 mod options;
 mod other_version;
 mod pasted;
 mod ranking;
+mod reproduce;
 mod request;
 mod runs;
 mod samples;
+mod select;
 mod source_files;
 
 pub use build::{Build, Producer, builds_in};
+pub use compiled::Compilation;
 pub use files::write_whole;
-pub use options::Options;
+pub use options::{Foresight, Options};
 pub use ranking::Ranked;
+pub use reproduce::{Likeness, Settled};
 pub use runs::make_loadable;
 pub use samples::{SAMPLES, Sample};
 pub use source_files::SourceFiles;
 
 use crate::analysis::{answers_to, readable_name};
+use crate::compile::{Code, Recipe};
 use crate::input::codegen::Codegen;
 use crate::input::{RunLine, Source, form, guess, ir_text, version};
-use crate::mir::target::{Arch, Cpu, Feature, Llvm, Provenance};
+use crate::mir::target::{Arch, Cpu, Feature, Llvm, Provenance, VersionSource};
 use crate::mir::{self, Diagnostic, Function, Module, Parsed, TargetRequest};
 use crate::passes::fix_sgpr_copies::{LONGEST_CHAINS, has_too_long_chains};
 use crate::passes::{PASSES, Pass, Settings};
-use crate::toolchain::{Compiler, Flags};
+use crate::pipeline::assembly::Assembly;
+use crate::toolchain::{Compiler, Flags, Vendor};
 use annotate_snippets::Level;
 use anyhow::{Context, Result, bail, ensure};
 use build::only_build_in;
-use compiled::{Compilation, Ir};
 use files::Content;
+use ir::Ir;
 use pasted::Contents;
 pub use pasted::is_compiler_fault;
 use request::Request;
+use rustc_hash::FxHashMap;
 use std::path::Path;
 
 const MOST_WARNINGS: usize = 20;
@@ -46,7 +55,7 @@ pub struct Input {
     /// The text that was read. For LLVM IR, this is llc's output.
     pub source: Source,
     /// The LLVM IR that it was compiled from, if it was.
-    pub ir: Option<Vec<u8>>,
+    pub ir: Option<Code>,
     pub module: Module,
     /// Ready to print.
     pub warnings: Vec<String>,
@@ -73,11 +82,15 @@ impl Input {
 
     /// Also accepts a text that has something to report on but no function, such as a lit log.
     pub fn open_for_report(path: &Path, options: &Options) -> Result<Input> {
+        options.toolbox().distrust(path);
         let build = if path.is_dir() {
             Some(only_build_in(path, options.function.as_deref())?)
         } else {
             Build::around(path)
         };
+        if let Some(build) = &build {
+            build.distrust(options.toolbox());
+        }
         let reopening = options.to_reopen(path);
         let path = build.as_ref().map_or(path, |build| &build.ir).to_owned();
         let input = Input::read(&name_of(&path), Content::at(&path)?, build, options)?;
@@ -99,9 +112,9 @@ impl Input {
         build: Option<Build>,
         options: &Options,
     ) -> Result<Input> {
-        let ir = |bytes, build: Option<Build>| Ir {
+        let ir = |bytes: Vec<u8>, build: Option<Build>| Ir {
             name: name.to_owned(),
-            bytes,
+            code: bytes.as_slice().into(),
             command: build
                 .as_ref()
                 .map(|build| build.command.clone())
@@ -195,9 +208,9 @@ impl Input {
         options: &Options,
     ) -> Result<Input> {
         for Function { subtarget, .. } in &mut module.functions {
-            subtarget.llvm_reason = match request.target.llvm {
-                Some(asked) if asked != subtarget.llvm => "the only one for AArch64".to_owned(),
-                _ => request.llvm_reason.clone(),
+            subtarget.version_source = match request.target.llvm {
+                Some(asked) if asked != subtarget.llvm => VersionSource::OnlyOneForTarget,
+                _ => request.version_source.clone(),
             };
         }
         let mut diagnostics = Vec::from_iter(source.lost_character());
@@ -234,22 +247,9 @@ impl Input {
 
     pub fn keep_only(&mut self, wanted: &str) -> Result<()> {
         let functions = &mut self.module.functions;
-        let is_symbol = functions.iter().any(|function| function.name == wanted);
-        let is_wanted = |name: &str| name == wanted || (!is_symbol && answers_to(name, wanted));
-        if !functions.iter().any(|function| is_wanted(&function.name)) {
-            let mut names: Vec<_> = functions
-                .iter()
-                .map(|function| readable_name(&function.name))
-                .collect();
-            names.sort_by_cached_key(|name| strsim::levenshtein(name, wanted));
-            names.truncate(8);
-            bail!(
-                "{} has no function `{wanted}`; the nearest are {}",
-                self.source.name,
-                names.join(", ")
-            );
-        }
-        functions.retain(|function| is_wanted(&function.name));
+        let names: Vec<_> = functions.iter().map(|own| own.name.as_str()).collect();
+        let chosen = functions_named(wanted, &names, &self.source.name)?;
+        functions.retain(|function| chosen.contains(&function.name));
         // llc crashes on a function that the IR defines and the MIR leaves out.
         let kept: Vec<_> = functions
             .iter()
@@ -300,25 +300,29 @@ impl Input {
     }
 
     /// The assembly that came with the build, unless an option asks for other code.
-    pub fn shipped(&self) -> Option<String> {
-        let compilation = self.compilation.as_ref()?;
-        compilation
-            .build
-            .as_ref()
-            .filter(|_| !compilation.is_altered)?
-            .shipped()
+    pub fn shipped(&self) -> Option<&str> {
+        self.compilation.as_ref()?.shipped.as_deref()
     }
 
-    /// The LLVM IR that it was compiled from, disassembled if need be.
-    pub fn ir_text(&self, llc: &Compiler) -> Result<String> {
-        let ir = self.ir.as_ref().context("the input is not LLVM IR")?;
-        match str::from_utf8(ir) {
-            Ok(text) => Ok(text.to_owned()),
-            Err(_) => {
-                let text = llc.run_opt(&Flags::default(), ir);
-                Ok(text.context("changing bitcode needs an opt beside llc")??)
+    /// Each function in the assembly of one of its compiles.
+    pub fn read_assembly(&self, text: &str) -> FxHashMap<String, Assembly> {
+        let mut all = Assembly::of_every_function(text);
+        // Apple's assembly does not mark its functions, and a private function's symbol is local.
+        let may_hide_some = all.is_empty() || all.keys().any(|name| name.starts_with(".L"));
+        for function in &self.module.functions {
+            if may_hide_some
+                && !all.contains_key(&function.name)
+                && let Some(assembly) = Assembly::of_function(text, &function.name)
+            {
+                all.insert(function.name.clone(), assembly);
             }
         }
+        all
+    }
+
+    /// How its IR is compiled to assembly.
+    pub fn recipe(&self) -> Option<&Recipe> {
+        Some(&self.compilation.as_ref()?.recipe)
     }
 
     pub fn producer(&self) -> Producer {
@@ -330,9 +334,9 @@ impl Input {
 
     /// The compiler that made its MIR, or else the best one for its version.
     pub fn find_llc(&self, options: &Options) -> Result<Compiler> {
-        match &self.compilation {
-            Some(compilation) => Ok(compilation.llc.clone().cancelled_by(&options.cancel)),
-            None => options.find_llc_for(self.llvm(), &self.source.name),
+        match self.recipe() {
+            Some(recipe) => Ok(recipe.compiler.clone()),
+            None => options.find_llc_for(self.llvm()),
         }
     }
 
@@ -347,11 +351,30 @@ impl Input {
     /// One for each version, the oldest first, with the input's own in its place.
     pub fn installed_compilers(&self, options: &Options) -> Vec<Compiler> {
         let mut all = Vec::from_iter(self.find_llc(options).ok());
-        all.extend(options.search(self.llvm(), &self.source.name).installed());
+        all.extend(options.toolbox().installed(&Vendor::Other));
         all.sort_by_key(Compiler::major);
         all.dedup_by_key(|llc| llc.major());
         all
     }
+}
+
+/// The symbols that `--function` stands for.
+fn functions_named(wanted: &str, symbols: &[&str], file: &str) -> Result<Vec<String>> {
+    if symbols.contains(&wanted) {
+        return Ok(vec![wanted.to_owned()]);
+    }
+    let answering = symbols.iter().filter(|symbol| answers_to(symbol, wanted));
+    let chosen: Vec<_> = answering.map(|&symbol| symbol.to_owned()).collect();
+    if chosen.is_empty() {
+        let mut names: Vec<_> = symbols.iter().map(|symbol| readable_name(symbol)).collect();
+        names.sort_by_cached_key(|name| strsim::levenshtein(name, wanted));
+        names.truncate(8);
+        bail!(
+            "{file} has no function `{wanted}`; the nearest are {}",
+            names.join(", ")
+        );
+    }
+    Ok(chosen)
 }
 
 fn name_of(path: &Path) -> std::borrow::Cow<'_, str> {

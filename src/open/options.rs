@@ -1,7 +1,9 @@
+use crate::compile::{Memory, Session};
 use crate::mir::target::Llvm;
-use crate::toolchain::{Cancel, Compiler, Search};
+use crate::toolchain::{Cancel, Compiler, Limits, Toolbox, Vendor};
 use anyhow::{Context, Result};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// How an input is to be read and run.
@@ -50,6 +52,23 @@ pub struct Options {
     /// Stops every llc that is found through these options.
     #[arg(skip)]
     pub cancel: Cancel,
+    /// Shared by every clone, so that no compile is run twice.
+    #[arg(skip)]
+    pub memory: Arc<Memory>,
+    #[arg(skip)]
+    pub foresight: Foresight,
+}
+
+/// What is compiled of a build while its instructions are selected, since the command will need it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Foresight {
+    /// Opening then warns if that is not the build's own assembly.
+    #[default]
+    Assembly,
+    /// For a command that follows the compile, and itself says whether the build is reproduced.
+    Dumps,
+    /// The same, for one that cannot wait.
+    Nothing,
 }
 
 const DEFAULT_LLC_TIMEOUT: u64 = 120;
@@ -70,43 +89,46 @@ impl Default for Options {
             test: None,
             llc: None,
             cancel: Cancel::default(),
+            memory: Arc::default(),
+            foresight: Foresight::default(),
             llc_timeout: DEFAULT_LLC_TIMEOUT,
         }
     }
 }
 
 impl Options {
-    /// Whether they ask for other code than a build's own settings give.
-    pub fn changes_code(&self) -> bool {
-        self.mcpu.is_some() || !self.mattr.is_empty() || !self.llc_flags.is_empty()
+    pub fn session(&self) -> Session {
+        let limits = Limits {
+            time: Duration::from_secs(self.llc_timeout),
+            cancel: self.cancel.clone(),
+        };
+        Session::new(self.memory.clone(), limits)
+    }
+
+    pub fn toolbox(&self) -> &Toolbox {
+        &self.memory.toolbox
     }
 
     /// For work that has no input yet. `Input::find_llc` knows which version is needed.
     pub fn find_llc(&self) -> Result<Compiler> {
-        self.find_llc_for(self.llvm.unwrap_or(Llvm::DEFAULT), "")
+        self.find_llc_for(self.llvm.unwrap_or(Llvm::DEFAULT))
     }
 
-    pub fn find_llc_for(&self, llvm: Llvm, file: &str) -> Result<Compiler> {
-        let search = self.search(llvm, file);
+    pub fn find_llc_for(&self, llvm: Llvm) -> Result<Compiler> {
+        let toolbox = self.toolbox();
         if let Some(path) = &self.llc {
-            return search.named(path);
+            return toolbox.named(path);
         }
-        let install = match llvm.is_snapshot() {
-            true => "Run mirstep where python3 imports Triton".to_owned(),
-            false => format!(
+        let install = if llvm.is_snapshot() {
+            "Run mirstep where python3 imports Triton".to_owned()
+        } else {
+            format!(
                 "Install LLVM {llvm} (`apt-get install llvm-{llvm}` or `brew install llvm@{llvm}`)"
-            ),
+            )
         };
-        let found = search.best(llvm.number()).or_else(|| search.any());
-        found.with_context(|| {
+        let found = toolbox.best(llvm.number(), &Vendor::Other);
+        found.or_else(|| toolbox.any()).with_context(|| {
             format!("this needs llc, and neither llc-{llvm} nor llc is on PATH. {install}, or name one with --llc")
         })
-    }
-
-    /// It imports no code from the folder of `file`.
-    pub fn search(&self, llvm: Llvm, file: &str) -> Search {
-        let time_limit = Duration::from_secs(self.llc_timeout);
-        let folder = Path::new(file).parent().unwrap_or(Path::new("."));
-        Search::new(llvm, time_limit, self.cancel.clone()).distrusting(folder)
     }
 }

@@ -1,7 +1,7 @@
 //! The same text, as another version of LLVM reads it.
 
 use super::{Input, Options};
-use crate::mir::target::{Arch, Llvm};
+use crate::mir::target::{Arch, Llvm, VersionSource};
 use crate::mir::{self, TargetRequest};
 use annotate_snippets::Level;
 use anyhow::{Context, Result, ensure};
@@ -35,7 +35,7 @@ impl Input {
                 subtarget.triple,
                 subtarget.llvm
             );
-            subtarget.llvm_reason = format!("beside {}", self.llvm());
+            subtarget.version_source = VersionSource::PassBeside(self.llvm());
         }
         Ok(other)
     }

@@ -4,21 +4,19 @@ use super::Options;
 use crate::input::RunLine;
 use crate::input::codegen::Codegen;
 use crate::input::version::Clue;
-use crate::mir::target::{Llvm, Provenance};
+use crate::mir::target::{Llvm, Provenance, VersionSource};
 use crate::mir::{Diagnostic, TargetRequest};
 use crate::passes::Settings;
 
+#[derive(Clone)]
 pub struct Request {
     pub target: TargetRequest,
     pub settings: Settings,
     pub codegen: Codegen,
-    /// Why `target.llvm` is what it is, as in "from Triton 3.9.0".
-    pub llvm_reason: String,
+    pub version_source: VersionSource,
     /// The version that the input shows, which mirstep may not know. `--llvm` overrules it.
     pub clue: Option<Clue>,
     pub warnings: Vec<Diagnostic>,
-    /// The functions of LLVM IR that gave no MIR, and why.
-    pub left_out: Vec<(String, String)>,
 }
 
 impl Request {
@@ -50,9 +48,9 @@ impl Request {
         }
 
         target.llvm = options.llvm;
-        let reason = match options.llvm {
-            Some(_) => "from --llvm",
-            None => "default",
+        let version_source = match options.llvm {
+            Some(_) => VersionSource::Asked,
+            None => VersionSource::Default,
         };
         let mut request = Request {
             target,
@@ -62,10 +60,9 @@ impl Request {
                 ..Settings::default()
             },
             codegen,
-            llvm_reason: reason.to_owned(),
+            version_source,
             clue: clue.filter(|_| options.llvm.is_none()),
             warnings: Vec::new(),
-            left_out: Vec::new(),
         };
         if let Some(clue) = request.clue.clone() {
             request.follow(&clue);
@@ -77,10 +74,15 @@ impl Request {
     pub fn follow(&mut self, Clue { major, reason }: &Clue) {
         let llvm = Llvm::nearest(*major);
         self.target.llvm = Some(llvm);
-        self.llvm_reason = reason.clone();
-        if llvm.number() != *major {
-            self.llvm_reason = format!("nearest to {major}, {reason}");
-        }
+        self.version_source = VersionSource::Evidence(if llvm.number() == *major {
+            reason.clone()
+        } else {
+            format!("nearest to {major}, {reason}")
+        });
+    }
+
+    pub fn warn(&mut self, message: String) {
+        self.warnings.push(Diagnostic::general(message));
     }
 
     pub fn llvm(&self) -> Llvm {

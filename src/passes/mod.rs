@@ -28,6 +28,8 @@ pub struct Pass {
 pub struct Rule {
     pub name: &'static str,
     pub summary: &'static str,
+    /// False if it is known to miscompile some input.
+    pub is_sound: bool,
     run: fn(&mut Editor) -> Step,
 }
 

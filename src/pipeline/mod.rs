@@ -1,4 +1,15 @@
 //! What a compiler printed: a function after each pass, the lineage between those, and the assembly.
+//!
+//! It only reads what the compiler prints, so following an instruction cannot change the code.
 
 pub mod assembly;
-pub mod lineage;
+pub mod final_code;
+mod lineage;
+mod location;
+mod log;
+mod stage;
+
+pub use lineage::{Moment, Pipeline, in_common};
+pub use location::Location;
+pub use log::{Dump, Log};
+pub use stage::{Stage, Step};

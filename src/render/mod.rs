@@ -1,3 +1,11 @@
 //! Sentences, tables, JSON and Markdown, for both front ends. It knows nothing of how anything was found.
 
+mod advice;
 mod assembly;
+mod blame;
+mod builds;
+mod change;
+mod rules;
+mod versions;
+
+pub use versions::TOO_FEW_COMPILERS;

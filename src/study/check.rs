@@ -141,11 +141,11 @@ fn check_final_code(
             .map(|_| (Coverage::not_run(why), None))
             .collect::<Vec<_>>()
     };
-    let llc = input.find_llc(options)?;
+    input.find_llc(options)?;
     if traces.iter().any(|trace| trace.crash().is_some()) {
         return Ok(not_run("llc would not get through the pass"));
     }
-    let code = match FinalCode::compile(input, llc, traces) {
+    let code = match FinalCode::compile(input, options, traces) {
         Ok(code) => code,
         Err(error) => {
             let mut outcomes = not_run("the compiler did not finish");

@@ -2,8 +2,13 @@
 
 pub mod advise;
 pub mod blame;
+pub mod change;
 pub mod check;
 pub mod compare;
 pub mod execute;
+pub mod finish;
+pub mod flips;
+pub mod history;
+mod rivals;
 pub mod triage;
 pub mod verify;

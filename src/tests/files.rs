@@ -74,6 +74,7 @@ fn printing_then_parsing_changes_nothing() {
 #[cfg(feature = "llc-tests")]
 #[test]
 fn expectations_come_from_llc() {
+    use crate::compile::Recipe;
     use crate::toolchain::Failure;
 
     let llc = crate::open::Options {
@@ -82,6 +83,7 @@ fn expectations_come_from_llc() {
     }
     .find_llc()
     .unwrap();
+    let session = crate::open::Options::default().session();
     for (input, path) in all_inputs() {
         let pass = input.pass_for(&input.module.functions[0]).unwrap();
         let mut flags = input.llc_flags();
@@ -96,8 +98,8 @@ fn expectations_come_from_llc() {
             &input.source.text
         };
         flags.0.push("-simplify-mir".to_owned());
-        let expected = match llc.run_pass(pass.name, &flags, text) {
-            Ok(output) => names_and_bodies(&output),
+        let expected = match session.run(&Recipe::of_pass(pass.name, &llc, &flags, text)) {
+            Ok(output) => names_and_bodies(&output.text),
             Err(Failure::Crashed(_)) => "# llc crashes.\n".to_owned(),
             Err(failure) => panic!("{}: {failure}", input.source.name),
         };

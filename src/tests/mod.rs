@@ -3,6 +3,7 @@
 mod files;
 pub mod generated;
 mod graphs;
+mod imports;
 mod llvm_bugs;
 mod stepping;
 mod versions;

@@ -134,6 +134,7 @@ fn switching_any_behaviour_breaks_a_test() {
 #[cfg(feature = "llc-tests")]
 mod with_llc {
     use super::*;
+    use crate::compile::Recipe;
     use crate::mir::print_module;
     use crate::study::verify::{Agreement, Verifier};
     use crate::toolchain::{Compiler, Failure};
@@ -169,8 +170,9 @@ mod with_llc {
         {
             return note("refuses");
         }
-        match llc.run_pass(PASS.name, &flags, &text) {
-            Ok(output) => crate::tests::files::names_and_bodies(&output),
+        let recipe = Recipe::of_pass(PASS.name, llc, &flags, &text);
+        match Options::default().session().run(&recipe) {
+            Ok(output) => crate::tests::files::names_and_bodies(&output.text),
             Err(Failure::Crashed(_)) => note("crashes"),
             Err(Failure::Refused(_)) => note("refuses"),
             Err(failure) => panic!("{failure}"),
@@ -235,7 +237,7 @@ mod with_llc {
                 ..Options::default()
             };
             let input = Input::from_bytes("features", &text, &options).unwrap();
-            for answer in Verifier::new(&input, &input.module.functions, &llc)
+            for answer in Verifier::new(&input, &input.module.functions, &llc, &options)
                 .unwrap()
                 .run()
             {

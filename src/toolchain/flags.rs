@@ -4,7 +4,7 @@ use crate::mir::TargetRequest;
 use crate::mir::target::Cpu;
 
 /// Options in llc's spelling, each one word.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flags(pub Vec<String>);
 
 impl Flags {
@@ -40,27 +40,17 @@ impl Flags {
         }
     }
 
-    /// Has the function printed as `pass` leaves it, and after each later pass that changes it.
-    /// -print-after-all would say the same, but takes ten times as long, since it writes a word at a time.
-    pub fn with_dumps(&self, pass: &str, runs_pass: bool, functions: &[&str]) -> Flags {
-        let first = match pass {
-            _ if runs_pass => format!("-print-after={pass}"),
-            "si-fix-sgpr-copies" => "-print-before=si-i1-copies".to_owned(),
-            "regbankselect" => "-print-before=instruction-select".to_owned(),
-            _ => "-print-before=finalize-isel".to_owned(),
-        };
-        let flags = self.setting("-print-changed=quiet").setting(&first);
-        match functions {
-            [only] if !only.contains(',') => flags.setting(&format!("-filter-print-funcs={only}")),
-            _ => flags,
-        }
-    }
-
     /// With this option in place of any other value that it had.
     pub fn setting(&self, flag: &str) -> Flags {
+        let mut flags = self.without(flag);
+        flags.0.push(flag.to_owned());
+        flags
+    }
+
+    /// Without this option, whatever its value.
+    pub fn without(&self, flag: &str) -> Flags {
         let mut flags = self.clone();
         flags.0.retain(|other| name_of(other) != name_of(flag));
-        flags.0.push(flag.to_owned());
         flags
     }
 
@@ -76,12 +66,6 @@ impl Flags {
     pub fn value(&self, name: &str) -> Option<&str> {
         let flag = self.0.iter().rfind(|flag| name_of(flag) == name)?;
         Some(flag.split_once('=').map_or("", |(_, value)| value))
-    }
-
-    pub fn with(&self, more: &[&str]) -> Vec<String> {
-        let mut words = self.0.clone();
-        words.extend(more.iter().map(|&flag| flag.to_owned()));
-        words
     }
 }
 

@@ -1,54 +1,73 @@
-//! The only module that starts a compiler. It is started directly, never through a shell.
+//! Finds compilers and starts them, directly and never through a shell. It knows nothing of inputs.
 //!
-//! An `Compiler` is whatever takes llc's options: an llc, or the LLVM inside Triton.
+//! A `Compiler` is whatever takes llc's options: an llc, or an LLVM inside Triton.
 
+mod failure;
 mod flags;
 mod process;
 mod search;
-mod stages;
+pub mod signals;
 mod triton;
+mod trust;
 
+pub use failure::{Failure, Objection};
 pub use flags::Flags;
-pub use process::{Cancel, Failure, Output};
-pub use search::{Maker, Search};
-pub use stages::{PassInstance, Start};
+pub use process::{Cancel, Limits, Output};
+pub use search::{Toolbox, Vendor};
 
-use crate::compile::respell;
 use crate::mir::target::Llvm;
-use process::Limits;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, OnceLock};
 use triton::Triton;
 
-/// How many unknown YAML keys are dropped from a newer compiler's MIR before giving up.
-const MOST_UNKNOWN_KEYS: usize = 8;
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Program {
     Llc(PathBuf),
-    Triton(Triton),
+    /// Through the calls that Triton itself makes. Those take only IR.
+    Triton(Arc<Triton>),
+    /// The LLVM in `libtriton.so`, driven as llc would drive it.
+    TritonsCore(Arc<Triton>),
 }
 
 #[derive(Clone, Debug)]
 pub struct Compiler {
     program: Program,
-    /// The version that it was sought for, which it may not be.
-    wanted: Llvm,
     /// Asking takes a process, so it is done once, and only if need be.
     version: Arc<OnceLock<Option<String>>>,
-    limits: Limits,
+}
+
+impl PartialEq for Compiler {
+    fn eq(&self, other: &Compiler) -> bool {
+        self.program == other.program
+    }
+}
+
+impl Eq for Compiler {}
+
+impl Hash for Compiler {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.program.hash(state);
+    }
 }
 
 impl Compiler {
+    fn new(program: Program) -> Compiler {
+        Compiler {
+            program,
+            version: Arc::default(),
+        }
+    }
+
     /// Such as `22.1.8` or `24.0.0git`.
     pub fn version(&self) -> Option<&str> {
         let ask = || match &self.program {
-            Program::Triton(triton) => Some(Llvm::major_in_triton(&triton.release)?.to_string()),
+            Program::Triton(triton) | Program::TritonsCore(triton) => triton.llvm_version.clone(),
             Program::Llc(path) => {
                 let mut command = Command::new(path);
                 command.arg("--version");
-                let banner = self.limits.run(command, &[]).ok()?.stdout;
+                let banner = Limits::for_a_question().run(command, &[]).ok()?.stdout;
                 let (_, rest) = banner.split_once("LLVM version ")?;
                 Some(rest.split_whitespace().next()?.to_owned())
             }
@@ -61,114 +80,98 @@ impl Compiler {
         self.version()?.split('.').next()?.parse().ok()
     }
 
-    /// Such as "llc 22.1.8" or "Triton 3.9.0".
+    /// Such as "llc 22.1.8" or "Triton 3.9.0". Where a Triton holds two LLVMs, each has a name of its own.
     pub fn name(&self) -> String {
         match (&self.program, self.version()) {
-            (Program::Triton(triton), _) => format!("Triton {}", triton.release),
+            (Program::TritonsCore(triton), _) if triton.has_second_llvm => {
+                let revision = triton.revision.as_deref().unwrap_or("core");
+                format!("LLVM {revision} in Triton {}", triton.release)
+            }
+            (Program::Triton(triton) | Program::TritonsCore(triton), _) => {
+                format!("Triton {}", triton.release)
+            }
             (Program::Llc(_), Some(version)) => format!("llc {version}"),
             (Program::Llc(path), None) => path.display().to_string(),
         }
     }
 
-    /// The release of Triton, if this is its LLVM.
+    /// The release of Triton, if this is an LLVM of its.
     pub fn triton_release(&self) -> Option<&str> {
         match &self.program {
-            Program::Triton(triton) => Some(&triton.release),
+            Program::Triton(triton) | Program::TritonsCore(triton) => Some(&triton.release),
             Program::Llc(_) => None,
         }
     }
 
-    /// A caution if this is not the version that it was sought for.
-    pub fn version_caution(&self) -> Option<String> {
-        if self.major()? == self.wanted.number() {
+    /// The compiler that takes MIR in this one's place. From Triton 3.9 on, that is another LLVM.
+    pub fn for_mir(&self) -> Compiler {
+        match &self.program {
+            Program::Triton(triton) => Compiler::new(Program::TritonsCore(triton.clone())),
+            _ => self.clone(),
+        }
+    }
+
+    /// A caution if the pass is run as another version than this compiler's.
+    pub fn version_caution(&self, run_as: Llvm) -> Option<String> {
+        if self.major()? == run_as.number() {
             return None;
         }
         let name = match &self.program {
             Program::Llc(path) => path.display().to_string(),
-            Program::Triton(_) => self.name(),
+            _ => self.name(),
         };
         Some(format!(
-            "{name} is LLVM {}, but the pass is run as LLVM {}, so their results may differ",
-            self.version()?,
-            self.wanted.number()
+            "{name} is LLVM {}, but the pass is run as LLVM {run_as}, so their results may differ",
+            self.version()?
         ))
     }
 
-    /// The same compiler, for a run of the pass as another version.
-    pub fn sought_for(mut self, wanted: Llvm) -> Compiler {
-        self.wanted = wanted;
-        self
+    pub fn has_opt(&self) -> bool {
+        self.opt().is_some()
     }
 
-    /// The same compiler, stopped by another switch.
-    pub fn cancelled_by(mut self, cancel: &Cancel) -> Compiler {
-        self.limits.cancel = cancel.clone();
-        self
-    }
-
-    /// Compiles LLVM IR, as text or bitcode, to the MIR that a pass would be given.
-    pub fn compile_up_to(&self, pass: &str, flags: &Flags, ir: &[u8]) -> Result<String, Failure> {
-        let stop = format!("-stop-before={pass}");
-        let arguments = flags.for_pass(pass).with(&[&stop, "-o", "-"]);
-        Ok(self.run(&arguments, ir)?.stdout)
-    }
-
-    /// Compiles LLVM IR to assembly.
-    pub fn compile(&self, flags: &Flags, ir: &[u8]) -> Result<Output, Failure> {
-        self.run(&flags.with(&["-o", "-"]), ir)
-    }
-
-    /// Compiles MIR that a pass has been through to assembly.
-    pub fn finish_after(&self, pass: &str, flags: &Flags, mir: &str) -> Result<Output, Failure> {
-        let start = format!("-start-after={pass}");
-        let arguments = flags.for_pass(pass).with(&[&start]);
-        self.run_on_mir(arguments, mir)
-    }
-
-    /// Runs one pass on MIR. The pass `none` only prints the MIR again, in llc's own spelling.
-    pub fn run_pass(&self, pass: &str, flags: &Flags, mir: &str) -> Result<String, Failure> {
-        let arguments = flags.with(&[&format!("-run-pass={pass}")]);
-        Ok(self.run_on_mir(arguments, mir)?.stdout)
-    }
-
-    /// Runs the `opt` that was installed with this llc, and gives IR as text. `None` if there is none.
-    pub fn run_opt(&self, flags: &Flags, ir: &[u8]) -> Option<Result<String, Failure>> {
-        let Program::Llc(path) = &self.program else {
+    /// `opt-22` beside `llc-22`, or else `opt` beside the file that it links to.
+    fn opt(&self) -> Option<PathBuf> {
+        let Program::Llc(llc) = &self.program else {
             return None;
         };
-        let mut command = Command::new(opt_beside(path)?);
-        command.args(self.spelled(&flags.with(&["-S", "-o", "-"])));
-        Some(self.limits.run(command, ir).map(|output| output.stdout))
+        let beside = |path: &Path| {
+            let suffix = path.file_name()?.to_str()?.strip_prefix("llc")?;
+            which::which(path.with_file_name(format!("opt{suffix}"))).ok()
+        };
+        beside(llc).or_else(|| beside(&llc.canonicalize().ok()?))
     }
 
-    /// MIR from a newer snapshot may have keys and attributes that this one lacks. They are dropped.
-    fn run_on_mir(&self, mut arguments: Vec<String>, mir: &str) -> Result<Output, Failure> {
-        arguments.extend(["-x", "mir", "-o", "-"].map(str::to_owned));
-        let mut text = mir.to_owned();
-        for _ in 0..MOST_UNKNOWN_KEYS {
-            let refusal = match self.run(&arguments, text.as_bytes()) {
-                Err(Failure::Refused(refusal)) => refusal,
-                outcome => return outcome,
-            };
-            let mended = respell::without_unknown_key(&text, &refusal)
-                .or_else(|| Some(respell::attributes_for(&text, self.major()?)));
-            match mended {
-                Some(mended) if mended != text => text = mended,
-                _ => return Err(Failure::Refused(refusal)),
-            }
-        }
-        self.run(&arguments, text.as_bytes())
+    pub fn run_opt(
+        &self,
+        arguments: &[String],
+        input: &[u8],
+        limits: &Limits,
+    ) -> Result<Output, Failure> {
+        let Some(opt) = self.opt() else {
+            let reason = format!("there is no opt beside {}", self.name());
+            return Err(Failure::NotRun(reason));
+        };
+        let mut command = Command::new(opt);
+        command.args(self.spelled(arguments));
+        limits.run(command, input)
     }
 
-    fn run(&self, arguments: &[String], input: &[u8]) -> Result<Output, Failure> {
+    pub fn run(
+        &self,
+        arguments: &[String],
+        input: &[u8],
+        limits: &Limits,
+    ) -> Result<Output, Failure> {
         let arguments = self.spelled(arguments);
         match &self.program {
             Program::Llc(path) => {
                 let mut command = Command::new(path);
                 command.args(arguments);
-                self.limits.run(command, input)
+                limits.run(command, input)
             }
-            Program::Triton(triton) => triton.run(&self.limits, &arguments, input),
+            Program::Triton(triton) => triton.run_as_itself(&arguments, input, limits),
+            Program::TritonsCore(triton) => triton.run_as_llc(&arguments, input, limits),
         }
     }
 
@@ -183,13 +186,4 @@ impl Compiler {
         };
         arguments.iter().map(respell).collect()
     }
-}
-
-/// `opt-22` beside `llc-22`, or else `opt` beside the file that it links to.
-fn opt_beside(llc: &Path) -> Option<PathBuf> {
-    let places = [Some(llc.to_owned()), llc.canonicalize().ok()];
-    places.into_iter().flatten().find_map(|path| {
-        let suffix = path.file_name()?.to_str()?.strip_prefix("llc")?;
-        which::which(path.with_file_name(format!("opt{suffix}"))).ok()
-    })
 }

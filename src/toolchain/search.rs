@@ -1,19 +1,20 @@
 //! Finds the compilers on this machine.
 
-use super::process::Limits;
 use super::triton::Triton;
-use super::{Cancel, Compiler, Program};
+use super::trust::Distrusted;
+use super::{Compiler, Program};
 use crate::mir::target::Llvm;
 use anyhow::{Context, Result};
+use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// How far past the newest version that mirstep knows an `llc-N` is looked for.
 const LATER_VERSIONS: u32 = 4;
 
-/// Whose compiler made a build. Of those with the right version, theirs is taken first.
+/// Whose compiler made a build. Theirs is taken first.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Maker {
+pub enum Vendor {
     /// With its release, if that is known.
     Triton(Option<String>),
     Rocm,
@@ -21,37 +22,28 @@ pub enum Maker {
     Other,
 }
 
-pub struct Search {
-    wanted: Llvm,
-    maker: Maker,
-    limits: Limits,
-    /// No Python module is taken from these.
-    distrusted: Vec<PathBuf>,
+/// Each compiler is looked for, and asked its version, once.
+#[derive(Debug, Default)]
+pub struct Toolbox(Mutex<Found>);
+
+#[derive(Debug, Default)]
+struct Found {
+    distrusted: Distrusted,
+    llcs: FxHashMap<PathBuf, Compiler>,
+    triton: Arc<OnceLock<Option<Arc<Triton>>>>,
 }
 
-impl Search {
-    pub fn new(wanted: Llvm, time_limit: Duration, cancel: Cancel) -> Search {
-        let limits = Limits {
-            time: time_limit,
-            cancel,
-        };
-        let search = Search {
-            wanted,
-            maker: Maker::Other,
-            limits,
-            distrusted: Vec::new(),
-        };
-        search.distrusting(Path::new("."))
+impl Toolbox {
+    fn found(&self) -> MutexGuard<'_, Found> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn distrusting(mut self, folder: &Path) -> Search {
-        self.distrusted.extend(folder.canonicalize());
-        self
-    }
-
-    pub fn preferring(mut self, maker: Maker) -> Search {
-        self.maker = maker;
-        self
+    /// From now on, no code is taken from under this folder, or from beside this file.
+    pub fn distrust(&self, input: &Path) {
+        let mut found = self.found();
+        if found.distrusted.add(input) {
+            found.triton = Arc::default();
+        }
     }
 
     /// The program that `--llc` names.
@@ -59,75 +51,76 @@ impl Search {
         let found = which::which(path)
             .ok()
             .with_context(|| format!("--llc: there is no program at {}", path.display()))?;
-        Ok(self.compiler(Program::Llc(found)))
-    }
-
-    /// The compilers of one LLVM version, the best first. Each is looked for only when it is asked for.
-    fn of_version(&self, major: u32) -> impl Iterator<Item = Compiler> {
-        let makers = std::iter::once_with(|| self.makers()).flatten();
-        let numbered = std::iter::once_with(move || self.numbered(major)).flatten();
-        let others = std::iter::once_with(|| self.unnumbered()).flatten();
-        let is_right = move |llc: &Compiler| llc.major() == Some(major);
-        makers
-            .filter(is_right)
-            .chain(numbered)
-            .chain(others.filter(is_right))
+        Ok(self.llc(found))
     }
 
     /// One compiler for each LLVM version that is installed, the oldest first.
-    pub fn installed(&self) -> Vec<Compiler> {
-        let known = Llvm::ALL.map(Llvm::number);
-        let majors = known[0]..=known[known.len() - 1] + LATER_VERSIONS;
-        let mut all = self.makers();
+    pub fn installed(&self, vendor: &Vendor) -> Vec<Compiler> {
+        let oldest = Llvm::OLDEST.number();
+        let majors = oldest..=Llvm::NEWEST.number() + LATER_VERSIONS;
+        let mut all = self.of_vendor(vendor);
         all.extend(majors.filter_map(|major| self.numbered(major)));
         all.extend(self.unnumbered());
-        all.retain(|llc| llc.major().is_some_and(|major| major >= known[0]));
+        all.retain(|compiler| compiler.major().is_some_and(|major| major >= oldest));
         all.sort_by_key(Compiler::major);
-        all.dedup_by_key(|llc| llc.major());
+        all.dedup_by_key(|compiler| compiler.major());
         all
     }
 
     /// A compiler of this version, or else the nearest. Of two as near, the newer reads more.
-    pub fn best(&self, major: u32) -> Option<Compiler> {
-        self.of_version(major).next().or_else(|| {
-            let newest_first = self.installed().into_iter().rev();
-            newest_first.min_by_key(|llc| llc.major().map(|own| own.abs_diff(major)))
-        })
+    pub fn best(&self, major: u32, vendor: &Vendor) -> Option<Compiler> {
+        let is_right = |compiler: &Compiler| compiler.major() == Some(major);
+        // A release of Triton only suggests a version. The LLVM that is in it knows better.
+        let is_the_producer = matches!(vendor, Vendor::Triton(Some(_)));
+        let mut own = self.of_vendor(vendor).into_iter();
+        own.find(|compiler| is_the_producer || is_right(compiler))
+            .or_else(|| self.numbered(major))
+            .or_else(|| self.unnumbered().into_iter().find(is_right))
+            .or_else(|| {
+                let newest_first = self.installed(vendor).into_iter().rev();
+                newest_first.min_by_key(|compiler| compiler.major().map(|own| own.abs_diff(major)))
+            })
     }
 
     /// The `llc` on `PATH`, however old it is.
     pub fn any(&self) -> Option<Compiler> {
-        Some(self.compiler(Program::Llc(self.on_path("llc")?)))
+        Some(self.llc(self.on_path("llc")?))
     }
 
-    fn makers(&self) -> Vec<Compiler> {
-        match &self.maker {
-            Maker::Triton(release) => {
-                let is_same = |triton: &Triton| {
-                    release
+    fn of_vendor(&self, vendor: &Vendor) -> Vec<Compiler> {
+        match vendor {
+            Vendor::Triton(release) => {
+                let mut own = Vec::new();
+                if let Some(triton) = self.triton()
+                    && release
                         .as_ref()
-                        .is_none_or(|release| triton.is_of_series(release))
-                };
-                let triton = self.triton().filter(is_same);
-                Vec::from_iter(triton.map(|triton| self.compiler(Program::Triton(triton))))
+                        .is_none_or(|made| triton.is_of_series(made))
+                {
+                    own.push(Compiler::new(Program::Triton(triton)));
+                }
+                own
             }
-            Maker::Rocm => self.rocm(),
-            Maker::Other => Vec::new(),
+            Vendor::Rocm => self.rocm(),
+            Vendor::Other => Vec::new(),
         }
     }
 
     fn numbered(&self, major: u32) -> Option<Compiler> {
-        Some(self.compiler(Program::Llc(self.on_path(&format!("llc-{major}"))?)))
+        Some(self.llc(self.on_path(&format!("llc-{major}"))?))
     }
 
     fn unnumbered(&self) -> Vec<Compiler> {
-        let mut all = Vec::new();
-        all.extend(self.on_path("llc").map(Program::Llc));
-        all.extend(self.rocm().into_iter().map(|llc| llc.program));
-        all.extend(self.triton().map(Program::Triton));
-        all.into_iter()
-            .map(|program| self.compiler(program))
-            .collect()
+        let mut all = Vec::from_iter(self.any());
+        all.extend(self.rocm());
+        if let Some(triton) = self.triton() {
+            let program = if triton.stands_in_for_llc() {
+                Program::TritonsCore(triton)
+            } else {
+                Program::Triton(triton)
+            };
+            all.push(Compiler::new(program));
+        }
+        all
     }
 
     fn rocm(&self) -> Vec<Compiler> {
@@ -143,40 +136,43 @@ impl Search {
                 roots
             }
         };
-        let llc_in = |root: PathBuf| {
-            ["llvm/bin/llc", "lib/llvm/bin/llc"]
-                .iter()
-                .find_map(|place| which::which(root.join(place)).ok())
-        };
-        roots
-            .into_iter()
-            .filter_map(llc_in)
-            .map(|path| self.compiler(Program::Llc(path)))
-            .collect()
+        let mut all = Vec::new();
+        for root in roots {
+            let mut places = ["llvm/bin/llc", "lib/llvm/bin/llc"].iter();
+            if let Some(path) = places.find_map(|place| which::which(root.join(place)).ok())
+                && !self.found().distrusted.is_under_input(&path)
+            {
+                all.push(self.llc(path));
+            }
+        }
+        all
     }
 
-    fn triton(&self) -> Option<Triton> {
-        let python = self.on_path("python3").or_else(|| self.on_path("python"))?;
-        let mut triton = Triton::find(python, &self.distrusted, &self.limits)?;
-        triton.is_producer = matches!(self.maker, Maker::Triton(_));
-        Some(triton)
+    fn triton(&self) -> Option<Arc<Triton>> {
+        let (answer, distrusted) = {
+            let found = self.found();
+            (found.triton.clone(), found.distrusted.clone())
+        };
+        let find = || {
+            let python = self.on_path("python3").or_else(|| self.on_path("python"))?;
+            Triton::find(python, &distrusted).map(Arc::new)
+        };
+        answer.get_or_init(find).clone()
     }
 
     /// An entry of `PATH` such as `.` would find a program that came with the input.
     fn on_path(&self, name: &str) -> Option<PathBuf> {
         let path = std::env::var_os("PATH")?;
         let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
-        which::which_in_global(name, std::env::join_paths(folders).ok())
-            .ok()?
-            .next()
+        let mut programs = which::which_in_global(name, std::env::join_paths(folders).ok()).ok()?;
+        programs.find(|program| !self.found().distrusted.is_under_input(program))
     }
 
-    fn compiler(&self, program: Program) -> Compiler {
-        Compiler {
-            program,
-            wanted: self.wanted,
-            version: Default::default(),
-            limits: self.limits.clone(),
-        }
+    fn llc(&self, path: PathBuf) -> Compiler {
+        let mut found = self.found();
+        let entry = found.llcs.entry(path);
+        entry
+            .or_insert_with_key(|path| Compiler::new(Program::Llc(path.clone())))
+            .clone()
     }
 }

@@ -28,7 +28,7 @@ impl Builds {
         let item = |build: &Build| {
             let path = build.ir.strip_prefix(folder).unwrap_or(&build.ir);
             Item::verbatim(format!("{}\n    {}", build.title(), path.display()))
-                .choosing(build.ir.clone())
+                .choosing(build.entry().to_owned())
         };
         let title = format!("{}, newest first", count(builds.len(), "build"));
         Builds {

@@ -27,12 +27,14 @@ const PATIENCE: Duration = Duration::from_millis(300);
 
 pub fn take_over(app: App) -> Result<()> {
     let signals = Signals::register()?;
+    crate::toolchain::signals::take_over();
     let earlier_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         give_back();
         earlier_hook(panic);
     }));
     let outcome = run(app, &signals);
+    crate::toolchain::signals::end_compilers();
     give_back();
     match outcome {
         // A terminal that has hung up fails whatever is asked of it.

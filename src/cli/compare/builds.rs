@@ -4,13 +4,22 @@ use super::super::table::Table;
 use super::{Outcome, output};
 use crate::analysis::readable_name;
 use crate::input::printable;
-use crate::open::{Input, Options};
-use crate::study::compare::builds::{Contrast, NAMES, contrast};
+use crate::open::{Foresight, Input, Options};
+use crate::study::compare::builds::{Contrast, contrast};
 use anyhow::{Context, Result};
 use std::io::Write;
 use std::path::Path;
 
+const NAMES: [&str; 2] = Contrast::NAMES;
+
 pub fn execute(paths: [&Path; 2], options: &Options, wants_json: bool) -> Result<Outcome> {
+    for path in paths {
+        options.toolbox().distrust(path);
+    }
+    let options = &Options {
+        foresight: Foresight::Dumps,
+        ..options.clone()
+    };
     let spinner = output::spinner("compiling both");
     let open = |place: usize| Input::open(paths[place], options).context(NAMES[place]);
     let (first, second) = rayon::join(|| open(0), || open(1));
@@ -59,18 +68,18 @@ fn describe(contrast: &Contrast) -> String {
         cells.extend(setting.values.map(|value| value.unwrap_or("-".to_owned())));
         settings.add(cells, "");
     }
-    let mut loops = Table::of_assembly("assembly");
+    let mut loops = Table::of_assembly("final code");
     for (name, half) in NAMES.iter().zip(&contrast.halves) {
         loops.add_assembly(name, &Ok(half.blame.measured().clone()), "");
     }
     for trial in &contrast.trials {
-        let name = format!("{} with {}", contrast.dearer_name(), trial.change.title());
+        let name = format!("{} with {}", contrast.costlier_name(), trial.change.title());
         loops.add_assembly(&name, &trial.after, "");
     }
     let mut parts = vec![settings.text(), loops.text()];
     for (name, half) in NAMES.iter().zip(&contrast.halves) {
-        let history = &half.blame.history;
-        if half.is_followed() && history.iter().any(|&(_, moves)| moves > 0) {
+        let history = half.blame.bank_moves_by_pass();
+        if half.blame.has_builds_loops() && history.iter().any(|&(_, moves)| moves > 0) {
             let steps: Vec<_> = history
                 .iter()
                 .map(|(pass, moves)| format!("{moves} after {pass}"))

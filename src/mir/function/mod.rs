@@ -143,6 +143,17 @@ impl Function {
         }
     }
 
+    /// What the IR says of it, and no blocks or registers.
+    pub fn without_body(&self) -> Function {
+        Function {
+            convention: self.convention.clone(),
+            attributes: self.attributes.clone(),
+            parameters: self.parameters.clone(),
+            work_group_size: self.work_group_size,
+            ..Function::new(self.name.clone(), self.subtarget.clone())
+        }
+    }
+
     pub fn llvm(&self) -> Llvm {
         self.subtarget.llvm
     }

@@ -100,7 +100,7 @@ fn undefined_registers(function: &Function) -> impl Iterator<Item = VReg> {
 }
 
 /// A dump spells out every tie, and a `.mir` file only those that the opcode does not imply.
-fn drop_implied_ties(function: &mut Function) {
+pub(super) fn drop_implied_ties(function: &mut Function) {
     for inst in (0..function.inst_capacity()).map(InstId::at) {
         let signature = function[inst].signature();
         for (operand, slot) in function[inst].operands.iter_mut().zip(signature.slots()) {

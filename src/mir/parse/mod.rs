@@ -1,6 +1,7 @@
 //! Reads `.mir` files: YAML documents around an optional IR module and one body for each function.
 
 mod body;
+mod dump;
 mod excerpt;
 mod float_accesses;
 mod instruction;
@@ -16,6 +17,7 @@ mod yaml;
 
 use super::target::Arch;
 use super::{Diagnostic, Function, Module};
+pub use dump::parse_dump;
 pub use excerpt::{CUT, Excerpt, parse_excerpt};
 pub use restyle::in_llc_style;
 pub use target::TargetRequest;

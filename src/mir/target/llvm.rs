@@ -54,6 +54,13 @@ impl Llvm {
         }
     }
 
+    /// Whether a release of Triton is later than any whose LLVM mirstep knows.
+    pub fn is_later_triton(release: &str) -> bool {
+        let mut numbers = release.split(|next: char| !next.is_ascii_digit());
+        let mut number = || numbers.next().and_then(|text| text.parse::<u32>().ok());
+        (number(), number()) > (Some(3), Some(9))
+    }
+
     /// The very build that mirstep agrees with, to follow the word "LLVM".
     pub fn build(self) -> &'static str {
         match self {
@@ -69,6 +76,63 @@ impl Llvm {
     /// Whether that build is from before the version's release.
     pub fn is_snapshot(self) -> bool {
         self >= Llvm::V23
+    }
+}
+
+/// Why a function is read as the version that it is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum VersionSource {
+    /// Whoever opens an input sets another.
+    #[default]
+    Unstated,
+    /// The input shows no sign of its version.
+    Default,
+    /// `--llvm`.
+    Asked,
+    /// Something in the input, or the compiler that was found. It reads on from the version, as in "from Triton 3.9.0".
+    Evidence(String),
+    /// This compiler is not the version that the input needs, which is given too.
+    StandIn(String, u32),
+    /// Only the pass is this version's. Its input is from this other compiler.
+    PassInside(String),
+    /// Only the pass is this version's. Its input was opened as the other.
+    PassBeside(Llvm),
+    /// No other version gives the output that the input shows.
+    FittingOutput,
+    OnlyOneForTarget,
+}
+
+impl VersionSource {
+    pub fn is_guess(&self) -> bool {
+        matches!(self, VersionSource::Default | VersionSource::FittingOutput)
+    }
+
+    /// Whether the rest of the compile is another version's.
+    pub fn is_pass_only(&self) -> bool {
+        matches!(
+            self,
+            VersionSource::PassInside(_) | VersionSource::PassBeside(_)
+        )
+    }
+}
+
+impl fmt::Display for VersionSource {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            VersionSource::Unstated => Ok(()),
+            VersionSource::Default => write!(out, "default"),
+            VersionSource::Asked => write!(out, "from --llvm"),
+            VersionSource::Evidence(evidence) => write!(out, "{evidence}"),
+            VersionSource::StandIn(compiler, wanted) => {
+                write!(out, "{compiler} stands in for {wanted}")
+            }
+            VersionSource::PassInside(compiler) => write!(out, "only its pass, inside {compiler}"),
+            VersionSource::PassBeside(llvm) => write!(out, "only its pass, on {llvm}'s MIR"),
+            VersionSource::FittingOutput => {
+                write!(out, "a guess, since its output fits that version")
+            }
+            VersionSource::OnlyOneForTarget => write!(out, "the only one for AArch64"),
+        }
     }
 }
 

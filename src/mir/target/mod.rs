@@ -3,6 +3,7 @@
 mod class;
 mod constants;
 mod cpu;
+mod defaults;
 mod hash;
 mod llvm;
 mod mapping;
@@ -21,7 +22,8 @@ mod tables {
 
 pub use class::{Bank, Class};
 pub use cpu::{Cpu, Provenance, RegisterFile};
-pub use llvm::Llvm;
+pub use defaults::MfmaForm;
+pub use llvm::{Llvm, VersionSource};
 pub use mapping::UsualBanks;
 pub use opcode::Opcode;
 pub use register::{PhysReg, SubReg};

@@ -5,7 +5,7 @@ use super::packed::Row;
 use super::tables::{
     CLASS_MAPS, ClassMap, FEATURE_COUNT, FEATURE_LISTS, FEATURE_NAMES, FEATURES, MODE_FEATURES,
 };
-use super::{Arch, Bank, Class, Cpu, Llvm, Opcode, Provenance, RegisterFile, Trait};
+use super::{Arch, Bank, Class, Cpu, Llvm, Opcode, Provenance, RegisterFile, Trait, VersionSource};
 
 /// Three bits choose among the classes that depend on the subtarget: MFMAs, aligned VGPRs, and wave32.
 const MODES: u16 = 8;
@@ -44,8 +44,7 @@ pub enum Generation {
 pub struct Subtarget {
     pub arch: Arch,
     pub llvm: Llvm,
-    /// Why it is that version, as in "from Triton 3.9.0". Whoever opens an input sets it.
-    pub llvm_reason: String,
+    pub version_source: VersionSource,
     pub triple: String,
     pub cpu: Option<Cpu>,
     /// The name that the input gives, where no version has such a CPU and `cpu` only stands in for it.
@@ -71,7 +70,7 @@ impl Subtarget {
         let mut subtarget = Subtarget {
             arch,
             llvm,
-            llvm_reason: String::new(),
+            version_source: VersionSource::Unstated,
             triple: triple.to_owned(),
             cpu,
             unknown_cpu: None,

@@ -33,12 +33,9 @@ pub fn around(file: &Path) -> Option<Build> {
         return None;
     }
     Some(Build {
-        producer: Producer::Iree,
-        ir,
-        assembly,
+        is_recorded: command.is_some(),
         command: command.unwrap_or_default(),
-        options: Default::default(),
-        version: None,
+        ..Build::new(Producer::Iree, ir, assembly)
     })
 }
 

@@ -1,8 +1,9 @@
 //! A folder of Triton's cache: `NAME.llir`, `NAME.amdgcn`, and the options in `NAME.json`.
 
 use super::{Build, Producer, beside, extension, read_text};
-use crate::input::{RunLine, version};
+use crate::input::version;
 use crate::mir::target::Provenance;
+use anyhow::Result;
 use serde_json::{Map, Value as Json};
 use std::path::Path;
 
@@ -20,33 +21,43 @@ pub fn around(file: &Path) -> Option<Build> {
         &file.with_file_name(name.trim_start_matches("__grp__")),
         "llir",
     )?;
-    let mut options: Map<String, Json> = beside(&ir, "json")
-        .and_then(|path| serde_json::from_str(&read_text(&path).ok()?).ok())
-        .unwrap_or_default();
+    let mut build = Build::new(Producer::Triton(None), ir.clone(), beside(&ir, "amdgcn"));
+    if let Some(path) = beside(&ir, "json") {
+        match read_options(&path) {
+            Ok(options) => follow(options, &mut build),
+            Err(error) => build.damage.push(format!(
+                "{} is damaged ({error:#}), so the release and the options are not known",
+                path.display()
+            )),
+        }
+    }
+    build.command.codegen.level = Some(3);
+    if build.options.get("enable_fp_fusion") != Some(&Json::Bool(false)) {
+        build.command.codegen.add("-fp-contract=fast");
+    }
+    Some(build)
+}
+
+fn read_options(path: &Path) -> Result<Map<String, Json>> {
+    Ok(serde_json::from_str(&read_text(path)?)?)
+}
+
+fn follow(mut options: Map<String, Json>, build: &mut Build) {
     let mut take_text = |key| Some(options.shift_remove(key)?.as_str()?.to_owned());
     let release = take_text("triton_version");
-    let cpu = take_text("arch");
-    let version = release.as_deref().and_then(version::of_triton);
+    build.command.target.cpu = take_text("arch").map(|cpu| (cpu, Provenance::Build));
+    build.version = release.as_deref().and_then(version::of_triton);
+    build.producer = Producer::Triton(release);
     options.retain(|key, _| !NO_OPTIONS.contains(&key.as_str()));
+    build.options = options;
+    build.is_recorded = true;
+}
 
-    let mut command = RunLine::default();
-    command.codegen.level = Some(3);
-    if options.get("enable_fp_fusion") != Some(&Json::Bool(false)) {
-        command.codegen.add("-fp-contract=fast");
+/// Triton turned true16 off until 3.9.
+pub fn add_features(build: &mut Build) {
+    let cpu = build.command.target.cpu.as_ref();
+    let is_gfx11 = cpu.is_some_and(|(name, _)| name.starts_with("gfx11"));
+    if is_gfx11 && build.major().is_some_and(|major| major < 24) {
+        build.command.target.add_features("-real-true16");
     }
-    if let Some(cpu) = cpu {
-        // Triton turned true16 off until 3.9.
-        if cpu.starts_with("gfx11") && version.as_ref().is_some_and(|clue| clue.major < 24) {
-            command.target.add_features("-real-true16");
-        }
-        command.target.cpu = Some((cpu, Provenance::Build));
-    }
-    Some(Build {
-        producer: Producer::Triton(release),
-        options,
-        assembly: beside(&ir, "amdgcn"),
-        ir,
-        command,
-        version,
-    })
 }

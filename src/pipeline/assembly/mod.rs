@@ -9,8 +9,6 @@ mod tests;
 pub use cost::Cost;
 pub use read::function_names;
 
-pub const VGPR_FORM_FLAG: &str = "-amdgpu-mfma-vgpr-form";
-
 /// The counts cover every loop of the function, and each instruction counts once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Measures {
@@ -90,6 +88,11 @@ impl Assembly {
             hot_loop,
             ..counted
         })
+    }
+
+    pub fn of_every_function(text: &str) -> rustc_hash::FxHashMap<String, Assembly> {
+        let read = |name: &str| Some((name.to_owned(), Assembly::of_function(text, name)?));
+        function_names(text).filter_map(read).collect()
     }
 
     /// From instructions whose depths and costs are known.

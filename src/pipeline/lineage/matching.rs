@@ -6,7 +6,7 @@
 //! 3. For a copy, operands that agree with that renaming. Order alone says little, since most copies vanish.
 //! 4. A result in common with an instruction that is gone, which follows an expansion.
 
-use super::stage::{Home, Line, Place, Stage};
+use super::listing::{Home, Line, Listing, Run};
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffOp};
 use std::collections::VecDeque;
@@ -14,9 +14,11 @@ use std::hash::Hash;
 
 /// In cells. Past this, copies are paired with the first that agrees.
 const LARGEST_TABLE: usize = 1 << 22;
+/// In lines. No search for one line's parent looks at more, which keeps the whole linear.
+const NEIGHBOURHOOD: usize = 512;
 
 /// For each line of `new`, its place in `old`. Several may have the same one.
-pub fn parents(old: &Stage, new: &Stage) -> Vec<Option<usize>> {
+pub fn parents(old: &Listing, new: &Listing) -> Vec<Option<usize>> {
     let mut matching = Matching {
         old,
         new,
@@ -51,8 +53,8 @@ pub fn in_common<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
 }
 
 struct Matching<'s, 'a> {
-    old: &'s Stage<'a>,
-    new: &'s Stage<'a>,
+    old: &'s Listing<'a>,
+    new: &'s Listing<'a>,
     parents: Vec<Option<usize>>,
     is_taken: Vec<bool>,
     /// For each new block, the old one that most of it is from.
@@ -72,10 +74,10 @@ enum GapStart {
     After(usize),
 }
 
-type Content<'s, 'a> = (&'a str, &'s [Place<'a>], &'s [&'a str]);
+type Content<'s, 'a> = (&'a str, &'s [Run], u64);
 
 fn content<'s, 'a>(line: &'s Line<'a>) -> Content<'s, 'a> {
-    (line.opcode, &line.places, &line.constants)
+    (line.opcode, &line.runs, line.constants)
 }
 
 impl Matching<'_, '_> {
@@ -103,7 +105,7 @@ impl Matching<'_, '_> {
     fn pair_blocks(&mut self) {
         let old = self.old;
         let new = self.new;
-        let old_numbers = || old.blocks.iter().map(|block| block.number);
+        let by_number: FxHashMap<_, _> = old.blocks.iter().zip(0..).collect();
         let mut votes = vec![FxHashMap::default(); new.blocks.len()];
         for (line, parent) in new.lines.iter().zip(&self.parents) {
             if let Some(parent) = *parent {
@@ -116,7 +118,7 @@ impl Matching<'_, '_> {
             let most_voted = votes
                 .into_iter()
                 .max_by_key(|&(block, count)| (count, block));
-            let same_number = || old_numbers().position(|number| number == block.number);
+            let same_number = || by_number.get(block).copied();
             self.old_blocks
                 .push(most_voted.map(|(block, _)| block).or_else(same_number));
         }
@@ -170,8 +172,8 @@ impl Matching<'_, '_> {
 
     /// The copies of a gap, or all but them.
     fn part_of(&self, gap: &Gap, wants_copies: bool) -> Gap {
-        let chosen = |stage: &Stage, places: &[usize]| {
-            let is_wanted = |&place: &usize| stage.lines[place].is_copy() == wants_copies;
+        let chosen = |listing: &Listing, places: &[usize]| {
+            let is_wanted = |&place: &usize| listing.lines[place].is_copy == wants_copies;
             places.iter().copied().filter(is_wanted).collect()
         };
         Gap {
@@ -208,7 +210,9 @@ impl Matching<'_, '_> {
         if old.len() * new.len() > LARGEST_TABLE {
             let mut next_row = 0;
             for (column, &line) in new.iter().enumerate() {
-                if let Some(row) = (next_row..old.len()).find(|&row| worth(row, column).is_some()) {
+                if let Some(row) = (next_row..old.len().min(next_row + NEIGHBOURHOOD))
+                    .find(|&row| worth(row, column).is_some())
+                {
                     self.pair(old[row], line);
                     next_row = row + 1;
                 }
@@ -242,12 +246,6 @@ impl Matching<'_, '_> {
     fn pair_expansions(&mut self) {
         let old = self.old;
         let new = self.new;
-        let mut gone_from = vec![Vec::new(); old.blocks.len()];
-        for (place, line) in old.lines.iter().enumerate() {
-            if !self.is_taken[place] {
-                gone_from[line.block].push(place);
-            }
-        }
         let closest = |line: &Line, candidates: &[usize], least: u32| {
             let scored = candidates
                 .iter()
@@ -256,16 +254,33 @@ impl Matching<'_, '_> {
             (best.0 >= least).then_some(best.1)
         };
         for gap in self.gaps() {
-            for &place in &gap.new {
-                self.parents[place] = closest(&new.lines[place], &gap.old, SAME_INPUT);
+            for (rank, &place) in gap.new.iter().enumerate() {
+                let near = around(&gap.old, rank * gap.old.len() / gap.new.len());
+                self.parents[place] = closest(&new.lines[place], near, SAME_INPUT);
             }
         }
+
+        let mut gone_from = vec![Vec::new(); old.blocks.len()];
+        for (place, line) in old.lines.iter().enumerate() {
+            if !self.is_taken[place] {
+                gone_from[line.block].push(place);
+            }
+        }
+        let mut last_parent = 0;
         for (place, line) in new.lines.iter().enumerate() {
             if let (None, Some(block)) = (self.parents[place], self.old_blocks[line.block]) {
-                self.parents[place] = closest(line, &gone_from[block], SAME_RESULT + SAME_INPUT);
+                let gone = &gone_from[block];
+                let near = around(gone, gone.partition_point(|&other| other < last_parent));
+                self.parents[place] = closest(line, near, SAME_RESULT + SAME_INPUT);
             }
+            last_parent = self.parents[place].unwrap_or(last_parent);
         }
     }
+}
+
+fn around(places: &[usize], middle: usize) -> &[usize] {
+    let start = middle.saturating_sub(NEIGHBOURHOOD / 2);
+    &places[start..places.len().min(start + NEIGHBOURHOOD)]
 }
 
 const SAME_INPUT: u32 = 1;
@@ -273,37 +288,34 @@ const SAME_RESULT: u32 = 2;
 
 /// How likely `new` is to be part of what `old` was turned into. It is 0 for no sign of that.
 fn kinship(old: &Line, new: &Line) -> u32 {
-    let share = |ours: &[Place], theirs: &[Place]| {
+    let share = |ours: &[Run], theirs: &[Run]| {
         ours.iter()
             .any(|place| theirs.iter().any(|other| place.overlaps(*other)))
     };
-    let is_branch = |line: &Line| {
-        line.opcode != "PHI" && line.constants.iter().any(|word| word.starts_with("%bb."))
-    };
-    if is_branch(old) && is_branch(new) && old.results == new.results {
+    if old.is_branch && new.is_branch && old.results == new.results {
         return SAME_RESULT + u32::from(old.constants == new.constants);
     }
     let has_same_result = share(old.outputs(), new.outputs());
     // A copy or a spill may go through a register of its own.
-    let may_share_input = has_same_result || old.is_spill() || old.is_copy() && !new.is_copy();
+    let may_share_input = has_same_result || old.is_spill || old.is_copy && !new.is_copy;
     let has_same_input = may_share_input && share(old.inputs(), new.inputs());
     u32::from(has_same_result) * SAME_RESULT + u32::from(has_same_input) * SAME_INPUT
 }
 
 /// For each virtual register, where it is now, and by how many registers it has shifted. A split one has several.
-struct Renaming<'a>(FxHashMap<Home<'a>, Vec<(Home<'a>, i64)>>);
+struct Renaming(FxHashMap<Home, Vec<(Home, i64)>>);
 
-fn shift<'a>(old: Place, new: Place<'a>) -> (Home<'a>, i64) {
+fn shift(old: Run, new: Run) -> (Home, i64) {
     (new.home, i64::from(new.first) - i64::from(old.first))
 }
 
-impl<'a> Renaming<'a> {
-    fn of(matching: &Matching<'_, 'a>) -> Renaming<'a> {
+impl Renaming {
+    fn of(matching: &Matching) -> Renaming {
         let mut homes: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (line, parent) in matching.new.lines.iter().zip(&matching.parents) {
-            let before = parent.map(|parent| &matching.old.lines[parent].places);
-            let before = before.filter(|places| places.len() == line.places.len());
-            for (&old, &new) in before.into_iter().flatten().zip(&line.places) {
+            let before = parent.map(|parent| &matching.old.lines[parent].runs);
+            let before = before.filter(|places| places.len() == line.runs.len());
+            for (&old, &new) in before.into_iter().flatten().zip(&line.runs) {
                 let known = homes.entry(old.home).or_default();
                 if matches!(old.home, Home::Virtual(_)) && !known.contains(&shift(old, new)) {
                     known.push(shift(old, new));
@@ -314,12 +326,12 @@ impl<'a> Renaming<'a> {
     }
 
     /// `None` if they cannot be the same copy.
-    fn agreement(&self, old: &Line<'a>, new: &Line<'a>) -> Option<u32> {
-        if old.places.len() != new.places.len() {
+    fn agreement(&self, old: &Line, new: &Line) -> Option<u32> {
+        if old.runs.len() != new.runs.len() {
             return None;
         }
         let mut score = 0;
-        for (&old, &new) in old.places.iter().zip(&new.places) {
+        for (&old, &new) in old.runs.iter().zip(&new.runs) {
             let known = self.0.get(&old.home).map_or(&[][..], Vec::as_slice);
             if old.width != new.width {
                 return None;
@@ -332,11 +344,7 @@ impl<'a> Renaming<'a> {
                 return None;
             }
         }
-        score += if old.location() == new.location() {
-            1
-        } else {
-            -3
-        };
+        score += if old.location == new.location { 1 } else { -3 };
         u32::try_from(score + 1).ok().filter(|&score| score > 0)
     }
 }

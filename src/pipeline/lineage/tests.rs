@@ -1,10 +1,15 @@
-use super::need::Need;
 use super::*;
-use crate::mir::target::Arch;
 
 fn parents(old: &str, new: &str) -> Vec<Option<usize>> {
-    let read = |text| Stage::read("", text, Arch::Amdgpu);
-    matching::parents(&read(old), &read(new))
+    let pipeline = pipeline(old, new);
+    let steps = pipeline.stages[1].steps.iter();
+    steps.map(|step| step.parent.map(InstId::index)).collect()
+}
+
+fn pipeline(old: &str, new: &str) -> Pipeline {
+    let input = crate::testing::input("# RUN: llc -mcpu=gfx942\nname: f\nbody: |\n  bb.0:\n");
+    let dumps = [Dump::new("old", old), Dump::new("new", new)];
+    Pipeline::of(&dumps, &input.module.functions[0]).unwrap()
 }
 
 #[test]
@@ -41,19 +46,9 @@ fn equal_lines_stay_in_their_blocks_when_those_are_renumbered() {
 }
 
 #[test]
-fn the_need_counts_live_parts_and_what_a_loop_carries() {
-    let text = "bb.0:
-        successors: %bb.1
-        %0:vreg_128 = LOAD
-        %1:areg_64 = LOAD
-      bb.1:
-        successors: %bb.1
-        %2:av_32 = COPY %0.sub3:vreg_128
-        USE %2:av_32, %1:areg_64";
-    let expected = Need {
-        vgprs: 1,
-        agprs: 2,
-        total: 4,
-    };
-    assert_eq!(need::of(&Stage::read("", text, Arch::Amdgpu)).0, expected);
+fn renumbering_and_slot_indexes_change_no_code() {
+    let old = "bb.0:\n %0:vgpr_32 = COPY $vgpr0\n USE %0";
+    let renumbered = "0B\tbb.0:\n16B\t %7:vgpr_32 = COPY $vgpr0\n32B\t USE killed %7";
+    assert!(!pipeline(old, renumbered).stages[1].changes_code);
+    assert!(pipeline(old, &old.replace("vgpr_32", "av_32")).stages[1].changes_code);
 }

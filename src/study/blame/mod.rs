@@ -1,261 +1,429 @@
-//! Who made each costly instruction of the final code.
+//! For each costly instruction of the final code: the pass that inserted it, and the decision that caused it.
 //!
-//! The compiler prints the function after each pass, and `analysis::lineage` follows every instruction through those
-//! dumps. The dump after mirstep's own pass lines up with the trace, which gives the decisions.
+//! The first comes from following it through the compiler's dumps. The second comes from an experiment.
 
-mod describe;
-mod final_code;
-mod maker;
+mod cause;
+mod insertion;
 mod pressure;
 #[cfg(test)]
 #[cfg(feature = "llc-tests")]
 mod tests;
 
-pub use maker::Maker;
-pub use pressure::{Pressure, vgpr_form_mfmas};
+pub use cause::{Basis, Cause, Experiment, Lever};
+pub use insertion::Insertion;
+pub use pressure::Allocation;
 
-use crate::input::dumps::{self, Dump};
+use super::finish::{Finisher, Route, is_stock, names_of};
+use crate::compile::{Outcome, Recipe, Stop};
 use crate::mir::{Function, InstId};
-use crate::open::{Input, Options};
+use crate::open::{Input, Likeness, Options};
 use crate::passes::{DecisionId, Replay, Trace};
-use crate::pipeline::assembly::{Assembly, Instruction};
-use crate::pipeline::lineage::{Lineage, Moment, Stage, in_common};
-use crate::study::compare::{Finisher, read_assembly};
+use crate::pipeline::assembly::{Assembly, Cost, Instruction};
+use crate::pipeline::{Dump, Log, Moment, Pipeline, Stage, final_code, in_common};
 use crate::toolchain::Compiler;
-use anyhow::{Context, Result, ensure};
-use maker::Judge;
+use anyhow::{Context, Result, anyhow, ensure};
+use insertion::Judge;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-
-/// Fewer dumps than this are a selection, and would lay one pass's work at another's door.
-const FEWEST_DUMPS: usize = 10;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 pub struct Blame {
+    /// From instruction selection on.
+    pub pipeline: Pipeline,
+    /// The stage that mirstep's own pass left. There is always one before it.
+    pub own_stage: usize,
+    /// For each instruction of that stage, what it is in the trace.
+    pub traced: Vec<Option<InstId>>,
+    /// Whether the compiler's dump after the pass has the opcodes of the trace.
+    pub agrees: bool,
     /// What was followed: a compile's assembly, or the last dump of a log.
     pub assembly: Assembly,
     /// One for each of its instructions. `None` for one that no dump shows.
-    pub makers: Vec<Option<Maker>>,
+    pub insertions: Vec<Option<Insertion>>,
+    /// One for each of its instructions. `None` unless an experiment removes it.
+    pub causes: Vec<Option<Cause>>,
+    /// The changes of a rule or a decision that lower a cost.
+    pub experiments: Vec<Experiment>,
     /// `None` if it is all from a log.
-    pub compiler: Option<String>,
-    /// The assembly that came with the build.
-    pub shipped: Option<Assembly>,
-    /// The bank moves in loops before the pass, and after each pass that changes their number.
-    pub history: Vec<(String, u32)>,
-    pub pressure: Option<Pressure>,
-    /// The later pass that removed an instruction of the trace, for each that one did.
-    pub removers: FxHashMap<InstId, String>,
-    /// Whether the compiler's dump after the pass has the opcodes of the trace.
-    pub agrees: bool,
+    pub compiler: Option<Compiler>,
+    /// The assembly that came with the build, and how near the compile is to it.
+    pub shipped: Option<(Assembly, Likeness)>,
+    pub allocation: Option<Allocation>,
+    /// The later stage that removed an instruction of the trace, for each that one did.
+    pub removers: FxHashMap<InstId, usize>,
 }
 
-/// `None` if the input is a log that follows these functions to the end.
-pub fn compiler_for(
-    input: &Input,
-    traces: &[&Trace],
-    options: &Options,
-) -> Result<Option<Compiler>> {
-    if has_whole_log(input, traces) {
-        return Ok(None);
+/// A costly instruction in a loop.
+#[derive(Clone, Copy)]
+pub struct Costly<'a> {
+    pub inst: &'a Instruction,
+    pub cost: Cost,
+    pub insertion: Option<&'a Insertion>,
+    pub cause: Option<Cause>,
+}
+
+/// Whether the input is a log that follows these functions to the end, so that no compiler is needed.
+pub fn is_whole_log(input: &Input, traces: &[&Trace]) -> bool {
+    whole_log(input, traces).is_some()
+}
+
+fn whole_log<'a>(input: &'a Input, traces: &[&Trace]) -> Option<Log<'a>> {
+    if input.ir.is_some() || !traces.iter().all(|trace| is_stock(trace)) {
+        return None;
     }
-    let found = input.find_llc(options).map(Some);
-    found.context("following a compile needs a compiler, or a whole log of -print-after-all")
+    let log = Log::of_text(&input.source.text);
+    let mut names = names_of(traces).into_iter();
+    names.all(|name| log.is_whole(name)).then_some(log)
 }
 
-fn has_whole_log(input: &Input, traces: &[&Trace]) -> bool {
-    let is_whole = |trace: &&Trace| {
-        let dumps = dumps::of_function(&input.source.text, &trace.function.name);
-        let is_final = |dump: &Dump| dump.text.contains("NoVRegs") && !dump.text.contains(" COPY ");
-        super::compare::is_stock(trace)
-            && dumps.len() >= FEWEST_DUMPS
-            && dumps.last().is_some_and(is_final)
+/// One for each trace. They are runs of one pass under one rule.
+pub fn blame(input: &Input, traces: &[&Trace], options: &Options) -> Result<Vec<Result<Blame>>> {
+    let mut all = follow(input, traces, options)?;
+    // A log's own compiler is not here, and another's experiments would say little of it.
+    let finisher = match all.iter().flatten().next() {
+        Some(first) if first.compiler.is_some() => Some(Finisher::new(input, options)?),
+        _ => None,
     };
-    input.ir.is_none() && traces.iter().all(is_whole)
+    cause::find(input, finisher.as_ref(), traces, &mut all);
+    Ok(all)
 }
 
-/// One for each trace. With no compiler, the input must be a whole log.
-pub fn blame(input: &Input, traces: &[&Trace], llc: Option<&Compiler>) -> Vec<Result<Blame>> {
-    let Some(llc) = llc else {
-        let of_log = |trace: &&Trace| Blame::of(trace, &input.source.text, None);
-        return traces.par_iter().map(of_log).collect();
-    };
-    let finisher = Finisher { input, llc };
+/// The same without the experiments, and so without causes. It takes one compile.
+pub fn follow(input: &Input, traces: &[&Trace], options: &Options) -> Result<Vec<Result<Blame>>> {
+    if let Some(log) = whole_log(input, traces) {
+        let of_log = |trace: &&Trace| Blame::of(trace, log.dumps(&trace.function.name), None);
+        return Ok(traces.par_iter().map(of_log).collect());
+    }
+    let finisher = Finisher::new(input, options)
+        .context("following a compile needs a compiler, or a whole log of -print-after-all")?;
     let Some(first) = traces.first() else {
-        return Vec::new();
+        return Ok(Vec::new());
     };
-    let names: Vec<_> = traces.iter().map(|trace| &*trace.function.name).collect();
-    let is_from_ir = finisher.starts_from_ir(traces);
-    let flags = input
-        .compile_flags()
-        .with_dumps(first.pass.name, is_from_ir, &names);
-    let output = match finisher.compile(traces, &flags) {
-        Ok(output) => output,
-        Err(error) if traces.len() == 1 => return vec![Err(error)],
-        Err(_) => {
-            let alone = |trace: &&Trace| blame(input, &[trace], Some(llc));
-            return traces.par_iter().flat_map(alone).collect();
+    let route = finisher.route(traces);
+    let is_one_of_many = input.module.functions.len() > 1 || options.function.is_some();
+    let stop = Stop::Dumps {
+        pass: first.pass.name,
+        function: match traces {
+            [only] if is_one_of_many && route == Route::Direct => Some(only.function.name.clone()),
+            _ => None,
+        },
+    };
+    let outcomes = finisher.compile(traces, route, &|recipe: &Recipe| recipe.until(stop.clone()));
+    let names = names_of(traces);
+    let assemblies = finisher.assemblies(&names, &outcomes);
+    let dumps = dumps_in(&names, &outcomes)?;
+    let shipped = input.shipped().map(|text| input.read_assembly(text));
+
+    let compiler = finisher.compiler_on(route);
+    let of_compile = |((trace, dumps), assembly): ((&&Trace, _), Result<_, String>)| {
+        let assembly = assembly.map_err(|error| anyhow!(error))?;
+        let mut blame = Blame::of(trace, dumps, Some(assembly))?;
+        blame.compiler = Some(compiler.clone());
+        if let Some(own) = shipped
+            .as_ref()
+            .and_then(|all| all.get(&trace.function.name))
+            && is_stock(trace)
+        {
+            blame.shipped = Some((own.clone(), Likeness::of(own, &blame.assembly)));
         }
+        Ok(blame)
     };
-    let shipped = input.shipped();
-    let of_compile = |trace: &&Trace| {
-        let name = &trace.function.name;
-        let assembly = read_assembly(&output.stdout, name)?;
-        let shipped = shipped.as_ref().filter(|_| super::compare::is_stock(trace));
-        Ok(Blame {
-            compiler: Some(llc.name()),
-            shipped: shipped.and_then(|text| Assembly::of_function(text, name)),
-            ..Blame::of(trace, &output.stderr, Some(assembly))?
-        })
-    };
-    traces.par_iter().map(of_compile).collect()
+    Ok(traces
+        .par_iter()
+        .zip(dumps)
+        .zip(assemblies)
+        .map(of_compile)
+        .collect())
+}
+
+/// Each log is scanned once, however many functions it holds.
+fn dumps_in(names: &[&str], outcomes: &[Outcome]) -> Result<Vec<Vec<Dump>>> {
+    let mut logs = FxHashMap::default();
+    let mut all = Vec::new();
+    for (name, outcome) in names.iter().zip(outcomes) {
+        let Some(file) = outcome
+            .as_ref()
+            .ok()
+            .and_then(|compiled| compiled.log.as_ref())
+        else {
+            all.push(Vec::new());
+            continue;
+        };
+        let log = match logs.entry(Arc::as_ptr(file)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Log::of_file(file)?),
+        };
+        all.push(log.dumps(name));
+    }
+    Ok(all)
 }
 
 impl Blame {
-    fn of(trace: &Trace, log: &str, assembly: Option<Assembly>) -> Result<Blame> {
-        let lineage = lineage_in(log, trace)?;
-        let (insts, agrees) = insts_of(&trace.function, &lineage.stages[0]);
-        let last = lineage.stages.len() - 1;
+    fn of(trace: &Trace, dumps: Vec<Dump>, assembly: Option<Assembly>) -> Result<Blame> {
+        let replay = Replay::at_start(trace);
+        let before = replay.function();
+        let (dumps, own_stage) = around_own_pass(dumps, trace, before)?;
+        let mut pipeline = Pipeline::of(&dumps, before)?;
+        let (traced, agrees) = insts_of(&trace.function, &pipeline.stages[own_stage]);
+        link_by_trace(&mut pipeline, own_stage, &traced, trace, before);
+
+        let last = &pipeline.stages[pipeline.last()];
         let (assembly, lines) = match assembly {
             Some(assembly) => {
-                let lines = final_code::lines_of(&assembly, &lineage.stages[last]);
+                let lines = final_code::lines_of(&assembly, last);
                 (assembly, lines)
             }
-            None => final_code::from_dump(&lineage),
+            None => final_code::from_dump(last),
         };
-
-        let mut replay = Replay::at_end(trace);
-        let before = replay.seek(trace, 0);
-        let judge = Judge::new(&lineage, trace, before, &insts);
-        let judge_line = |(inst, line): (&Instruction, Option<usize>)| {
-            Some(judge.maker(
-                Moment {
-                    stage: last,
-                    line: line?,
-                },
-                inst.cost,
-            ))
-        };
-        let makers: Vec<_> = assembly
-            .instructions
-            .iter()
-            .zip(lines)
-            .map(judge_line)
-            .collect();
-
-        let before_text = before.body_text();
-        let before_stage = Stage::read(maker::selector(trace), &before_text, trace.pass.arch);
-        let mut history = vec![(
-            before_stage.pass.to_owned(),
-            before_stage.bank_moves_in_loops(),
-        )];
-        for stage in &lineage.stages {
-            let moves = stage.bank_moves_in_loops();
-            if history.last().is_some_and(|last| last.1 != moves) {
-                // The rewriter only shows what the allocator chose.
-                let pass = stage.pass.replace("virtregrewriter", "greedy");
-                match history.last_mut().filter(|last| last.0 == pass) {
-                    Some(last) => last.1 = moves,
-                    None => history.push((pass, moves)),
-                }
-            }
+        let judge = Judge::new(&pipeline, own_stage, &traced, trace, before);
+        let mut insertions = Vec::new();
+        for (inst, line) in assembly.instructions.iter().zip(lines) {
+            let stage = pipeline.last();
+            insertions
+                .push(line.map(|line| judge.insertion(Moment { stage, inst: line }, inst.cost)));
         }
 
-        let removal = |(inst, end): (&Option<InstId>, Option<usize>)| {
-            Some(((*inst)?, lineage.stages[end?].pass.to_owned()))
-        };
+        let mut removers = FxHashMap::default();
+        for (inst, end) in traced.iter().zip(pipeline.ends(own_stage)) {
+            removers.extend(inst.zip(end));
+        }
         Ok(Blame {
-            pressure: Pressure::of(&lineage, trace, &before_stage),
-            removers: insts
-                .iter()
-                .zip(lineage.ends())
-                .filter_map(removal)
-                .collect(),
-            assembly,
-            makers,
+            allocation: Allocation::of(&pipeline, trace, before),
+            causes: vec![None; insertions.len()],
+            experiments: Vec::new(),
             compiler: None,
             shipped: None,
-            history,
+            pipeline,
+            own_stage,
+            traced,
             agrees,
+            assembly,
+            insertions,
+            removers,
         })
     }
 
-    /// The decision that wrote an instruction, or else the one that pressed the allocator into it.
-    pub fn decision_behind(&self, maker: &Maker) -> Option<DecisionId> {
-        let pressure = self.pressure.as_ref().filter(|_| maker.is_allocator());
-        maker.writer.or_else(|| pressure?.raisers.first().copied())
+    /// The decision that caused an instruction of the assembly, or else the one that wrote it, or else the one that
+    /// raised the pressure on the allocator that inserted it.
+    pub fn decision_behind(&self, place: usize) -> Option<DecisionId> {
+        let insertion = self.insertions[place].as_ref();
+        let raiser = || match (&self.allocation, insertion) {
+            (Some(allocation), Some(own)) if own.is_allocators => {
+                allocation.raisers.first().copied()
+            }
+            _ => None,
+        };
+        let cause = self.causes[place].map(|cause| cause.decision);
+        cause
+            .or(insertion.and_then(|own| own.writer))
+            .or_else(raiser)
     }
 
     /// The user's own assembly, where there is any.
     pub fn measured(&self) -> &Assembly {
-        self.shipped.as_ref().unwrap_or(&self.assembly)
+        self.shipped.as_ref().map_or(&self.assembly, |(own, _)| own)
+    }
+
+    pub fn likeness(&self) -> Likeness {
+        self.shipped
+            .as_ref()
+            .map_or(Likeness::Same, |&(_, likeness)| likeness)
     }
 
     /// Whether what was followed is what was measured.
     pub fn is_reproduced(&self) -> bool {
-        let shipped = self.shipped.as_ref();
-        shipped.is_none_or(|shipped| shipped.has_same_code(&self.assembly))
+        self.likeness() == Likeness::Same
     }
 
-    /// The costly instructions in the loops that were followed.
-    pub fn costly(&self) -> impl Iterator<Item = (&Instruction, Option<&Maker>)> {
-        let makers = self.makers.iter().map(Option::as_ref);
-        let all = self.assembly.instructions.iter().zip(makers);
-        all.filter(|(inst, _)| inst.cost_in_loop().is_some())
+    /// Whether the compile that was followed says anything of the build's loops.
+    pub fn has_builds_loops(&self) -> bool {
+        self.likeness() >= Likeness::SameLoops
     }
 
-    /// The costly instructions that were measured. Where a compile differs from the build, each takes the maker of
-    /// its counterpart, if the compile has as many with its mnemonic.
-    pub fn measured_costly(&self) -> Vec<(&Instruction, Option<&Maker>)> {
-        let measured = self.measured().instructions.iter();
-        let costly = measured.filter(|inst| inst.cost_in_loop().is_some());
-        let mut found: Vec<_> = costly.map(|inst| (inst, None)).collect();
-        let mut followed: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (inst, maker) in self.costly() {
-            followed.entry(inst.mnemonic()).or_default().push(maker);
+    /// Those in the loops that were followed, each with its place in the assembly.
+    pub fn costly(&self) -> impl Iterator<Item = (usize, Costly<'_>)> {
+        let instructions = self.assembly.instructions.iter().enumerate();
+        instructions.filter_map(|(place, inst)| {
+            let costly = Costly {
+                inst,
+                cost: inst.cost_in_loop()?,
+                insertion: self.insertions[place].as_ref(),
+                cause: self.causes[place],
+            };
+            Some((place, costly))
+        })
+    }
+
+    /// Those that were measured. Where a compile differs from the build, each takes the account of its counterpart, if
+    /// the compile has as many with its mnemonic.
+    pub fn measured_costly(&self) -> Vec<Costly<'_>> {
+        let mut found = Vec::new();
+        let mut places: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for inst in &self.measured().instructions {
+            if let Some(cost) = inst.cost_in_loop() {
+                places.entry(inst.mnemonic()).or_default().push(found.len());
+                found.push(Costly {
+                    inst,
+                    cost,
+                    insertion: None,
+                    cause: None,
+                });
+            }
         }
-        for (mnemonic, makers) in followed {
-            let alike = found
-                .iter_mut()
-                .filter(|(inst, _)| inst.mnemonic() == mnemonic);
-            let alike: Vec<_> = alike.collect();
-            if alike.len() == makers.len() {
-                for (entry, maker) in alike.into_iter().zip(makers) {
-                    entry.1 = maker;
+        let mut followed: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (_, costly) in self.costly() {
+            followed
+                .entry(costly.inst.mnemonic())
+                .or_default()
+                .push(costly);
+        }
+        for (mnemonic, counterparts) in followed {
+            let places = places.remove(mnemonic).unwrap_or_default();
+            if places.len() == counterparts.len() {
+                for (place, counterpart) in places.into_iter().zip(counterparts) {
+                    found[place].insertion = counterpart.insertion;
+                    found[place].cause = counterpart.cause;
                 }
             }
         }
         found
     }
+
+    /// Costly instructions of one kind from one pass: by their kind of cost, and then the most first.
+    pub fn groups(&self, trace: &Trace) -> Vec<Group<'_>> {
+        let mut places = FxHashMap::default();
+        let mut groups: Vec<Group> = Vec::new();
+        for (place, costly) in self.costly() {
+            let who = costly.insertion.map(|own| {
+                let kind = own.decision.map(|id| trace[id].facts.kind());
+                (&own.pass, &own.copied_by, own.was_spill, kind)
+            });
+            let key = (costly.cost, costly.inst.is_inline, who);
+            let group = *places.entry(key).or_insert(groups.len());
+            if group == groups.len() {
+                groups.push(Group {
+                    cost: costly.cost,
+                    insertion: costly.insertion,
+                    place,
+                    members: Vec::new(),
+                });
+            }
+            groups[group].members.push(costly);
+        }
+        groups.sort_by_key(|group| (group.cost, std::cmp::Reverse(group.members.len())));
+        groups
+    }
+
+    /// The bank moves in loops before mirstep's pass, and after each later pass that changes their number.
+    pub fn bank_moves_by_pass(&self) -> Vec<(&str, u32)> {
+        let mut history: Vec<(&str, u32)> = Vec::new();
+        for stage in &self.pipeline.stages[self.own_stage - 1..] {
+            let moves = stage.count(Cost::BankMove);
+            match history.last_mut() {
+                Some(last) if last.1 == moves => {}
+                Some(last) if last.0 == stage.author() => last.1 = moves,
+                _ => history.push((stage.author(), moves)),
+            }
+        }
+        history.dedup_by_key(|entry| entry.1);
+        history
+    }
+
+    /// What the allocator was given, if it inserted any of the cost.
+    pub fn relevant_allocation(&self) -> Option<&Allocation> {
+        let mut insertions = self.costly().filter_map(|(_, costly)| costly.insertion);
+        if insertions.any(|own| own.is_allocators) {
+            self.allocation.as_ref()
+        } else {
+            None
+        }
+    }
 }
 
-/// From the dump that follows the pass, to the last.
-fn lineage_in<'a>(log: &'a str, trace: &Trace) -> Result<Lineage<'a>> {
+pub struct Group<'a> {
+    pub cost: Cost,
+    /// That of the first. The others differ at most in their decision and their source line.
+    pub insertion: Option<&'a Insertion>,
+    /// That of the first, in the assembly.
+    pub place: usize,
+    pub members: Vec<Costly<'a>>,
+}
+
+/// The dumps that show a change, and the place of the one after mirstep's pass, which is kept regardless.
+fn around_own_pass(all: Vec<Dump>, trace: &Trace, before: &Function) -> Result<(Vec<Dump>, usize)> {
     let name = &trace.function.name;
-    let mut dumps = dumps::of_function(log, name);
-    let plain = |pass: &str| pass.replace('-', "").to_lowercase();
-    let is_own = |dump: &Dump| plain(dump.pass).starts_with(&plain(trace.pass.name));
-    dumps.drain(..dumps.iter().rposition(is_own).unwrap_or(0));
-    dumps.dedup_by_key(|dump| dump.text);
-    let first = dumps.first_mut();
-    first
-        .with_context(|| format!("the compiler printed no dump of {name}"))?
-        .pass = trace.pass.name;
+    ensure!(!all.is_empty(), "the compiler printed no dump of {name}");
+    // A compile from MIR starts with what the pass left.
+    let own = all
+        .iter()
+        .rposition(|dump| dump.is_from(trace.pass.name))
+        .unwrap_or(0);
+    let mut dumps: Vec<Dump> = Vec::new();
+    let mut own_stage = 0;
+    for (place, mut dump) in all.into_iter().enumerate() {
+        if place == own {
+            if dumps.is_empty() {
+                dumps.push(Dump::new(insertion::selector(trace), &before.body_text()));
+            }
+            own_stage = dumps.len();
+            dump.pass = trace.pass.name.to_owned();
+        } else if dump.is_from(trace.pass.name)
+            || dumps.last().is_some_and(|last| last.repeats(&dump))
+        {
+            continue;
+        }
+        dumps.push(dump);
+    }
     ensure!(
-        dumps.len() > 1,
-        "the compiler printed only one dump of {name}"
+        dumps.len() > own_stage + 1,
+        "the compiler printed no dump of {name} after {}",
+        trace.pass.name
     );
-    let read = |dump: &Dump<'a>| Stage::read(dump.pass, dump.text, trace.pass.arch);
-    Ok(Lineage::of(dumps.iter().map(read).collect()))
+    Ok((dumps, own_stage))
 }
 
-/// The instruction of the function that each line shows, and whether the two agree throughout.
+/// What each instruction of the stage is in the function, and whether the two agree throughout.
 fn insts_of(function: &Function, stage: &Stage) -> (Vec<Option<InstId>>, bool) {
-    let is_shown = |&inst: &InstId| Stage::shows(function.opcode_name(inst));
+    let is_shown = |&inst: &InstId| {
+        !function[inst].opcode.is_debug() && function.opcode_name(inst) != "BUNDLE"
+    };
     let own: Vec<_> = function.insts().filter(is_shown).collect();
-    let ours: Vec<_> = own.iter().map(|&inst| function.opcode_name(inst)).collect();
-    let theirs: Vec<_> = stage.lines.iter().map(|line| line.opcode).collect();
+    let ours: Vec<_> = own
+        .iter()
+        .map(|&inst| function[inst].opcode.name())
+        .collect();
+    let theirs: Vec<_> = stage.steps.iter().map(|step| step.opcode.name()).collect();
     let mut insts = vec![None; theirs.len()];
     for (place, line) in in_common(&ours, &theirs) {
         insts[line] = Some(own[place]);
     }
     (insts, ours == theirs)
+}
+
+/// Across mirstep's own pass nothing need be inferred: the trace says what each instruction was.
+fn link_by_trace(
+    pipeline: &mut Pipeline,
+    own_stage: usize,
+    traced: &[Option<InstId>],
+    trace: &Trace,
+    before: &Function,
+) {
+    let (given, _) = insts_of(before, &pipeline.stages[own_stage - 1]);
+    let mut lines = FxHashMap::default();
+    for (line, inst) in given.into_iter().enumerate() {
+        lines.extend(inst.map(|inst| (inst, InstId::at(line))));
+    }
+    for (step, inst) in pipeline.stages[own_stage].steps.iter_mut().zip(traced) {
+        if let Some(inst) = *inst {
+            // What takes the place of an erased instruction is its heir.
+            let origin = trace.origin(inst);
+            let is_heir = origin == inst || trace.function.block_of(origin).is_none();
+            step.parent = if is_heir {
+                lines.get(&origin).copied()
+            } else {
+                None
+            };
+        }
+    }
 }

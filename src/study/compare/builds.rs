@@ -1,19 +1,14 @@
-//! Sets two builds of a kernel side by side, and finds out where the dearer one's cost starts.
+//! Sets two builds of a kernel side by side, and finds out where the costlier one's cost starts.
 
-use super::Finisher;
-use crate::analysis::count;
-use crate::mir::target::Llvm;
+use crate::mir::target::{Llvm, MfmaForm};
 use crate::open::{Input, Options};
 use crate::passes::Trace;
-use crate::pipeline::assembly::{Assembly, VGPR_FORM_FLAG};
-use crate::study::advise::{Change, Trial};
-use crate::study::blame::{self, Blame, vgpr_form_mfmas};
+use crate::study::blame::{self, Blame};
+use crate::study::change::{Change, Trial, vgpr_form_mfmas};
+use crate::study::finish::Finisher;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
-use serde_json::{Value as Json, json};
 use std::collections::BTreeSet;
-
-pub const NAMES: [&str; 2] = ["A", "B"];
 
 /// One function in one build.
 pub struct Half<'a> {
@@ -24,7 +19,7 @@ pub struct Half<'a> {
 
 pub struct Contrast<'a> {
     pub halves: [Half<'a>; 2],
-    /// Each difference, made to the dearer build.
+    /// Each difference, made to the costlier build.
     pub trials: Vec<Trial>,
 }
 
@@ -76,8 +71,7 @@ fn halves<'a>(
     options: &Options,
 ) -> Result<Vec<Result<Half<'a>>>> {
     let subjects = Vec::from_iter(&traces);
-    let llc = blame::compiler_for(input, &subjects, options)?;
-    let blames = blame::blame(input, &subjects, llc.as_ref());
+    let blames = blame::blame(input, &subjects, options)?;
     let half = |(trace, blame): (Trace, Result<Blame>)| {
         let blame = blame.map_err(|error| error.context(trace.function.name.clone()))?;
         Ok(Half {
@@ -90,12 +84,7 @@ fn halves<'a>(
 }
 
 impl Half<'_> {
-    /// Whether the compile that was followed says anything of this build.
-    pub fn is_followed(&self) -> bool {
-        self.blame.measured().has_like_loops(&self.blame.assembly)
-    }
-
-    fn major(&self) -> u32 {
+    pub fn major(&self) -> u32 {
         let own = self.input.build().and_then(|build| build.major());
         own.unwrap_or(self.input.llvm().number())
     }
@@ -115,18 +104,13 @@ impl Half<'_> {
 }
 
 impl Contrast<'_> {
-    /// The places of the build with more overhead in its loops, and of the other.
-    fn dearer_and_cheaper(&self) -> Option<(usize, usize)> {
+    /// The place of the build with more overhead in its loops.
+    pub fn costlier(&self) -> Option<usize> {
         let [first, second] = self
             .halves
             .each_ref()
             .map(|half| half.blame.measured().overhead());
-        (first != second).then_some(if first > second { (0, 1) } else { (1, 0) })
-    }
-
-    /// The build that the trials change.
-    pub fn dearer_name(&self) -> &'static str {
-        NAMES[self.dearer_and_cheaper().map_or(0, |(dearer, _)| dearer)]
+        (first != second).then_some(usize::from(second > first))
     }
 
     /// The string attributes that differ. Those that only say which inputs go unused are left out.
@@ -179,24 +163,24 @@ impl Contrast<'_> {
     }
 
     fn try_differences(&self, options: &Options) -> Vec<Trial> {
-        let Some((dearer, cheaper)) = self.dearer_and_cheaper() else {
+        let Some(place) = self.costlier() else {
             return Vec::new();
         };
-        let dearer = &self.halves[dearer];
-        let cheaper = &self.halves[cheaper];
-        let llc = dearer.input.find_llc(options).ok();
-        let Some(llc) = llc.filter(|_| dearer.input.ir.is_some() && dearer.is_followed()) else {
+        let costlier = &self.halves[place];
+        let cheaper = &self.halves[1 - place];
+        let Ok(finisher) = Finisher::new(costlier.input, options) else {
             return Vec::new();
         };
-        let mut changes = Vec::from_iter(Change::other_mfma_form(&dearer.trace));
-        let own_flags = dearer.flags();
-        for flag in cheaper
-            .flags()
-            .into_iter()
-            .filter(|flag| !own_flags.contains(flag))
-        {
-            if changes.iter().all(|change| change.title() != flag) {
-                changes.push(Change::Flag(flag));
+        if costlier.input.ir.is_none() || !costlier.blame.has_builds_loops() {
+            return Vec::new();
+        }
+        let mut changes = Vec::from_iter(Change::other_mfma_form(&costlier.trace.function));
+        let own_flags = costlier.flags();
+        for flag in cheaper.flags() {
+            let is_own = own_flags.contains(&flag);
+            let change = Change::Flag(flag);
+            if !is_own && !changes.iter().any(|known| known.is_same(&change)) {
+                changes.push(change);
             }
         }
         for key in self.differing_attributes() {
@@ -208,141 +192,48 @@ impl Contrast<'_> {
                 changes.push(Change::attribute(key, cheaper.attribute(key)));
             }
         }
-        let other = cheaper.input.find_llc(options).ok();
-        let other = other.filter(|other| other.major() != llc.major() && cheaper.is_followed());
-        changes.extend(other.map(Change::Version));
-
-        let finisher = Finisher {
-            input: dearer.input,
-            llc: &llc,
-        };
-        let run = |change: Change| Trial {
-            after: change.measure(&finisher, &[&dearer.trace]).remove(0),
-            change,
-        };
-        changes.into_par_iter().map(run).collect()
+        if let Ok(other) = cheaper.input.find_llc(options)
+            && other.major() != finisher.compiler.major()
+            && cheaper.blame.has_builds_loops()
+        {
+            changes.push(Change::Compiler(other));
+        }
+        let run = |change: &Change| change.try_on(&finisher, &[&costlier.trace]);
+        changes.par_iter().flat_map(run).collect()
     }
 
-    /// Paragraphs.
-    pub fn explanation(&self) -> Vec<String> {
-        let mut paragraphs = Vec::new();
-        for (name, half) in NAMES.iter().zip(&self.halves) {
-            paragraphs.push(format!("{name}: {}", half.blame.basis()));
-        }
-        let Some((dearer, cheaper)) = self.dearer_and_cheaper() else {
-            paragraphs.push("Their loops have equally many costly instructions.".to_owned());
-            return paragraphs;
-        };
-        let name = NAMES[dearer];
-        let other_name = NAMES[cheaper];
-        let half = &self.halves[dearer];
-        let other = &self.halves[cheaper];
-        if !half.is_followed() {
-            paragraphs.push(format!(
-                "{name} costs more, but no compiler here reproduces it, so where that starts is unknown."
-            ));
-            return paragraphs;
-        }
-        paragraphs.extend(
-            self.first_stage()
-                .map(|stage| format!("The cost of {name} first appears in {stage}.")),
-        );
-        let titles: Vec<_> = (half.blame.groups(&half.trace).iter())
-            .map(|group| group.describe(&half.trace).remove(0))
-            .collect();
-        paragraphs.push(format!("{name} has {}.", titles.join("; ")));
-        let pressure = half.blame.relevant_pressure();
-        paragraphs.extend(pressure.map(|pressure| pressure.describe(&half.trace)));
-        paragraphs.extend(default_form(half, other, [name, other_name]));
-
-        let before = half.blame.measured();
-        let gain = |trial: &Trial| {
-            let after: &Assembly = trial.after.as_ref().ok()?;
-            let title = trial.change.title();
-            (after.overhead() < before.overhead())
-                .then(|| format!("With {title}, {name} has {}.", after.summary()))
-        };
-        let gains: Vec<_> = self.trials.iter().filter_map(gain).collect();
-        paragraphs.push(match gains.is_empty() {
-            true if self.trials.is_empty() => "There was no difference in the settings to try.".to_owned(),
-            true => format!("No single difference that was tried makes {name} cheaper, so the cause may be in the IR."),
-            false => gains.join(" "),
-        });
-        paragraphs
-    }
-
-    /// The first pass from which on the dearer build has more of the cost than the other.
+    /// The first pass from which on the costlier build has more of the cost than the other.
     pub fn first_stage(&self) -> Option<&str> {
-        let (dearer, cheaper) = self.dearer_and_cheaper()?;
-        let half = &self.halves[dearer];
-        let other = &self.halves[cheaper];
-        let allowed = other.blame.measured().measures.bank_moves;
-        let is_followed = half.is_followed();
-        let excess = half
-            .blame
-            .history
+        let costlier = self.costlier()?;
+        let half = &self.halves[costlier];
+        let other = self.halves[1 - costlier].blame.measured();
+        if !half.blame.has_builds_loops() {
+            return None;
+        }
+        let history = half.blame.bank_moves_by_pass().into_iter().rev();
+        let excess = history.take_while(|&(_, moves)| moves > other.measures.bank_moves);
+        if let Some((pass, _)) = excess.last() {
+            return Some(pass);
+        }
+        let mut groups = half.blame.groups(&half.trace).into_iter();
+        let group = groups
+            .find(|group| half.blame.measured().count(group.cost) > other.count(group.cost))?;
+        Some(&group.insertion?.pass)
+    }
+
+    /// How many MFMAs of the costlier build have the VGPR form only because that became the default.
+    pub fn mfmas_changed_by_default(&self) -> Option<usize> {
+        let costlier = self.costlier()?;
+        let half = &self.halves[costlier];
+        let form = |half: &Half| Llvm::nearest(half.major()).default_mfma_form();
+        let is_asked = half
+            .flags()
             .iter()
-            .rev()
-            .take_while(|&&(_, moves)| moves > allowed);
-        let by_moves = excess.last().map(|(pass, _)| pass.as_str());
-        let by_maker = || {
-            let is_dearer =
-                |cost| half.blame.measured().count(cost) > other.blame.measured().count(cost);
-            let groups = half.blame.groups(&half.trace);
-            Some(
-                groups
-                    .iter()
-                    .find(|group| is_dearer(group.cost))?
-                    .maker?
-                    .pass
-                    .as_str(),
-            )
-        };
-        by_moves.or_else(by_maker).filter(|_| is_followed)
+            .any(|flag| flag.starts_with(MfmaForm::FLAG));
+        let has_changed =
+            form(half) == MfmaForm::Vgpr && form(&self.halves[1 - costlier]) == MfmaForm::Agpr;
+        let mfmas = vgpr_form_mfmas(&half.trace.function);
+        let is_forced = Change::other_mfma_form(&half.trace.function).is_none();
+        (mfmas > 0 && has_changed && !is_asked && !is_forced).then_some(mfmas)
     }
-
-    /// An object for each build, and last the answer.
-    pub fn json(&self) -> Vec<Json> {
-        let settings = self.settings();
-        let build = |place: usize| {
-            let half = &self.halves[place];
-            let pairs = settings
-                .iter()
-                .map(|setting| (setting.name.clone(), json!(setting.values[place])));
-            json!({
-                "kind": "build",
-                "name": NAMES[place],
-                "function": half.trace.function.name,
-                "llvm": half.major(),
-                "settings": Json::Object(pairs.collect()),
-                "assembly": half.blame.measured().measures,
-                "reproduced": half.is_followed(),
-            })
-        };
-        let answer = json!({
-            "kind": "answer",
-            "function": self.halves[0].trace.function.name,
-            "first_stage": self.first_stage(),
-            "message": self.explanation().join(" "),
-        });
-        vec![build(0), build(1), answer]
-    }
-}
-
-/// Why MFMAs have the VGPR form where no one asked for it.
-fn default_form(half: &Half, other: &Half, [name, other_name]: [&str; 2]) -> Option<String> {
-    let mfmas = vgpr_form_mfmas(&half.trace.function);
-    let is_asked = half
-        .flags()
-        .iter()
-        .any(|flag| flag.starts_with(VGPR_FORM_FLAG));
-    let since = Llvm::V23.number();
-    (mfmas > 0 && !is_asked && half.major() >= since && other.major() < since).then(|| {
-        format!(
-            "Nothing in {name} asks for the VGPR form of its {}: that is the default from LLVM {since} on, and \
-             {other_name} is from LLVM {}.",
-            count(mfmas, "MFMA"),
-            other.major()
-        )
-    })
 }

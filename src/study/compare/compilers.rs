@@ -1,15 +1,17 @@
 //! Compiles an input's IR with each installed version, since instruction selection differs too.
 
 use crate::analysis::check::{Code, Severity, check_run};
-use crate::analysis::span;
-use crate::compile::respell;
-use crate::input::ir_text;
-use crate::mir::target::{Arch, Cpu, Llvm};
+use crate::compile::{Outcome, Recipe, Session, Stop};
+use crate::mir::target::{Arch, Llvm};
 use crate::open::{Input, Options};
 use crate::passes::Pass;
 use crate::pipeline::assembly::Assembly;
-use crate::toolchain::{Compiler, Failure, Flags};
+use crate::study::finish::Finisher;
+use crate::study::history::{Standing, Trend};
+use crate::toolchain::{Compiler, Failure, Objection};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// One function under every installed compiler.
 pub struct Compilers {
@@ -22,17 +24,11 @@ pub struct Compilers {
 pub struct Alike {
     pub majors: Vec<u32>,
     pub fault: Option<Fault>,
+    /// How the first of them failed, with the pass that its banner names.
+    pub failure: Option<Failure>,
     pub assembly: Option<Assembly>,
     /// Whether the IR was too new for any of them as it stood.
     pub is_respelled: bool,
-}
-
-/// What one compiler made of a module.
-pub struct Compiled {
-    fault: Option<Fault>,
-    /// The IR as it was given, if it had to be respelled.
-    respelled: Option<String>,
-    text: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,29 +43,23 @@ pub enum Fault {
 }
 
 impl Fault {
-    fn of(failure: &Failure) -> Fault {
-        let Failure::Refused(lines) = failure else {
+    pub fn of(failure: &Failure) -> Fault {
+        let Failure::Refused(complaint) = failure else {
             return match failure {
                 Failure::Crashed(_) => Fault::Crash(failure.to_string()),
                 _ => Fault::NoAnswer(failure.to_string()),
             };
         };
-        let first = lines.lines().next().unwrap_or_default();
-        if let Some((_, complaint)) = first.split_once("Bad machine code: ") {
-            Fault::Verifier(complaint.trim_end_matches([' ', '*']).to_owned())
-        } else if first.contains("LLVM ERROR") || first.contains("in function") {
-            Fault::Crash(first.to_owned())
-        } else {
-            Fault::NoAnswer(first.to_owned())
-        }
-    }
-
-    pub fn name(&self) -> &'static str {
-        match self {
-            Fault::Crash(_) => "crash",
-            Fault::Verifier(_) => "verifier",
-            Fault::Wrong(..) => "wrong",
-            Fault::NoAnswer(_) => "no-answer",
+        let first = complaint
+            .lines
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .to_owned();
+        match &complaint.objection {
+            Objection::Verifier(complaint) => Fault::Verifier(complaint.clone()),
+            Objection::Fatal => Fault::Crash(first),
+            Objection::Unreadable => Fault::NoAnswer(first),
         }
     }
 
@@ -80,63 +70,6 @@ impl Fault {
             _ => self == other,
         }
     }
-
-    pub fn describe(&self) -> String {
-        match self {
-            Fault::Crash(reason) => format!("crashes: {reason}"),
-            Fault::Verifier(complaint) => format!("fails the verifier: {complaint}"),
-            Fault::Wrong(code, message) => format!("error[{code}]: {message}"),
-            Fault::NoAnswer(reason) => format!("no answer: {reason}"),
-        }
-    }
-}
-
-impl Compiled {
-    pub fn by(llc: &Compiler, flags: &Flags, ir: &[u8], is_verified: bool) -> Compiled {
-        let major = llc.major().unwrap_or_default();
-        let lacks = |name: &&str| {
-            let known = Cpu::named(name).zip(Llvm::from_number(major));
-            known.is_some_and(|(cpu, llvm)| !cpu.exists_in(llvm))
-        };
-        // It would go on for a generic CPU, and most likely crash.
-        if let Some(cpu) = flags.value("-mcpu").filter(lacks) {
-            return Compiled {
-                fault: Some(Fault::NoAnswer(format!("it has no {cpu}"))),
-                respelled: None,
-                text: None,
-            };
-        }
-        let checked = match is_verified {
-            true => flags.setting("-verify-machineinstrs"),
-            false => flags.clone(),
-        };
-        let mut outcome = llc.compile(&checked, ir);
-        let fault_of = |outcome: &Result<_, _>| outcome.as_ref().err().map(Fault::of);
-        let older = match (fault_of(&outcome), str::from_utf8(ir)) {
-            (Some(Fault::NoAnswer(_)), Ok(text)) => {
-                Some(respell::ir_for(text, major)).filter(|older| older != text)
-            }
-            _ => None,
-        };
-        let ir = older.as_ref().map_or(ir, String::as_bytes);
-        if older.is_some() {
-            outcome = llc.compile(&checked, ir);
-        }
-        let fault = fault_of(&outcome);
-        if let Some(Fault::Verifier(_)) = fault {
-            outcome = llc.compile(flags, ir);
-        }
-        Compiled {
-            fault,
-            text: outcome.ok().map(|output| output.stdout),
-            respelled: older,
-        }
-    }
-
-    pub fn into_text(self) -> anyhow::Result<String> {
-        let reason = self.fault.as_ref().map(Fault::describe).unwrap_or_default();
-        self.text.ok_or_else(|| anyhow::anyhow!(reason))
-    }
 }
 
 /// One for each function. It is empty unless the input is IR.
@@ -145,22 +78,25 @@ pub fn compare_compilers(input: &Input, options: &Options) -> Vec<Compilers> {
     let pass = functions
         .first()
         .and_then(|function| input.pass_for(function).ok());
-    let (Some(bytes), Some(pass), Ok(own)) = (&input.ir, pass, input.find_llc(options)) else {
+    let (Some(recipe), Some(pass), Ok(finisher)) =
+        (input.recipe(), pass, Finisher::new(input, options))
+    else {
         return Vec::new();
     };
-    // An older compiler cannot read a newer one's bitcode.
-    let text = input.ir_text(&own).ok();
     let subject = Subject {
         names: functions
             .iter()
             .map(|function| function.name.as_str())
             .collect(),
-        ir: text.as_ref().map_or(bytes, String::as_bytes),
-        flags: input.compile_flags().for_pass(pass.name),
+        recipe: finisher.session.with_text(recipe),
         pass,
+        finisher,
     };
     let compilers = input.installed_compilers(options);
-    let outcomes: Vec<_> = compilers.par_iter().map(|llc| subject.under(llc)).collect();
+    let outcomes: Vec<_> = compilers
+        .par_iter()
+        .map(|compiler| subject.under(compiler))
+        .collect();
 
     let start = |name: &&str| Compilers {
         function: (*name).to_owned(),
@@ -177,81 +113,86 @@ pub fn compare_compilers(input: &Input, options: &Options) -> Vec<Compilers> {
 
 struct Subject<'a> {
     names: Vec<&'a str>,
-    ir: &'a [u8],
-    flags: Flags,
+    recipe: Recipe,
     pass: &'static Pass,
+    finisher: Finisher<'a>,
 }
 
 impl Subject<'_> {
+    fn session(&self) -> &Session {
+        &self.finisher.session
+    }
+
     /// One for each function.
-    fn under(&self, llc: &Compiler) -> Vec<Alike> {
-        let compiled = Compiled::by(llc, &self.flags, self.ir, true);
-        let is_bug = matches!(compiled.fault, Some(Fault::Crash(_) | Fault::Verifier(_)));
-        if let Some(text) = str::from_utf8(self.ir).ok().filter(|_| is_bug) {
-            // The fault is one function's, and not every other's.
-            let alone = |name: &&str| {
-                let ir = ir_text::with_only(text, &ir_text::reached_from(text, &[name]));
-                self.outcomes(
-                    llc,
-                    &[name],
-                    ir.as_bytes(),
-                    &Compiled::by(llc, &self.flags, ir.as_bytes(), true),
-                )
-            };
-            if ir_text::defined_names(text).len() > 1 {
-                return self.names.iter().flat_map(alone).collect();
+    fn under(&self, compiler: &Compiler) -> Vec<Alike> {
+        let recipe = self.recipe.by(compiler);
+        let verified = match recipe.missing_cpu() {
+            Some(cpu) => {
+                vec![Err(Failure::NotRun(format!("it has no {}", cpu.name()))); self.names.len()]
+            }
+            None => self
+                .session()
+                .each_of(&recipe.with_flag("-verify-machineinstrs"), &self.names),
+        };
+        // Code that fails the verifier is still what a user gets.
+        let mut finished = verified.clone();
+        for (name, outcome) in self.names.iter().zip(&mut finished) {
+            if outcome.as_ref().is_err_and(Failure::is_verifiers) {
+                *outcome = self.session().run(&recipe.only(&[name]));
             }
         }
-        self.outcomes(llc, &self.names, self.ir, &compiled)
+        let assemblies = self.finisher.assemblies(&self.names, &finished);
+        let errors = self.errors_of_pass(&recipe, &verified);
+
+        let mut all = Vec::new();
+        for (place, (assembly, error)) in assemblies.into_iter().zip(errors).enumerate() {
+            let failure = verified[place].as_ref().err();
+            all.push(Alike {
+                majors: Vec::from_iter(compiler.major()),
+                fault: failure.map(Fault::of).or(error),
+                failure: failure.cloned(),
+                assembly: assembly.ok(),
+                is_respelled: finished[place]
+                    .as_ref()
+                    .is_ok_and(|own| own.respelled.is_some()),
+            });
+        }
+        all
     }
 
-    fn outcomes(
-        &self,
-        llc: &Compiler,
-        names: &[&str],
-        ir: &[u8],
-        compiled: &Compiled,
-    ) -> Vec<Alike> {
-        let ir = compiled.respelled.as_ref().map_or(ir, String::as_bytes);
-        let selected = compiled
-            .fault
-            .is_none()
-            .then(|| self.selected_by(llc, ir))
-            .flatten();
-        let outcome = |&name: &&str| Alike {
-            majors: Vec::from_iter(llc.major()),
-            fault: compiled
-                .fault
-                .clone()
-                .or_else(|| first_error(selected.as_ref()?, name)),
-            assembly: compiled
-                .text
-                .as_ref()
-                .and_then(|text| Assembly::of_function(text, name)),
-            is_respelled: compiled.respelled.is_some(),
+    /// For each function that compiles, the checker's first error in what that version's pass does to its own MIR.
+    fn errors_of_pass(&self, recipe: &Recipe, compiled: &[Outcome]) -> Vec<Option<Fault>> {
+        let mut errors = vec![None; self.names.len()];
+        let Some(llvm) = recipe.compiler.major().and_then(Llvm::from_number) else {
+            return errors;
         };
-        names.iter().map(outcome).collect()
-    }
-
-    /// A compiler's own MIR, read as its own version. `None` where mirstep has no model of that.
-    fn selected_by(&self, llc: &Compiler, ir: &[u8]) -> Option<Input> {
-        let llvm = Llvm::from_number(llc.major()?).filter(|_| self.pass.arch == Arch::Amdgpu)?;
-        let mir = llc.compile_up_to(self.pass.name, &self.flags, ir).ok()?;
+        if self.pass.arch != Arch::Amdgpu || compiled.iter().all(Result::is_err) {
+            return errors;
+        }
         let options = Options {
             llvm: Some(llvm),
-            level: self.flags.0.iter().any(|flag| flag == "-O0").then_some(0),
+            level: self.finisher.input.settings.is_unoptimised.then_some(0),
             ..Options::default()
         };
-        Input::from_bytes("selected.mir", mir.as_bytes(), &options).ok()
+        let selection = recipe.until(Stop::Before(self.pass.name));
+        let selected = self.session().each_of(&selection, &self.names);
+        let mut inputs = FxHashMap::default();
+        for (place, mir) in selected.iter().enumerate() {
+            let (Ok(mir), Ok(_)) = (mir, &compiled[place]) else {
+                continue;
+            };
+            let read = || Input::from_bytes("selected.mir", mir.text.as_bytes(), &options).ok();
+            if let Some(input) = inputs.entry(Arc::as_ptr(mir)).or_insert_with(read) {
+                errors[place] = first_error(input, self.names[place]);
+            }
+        }
+        errors
     }
 }
 
 fn first_error(input: &Input, name: &str) -> Option<Fault> {
-    let function = input
-        .module
-        .functions
-        .iter()
-        .find(|function| function.name == name)?;
+    let mut functions = input.module.functions.iter();
+    let function = functions.find(|function| function.name == name)?;
     let findings = check_run(&input.run(function.clone(), None).ok()?);
     let error = findings
         .into_iter()
@@ -298,35 +239,21 @@ impl Compilers {
         }
     }
 
-    /// Which versions are broken, or else which leave needless work in the loops. `None` if fewer than two answered.
-    pub fn answer(&self) -> Option<String> {
-        let answered = || self.groups.iter().filter(|group| group.has_answer());
-        let majors_where = |test: &dyn Fn(&Alike) -> bool| -> Vec<u32> {
-            let chosen = answered().filter(|group| test(group));
-            chosen.flat_map(|group| group.majors.clone()).collect()
-        };
-        let all = Some(majors_where(&|_| true)).filter(|all| all.len() > 1)?;
-        let history = |bad: &[u32]| match all.iter().find(|&major| Some(major) > bad.last()) {
-            Some(next) => format!("in {}, fixed in {next}", span(bad)),
-            None => format!("in {}", span(bad)),
-        };
-        let broken = majors_where(&Alike::is_broken);
-        let least = answered().filter_map(Alike::overhead).min();
-        let costly = majors_where(&|group| group.overhead() > least);
-        Some(if !broken.is_empty() {
-            format!("The compile is broken {}.", history(&broken))
-        } else if !costly.is_empty() {
-            format!(
-                "The loops have more bank moves, scratch accesses or readfirstlanes {}.",
-                history(&costly)
-            )
-        } else if answered().count() > 1 {
-            format!(
-                "The loops differ, but have equally many costly instructions in {}.",
-                span(&all)
-            )
+    /// `None` if fewer than two versions answered.
+    pub fn trend(&self) -> Option<Trend> {
+        let mut standings = Vec::new();
+        for group in self.groups.iter().filter(|group| group.has_answer()) {
+            standings.push(Standing {
+                majors: group.majors.clone(),
+                is_broken: group.is_broken(),
+                cost: group.overhead(),
+            });
+        }
+        let answers: usize = standings.iter().map(|standing| standing.majors.len()).sum();
+        if answers < 2 {
+            None
         } else {
-            format!("The loops are alike in {}.", span(&all))
-        })
+            Some(Trend::of(&standings))
+        }
     }
 }

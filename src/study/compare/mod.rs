@@ -1,48 +1,55 @@
 //! Sets the runs of several rules side by side.
 
-mod answer;
 pub mod builds;
 pub mod compilers;
-mod finish;
-mod json;
+mod origin;
 mod score;
 pub mod versions;
 
-pub use finish::{Finisher, is_stock, read as read_assembly};
+pub use origin::Origin;
 pub use score::Score;
 
+use super::blame::{self, Blame};
+use super::change::{Change, Trial};
+use super::finish::{Finished, Finisher, Route, is_stock};
+use super::rivals::Rivals;
 use crate::analysis::pairing::Pairing;
 use crate::analysis::{PerSide, Side, headline};
 use crate::mir::Function;
-use crate::mir::target::{Llvm, Trait};
-use crate::open::Input;
+use crate::open::{Input, Likeness, Options};
 use crate::passes::Trace;
-use crate::pipeline::assembly::{Assembly, VGPR_FORM_FLAG};
+use crate::pipeline::assembly::Assembly;
+use crate::toolchain::Compiler;
 use anyhow::Result;
-use rayon::prelude::*;
-
-/// The assembly, or why llc gave none.
-pub type Finished = Result<Assembly, String>;
 
 /// One function under every rule of its pass.
 pub struct Comparison {
     /// LLVM's own rule comes first.
     pub rows: Vec<Row>,
-    /// The flag that selects the other form of MFMA, and what stock llc gives with it. It takes LLVM IR, and `finish`.
-    pub flagged: Option<(String, Finished)>,
-    /// The assembly that came with the build. `None` until `finish`.
-    pub shipped: Option<Assembly>,
+    /// The assembly that came with the build, and how near a compile here is to it.
+    pub shipped: Option<(Assembly, Likeness)>,
+    /// `None` until `finish`.
+    pub finish: Option<Finish>,
 }
 
 pub struct Row {
     pub trace: Trace,
     pub score: Score,
     pub difference: Option<Difference>,
-    /// `None` until `finish`.
+    /// `None` until `finish`. Every rule is finished from MIR, LLVM's own too.
     pub assembly: Option<Finished>,
 }
 
-/// The first decision at which a rule parts from LLVM's.
+pub struct Finish {
+    /// What finished the rules.
+    pub compiler: Compiler,
+    /// The compile as the user's would go, and the cause of its cost.
+    pub blame: Result<Blame, String>,
+    /// The other form of MFMA, by the flag that selects it. It takes LLVM IR.
+    pub flagged: Option<Trial>,
+}
+
+/// The first decision at which a rule differs from LLVM's.
 pub struct Difference {
     pub label: String,
     /// Under LLVM's rule and under this one. `None` where that run has no such decision.
@@ -84,118 +91,126 @@ impl Comparison {
         }
         Ok(Comparison {
             rows,
-            flagged: None,
             shipped: None,
+            finish: None,
         })
     }
 
     /// False if the build's own assembly has other loops than the compile under LLVM's rule.
     pub fn is_reproduced(&self) -> bool {
-        match (&self.shipped, &self.rows[0].assembly) {
-            (Some(shipped), Some(Ok(compiled))) => shipped.has_like_loops(compiled),
-            (shipped, _) => shipped.is_none(),
-        }
+        let likeness = self.shipped.as_ref().map(|&(_, likeness)| likeness);
+        likeness != Some(Likeness::Different)
     }
 
     pub fn function(&self) -> &Function {
         &self.rows[0].trace.function
     }
+
+    pub fn blame(&self) -> Option<&Blame> {
+        self.finish.as_ref()?.blame.as_ref().ok()
+    }
+
+    /// Under LLVM's own rule: the build's, or else the compile's if there was one.
+    pub fn final_code(&self) -> Option<&Assembly> {
+        let shipped = self.shipped.as_ref().map(|(own, _)| own);
+        shipped.or(self.blame().map(Blame::measured))
+    }
 }
 
 /// Every function of the input.
-pub fn compare(input: &Input) -> Result<Vec<Comparison>> {
-    let comparisons: Vec<_> = input
-        .module
-        .functions
-        .iter()
-        .map(|function| Comparison::of(input, function))
-        .collect::<Result<_>>()?;
-    input.check_flips(
-        comparisons
-            .iter()
-            .flat_map(|comparison| &comparison.rows)
-            .map(|row| &row.trace),
-    )?;
+pub fn compare(input: &Input, options: &Options) -> Result<Vec<Comparison>> {
+    let mut comparisons = Vec::new();
+    for function in &input.module.functions {
+        comparisons.push(Comparison::of(input, function)?);
+    }
+    let rows = comparisons.iter().flat_map(|comparison| &comparison.rows);
+    input.check_flips(rows.map(|row| &row.trace))?;
+
+    // A build has its final code already, and no conclusion may leave that out.
+    if let Some(text) = input.shipped() {
+        let mut shipped = input.read_assembly(text);
+        let mut stock: Vec<_> = comparisons
+            .iter_mut()
+            .filter(|own| is_stock(&own.rows[0].trace))
+            .collect();
+        let traces: Vec<_> = stock.iter().map(|own| &own.rows[0].trace).collect();
+        let finisher = Finisher::new(input, options)?;
+        let compiled = finisher.finish(&traces, finisher.route(&traces));
+        for (comparison, compiled) in stock.iter_mut().zip(compiled) {
+            comparison.shipped = shipped.remove(&comparison.function().name).map(|own| {
+                let likeness =
+                    compiled.map_or(Likeness::Different, |ours| Likeness::of(&own, &ours));
+                (own, likeness)
+            });
+        }
+    }
     Ok(comparisons)
 }
 
-/// Adds the assembly. One run of llc serves all the functions under one rule.
-pub fn finish(comparisons: &mut [Comparison], finisher: &Finisher) {
-    // A rule that does just what LLVM's does needs no compile of its own.
-    let is_own = |place: usize, row: &Row| place == 0 || row.difference.is_some();
-    let mut rows = Vec::new();
-    for comparison in comparisons.iter_mut() {
-        let all = comparison.rows.iter_mut().enumerate();
-        rows.extend(
-            all.filter(|(place, row)| is_own(*place, row))
-                .map(|(_, row)| row),
+/// Adds the final code. One compile serves all the functions under one rule.
+pub fn finish(comparisons: &mut [Comparison], input: &Input, options: &Options) -> Result<()> {
+    let finisher = Finisher::new(input, options)?;
+    let has_same_pass = |left: &Comparison, right: &Comparison| {
+        left.rows[0].trace.pass.name == right.rows[0].trace.pass.name
+    };
+    for batch in comparisons.chunk_by_mut(has_same_pass) {
+        let traces: Vec<_> = batch.iter().map(|own| &own.rows[0].trace).collect();
+        let rules: Vec<_> = batch[0].rows[1..]
+            .iter()
+            .map(|row| row.trace.rule)
+            .collect();
+        let (blames, (rivals, flagged)) = rayon::join(
+            || blame::blame(input, &traces, options),
+            || {
+                (
+                    Rivals::of(&finisher, &traces, &rules),
+                    with_other_form(&finisher, &traces),
+                )
+            },
         );
-    }
-    let run_of = |row: &Row| {
-        (
-            row.trace.pass.name,
-            row.trace.rule.name,
-            is_stock(&row.trace),
-        )
-    };
-    rows.sort_by_key(|row| run_of(row));
-    let finish_batch = |batch: &mut [&mut Row]| {
-        let traces: Vec<_> = batch.iter().map(|row| &row.trace).collect();
-        let outcomes = finisher.finish_all(&traces);
-        for (row, outcome) in batch.iter_mut().zip(outcomes) {
-            row.assembly = Some(outcome.map_err(|error| error.to_string()));
-        }
-    };
-    rows.par_chunk_by_mut(|left, right| run_of(left) == run_of(right))
-        .for_each(finish_batch);
-
-    let shipped = finisher.input.shipped();
-    for comparison in comparisons.iter_mut() {
-        let own = comparison.rows[0].assembly.clone();
-        for row in comparison
-            .rows
-            .iter_mut()
-            .filter(|row| row.assembly.is_none())
+        let of_rules = rivals.baselines.into_iter().zip(rivals.runs);
+        let of_compile = blames?.into_iter().zip(flagged);
+        for (comparison, ((baseline, runs), (blame, flagged))) in
+            batch.iter_mut().zip(of_rules.zip(of_compile))
         {
-            row.assembly.clone_from(&own);
+            comparison.rows[0].assembly = Some(baseline);
+            for (row, rival) in comparison.rows[1..].iter_mut().zip(runs) {
+                row.assembly = Some(rival.finished);
+            }
+            comparison.finish = Some(Finish {
+                compiler: finisher.compiler_on(Route::FromMir),
+                blame: blame.map_err(|error| format!("{error:#}")),
+                flagged,
+            });
         }
-        let text = shipped
-            .as_ref()
-            .filter(|_| is_stock(&comparison.rows[0].trace));
-        comparison.shipped =
-            text.and_then(|text| Assembly::of_function(text, &comparison.function().name));
     }
-    add_flagged(comparisons, finisher);
+    Ok(())
 }
 
-fn add_flagged(comparisons: &mut [Comparison], finisher: &Finisher) {
-    let llvm = finisher.input.llvm();
-    if llvm < Llvm::V22 {
-        return;
+/// One for each trace.
+fn with_other_form(finisher: &Finisher, traces: &[&Trace]) -> Vec<Option<Trial>> {
+    let mut all = vec![None; traces.len()];
+    if finisher.route(traces) != Route::Direct {
+        return all;
     }
-    let flag = match llvm >= Llvm::V23 {
-        true => format!("{VGPR_FORM_FLAG}=0"),
-        false => VGPR_FORM_FLAG.to_owned(),
-    };
-    let has_mfmas = |comparison: &&mut Comparison| {
-        let function = comparison.function();
-        function.insts().any(|inst| function[inst].is(Trait::MAI))
-    };
-    let subjects: Vec<_> = comparisons.iter_mut().filter(has_mfmas).collect();
-    let Some(ir) = finisher.input.ir.as_ref().filter(|_| !subjects.is_empty()) else {
-        return;
-    };
-    let output = finisher
-        .llc
-        .compile(&finisher.input.compile_flags().setting(&flag), ir);
-    for comparison in subjects {
-        let finished = output
-            .as_ref()
-            .map_err(ToString::to_string)
-            .and_then(|output| {
-                read_assembly(&output.stdout, &comparison.function().name)
-                    .map_err(|error| error.to_string())
-            });
-        comparison.flagged = Some((flag.clone(), finished));
+    let changes: Vec<_> = traces
+        .iter()
+        .map(|trace| Change::other_mfma_form(&trace.function))
+        .collect();
+    for (first, change) in changes.iter().enumerate() {
+        let (Some(change), None) = (change, &all[first]) else {
+            continue;
+        };
+        let is_alike = |&place: &usize| {
+            changes[place]
+                .as_ref()
+                .is_some_and(|other| other.is_same(change))
+        };
+        let places: Vec<_> = (first..traces.len()).filter(is_alike).collect();
+        let chosen: Vec<_> = places.iter().map(|&place| traces[place]).collect();
+        for (place, trial) in places.into_iter().zip(change.try_on(finisher, &chosen)) {
+            all[place] = Some(trial);
+        }
     }
+    all
 }

@@ -3,12 +3,13 @@
 use super::{Difference, Score};
 use crate::analysis::check::Severity;
 use crate::analysis::pairing::Pairing;
-use crate::analysis::{PerSide, describe_behaviour, doubt, first_mismatch, span};
+use crate::analysis::{PerSide, doubt, first_mismatch};
 use crate::mir::Function;
 use crate::mir::target::Llvm;
 use crate::open::{Input, Options};
 use crate::passes::fix_sgpr_copies::{Behaviour, Behaviours};
 use crate::passes::{Pass, Rule, Settings, Trace};
+use crate::study::history::{Standing, Trend};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use strum::VariantArray;
@@ -196,46 +197,18 @@ impl Versions {
         self.groups.len() - 1
     }
 
-    fn versions_where(&self, test: impl Fn(&Group) -> bool) -> Vec<u32> {
-        let chosen = self
-            .groups
-            .iter()
-            .filter(|group| group.doubt.is_none() && test(group));
-        let mut numbers: Vec<_> = chosen.flat_map(Group::numbers).collect();
-        numbers.sort();
-        numbers
-    }
-
-    /// Which versions are broken, or else which leave more bank moves. Uncertain results have no say.
-    pub fn answer(&self) -> String {
-        let certain = self.versions_where(|_| true);
-        if certain.is_empty() {
-            return "No version's result is certain, so there is no answer.".to_owned();
+    /// Uncertain results have no say. `None` if all are.
+    pub fn trend(&self) -> Option<Trend> {
+        let mut standings = Vec::new();
+        for group in self.groups.iter().filter(|group| group.doubt.is_none()) {
+            standings.push(Standing {
+                majors: group.numbers(),
+                is_broken: group.is_broken(),
+                cost: Some(group.score.crossings),
+            });
         }
-        let history = |bad: &[u32]| match certain.iter().find(|&number| Some(number) > bad.last()) {
-            Some(next) => format!("in {}, fixed in {next}", span(bad)),
-            None => format!("in {}", span(bad)),
-        };
-        let broken = self.versions_where(Group::is_broken);
-        if !broken.is_empty() {
-            return format!("The pass's output is broken {}.", history(&broken));
-        }
-        let certain_groups = || self.groups.iter().filter(|group| group.doubt.is_none());
-        let fewest = certain_groups().map(|group| group.score.crossings).min();
-        let costly = self.versions_where(|group| Some(group.score.crossings) > fewest);
-        if !costly.is_empty() {
-            format!(
-                "The pass leaves more bank moves in loops {}.",
-                history(&costly)
-            )
-        } else if certain_groups().count() == 1 {
-            format!("The pass gives the same result in {}.", span(&certain))
-        } else {
-            format!(
-                "The results differ, but the checker finds no error in {}.",
-                span(&certain)
-            )
-        }
+        standings.first()?;
+        Some(Trend::of(&standings))
     }
 }
 
@@ -284,39 +257,5 @@ impl Parting {
         parting.label =
             Difference::between(PerSide::new(&older.run(), &newer.run())).map(|found| found.label);
         parting
-    }
-
-    pub fn cause_name(&self) -> &'static str {
-        match self.cause {
-            Cause::Behaviour(behaviour) => behaviour.into(),
-            Cause::Rule(rule) => rule.name,
-            Cause::Tables => "tables",
-        }
-    }
-
-    pub fn sentence(&self) -> String {
-        let Parting { older, newer, .. } = self;
-        let place = self
-            .label
-            .as_ref()
-            .map_or(String::new(), |label| format!(" at {label}"));
-        let cause = match self.cause {
-            Cause::Behaviour(behaviour) => {
-                let change = if Behaviours::of(*newer).has(behaviour) {
-                    "New"
-                } else {
-                    "No longer so"
-                };
-                format!("{change} in {newer}: {}", describe_behaviour(behaviour))
-            }
-            Cause::Rule(rule) => {
-                format!(
-                    "The PHI rule becomes {}, that of {}",
-                    rule.name, rule.summary
-                )
-            }
-            Cause::Tables => "Their opcodes or register classes differ".to_owned(),
-        };
-        format!("{older} and {newer} first part{place}. {cause}.")
     }
 }

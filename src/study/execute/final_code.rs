@@ -2,19 +2,20 @@
 
 use crate::analysis::check::{Code, Finding, Severity, Witness};
 use crate::analysis::values::{self, Coverage, WrongWord, first_wrong_word};
+use crate::compile::{PassInstance, Recipe, Session, Stop};
 use crate::exec::{Keep, Launch, Program, Run, Semantics};
 use crate::mir::target::Trait;
 use crate::mir::{self, Function, Operand};
-use crate::open::Input;
+use crate::open::{Input, Options};
 use crate::passes::Trace;
-use crate::study::compare::Finisher;
-use crate::toolchain::{Compiler, PassInstance, Start};
+use crate::pipeline::Log;
+use crate::study::finish::Finisher;
 use anyhow::{Context, Result, anyhow};
 
 pub struct FinalCode<'a> {
     input: &'a Input,
-    llc: Compiler,
-    start: Start<'a>,
+    session: Session,
+    recipe: Recipe,
     functions: Vec<Function>,
 }
 
@@ -29,24 +30,13 @@ struct Culprit {
 
 impl<'a> FinalCode<'a> {
     /// Under LLVM's own rule the compiler starts from the IR, if there is any, as it does for the user.
-    pub fn compile(input: &'a Input, llc: Compiler, traces: &[Trace]) -> Result<FinalCode<'a>> {
-        let first = traces.first().context("there is no function to compile")?;
-        let is_llvms_own = first.rule.name == first.pass.llvm_rule(first.function.llvm()).name
-            && input.settings.flips.is_empty();
-        let start = match &input.ir {
-            Some(ir) if is_llvms_own => Start::Ir(ir),
-            _ => {
-                let finisher = Finisher { input, llc: &llc };
-                Start::After(
-                    first.pass.name,
-                    finisher.module_text(&Vec::from_iter(traces))?,
-                )
-            }
-        };
+    pub fn compile(input: &'a Input, options: &Options, traces: &[Trace]) -> Result<FinalCode<'a>> {
+        let finisher = Finisher::new(input, options)?;
+        let traces = Vec::from_iter(traces);
         let mut code = FinalCode {
             input,
-            llc,
-            start,
+            recipe: finisher.recipe(&traces, finisher.route(&traces))?,
+            session: finisher.session,
             functions: Vec::new(),
         };
         code.functions = code.functions_after(&PassInstance::last())?;
@@ -54,10 +44,10 @@ impl<'a> FinalCode<'a> {
     }
 
     fn functions_after(&self, pass: &PassInstance) -> Result<Vec<Function>> {
-        let text = self
-            .llc
-            .mir_after(&self.start, &self.input.compile_flags(), pass)?;
-        let parsed = mir::parse(&text, &self.input.target).map_err(|error| {
+        let compiled = self
+            .session
+            .run(&self.recipe.until(Stop::After(pass.clone())))?;
+        let parsed = mir::parse(&compiled.text, &self.input.target).map_err(|error| {
             anyhow!(
                 "the MIR after {} cannot be read: {}",
                 pass.name,
@@ -105,6 +95,24 @@ impl<'a> FinalCode<'a> {
         Ok((coverage, None))
     }
 
+    /// The passes that follow `first`, up to the last.
+    fn passes_after(&self, first: &str, function: &str) -> Option<Vec<PassInstance>> {
+        let recipe = self.recipe.until(Stop::EveryPass(function.to_owned()));
+        let log = Log::of_file(self.session.run(&recipe).ok()?.log.as_ref()?).ok()?;
+        let mut passes: Vec<PassInstance> = Vec::new();
+        for dump in log.dumps(function) {
+            passes.push(PassInstance {
+                earlier_runs: passes.iter().filter(|pass| pass.name == dump.pass).count(),
+                name: dump.pass,
+            });
+        }
+        if let Some(last) = passes.iter().position(|pass| *pass == PassInstance::last()) {
+            passes.truncate(last + 1);
+        }
+        let skipped = passes.iter().position(|pass| pass.name == first);
+        Some(passes.split_off(skipped.map_or(0, |place| place + 1)))
+    }
+
     /// Bisects the pipeline. `None` if the compiler cannot list or stop after its passes.
     fn culprit(
         &self,
@@ -132,15 +140,7 @@ impl<'a> FinalCode<'a> {
             verdict => verdict.map(|_| trace.function.clone()),
         };
         let mut first_wrong = None;
-        let passes = self
-            .llc
-            .passes_after(
-                trace.pass.name,
-                &self.start,
-                &self.input.compile_flags(),
-                name,
-            )
-            .ok()?;
+        let passes = self.passes_after(trace.pass.name, name)?;
         let mut suspects = 0..passes.len().checked_sub(1)?;
         while !suspects.is_empty() {
             let middle = suspects.start.midpoint(suspects.end);

@@ -111,11 +111,7 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
             (trace.function.clone(), Semantics::Hardware)
         }
         Stage::Final => {
-            let code = FinalCode::compile(
-                input,
-                input.find_llc(options)?,
-                std::slice::from_ref(&trace),
-            )?;
+            let code = FinalCode::compile(input, options, std::slice::from_ref(&trace))?;
             if request.compares {
                 (coverage, difference) =
                     code.compare(before, &trace, std::slice::from_ref(launch))?;

@@ -9,9 +9,10 @@ use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-pub fn inputs_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+pub fn inputs_in(paths: &[PathBuf], options: &Options) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
+        options.toolbox().distrust(path);
         if !path.is_dir() {
             files.push(path.clone());
             continue;
@@ -75,18 +76,18 @@ impl Batch {
             .clone()
             .map_err(anyhow::Error::msg)?;
         let functions = &input.module.functions;
-        let answers = Verifier::with_rule(&input, functions, &llc, self.rule.as_deref())?.run();
+        let answers =
+            Verifier::with_rule(&input, functions, &llc, &self.options, self.rule.as_deref())?
+                .run();
         let names = functions.iter().map(|function| function.name.clone());
         Ok(names.zip(answers).collect())
     }
 
     /// One for each compiler so far that is not of the version that it was compared with.
     pub fn cautions(&self) -> Vec<String> {
-        let used = self
-            .compilers
-            .iter()
-            .filter_map(|llc| llc.get()?.as_ref().ok());
-        used.filter_map(Compiler::version_caution).collect()
+        let used = self.compilers.iter().zip(Llvm::ALL);
+        used.filter_map(|(llc, llvm)| llc.get()?.as_ref().ok()?.version_caution(llvm))
+            .collect()
     }
 }
 

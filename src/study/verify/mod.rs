@@ -3,9 +3,10 @@
 pub mod files;
 
 use crate::analysis::{Mismatch, first_mismatch, headline, last_writer};
+use crate::compile::{Recipe, Session};
 use crate::mir::target::Arch;
 use crate::mir::{self, Function, print_module};
-use crate::open::Input;
+use crate::open::{Input, Options};
 use crate::passes::{Pass, Settings, Trace};
 use crate::toolchain::{Compiler, Failure};
 use anyhow::{Result, anyhow};
@@ -24,6 +25,7 @@ pub struct Verifier<'a> {
     input: &'a Input,
     functions: &'a [Function],
     llc: &'a Compiler,
+    session: Session,
     /// One for each function.
     traces: Vec<Trace>,
 }
@@ -34,8 +36,9 @@ impl<'a> Verifier<'a> {
         input: &'a Input,
         functions: &'a [Function],
         llc: &'a Compiler,
+        options: &Options,
     ) -> Result<Verifier<'a>> {
-        Verifier::with_rule(input, functions, llc, None)
+        Verifier::with_rule(input, functions, llc, options, None)
     }
 
     /// For an llc that has been patched to follow another rule.
@@ -43,6 +46,7 @@ impl<'a> Verifier<'a> {
         input: &'a Input,
         functions: &'a [Function],
         llc: &'a Compiler,
+        options: &Options,
         rule: Option<&str>,
     ) -> Result<Verifier<'a>> {
         let settings = Settings {
@@ -57,6 +61,7 @@ impl<'a> Verifier<'a> {
             input,
             functions,
             llc,
+            session: options.session(),
             traces: functions.iter().map(run).collect::<Result<_>>()?,
         })
     }
@@ -146,12 +151,14 @@ impl<'a> Verifier<'a> {
                 function.header = function.header_with("failedISel");
             }
         }
-        let text = self.llc.run_pass(
+        let recipe = Recipe::of_pass(
             pass.map_or("none", |pass| pass.name),
+            self.llc,
             &self.input.llc_flags(),
             &print_module(&self.input.module, &functions),
-        )?;
-        let parsed = mir::parse(&text, &self.input.target)
+        );
+        let compiled = self.session.run(&recipe)?;
+        let parsed = mir::parse(&compiled.text, &self.input.target)
             .map_err(|error| anyhow!("llc's output cannot be read: {}", error.message))?;
         let mut printed = parsed.module.functions;
         let mut take = |name: &str| {

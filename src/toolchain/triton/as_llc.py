@@ -2,7 +2,7 @@
 
     as_llc.py LIBTRITON [llc's options] < INPUT
 
-It calls exported C++ symbols by hand, so it holds for Triton 3.8 and 3.9 on x86-64 Linux only.
+It calls exported C++ symbols by hand, so it holds only on x86-64 Linux, for an LLVM near those of Triton 3.8 and 3.9.
 """
 
 import ctypes
@@ -17,6 +17,11 @@ LIBRARY = ctypes.CDLL(sys.argv[1], mode=os.RTLD_LAZY)
 Pointer = ctypes.c_void_p
 ALIVE: list[object] = []
 ADD_PASS = "_ZN4llvm6legacy11PassManager3addEPNS_4PassE"
+# These options set two of the switches that share a word with AsmVerbose, and change no code. So they show where it is.
+MARKERS = ["-no-deprecated-warn", "-no-type-check"]
+MARKED_SWITCHES = 0b1_0000_0011_0000
+ALL_SWITCHES = 0b1_1111_1111_1111
+ASM_VERBOSE = 1 << 11
 
 
 @dataclass
@@ -29,6 +34,8 @@ class Request:
 
 
 def call(symbol: str, *arguments: int) -> int:
+    if not hasattr(LIBRARY, symbol):
+        fail(f"this LLVM has no {symbol}")
     function = getattr(LIBRARY, symbol)
     function.restype = Pointer
     return function(*map(Pointer, arguments)) or 0
@@ -92,7 +99,9 @@ def target_machine(request: Request) -> tuple[int, int, str]:
         call(f"LLVMInitializeAMDGPU{part}")
     call("_ZN4llvm17initializeCodeGenERNS_12PassRegistryE", call("_ZN4llvm12PassRegistry15getPassRegistryEv"))
     construct("_ZN4llvm7codegen20RegisterCodeGenFlagsC1Ev")
-    argv = (ctypes.c_char_p * (len(request.options) + 1))(b"llc", *map(str.encode, request.options))
+    call("LLVMEnablePrettyStackTrace")
+    options = ["llc", *MARKERS, *request.options]
+    argv = (ctypes.c_char_p * len(options))(*map(str.encode, options))
     ALIVE.append(argv)
     call("LLVMParseCommandLineOptions", len(argv), ctypes.addressof(argv), string_ref("")[0])
     normalize = "_ZN4llvm6Triple9normalizeB5cxx11ENS_9StringRefENS0_13CanonicalFormE"
@@ -107,7 +116,10 @@ def target_machine(request: Request) -> tuple[int, int, str]:
     if word(expected + 8) & 1:
         fail(f"cannot create a target machine for {name}")
     # No option reaches MCTargetOptions::AsmVerbose, which prints the comments on loops and occupancy.
-    ctypes.c_uint16.from_address(word(expected) + mc_options).value |= 1 << 11
+    switches = ctypes.c_uint16.from_address(word(expected) + mc_options)
+    if switches.value & ALL_SWITCHES != MARKED_SWITCHES:
+        fail("this LLVM lays out its options in an unknown way")
+    switches.value |= ASM_VERBOSE
     return word(expected), triple, name
 
 

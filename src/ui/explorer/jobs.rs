@@ -149,13 +149,13 @@ impl Explorer {
         self.start_job("asking llc… Esc stops", move |options| {
             let llc = subject.input.find_llc(options)?;
             let function = std::slice::from_ref(subject.function());
-            let agreement = Verifier::new(&subject.input, function, &llc)?
+            let agreement = Verifier::new(&subject.input, function, &llc, options)?
                 .run()
                 .remove(0);
             Ok(Finished::Verified(
                 subject.function().subtarget.llvm,
                 agreement,
-                llc.version_caution(),
+                llc.version_caution(subject.input.llvm()),
             ))
         });
     }

@@ -8,7 +8,7 @@ use crate::mir::target::Llvm;
 use crate::open::Input;
 use crate::passes::{Pass, Rule, Settings, Trace};
 use crate::pipeline::assembly::Assembly;
-use crate::study::compare::is_stock;
+use crate::study::finish::is_stock;
 use std::sync::{Arc, OnceLock};
 
 /// One function of an input.
@@ -60,7 +60,7 @@ impl Run {
         let whereabouts = Whereabouts::of(&trace);
         let shipped = is_stock(&trace).then(|| subject.input.shipped()).flatten();
         Arc::new(Run {
-            shipped: shipped.and_then(|text| Assembly::of_function(&text, &input.name)),
+            shipped: shipped.and_then(|text| subject.input.read_assembly(text).remove(&input.name)),
             ledger: Ledger::of(input, &trace),
             first_findings: inspect_run(&trace),
             examination: OnceLock::new(),

@@ -5,7 +5,7 @@ use crate::analysis::{Concern, Highlight, PerSide, Side, count, tally};
 use crate::open::Options;
 use crate::passes::DecisionId;
 use crate::pipeline::assembly::Cost;
-use crate::study::blame::{self, Blame, Maker};
+use crate::study::blame::{self, Blame, Insertion};
 use anyhow::Result;
 
 pub struct Survivors(pub PerSide<Result<Blame, String>>);
@@ -17,8 +17,7 @@ impl Question for Survivors {
         let follow = |run: &Run| {
             let input = &run.subject.input;
             let traces = [&run.trace];
-            let llc = blame::compiler_for(input, &traces, options)?;
-            blame::blame(input, &traces, llc.as_ref()).remove(0)
+            blame::blame(input, &traces, options)?.remove(0)
         };
         let (left, right) = rayon::join(|| follow(&runs.left), || follow(&runs.right));
         let worded = |side: Result<Blame>| side.map_err(|error| format!("{error:#}"));
@@ -35,13 +34,17 @@ impl Model {
         let Ok(blame) = &survivors.0[side] else {
             return;
         };
-        if !blame.measured().has_like_loops(&blame.assembly) {
+        if !blame.has_builds_loops() {
             return;
         }
         for highlight in highlights.iter_mut() {
             if highlight.concern == Concern::BankMoves {
-                let is_its = |maker: &Maker| maker.inst.is_some() && maker.inst == highlight.inst;
-                if !blame.costly().any(|(_, maker)| maker.is_some_and(is_its)) {
+                let is_its =
+                    |maker: &Insertion| maker.inst.is_some() && maker.inst == highlight.inst;
+                if !blame
+                    .costly()
+                    .any(|(_, costly)| costly.insertion.is_some_and(is_its))
+                {
                     highlight.concern = Concern::HarmlessCopies;
                     highlight.text += " That one leaves no move in the final loops.";
                 }
@@ -57,9 +60,9 @@ impl Model {
             };
             ranked.push(Highlight {
                 concern,
-                text: format!("The final loops have {}.", group.describe(trace)[0]),
-                decision: group.maker.and_then(|maker| blame.decision_behind(maker)),
-                inst: group.maker.and_then(|maker| maker.inst),
+                text: format!("The final loops have {}.", group.title(trace)),
+                decision: blame.decision_behind(group.place),
+                inst: group.insertion.and_then(|maker| maker.inst),
             });
         }
         highlights.splice(..0, ranked);
@@ -74,8 +77,8 @@ impl Model {
         if inserted.is_empty() {
             return format!("{label} leaves no new instruction.");
         }
-        let is_its = |maker: &Maker| maker.inst.is_some_and(|inst| inserted.contains(&inst));
-        let lines = blame.assembly.instructions.iter().zip(&blame.makers);
+        let is_its = |maker: &Insertion| maker.inst.is_some_and(|inst| inserted.contains(&inst));
+        let lines = blame.assembly.instructions.iter().zip(&blame.insertions);
         let left: Vec<_> = lines
             .filter(|(_, maker)| maker.as_ref().is_some_and(is_its))
             .collect();
@@ -88,7 +91,8 @@ impl Model {
             count(left.len(), "line"),
             costly.count()
         );
-        for (pass, number) in tally(inserted.iter().filter_map(|inst| blame.removers.get(inst))) {
+        let removers = inserted.iter().filter_map(|inst| blame.removers.get(inst));
+        for (pass, number) in tally(removers.map(|&stage| blame.pipeline.stages[stage].author())) {
             text += &format!(" {pass} removed {number}.");
         }
         text

@@ -4,7 +4,7 @@ use super::list::List;
 use super::{Canvas, Input, Pane, Reply, Spec, inside};
 use crate::analysis::Side;
 use crate::pipeline::assembly::Instruction;
-use crate::study::blame::{Blame, Maker};
+use crate::study::blame::{Blame, Insertion};
 use crate::ui::keys::{Action, Key};
 use crate::ui::model::{Model, Request, Survivors};
 use crate::ui::selection::{Cell, Change, Place, Selection, Way};
@@ -179,10 +179,10 @@ impl Listing {
                     .push(Line::styled(format!("{label}:"), FAINT), None);
                 self.instructions.push(None);
             }
-            let maker = blame.makers[place].as_ref();
+            let maker = blame.insertions[place].as_ref();
             let target = Place {
                 side: self.side,
-                decision: maker.and_then(|maker| blame.decision_behind(maker)),
+                decision: blame.decision_behind(place),
                 line: maker.and_then(|maker| maker.inst).map(Cell::Inst),
             };
             let note = maker.and_then(|maker| self.note(model, inst, maker));
@@ -209,7 +209,7 @@ impl Listing {
     }
 
     /// The decision, or for a costly line the pass.
-    fn note(&self, model: &Model, inst: &Instruction, maker: &Maker) -> Option<String> {
+    fn note(&self, model: &Model, inst: &Instruction, maker: &Insertion) -> Option<String> {
         match maker.decision {
             Some(id) => Some(model.trace(self.side).label(id)),
             None => inst.cost_in_loop().map(|_| maker.pass.clone()),
@@ -241,7 +241,7 @@ impl Listing {
 
     fn describe_selected(&mut self, model: &Model) {
         let describe = |blame: &Blame| {
-            let maker = blame.makers[self.selected_instruction()?].as_ref();
+            let maker = blame.insertions[self.selected_instruction()?].as_ref();
             let Some(maker) = maker else {
                 return Some("No dump shows this line.".to_owned());
             };
@@ -251,7 +251,7 @@ impl Listing {
                 text += &format!(", for {source}");
             }
             text.push('.');
-            if let Some(pressure) = blame.pressure.as_ref().filter(|_| maker.is_allocator()) {
+            if let Some(pressure) = blame.allocation.as_ref().filter(|_| maker.is_allocators) {
                 text += &format!(" {}", pressure.in_brief());
             }
             Some(text)
@@ -278,7 +278,7 @@ impl Listing {
         }
         let is_left = |inst: &&_| {
             blame
-                .makers
+                .insertions
                 .iter()
                 .flatten()
                 .any(|maker| maker.inst == Some(**inst))

@@ -5,7 +5,7 @@ use super::{Canvas, Input, Pane, Reply, Spec, inside};
 use crate::analysis::{PerSide, Side};
 use crate::open::Options;
 use crate::pipeline::assembly::Assembly;
-use crate::study::compare::Finisher;
+use crate::study::finish::{Finished, Finisher, Route};
 use crate::ui::keys::Key;
 use crate::ui::model::{Answer, Model, Question, Request, Runs};
 use crate::ui::selection::{Change, Selection};
@@ -25,7 +25,7 @@ pub static SPEC: Spec = Spec {
 };
 
 struct Compiled {
-    sides: PerSide<Result<Assembly>>,
+    sides: PerSide<Finished>,
     /// If the llc is of another version.
     caution: Option<String>,
 }
@@ -34,15 +34,27 @@ impl Question for Compiled {
     const DOING: &'static str = "compiling… Esc stops";
 
     fn work_out(runs: &Runs, options: &Options) -> Result<Compiled> {
-        let llc = &runs.left.subject.input.find_llc(options)?;
+        let finishers = PerSide::new(
+            Finisher::new(&runs.left.subject.input, options)?,
+            Finisher::new(&runs.right.subject.input, options)?,
+        );
+        // Both sides take one route, so that only what the user chose sets them apart.
+        let is_direct = |side: Side| finishers[side].route(&[&runs[side].trace]) == Route::Direct;
+        let route = if Side::BOTH.into_iter().all(is_direct) {
+            Route::Direct
+        } else {
+            Route::FromMir
+        };
         let finish = |side: Side| {
-            let input = &runs[side].subject.input;
-            Finisher { input, llc }.finish(&runs[side].trace)
+            finishers[side]
+                .finish(&[&runs[side].trace], route)
+                .remove(0)
         };
         let (left, right) = rayon::join(|| finish(Side::Left), || finish(Side::Right));
+        let caution = |side: Side| finishers[side].compiler.version_caution(runs[side].llvm());
         Ok(Compiled {
             sides: PerSide::new(left, right),
-            caution: llc.version_caution(),
+            caution: Side::BOTH.into_iter().find_map(caution),
         })
     }
 }

@@ -127,7 +127,7 @@ fn a_side_can_be_another_version() {
     screen
         .shows("LLVM 21")
         .after("Tab")
-        .shows("as LLVM 21.1.8 (beside 22)");
+        .shows("as LLVM 21.1.8 (only its pass, on 22's MIR)");
     screen
         .after("R ↑ ↑ ↑ ↑ ↑ ↑ ↑ ↑")
         .shows("A rule, in LLVM 21");

@@ -114,7 +114,7 @@ mod on_kernels_from_llc {
     /// Unoptimised, the whole corpora take many minutes. `ALL_KERNELS=1` asks for them.
     fn is_chosen(input: &Input) -> bool {
         const MOST_LINES: usize = 150;
-        let ir = input.ir.iter().flatten();
+        let ir = input.ir.as_deref().into_iter().flatten();
         let lines = ir.filter(|&&byte| byte == b'\n').count();
         lines <= MOST_LINES || std::env::var_os("ALL_KERNELS").is_some()
     }

@@ -24,16 +24,19 @@ pub static PASS: Pass = Pass {
         Rule {
             name: "llvm22",
             summary: "Folds a lane DUP and its copy into UMOV, unless the value is copied back to an FPR",
+            is_sound: true,
             run: |editor| run(editor, FoldRule::UnlessCopiedOn),
         },
         Rule {
             name: "never-fold",
             summary: "Keeps every lane DUP and its copy",
+            is_sound: true,
             run: |editor| run(editor, FoldRule::Never),
         },
         Rule {
             name: "always-fold",
             summary: "Folds a lane DUP and its copy into UMOV, whatever uses the value",
+            is_sound: true,
             run: |editor| run(editor, FoldRule::Always),
         },
     ],

@@ -38,16 +38,19 @@ pub static PASS: Pass = Pass {
         Rule {
             name: "llvm22",
             summary: "Loads into an FPR if any use is floating point",
+            is_sound: true,
             run: |editor| run(editor, LoadRule::AnyUse, |_| None),
         },
         Rule {
             name: "all-uses",
             summary: "Loads into an FPR only if every use is floating point",
+            is_sound: true,
             run: |editor| run(editor, LoadRule::AllUses, |_| None),
         },
         Rule {
             name: "global",
             summary: "Chooses all banks at once, for the fewest loop-weighted copies between them",
+            is_sound: true,
             run: |editor| run(editor, LoadRule::AnyUse, global::plan),
         },
     ],

@@ -10,6 +10,7 @@ use crate::passes::{Rule, fix_sgpr_copies};
 pub const RULE: Rule = Rule {
     name: "llvm22",
     summary: "LLVM 22.1: copies the inputs of every av_* PHI to VGPRs",
+    is_sound: true,
     run: |editor| fix_sgpr_copies::run(editor, &Llvm22),
 };
 

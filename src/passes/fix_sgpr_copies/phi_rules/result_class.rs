@@ -9,6 +9,7 @@ use crate::passes::{Rule, fix_sgpr_copies};
 pub const RULE: Rule = Rule {
     name: "result-class",
     summary: "LLVM 23 and 24: copies each input to the PHI's own class",
+    is_sound: true,
     run: |editor| fix_sgpr_copies::run(editor, &ResultClass),
 };
 

@@ -14,6 +14,7 @@ use crate::passes::{Rule, fix_sgpr_copies};
 pub const RULE: Rule = Rule {
     name: "skip-av",
     summary: "LLVM 19 to 21: leaves av_* PHIs alone, which can miscompile the MIR of later versions",
+    is_sound: false,
     run: |editor| fix_sgpr_copies::run(editor, &SkipAv),
 };
 

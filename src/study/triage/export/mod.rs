@@ -9,6 +9,7 @@ pub use reduce::Reduction;
 
 use super::{shell_words, target_options};
 use crate::analysis::count;
+use crate::compile::Recipe;
 use crate::input::standalone;
 use crate::mir::{Function, Module, print_module};
 use crate::open::{Input, Options};
@@ -256,17 +257,20 @@ fn assemble(notes: &[String], command: &str, module: &Module, traces: &[Trace]) 
 
 impl LitTest {
     /// Where llc does not give what LLVM's own rule does on the test's functions.
-    pub fn disagreements(&self, llc: &Compiler) -> Result<Vec<String>> {
+    pub fn disagreements(&self, llc: &Compiler, options: &Options) -> Result<Vec<String>> {
         let functions = &self.reopened.module.functions;
         // The comparison below turns llc's verifier off, and the test's RUN line does not.
-        if let Err(refusal @ Failure::Refused(_)) =
-            llc.run_pass("none", &self.reopened.llc_flags(), &self.text)
-        {
+        if let Err(refusal @ Failure::Refused(_)) = options.session().run(&Recipe::of_pass(
+            "none",
+            llc,
+            &self.reopened.llc_flags(),
+            &self.text,
+        )) {
             return Ok(vec![format!("llc cannot load the test: {refusal}")]);
         }
         let answers = functions
             .iter()
-            .zip(Verifier::new(&self.reopened, functions, llc)?.run());
+            .zip(Verifier::new(&self.reopened, functions, llc, options)?.run());
         let described = answers.filter_map(|(function, answer)| match answer {
             Agreement::Same | Agreement::BothCrash => None,
             Agreement::Differs(how) | Agreement::NoAnswer(how) => Some(format!(

@@ -9,10 +9,10 @@ use crate::mir::target::Arch;
 use crate::open::Input;
 use crate::pipeline::assembly::Assembly;
 use crate::study::advise::{Advice, advise};
-use crate::study::blame::{Blame, blame, compiler_for};
+use crate::study::blame::{Blame, blame, is_whole_log};
 use crate::study::check::{Request, check};
-use crate::study::compare::Finisher;
 use crate::study::compare::compilers::{Alike, Compilers, Fault};
+use crate::study::finish::{Finisher, Route};
 use crate::toolchain::Compiler;
 use anyhow::Result;
 
@@ -99,23 +99,20 @@ impl Study<'_> {
         }
         if self.input.ir.is_none() {
             let traces = [self.trace()];
-            if self.piece().is_some()
-                && matches!(compiler_for(self.input, &traces, means.options), Ok(None))
-            {
-                self.compiled.blame = blame(self.input, &traces, None).pop().and_then(Result::ok);
+            if self.piece().is_some() && is_whole_log(self.input, &traces) {
+                self.compiled.blame = self.blamed(means);
             }
             return;
         }
-        let Some(llc) = means.llc.filter(|_| self.compiled.is_sound()) else {
+        if means.llc.is_none() || !self.compiled.is_sound() {
             return;
-        };
+        }
         if self.function.subtarget.arch == Arch::Amdgpu {
             self.run_final_code(means);
         }
         let has_cost = self.compiled.overhead().is_some_and(|cost| cost > 0);
         if has_cost || self.input.shipped().is_some() {
-            let answer = blame(self.input, &[self.trace()], Some(llc)).pop();
-            self.compiled.blame = answer.and_then(Result::ok);
+            self.compiled.blame = self.blamed(means);
         }
         let is_reproduced = self
             .compiled
@@ -125,10 +122,20 @@ impl Study<'_> {
         if let Some(mended) = self.run_of(MENDED_RULE)
             && self.regression.is_some()
             && is_reproduced
+            && let Ok(finisher) = Finisher::new(self.input, means.options)
         {
-            let input = self.input;
-            self.compiled.mended = Finisher { input, llc }.finish(&mended.trace).ok();
+            self.compiled.mended = finisher
+                .finish(&[&mended.trace], Route::FromMir)
+                .remove(0)
+                .ok();
         }
+    }
+
+    fn blamed(&self, means: &Means) -> Option<Blame> {
+        blame(self.input, &[self.trace()], means.options)
+            .ok()?
+            .pop()?
+            .ok()
     }
 
     fn run_final_code(&mut self, means: &Means) {

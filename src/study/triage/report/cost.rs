@@ -6,7 +6,7 @@ use super::study::Study;
 use super::verdict::{Verdict, Weight};
 use crate::analysis::check::{Code, Severity};
 use crate::pipeline::assembly::{Assembly, Cost};
-use crate::study::blame::{Blame, Maker};
+use crate::study::blame::Blame;
 use crate::study::compare::compilers::Alike;
 
 impl Study<'_> {
@@ -39,7 +39,7 @@ impl Study<'_> {
             }
             Some(blame) => verdict.say(format!(
                 "Which pass made them is unknown, since {} does not reproduce the build.",
-                prose(blame.compiler.as_deref()?)
+                prose(&blame.compiler.as_ref()?.name())
             )),
             None => verdict.say("Which pass made them is unknown.".to_owned()),
         }
@@ -54,8 +54,8 @@ impl Study<'_> {
             .max_by_key(|group| (group.cost == Cost::Waterfall, group.members.len()))?;
         let number = main.members.len() as u32;
         let verb = if number == 1 { "comes" } else { "come" };
-        let who = match main.maker {
-            _ if main.members[0].0.is_inline => "inline assembly".to_owned(),
+        let who = match main.insertion {
+            _ if main.members[0].inst.is_inline => "inline assembly".to_owned(),
             maker => maker?.who(self.trace()),
         };
         Some(prose(&format!(
@@ -67,21 +67,22 @@ impl Study<'_> {
     fn share_of_pass(&self, blame: &Blame) -> Option<String> {
         let trace = self.trace();
         let pass = code(trace.pass.name);
+        if let Some(cause) = blame.cause_sentence(trace) {
+            return Some(prose(&cause));
+        }
         let raiser = blame
-            .relevant_pressure()
+            .relevant_allocation()
             .and_then(|own| own.raisers.first());
         if let Some(&id) = raiser {
             let label = code(&trace.label(id));
             return Some(format!(
-                "The allocator's share follows a need for VGPRs that {pass} raised, at {label}."
+                "The allocator's share follows pressure on VGPRs that {pass} raised, at {label}."
             ));
         }
-        let is_another_passes =
-            |(_, maker): (_, Option<&Maker>)| maker.is_some_and(|maker| maker.writer.is_none());
-        blame
-            .costly()
-            .all(is_another_passes)
-            .then(|| format!("{pass} made none of them."))
+        let mut insertions = blame.costly().map(|(_, costly)| costly.insertion);
+        insertions
+            .all(|own| own.is_some_and(|own| own.writer.is_none()))
+            .then(|| format!("{pass} inserted none of them."))
     }
 
     fn other_compilers(&self) -> Option<String> {

@@ -1,5 +1,6 @@
 //! The part of the note that is about one function.
 
+use super::Means;
 use super::claim::{Basis, Claim, error_codes};
 use super::markdown::{Note, code, names, prose, whole_code};
 use super::study::{Run, Study};
@@ -7,14 +8,13 @@ use crate::analysis::check::needing_input;
 use crate::analysis::{Narrator, span};
 use crate::study::compare::Score;
 use crate::study::verify::{Agreement, Verifier};
-use crate::toolchain::Compiler;
 use anyhow::Result;
 
 const MOST_FINDINGS: usize = 4;
 const MOST_GROUPS: usize = 5;
 
 impl Study<'_> {
-    pub fn write(&self, note: &mut Note, llc: Option<&Compiler>) -> Result<()> {
+    pub fn write(&self, note: &mut Note, means: &Means) -> Result<()> {
         note.paragraph(&format!("#### In {}", self.name()));
         note.list("Findings", self.findings(), MOST_FINDINGS);
         self.write_output(note);
@@ -26,7 +26,7 @@ impl Study<'_> {
             self.advice_in_full(),
             usize::MAX,
         );
-        note.paragraph(&self.extent(llc)?.join(" "));
+        note.paragraph(&self.extent(means)?.join(" "));
         Ok(())
     }
 
@@ -158,7 +158,7 @@ impl Study<'_> {
     }
 
     /// What was checked, and what was not.
-    fn extent(&self, llc: Option<&Compiler>) -> Result<Vec<String>> {
+    fn extent(&self, means: &Means) -> Result<Vec<String>> {
         if !self.has_input {
             let skipped = needing_input(self.function.subtarget.arch);
             let skipped = names(&skipped, skipped.len());
@@ -178,12 +178,12 @@ impl Study<'_> {
         if self.compiled.late_finding.is_none() {
             sentences.extend(self.compiled.late_extent.as_deref().map(prose));
         }
-        sentences.push(self.agreement(llc)?);
+        sentences.push(self.agreement(means)?);
         Ok(sentences)
     }
 
-    fn agreement(&self, llc: Option<&Compiler>) -> Result<String> {
-        let Some(llc) = llc else {
+    fn agreement(&self, means: &Means) -> Result<String> {
+        let Some(llc) = means.llc else {
             return Ok("Not checked against llc: none was found.".to_owned());
         };
         let name = prose(&llc.name());
@@ -198,7 +198,7 @@ impl Study<'_> {
         let rule = code(self.trace().pass.llvm_rule(llvm).name);
         // llc fails on a module that defines a function of which it is given no MIR.
         let alone = self.alone()?;
-        let verifier = Verifier::new(&alone, &alone.module.functions, llc)?;
+        let verifier = Verifier::new(&alone, &alone.module.functions, llc, means.options)?;
         Ok(match verifier.run().remove(0) {
             Agreement::Same => format!("{name} gives the same MIR as {rule}."),
             Agreement::BothCrash => format!("{name} crashes, as predicted."),

@@ -7,23 +7,13 @@ use super::study::{Study, depth_between, is_input};
 use crate::analysis::check::{Finding, Severity};
 use crate::analysis::span;
 use crate::mir::Function;
-use crate::mir::target::Llvm;
+use crate::mir::target::{Llvm, VersionSource};
 use crate::open::{Input, Options};
 use crate::study::compare::versions::{Group, compare_versions};
-
-const FROM_OUTPUT: &str = "a guess, since its output fits that version";
-
-/// The versions that have a say, by what they do with one function's MIR.
-#[derive(Default)]
-pub struct History {
-    pub with: Vec<u32>,
-    pub without: Vec<u32>,
-    /// They lack the finding, but have another error.
-    pub otherwise_broken: Vec<u32>,
-}
+pub use crate::study::history::History;
 
 pub fn is_version_guessed(function: &Function) -> bool {
-    ["default", FROM_OUTPUT].contains(&function.subtarget.llvm_reason.as_str())
+    function.subtarget.version_source.is_guess()
 }
 
 /// The input as another version, if it names none and only another gives the output that it shows.
@@ -40,7 +30,7 @@ pub fn as_fitting_version(input: &Input, options: &Options) -> Option<Input> {
         .filter_map(|llvm| input.as_llvm(llvm, options).ok())
         .find(|other| !departs(other))?;
     for function in &mut other.module.functions {
-        function.subtarget.llvm_reason = FROM_OUTPUT.to_owned();
+        function.subtarget.version_source = VersionSource::FittingOutput;
     }
     other.reopening.clone_from(&input.reopening);
     other.reopening.push(format!("--llvm={}", other.llvm()));
@@ -121,8 +111,9 @@ impl Study<'_> {
         {
             for &llvm in &group.versions {
                 // No earlier version selects such a PHI, so what it would do with one is beside the point.
-                let is_moot =
-                    llvm < Llvm::V22 && llvm != self.function.llvm() && has_av_phi(self.function);
+                let is_moot = !llvm.selects_av_phis()
+                    && llvm != self.function.llvm()
+                    && has_av_phi(self.function);
                 if !is_moot && cpu.is_none_or(|cpu| cpu.exists_in(llvm)) {
                     all.push((llvm.number(), group));
                 }
@@ -180,33 +171,4 @@ fn first_error(group: &Group) -> Option<Finding> {
     let findings = supported(&group.trace.function, group.score.findings.clone());
     let mut findings = findings.into_iter();
     findings.find(|finding| finding.severity == Severity::Error)
-}
-
-impl History {
-    pub fn is_fixed(&self) -> bool {
-        self.without.last() > self.with.last()
-    }
-
-    /// `opening` is such as "Given this MIR, it happens".
-    pub fn sentence(&self, opening: &str) -> Option<String> {
-        let last = self.with.last()?;
-        let (earlier, later): (Vec<u32>, Vec<u32>) =
-            self.without.iter().partition(|&number| number < last);
-        let mut text = format!("{opening} in LLVM {}", span(&self.with));
-        if !earlier.is_empty() {
-            text += &format!(", not in {}", span(&earlier));
-        }
-        if let Some(first) = later.first() {
-            // A version between the two may have had the fix already.
-            let word = if *first == last + 1 { "in" } else { "by" };
-            text += &format!(", and is fixed {word} {first}");
-        }
-        if !self.otherwise_broken.is_empty() {
-            text += &format!(
-                "; in {} it gives another error",
-                span(&self.otherwise_broken)
-            );
-        }
-        Some(text + ".")
-    }
 }

@@ -81,7 +81,7 @@ pub fn report(input: &Input, only: Option<usize>, means: &Means) -> Result<Strin
     failure::write(&mut note, &case);
     symptoms::write(&mut note, &case);
     for study in case.studies.iter().filter(|study| study.is_telling()) {
-        study.write(&mut note, means.llc)?;
+        study.write(&mut note, means)?;
     }
     case.write_others(&mut note);
     assumed::write(&mut note, &case);

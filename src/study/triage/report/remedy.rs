@@ -6,7 +6,7 @@ use super::study::{Study, UNSOUND_RULE};
 use crate::analysis::check::{Severity, check_run};
 use crate::analysis::flip_dangers;
 use crate::passes::{Settings, Trace};
-use crate::study::advise::{Advice, Trial};
+use crate::study::change::Trial;
 
 /// Each takes a run of the pass and of the checker.
 const MOST_FLIPS: usize = 4;
@@ -72,7 +72,7 @@ impl Study<'_> {
             Some(_) => " That is right only if the value is uniform.",
             None => "",
         };
-        Some(format!("What helps: {}.{caveat}", gain(advice, best)?))
+        Some(format!("What helps: {}.{caveat}", gain(best)?))
     }
 
     /// Each change that helps, and how to make it.
@@ -86,18 +86,16 @@ impl Study<'_> {
             if let Some(condition) = trial.change.condition() {
                 how += &format!(" {condition}");
             }
-            items.extend(gain(advice, trial).map(|gain| format!("{gain}. {}", prose(&how))));
+            items.extend(gain(trial).map(|gain| format!("{gain}. {}", prose(&how))));
         }
         items
     }
 }
 
-fn gain(advice: &Advice, trial: &Trial) -> Option<String> {
-    let before = advice.before.as_ref().ok()?;
-    let after = trial.after.as_ref().ok()?;
+fn gain(trial: &Trial) -> Option<String> {
     Some(format!(
         "{} ({})",
         code(&trial.change.title()),
-        after.changes_from(before)
+        trial.gain()?
     ))
 }

@@ -68,7 +68,7 @@ pub fn of_compile_here(case: &Case) -> Option<Verdict> {
         {
             return None;
         }
-        (Some((function, error)), _) => (Some(function.as_str()), error),
+        (Some((function, error)), _) => (Some(function.as_str()), &error.to_string()),
         (None, Some(error)) if is_compiler_fault(error) => (None, error),
         _ => return None,
     };

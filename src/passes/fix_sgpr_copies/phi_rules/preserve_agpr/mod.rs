@@ -24,6 +24,7 @@ use rustc_hash::FxHashMap;
 pub const RULE: Rule = Rule {
     name: "preserve-agpr",
     summary: "mirstep: chooses one bank for each whole MFMA accumulator",
+    is_sound: true,
     run: |editor| fix_sgpr_copies::run(editor, &PreserveAgpr),
 };
 

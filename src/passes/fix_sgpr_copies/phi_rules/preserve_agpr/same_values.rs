@@ -151,6 +151,7 @@ fn first_change(input: &Input, rule: &'static Rule, flips: Vec<String>) -> Optio
 static SWAPS_TWO_PIECES: Rule = Rule {
     name: "swaps-two-pieces",
     summary: "",
+    is_sound: true,
     run: swap_two_pieces,
 };
 

@@ -1,7 +1,9 @@
 //! Lines the assembly up with the last dump, or stands in for it where there is only a log.
 
-use crate::pipeline::assembly::{Assembly, Cost, Instruction};
-use crate::pipeline::lineage::{Line, Lineage, Moment, Stage, in_common};
+use super::assembly::{Assembly, Cost, Instruction};
+use super::{Stage, Step, in_common};
+use crate::measure::Loops;
+use crate::mir::{Function, InstId, RegFlags};
 
 /// These print nothing but a comment.
 const SILENT: [&str; 14] = [
@@ -22,9 +24,10 @@ const SILENT: [&str; 14] = [
 ];
 const INLINE: &str = "inlineasm";
 
-/// For each instruction of the assembly, its line in the dump.
-pub fn lines_of(assembly: &Assembly, stage: &Stage) -> Vec<Option<usize>> {
-    let printed: Vec<_> = printed_lines(stage).collect();
+/// For each instruction of the assembly, what it is in the last dump.
+pub fn lines_of(assembly: &Assembly, stage: &Stage) -> Vec<Option<InstId>> {
+    let function = stage.function();
+    let printed: Vec<_> = printed(function).collect();
     let instructions = &assembly.instructions;
     // One line of the dump makes a whole run of inline assembly.
     let continues = |place: usize| {
@@ -46,7 +49,7 @@ pub fn lines_of(assembly: &Assembly, stage: &Stage) -> Vec<Option<usize>> {
         .collect();
     let theirs: Vec<_> = printed
         .iter()
-        .map(|&line| family(stage.lines[line].opcode))
+        .map(|&line| family(function.opcode_name(line)))
         .collect();
 
     let mut lines = vec![None; instructions.len()];
@@ -78,7 +81,7 @@ pub fn lines_of(assembly: &Assembly, stage: &Stage) -> Vec<Option<usize>> {
     let ours: Vec<_> = (0..instructions.len()).filter(is_move).collect();
     let theirs = printed
         .iter()
-        .filter(|&&line| stage.bank_moves(&stage.lines[line]) > 0);
+        .filter(|&&line| stage.steps[line.index()].must_cross);
     if theirs.clone().count() == ours.len() {
         for (place, &line) in ours.into_iter().zip(theirs) {
             lines[place] = Some(line);
@@ -87,8 +90,9 @@ pub fn lines_of(assembly: &Assembly, stage: &Stage) -> Vec<Option<usize>> {
     lines
 }
 
-fn printed_lines(stage: &Stage) -> impl Iterator<Item = usize> {
-    (0..stage.lines.len()).filter(|&line| !SILENT.contains(&stage.lines[line].opcode))
+fn printed(function: &Function) -> impl Iterator<Item = InstId> {
+    let insts = function.insts();
+    insts.filter(|&inst| !SILENT.contains(&function.opcode_name(inst)))
 }
 
 /// What an opcode and its mnemonic have in common.
@@ -102,45 +106,45 @@ fn family(name: &str) -> String {
     }
 }
 
-/// The last dump as if it were assembly, with the line of each instruction.
-pub fn from_dump(lineage: &Lineage) -> (Assembly, Vec<Option<usize>>) {
-    let last = lineage.stages.len() - 1;
-    let stage = &lineage.stages[last];
+/// The last dump as if it were assembly, with what each instruction is in the dump.
+pub fn from_dump(stage: &Stage) -> (Assembly, Vec<Option<InstId>>) {
+    let function = stage.function();
+    let loops = Loops::of(function);
+    let mut waterfalls = stage.waterfall_loops();
     let mut instructions = Vec::new();
     let mut previous_block = None;
-    for place in printed_lines(stage) {
-        let line = &stage.lines[place];
-        let block = &stage.blocks[line.block];
-        let starts_block = previous_block.replace(line.block) != Some(line.block);
-        let mut past = lineage.past(Moment {
-            stage: last,
-            line: place,
-        });
-        let is_waterfall = past.any(|at| lineage.line(at).opcode == "SI_WATERFALL_LOOP");
+    for inst in printed(function) {
+        let step = &stage.steps[inst.index()];
+        let block = function.block_of(inst);
+        let starts_block = std::mem::replace(&mut previous_block, block) != block;
+        let closes_waterfall = function.opcode_name(inst).starts_with("S_CBRANCH_EXEC")
+            && step
+                .in_loop
+                .is_some_and(|header| waterfalls.remove(&header));
         instructions.push(Instruction {
-            text: as_assembly(line),
+            text: as_assembly(function, inst),
             comment: String::new(),
             line: 0,
-            label: starts_block.then(|| format!("bb.{}", block.number)),
-            depth: block.depth,
-            cost: cost_of(stage, line).or(is_waterfall.then_some(Cost::Waterfall)),
-            source: line.source(),
+            label: match block {
+                Some(block) if starts_block => Some(format!("bb.{}", function[block].number)),
+                _ => None,
+            },
+            depth: block.map_or(0, |block| loops.depth(block)),
+            cost: cost_of(step).or(closes_waterfall.then_some(Cost::Waterfall)),
+            source: step.location.as_ref().and_then(|own| own.source()),
             is_inline: false,
         });
     }
-    (
-        Assembly::of_instructions(instructions),
-        printed_lines(stage).map(Some).collect(),
-    )
+    let insts = printed(function).map(Some).collect();
+    (Assembly::of_instructions(instructions), insts)
 }
 
-fn cost_of(stage: &Stage, line: &Line) -> Option<Cost> {
-    let is_private = line.tail.contains("addrspace 5") || line.tail.contains(" %stack.");
-    if stage.bank_moves(line) > 0 {
+fn cost_of(step: &Step) -> Option<Cost> {
+    if step.must_cross {
         Some(Cost::BankMove)
-    } else if line.opcode.starts_with("SCRATCH_") || is_private {
+    } else if step.is_scratch_access {
         Some(Cost::Scratch)
-    } else if line.opcode.starts_with("V_READFIRSTLANE") {
+    } else if step.is_readfirstlane() {
         Some(Cost::Readfirstlane)
     } else {
         None
@@ -148,12 +152,14 @@ fn cost_of(stage: &Stage, line: &Line) -> Option<Cost> {
 }
 
 /// The opcode in lower case, and then the explicit registers.
-fn as_assembly(line: &Line) -> String {
-    let explicit = line.text.split(", implicit").next().unwrap_or(line.text);
-    let registers = explicit
-        .split([' ', ','])
-        .filter(|word| word.starts_with(['$', '%']));
-    let operands = registers.collect::<Vec<_>>().join(", ");
-    let mnemonic = line.opcode.trim_end_matches("_e64").to_lowercase();
-    format!("{mnemonic} {operands}").trim_end().to_owned()
+fn as_assembly(function: &Function, inst: InstId) -> String {
+    let mut operands = Vec::new();
+    for (_, operand) in function[inst].regs() {
+        if !operand.has(RegFlags::IMPLICIT) {
+            operands.push(function.reg_name(operand.reg));
+        }
+    }
+    let mnemonic = function.opcode_name(inst).trim_end_matches("_e64");
+    let text = format!("{} {}", mnemonic.to_lowercase(), operands.join(", "));
+    text.trim_end().to_owned()
 }

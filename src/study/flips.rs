@@ -1,7 +1,9 @@
 //! The fewest flips that remove a waterfall loop, or keep a loop's uniform work off the VALU.
 
+use crate::analysis::check::{Finding, Severity, check_run};
 use crate::analysis::uniformity::{Uniformities, Uniformity};
-use crate::input::ir_text::{self, Position};
+use crate::compile::ScalarValue;
+use crate::input::ir_text;
 use crate::measure::Loops;
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Trait};
@@ -18,20 +20,21 @@ const MOST_FLIPS: usize = 64;
 
 #[derive(Clone)]
 pub struct Fix {
+    pub function: String,
     pub flips: Vec<String>,
     /// What the flips read from one lane, as far as it has a source position.
     pub values: Vec<Value>,
     /// Why a value may differ between lanes. `None` if all are shown to be uniform.
     pub doubt: Option<String>,
+    /// An error that the flips add. They are then known to be wrong.
+    pub error: Option<Finding>,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct Value {
-    pub position: Position,
+    pub in_ir: ScalarValue,
     /// The file and the line, with the line's text if the file is here.
     pub source: String,
-    pub is_loaded: bool,
-    pub is_uniform: bool,
 }
 
 impl Value {
@@ -67,13 +70,8 @@ pub fn search(input: &Input, original: &Trace) -> Vec<Fix> {
     if culprits(original).is_empty() {
         return Vec::new();
     }
-    let functions = &input.module.functions;
-    let Some(before) = functions
-        .iter()
-        .find(|function| function.name == original.function.name)
-    else {
-        return Vec::new();
-    };
+    let replay = Replay::at_start(original);
+    let before = replay.function();
     let search = Search {
         input,
         original,
@@ -204,6 +202,21 @@ impl Search<'_> {
         ))
     }
 
+    /// The checker runs both, so it finds a value that does differ between lanes.
+    fn new_error(&self, flipped: &Trace) -> Option<Finding> {
+        let errors = |trace: &Trace| {
+            let mut findings = check_run(trace);
+            findings.retain(|finding| finding.severity == Severity::Error);
+            findings
+        };
+        let mut new = errors(flipped);
+        if !new.is_empty() {
+            let old = errors(self.original);
+            new.retain(|finding| old.iter().all(|known| known.code != finding.code));
+        }
+        new.into_iter().next()
+    }
+
     fn fix(&self, flips: Vec<String>) -> Fix {
         let trace = self.run(&flips);
         let ids: Vec<_> = flips.iter().filter_map(|label| trace.find(label)).collect();
@@ -242,14 +255,18 @@ impl Search<'_> {
             let found =
                 ir_text::position(&module.preamble, location).zip(files.describe(module, location));
             let value = found.map(|(position, source)| Value {
-                position,
                 source: source.trim_end().to_owned(),
-                is_loaded: self.before.opcode_name(def).contains("LOAD") || inst.is(Trait::DS),
-                is_uniform: matches!(self.uniformities.of_reg(reg), Uniformity::Uniform),
+                in_ir: ScalarValue {
+                    position,
+                    is_loaded: self.before.opcode_name(def).contains("LOAD") || inst.is(Trait::DS),
+                    is_uniform: matches!(self.uniformities.of_reg(reg), Uniformity::Uniform),
+                },
             });
             values.extend(value.filter(|value| !values.contains(value)));
         }
         Fix {
+            function: self.before.name.clone(),
+            error: self.new_error(&trace),
             doubt: ids.iter().find_map(|&id| self.doubt(&trace, id)),
             flips,
             values,

@@ -1,10 +1,18 @@
 //! Makes values scalar in LLVM IR, in the way that the advice tells the user to in the source.
 
-use super::flips::Value;
-use crate::input::ir_text;
+use crate::input::ir_text::{self, Position};
+
+/// A value of the IR, found by its place in the source.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ScalarValue {
+    pub position: Position,
+    pub is_loaded: bool,
+    /// Whether LLVM can tell that it is the same in all lanes.
+    pub is_uniform: bool,
+}
 
 /// `None` unless every value is found, with a type that can be read from one lane.
-pub fn apply(ir: &str, function: &str, values: &[Value]) -> Option<String> {
+pub fn apply(ir: &str, function: &str, values: &[ScalarValue]) -> Option<String> {
     let body = ir_text::body_of(ir, function)?;
     let mut lines: Vec<_> = ir[body.clone()].lines().map(str::to_owned).collect();
     let mut declarations = String::new();
@@ -27,13 +35,8 @@ pub fn apply(ir: &str, function: &str, values: &[Value]) -> Option<String> {
         for place in places {
             let (edited, declaration) = read_one_lane(&lines[place], place, value.is_uniform)?;
             lines[place] = edited;
-            let is_declared = |line: &String| {
-                let name = line
-                    .split_once('@')
-                    .and_then(|(_, rest)| rest.split_inclusive('(').next());
-                name.is_some_and(|name| ir.contains(name) || declarations.contains(name))
-            };
-            if let Some(declaration) = declaration.filter(|line| !is_declared(line)) {
+            let name = declaration.split_once('@')?.1.split_inclusive('(').next()?;
+            if !ir.contains(name) && !declarations.contains(name) {
                 declarations += &declaration;
             }
         }
@@ -51,32 +54,24 @@ fn opcode(line: &str) -> Option<&str> {
 }
 
 /// The line with its result passed through a readfirstlane, and the declaration that this needs.
-fn read_one_lane(line: &str, number: usize, is_uniform: bool) -> Option<(String, Option<String>)> {
+///
+/// The instruction itself must never be in inline assembly: LLVM would leave out the wait states around it.
+fn read_one_lane(line: &str, number: usize, is_uniform: bool) -> Option<(String, String)> {
     let (result, operation) = line.split_once(" = ")?;
     let (kind, suffix) = result_type(operation)?;
-    let vector = format!("%vector.{number}");
-    // LLVM deletes the intrinsic where it can tell that the value is uniform.
-    let (call, declaration) = match suffix.as_str() {
-        "i32" | "f32" if is_uniform => {
-            let assembly = r#"asm "v_readfirstlane_b32 $0, $1", "=s,v""#;
-            (
-                format!("{assembly}({kind} {vector}) convergent nounwind memory(none)"),
-                None,
-            )
-        }
-        _ if is_uniform => return None,
-        _ => {
-            let name = format!("@llvm.amdgcn.readfirstlane.{suffix}");
-            (
-                format!("{name}({kind} {vector})"),
-                Some(format!("declare {kind} {name}({kind})\n")),
-            )
-        }
-    };
-    Some((
-        format!("  {vector} = {operation}\n{result} = call {kind} {call}"),
-        declaration,
-    ))
+    let mut vector = format!("%vector.{number}");
+    let mut lines = format!("  {vector} = {operation}\n");
+    // LLVM deletes the intrinsic where it can tell that the value is uniform. An empty asm hides that.
+    if is_uniform {
+        let hidden = format!("%hidden.{number}");
+        lines += &format!(
+            "  {hidden} = call {kind} asm \"\", \"=v,0\"({kind} {vector}) convergent nounwind memory(none)\n"
+        );
+        vector = hidden;
+    }
+    let name = format!("@llvm.amdgcn.readfirstlane.{suffix}");
+    lines += &format!("{result} = call {kind} {name}({kind} {vector})");
+    Some((lines, format!("declare {kind} {name}({kind})\n")))
 }
 
 /// The type, and its spelling in an intrinsic's name.

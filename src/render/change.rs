@@ -1,8 +1,11 @@
 //! Says each change in the terms of the compiler that the user runs.
 
-use super::change::{Change, SCHEDULING, WAVES_PER_EU};
-use super::flips::Value;
 use crate::open::{Input, Producer};
+use crate::study::change::{Change, SCHEDULING, WAVES_PER_EU};
+use crate::study::flips::Value;
+
+const TRITON_READ: &str = "`x = tl.inline_asm_elementwise(\"\", \"=v,0\", [x], dtype=x.dtype, is_pure=True, pack=1)` and then \
+    `x = tl.core.extern_elementwise(\"\", \"\", [x], {(tl.int32,): (\"llvm.amdgcn.readfirstlane.i32\", tl.int32)}, is_pure=True)`.";
 
 pub struct How {
     pub text: String,
@@ -33,12 +36,13 @@ impl Change {
                 value: Some(value),
             } => format!("{key}={value}"),
             Change::Attribute { key, value: None } => format!("no {key}"),
-            Change::Version(llc) => format!("LLVM {}", llc.major().unwrap_or_default()),
+            Change::Compiler(llc) => format!("LLVM {}", llc.major().unwrap_or_default()),
             Change::Scalar(fix) => {
                 let places: Vec<_> = fix.values.iter().map(Value::place).collect();
                 format!("make the value at {} scalar", places.join(" and "))
             }
             Change::Flips(fix) => format!("flip {}", fix.flips.join(" and ")),
+            Change::Rule(rule) => format!("the rule {}", rule.name),
         }
     }
 
@@ -47,7 +51,7 @@ impl Change {
         match self {
             Change::Flag(flag) => with_flag(&producer, flag),
             Change::Attribute { key, value } => with_attribute(input, key, value.as_deref()),
-            Change::Version(llc) => by(match producer.name() {
+            Change::Compiler(llc) => by(match producer.name() {
                 Some(name) => format!(
                     "Measured with {}, on this IR, respelled where it is too new for that. A release of {} with that LLVM may also write other IR.",
                     llc.name(),
@@ -58,6 +62,7 @@ impl Change {
                     llc.name()
                 ),
             }),
+            Change::Rule(_) => no_way("No compiler has this rule as an option."),
             Change::Scalar(fix) => {
                 let mut edits: Vec<_> = fix
                     .values
@@ -158,25 +163,26 @@ fn with_attribute(input: &Input, key: &str, value: Option<&str>) -> How {
 }
 
 fn edit(producer: &Producer, value: &Value) -> String {
+    // The instruction itself is never put in inline assembly: LLVM would leave out the wait states around it.
+    let is_uniform = value.in_ir.is_uniform;
     let what = match producer {
-        Producer::Triton(_) => {
-            "`x = tl.inline_asm_elementwise(\"v_readfirstlane_b32 $0, $1\", \"=s,v\", [x], dtype=x.dtype, is_pure=True, pack=1)`."
-        }
-        Producer::Clang if value.is_uniform => {
-            "`asm(\"v_readfirstlane_b32 %0, %1\" : \"=s\"(scalar) : \"v\"(x));`, and use `scalar` in its place. \
-             __builtin_amdgcn_readfirstlane will not do, since clang deletes it where a value is uniform."
+        Producer::Triton(_) => TRITON_READ,
+        Producer::Clang if is_uniform => {
+            "`asm(\"\" : \"+v\"(x)); x = __builtin_amdgcn_readfirstlane(x);`. Without the empty asm, clang deletes the \
+             builtin, since it knows that x is uniform."
         }
         Producer::Clang => "`__builtin_amdgcn_readfirstlane`, which takes 32 bits at a time.",
         Producer::Iree => "a readfirstlane, for which IREE offers no way.",
-        Producer::Unknown if value.is_uniform => {
-            "`call i32 asm \"v_readfirstlane_b32 $0, $1\", \"=s,v\"(i32 %x)`. LLVM deletes the intrinsic where a value is uniform."
+        Producer::Unknown if is_uniform => {
+            "`call i32 asm \"\", \"=v,0\"(i32 %x)` and then `@llvm.amdgcn.readfirstlane`. Without the empty asm, LLVM \
+             deletes the intrinsic, since it knows that x is uniform."
         }
         Producer::Unknown => "`@llvm.amdgcn.readfirstlane`.",
     };
     let mut text = format!(
         "At {}, pass the value x that is computed at column {} through {what}",
         value.place(),
-        value.position.column
+        value.in_ir.position.column
     );
     if let Some(line) = value.line() {
         text += &format!("\nThat line is `{line}`.");
