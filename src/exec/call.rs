@@ -3,7 +3,7 @@
 use super::launch::Frame;
 use super::program::Decoder;
 use crate::mir::target::Trait;
-use crate::mir::{Function, Inst, Operand};
+use crate::mir::{Function, callees_among};
 
 pub struct Call {
     /// An index into the program's functions.
@@ -13,7 +13,7 @@ pub struct Call {
 
 impl Call {
     pub fn decode(inst: &Decoder) -> Option<Call> {
-        let name = callee_name(inst.layout.function, inst.inst)?;
+        let name = inst.layout.function.callee_name(inst.id)?;
         Some(Call {
             callee: inst
                 .functions
@@ -24,39 +24,11 @@ impl Call {
     }
 }
 
-/// `None` unless the instruction is a direct call.
-fn callee_name<'a>(function: &'a Function, inst: &Inst) -> Option<&'a str> {
-    if inst.is_unknown() || !inst.is(Trait::CALL) {
-        return None;
-    }
-    inst.operands.iter().find_map(|operand| match *operand {
-        Operand::Other(text) => Some(function.text(text).strip_prefix('@')?.trim_matches('"')),
-        _ => None,
-    })
-}
-
-/// The names of the functions that it calls directly.
-pub fn callee_names(function: &Function) -> impl Iterator<Item = &str> {
-    function
-        .insts()
-        .filter_map(|inst| callee_name(function, &function[inst]))
-}
-
 /// The function, and then those of the module that its calls can be followed into.
 pub fn reachable<'a>(function: &'a Function, module: &'a [Function]) -> Vec<&'a Function> {
-    let mut found = vec![function];
-    let mut next = 0;
-    while let Some(&caller) = found.get(next) {
-        for name in callee_names(caller) {
-            if !found.iter().any(|known| known.name == name)
-                && let Some(callee) = module.iter().find(|callee| callee.name == name)
-                && can_be_followed(callee)
-            {
-                found.push(callee);
-            }
-        }
-        next += 1;
-    }
+    let mut found = callees_among(std::slice::from_ref(function), module);
+    found.retain(|callee| callee.name != function.name && can_be_followed(callee));
+    found.insert(0, function);
     found
 }
 

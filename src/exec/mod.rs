@@ -16,10 +16,12 @@ mod launch;
 #[allow(dead_code, unused_imports)]
 pub mod matrix;
 mod memory;
+mod mode;
 mod moves;
 mod opaque;
 mod per_lane;
 mod permute;
+mod product;
 mod program;
 mod registers;
 mod run;
@@ -30,7 +32,7 @@ mod wide_halves;
 mod word;
 
 pub use alu::truncates_literal;
-pub use launch::{Argument, Launch, uniform_vgpr_arguments};
+pub use launch::{Argument, Launch, stated_range, uniform_vgpr_arguments};
 pub use memory::{Accessor, Overrun, Race, RaceKind, Space};
 pub use program::{Program, Semantics};
 pub use run::{Buffer, Caution, Effect, End, Keep, Role, Run, Step, Stop};

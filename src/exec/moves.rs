@@ -24,6 +24,9 @@ impl Move {
     }
 
     pub fn decode(inst: &Decoder) -> Option<Move> {
+        if inst.name.starts_with("SI_SPILL_") {
+            return Move::spill(inst);
+        }
         let target = inst.target(0)?;
         let piece = |index: usize| {
             let part = inst.inst.operands.get(index + 1)?.as_part()?;
@@ -63,8 +66,29 @@ impl Move {
         })
     }
 
+    /// Such as `SI_SPILL_V64_SAVE` or `SI_SPILL_S32_RESTORE`.
+    fn spill(inst: &Decoder) -> Option<Move> {
+        let slot = inst.layout.spill_slot(*inst.inst.operands.get(1)?)?;
+        let is_scalar = inst.name.starts_with("SI_SPILL_S");
+        let (target, source) = match inst.target(0) {
+            Some(restored) => (restored, Source::Register(slot)),
+            None => (slot, inst.source(0)?),
+        };
+        if is_scalar || inst.name.contains("WWM") {
+            Some(Move::EveryLane(target, source))
+        } else {
+            Some(Move::copy(target, source))
+        }
+    }
+
     pub fn run(&self, wave: &mut Wave) {
         match *self {
+            Move::Copies(ref copies) if copies.len() == 1 && is_plain(copies[0]) => {
+                let (target, source) = copies[0];
+                for index in 0..target.channels() {
+                    wave.write_channel(target, index, wave.channel(source, index));
+                }
+            }
             Move::Copies(ref copies) => {
                 let read = |&(target, source): &(Place, Source)| converted(wave, target, source);
                 let values: Vec<_> = copies.iter().map(read).collect();
@@ -102,6 +126,15 @@ impl Move {
             }
         }
     }
+}
+
+/// Whether the copy converts nothing, and cannot overwrite what it has yet to read.
+fn is_plain((target, source): (Place, Source)) -> bool {
+    let Some(source) = source.place() else {
+        return true;
+    };
+    let is_apart = source.first.abs_diff(target.first) >= source.channels().max(target.channels());
+    is_apart && source.kind != Kind::Boolean && target.kind != Kind::Boolean
 }
 
 /// A source as the target holds it. Only a copy to or from `vreg_1` changes anything.

@@ -13,6 +13,8 @@ use crate::mir::Operand;
 use crate::mir::target::amdgpu::reg;
 use crate::mir::target::{Bank, OperandName, Trait};
 
+const MODE_SETTERS: [&str; 3] = ["s_setreg", "s_denorm_mode", "s_round_mode"];
+
 pub struct Opaque {
     name_hash: u64,
     inputs: Inputs,
@@ -189,14 +191,14 @@ impl Opaque {
         } else {
             vec![Space::Global]
         };
-        let mode_setters = ["S_SETREG", "S_DENORM_MODE", "S_ROUND_MODE"];
         Some(Opaque {
             name_hash: hash_text(&family_name(inst.name)),
             inputs: Inputs::of(inst),
             results,
             is_seen_outside: is_foreign || is(Trait::STORE) || is(Trait::SIDE_EFFECTS),
             spoils,
-            sets_float_mode: mode_setters.iter().any(|name| inst.name.starts_with(name)),
+            sets_float_mode: assembly(inst)
+                .is_some_and(|text| MODE_SETTERS.iter().any(|name| text.contains(name))),
             may_wait_for_waves: inst.name.starts_with("S_BARRIER")
                 || assembly(inst).is_some_and(|text| text.contains("s_barrier")),
             returns: is(Trait::RETURN),

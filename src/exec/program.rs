@@ -1,6 +1,6 @@
 //! A function, decoded into operations on places.
 
-use super::alu::Alu;
+use super::alu::{Arithmetic, Dpp};
 use super::call::{self, Call};
 use super::control::{Control, Flow};
 use super::cross_lane::CrossLane;
@@ -8,9 +8,11 @@ use super::cursor::Cursor;
 use super::group;
 use super::launch::{Interface, Launch};
 use super::memory::{Access, Memory};
+use super::mode::SetMode;
 use super::moves::{Move, Phi};
 use super::opaque::Opaque;
 use super::per_lane::per_lane_sgprs;
+use super::product::{Multiplications, Product};
 use super::registers::{Kind, Layout, Place, Source};
 use super::run::{Keep, Run, Stop};
 use super::wave::Wave;
@@ -69,8 +71,10 @@ pub(super) struct Line {
 pub(super) enum Operation {
     Nothing,
     Move(Move),
-    /// Two for a dual-issue instruction. Both read before either writes.
-    Alu(Vec<Alu>),
+    Arithmetic(Arithmetic),
+    Dpp(Box<Dpp>),
+    Product(Product),
+    SetMode(SetMode),
     CrossLane(CrossLane),
     Memory(Box<Access>),
     Control(Control),
@@ -90,7 +94,10 @@ impl Operation {
                 .or_else(|| Call::decode(inst).map(Operation::Call))
                 .or_else(|| CrossLane::decode(inst).map(Operation::CrossLane))
                 .or_else(|| Access::decode(inst).map(|access| Operation::Memory(access.into())))
-                .or_else(|| Alu::decode(inst).map(Operation::Alu))
+                .or_else(|| SetMode::decode(inst).map(Operation::SetMode))
+                .or_else(|| Product::decode(inst).map(Operation::Product))
+                .or_else(|| Dpp::decode(inst).map(|dpp| Operation::Dpp(dpp.into())))
+                .or_else(|| Arithmetic::decode(inst).map(Operation::Arithmetic))
         };
         let operation = if inst.inst.is_unknown() {
             None
@@ -107,7 +114,10 @@ impl Operation {
         match self {
             Operation::Nothing | Operation::Call(_) => {}
             Operation::Move(moves) => moves.run(wave),
-            Operation::Alu(parts) => Alu::run_together(parts, wave),
+            Operation::Arithmetic(arithmetic) => arithmetic.run(wave),
+            Operation::Dpp(dpp) => dpp.run(wave),
+            Operation::Product(product) => product.run(wave),
+            Operation::SetMode(setter) => setter.run(wave),
             Operation::CrossLane(operation) => operation.run(wave),
             Operation::Memory(access) => access.run(wave, memory)?,
             Operation::Control(control) => return control.run(wave),
@@ -178,6 +188,7 @@ fn layout_of(function: &Function, semantics: Semantics) -> Layout<'_> {
 impl Code {
     fn of(layout: &mut Layout, functions: &[&Function], semantics: Semantics) -> Code {
         let function = layout.function;
+        let multiplications = Multiplications::default();
         let mut blocks: Vec<Block> = Vec::new();
         blocks.resize_with(function.block_capacity(), Block::default);
         for (place, &block) in function.layout.iter().enumerate() {
@@ -188,7 +199,15 @@ impl Code {
                 if function[inst].opcode.is_phi() {
                     add_phi(layout, &mut blocks, block, inst);
                 } else {
-                    blocks[block.index()].add(&Decoder::new(layout, functions, inst, semantics));
+                    blocks[block.index()].add(&Decoder {
+                        layout,
+                        functions,
+                        multiplications: &multiplications,
+                        id: inst,
+                        inst: &function[inst],
+                        name: function.opcode_name(inst),
+                        semantics,
+                    });
                 }
             }
         }
@@ -272,29 +291,14 @@ pub(super) struct Decoder<'a> {
     pub layout: &'a Layout<'a>,
     /// Those of the program.
     pub functions: &'a [&'a Function],
+    pub multiplications: &'a Multiplications,
     pub id: InstId,
     pub inst: &'a Inst,
     pub name: &'a str,
     pub semantics: Semantics,
 }
 
-impl<'a> Decoder<'a> {
-    fn new(
-        layout: &'a Layout<'a>,
-        functions: &'a [&'a Function],
-        id: InstId,
-        semantics: Semantics,
-    ) -> Decoder<'a> {
-        Decoder {
-            layout,
-            functions,
-            id,
-            inst: &layout.function[id],
-            name: layout.function.opcode_name(id),
-            semantics,
-        }
-    }
-
+impl Decoder<'_> {
     pub fn operand_name(&self, index: usize) -> OperandName {
         let slot = self.inst.signature().slot(index);
         slot.map_or(OperandName::UNNAMED, |slot| slot.name())

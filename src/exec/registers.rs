@@ -1,6 +1,7 @@
 //! Gives every register of a function its place in one array of channels.
 
-use super::launch::{FloatMode, Frame};
+use super::launch::Frame;
+use super::mode::FloatMode;
 use super::wide_halves::wide_halves;
 use super::word::{Value, hash_text};
 use crate::mir::target::amdgpu::class;
@@ -92,6 +93,8 @@ pub const STACK_POINTER: usize = 6;
 pub const SCRATCH_DESCRIPTOR: usize = 7;
 /// Takes the writes to registers that hold nothing.
 const SINK: usize = 11;
+/// Holds what DPP has fetched from other lanes.
+pub const PERMUTED: usize = SINK + 30;
 pub const TTMPS: usize = SINK + 32;
 pub const SGPRS: usize = TTMPS + 16;
 pub const VGPRS: usize = SGPRS + 128;
@@ -108,6 +111,8 @@ pub struct Layout<'a> {
     /// How physical scalar registers behave.
     physical_scalars: Kind,
     pub frame: Frame,
+    /// Until the frame is laid out, a spill slot is run as one more register.
+    spill_slots: FxHashMap<String, Place>,
     pub float_mode: FloatMode,
     pub channel_count: usize,
 }
@@ -120,6 +125,7 @@ impl<'a> Layout<'a> {
             virtuals: Vec::new(),
             physical_scalars: per_lane.map_or(Kind::Scalar, |_| Kind::Either),
             frame: Frame::of(function),
+            spill_slots: FxHashMap::default(),
             float_mode: FloatMode::of(function),
             channel_count: FIRST_FREE,
         };
@@ -143,7 +149,24 @@ impl<'a> Layout<'a> {
             });
             layout.virtuals.push(place);
         }
+        for (name, bytes) in std::mem::take(&mut layout.frame.spill_slots) {
+            let place = layout.fresh_like(Place {
+                first: 0,
+                shift: 0,
+                bits: 8 * bytes.min(128),
+                kind: Kind::Vector,
+                is_sgpr: false,
+            });
+            layout.spill_slots.insert(name, place);
+        }
         layout
+    }
+
+    pub fn spill_slot(&self, operand: Operand) -> Option<Place> {
+        let Operand::Other(text) = operand else {
+            return None;
+        };
+        self.spill_slots.get(self.function.text(text)).copied()
     }
 
     pub fn fresh_like(&mut self, model: Place) -> Place {

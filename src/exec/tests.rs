@@ -117,7 +117,7 @@ fn vector_integers_and_their_encodings() {
 #[rustfmt::skip]
 fn floats() {
     check_lane_five("gfx900", &[
-        ("%1:vgpr_32 = V_CVT_F32_U32_e32 $vgpr0; %0:vgpr_32 = V_MUL_F32_e64 1, %1, 0, 1056964608, 0, 2", "0xc1200000"),
+        ("%1:vgpr_32 = V_CVT_F32_U32_e32 $vgpr0; %0:vgpr_32 = V_MUL_F32_e64 1, %1, 0, 1056964608, 0, 2", "0xc0200000"),
         ("%0:vgpr_32 = V_CVT_I32_F32_e32 1333788672", "0x7fffffff"),
         ("%0:vgpr_32 = V_CVT_U32_F32_e32 3212836864", "0x00000000"),
         // (1 + 2⁻²³)² − (1 + 2⁻²²) is 2⁻⁴⁶ only if the product is not rounded.

@@ -1,10 +1,10 @@
 //! The state of a wave, and how instructions read and write it.
 
-use super::launch::FloatMode;
 use super::memory::Accessor;
+use super::mode::FloatMode;
 use super::registers::{EXEC, Kind, Place, Source};
 use super::run::{Caution, Effect, Keep, Role, Step, Stop};
-use super::word::{Channel, Pair, Value, Word, low_bits, mask_from};
+use super::word::{Channel, MOST_LANES, Pair, Value, Word, low_bits, mask_from};
 use crate::mir::{InstId, Reg};
 
 #[derive(Clone)]
@@ -125,13 +125,38 @@ impl Wave {
         Pair([self.channel(source, 0), high])
     }
 
+    /// Up to 64 bits of a source, if it plainly has one value for the wave.
+    pub fn read_same(&self, source: Source) -> Option<Value> {
+        let place = match source {
+            Source::Constant(value) => return Some(value),
+            Source::Register(place) if place.kind == Kind::Boolean => return None,
+            Source::Register(place) => place,
+        };
+        let word = |index: usize| match self.channels[place.first + index] {
+            Channel::Same(word) => Some(word),
+            _ => None,
+        };
+        Some(match place.bits {
+            0..32 => Value::of(word(0)?.field(place.shift, place.bits), Word::UNDEFINED),
+            32 => Value::of(word(0)?, Word::UNDEFINED),
+            _ => Value::of(word(0)?, word(1)?),
+        })
+    }
+
     /// For an operand that takes one value for the wave. It is undefined if the lanes disagree.
     pub fn read_one(&self, source: Source, bits: u32) -> Value {
-        self.read(source, bits).agreed(self.exec)
+        match self.read_same(source) {
+            Some(value) if bits > 32 => value,
+            Some(value) => value.field(0, 32),
+            None => self.read(source, bits).agreed(self.exec),
+        }
     }
 
     /// Before the pass a lane mask may differ by lane, and then each lane has its say on its own bit.
     pub fn read_mask(&self, source: Source) -> Value {
+        if let Some(mask) = self.read_same(source) {
+            return mask.field(0, self.size);
+        }
         let masks = self.read(source, self.size);
         let common = masks.agreed(self.exec);
         if source.place().is_some_and(|at| at.kind == Kind::Boolean) {
@@ -183,6 +208,11 @@ impl Wave {
             && lanes & !known == 0
         {
             old.set_bits(lanes, wave, bits);
+        } else if let Channel::Same(word) = new
+            && let Some(bits) = word.as_known()
+            && place.bits >= 32
+        {
+            old.set_bits(lanes, wave, &[bits; MOST_LANES]);
         } else {
             *old = Channel::in_lanes(wave, |lane| match lanes >> lane & 1 {
                 0 => old.lane(lane),
@@ -197,7 +227,13 @@ impl Wave {
     }
 
     pub fn write_one(&mut self, place: Place, value: Value) {
-        self.write(place, Pair::same(value));
+        if !place.holds_one_value() || place.bits == 16 {
+            return self.write(place, Pair::same(value));
+        }
+        self.channels[place.first] = Channel::Same(value.word(0));
+        if place.bits > 32 {
+            self.channels[place.first + 1] = Channel::Same(value.word(1));
+        }
     }
 
     /// Takes up what an instruction wrote to EXEC.

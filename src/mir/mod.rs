@@ -1,5 +1,6 @@
 //! Machine IR: its data, its text form, and the graphs over it. No I/O, and no knowledge of any pass.
 
+mod calls;
 mod cfg;
 mod def_use;
 mod diagnostic;
@@ -14,6 +15,7 @@ mod parse;
 mod print;
 pub mod target;
 
+pub use calls::callees_among;
 pub use cfg::Cfg;
 pub use def_use::{DefUse, Mention};
 pub use diagnostic::Diagnostic;

@@ -67,6 +67,8 @@ pub struct Input {
     pub compilation: Option<Compilation>,
     /// The IR module from before `--function` cut it down.
     pub whole_preamble: Option<String>,
+    /// The functions that `--function` left out, and that the chosen ones call.
+    pub callees: Vec<Function>,
     /// Otherwise each function chooses its own.
     pub asked_pass: Option<&'static Pass>,
     pub contents: Contents,
@@ -239,6 +241,7 @@ impl Input {
             codegen: request.codegen,
             compilation: None,
             whole_preamble: None,
+            callees: Vec::new(),
             asked_pass,
             contents: Contents::default(),
             reopening: Vec::new(),
@@ -249,7 +252,15 @@ impl Input {
         let functions = &mut self.module.functions;
         let names: Vec<_> = functions.iter().map(|own| own.name.as_str()).collect();
         let chosen = functions_named(wanted, &names, &self.source.name)?;
-        functions.retain(|function| chosen.contains(&function.name));
+        let (kept, mut others): (Vec<_>, Vec<_>) = functions
+            .drain(..)
+            .partition(|function| chosen.contains(&function.name));
+        others.append(&mut self.callees);
+        self.callees = mir::callees_among(&kept, &others)
+            .into_iter()
+            .cloned()
+            .collect();
+        *functions = kept;
         // llc crashes on a function that the IR defines and the MIR leaves out.
         let kept: Vec<_> = functions
             .iter()

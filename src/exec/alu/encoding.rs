@@ -3,38 +3,63 @@
 use super::super::program::Decoder;
 use super::super::registers::{Place, Source};
 use super::super::word::Value;
+use super::lanewise::Lanewise;
 use super::meaning::{Finish, Meaning};
 use super::number::Type;
-use super::{Alu, Input, Output, Pick, Rest, name};
+use super::{Alu, Arithmetic, Input, Output, Pick, Rest, mixed, name};
 use crate::mir::target::amdgpu::feature;
 use crate::mir::target::{FreeConstants, Generation, OperandName, Trait};
 use crate::mir::{Function, Inst, Operand};
 
 // The bits of a `src_modifiers` operand.
-const NEGATE: i64 = 1;
+pub const NEGATE: i64 = 1;
 const ABSOLUTE: i64 = 2;
-const HIGH_HALF: i64 = 4;
+pub const HIGH_HALF: i64 = 4;
 /// On `src0`, this puts the result in the high half.
 const HIGH_RESULT: i64 = 8;
 /// In a packed instruction, these two are for the high result.
 const NEGATE_HIGH: i64 = 2;
-const HIGH_HALF_FOR_HIGH: i64 = 8;
+pub const HIGH_HALF_FOR_HIGH: i64 = 8;
 /// SDWA's bit for integers, which LLVM has moved.
 const SIGN_EXTEND: i64 = 1 | 16;
 
 /// An operand that is neither a result nor a modifier.
 #[derive(Clone, Copy)]
-struct Given {
-    operand: Operand,
-    modifiers: i64,
+pub struct Given {
+    pub operand: Operand,
+    pub modifiers: i64,
 }
 
-impl Alu {
-    pub fn decode(inst: &Decoder) -> Option<Vec<Alu>> {
+impl Arithmetic {
+    pub fn decode(inst: &Decoder) -> Option<Arithmetic> {
         let given = given_operands(inst);
-        let Some(both) = inst.name.strip_prefix("V_DUAL_") else {
-            return Some(vec![Alu::single(inst, &given)?]);
+        match inst.name.strip_prefix("V_DUAL_") {
+            Some(both) => Arithmetic::dual(inst, both, &given),
+            None => Arithmetic::single(inst, &given),
+        }
+    }
+
+    fn single(inst: &Decoder, given: &[Given]) -> Option<Arithmetic> {
+        let Some(meaning) = name::meaning(inst.name) else {
+            return Some(Arithmetic {
+                parts: vec![mixed::decode(inst, given)?],
+                lanewise: Vec::new(),
+            });
         };
+        let mut alu = Alu::single(inst, meaning, given)?;
+        let mut lanewise = None;
+        if inst.name.ends_with("_sdwa") {
+            alu.select_sub_words(inst, given)?;
+        } else if let Some(name) = inst.name.strip_prefix("V_") {
+            lanewise = Lanewise::of(name, &alu);
+        }
+        Some(Arithmetic {
+            parts: vec![alu],
+            lanewise: lanewise.unwrap_or_default(),
+        })
+    }
+
+    fn dual(inst: &Decoder, both: &str, given: &[Given]) -> Option<Arithmetic> {
         let (first, second) = both.split_once("_X_")?;
         let mut given = given.iter().copied();
         let mut parts = Vec::new();
@@ -46,7 +71,7 @@ impl Alu {
             });
             parts.push(Alu {
                 inputs: inputs.collect::<Option<_>>()?,
-                finish: finish(inst),
+                finish: Finish::default(),
                 is_packed: false,
                 is_scalar: false,
                 output: Some(output(inst, inst.target(index)?, &meaning, false)),
@@ -55,12 +80,20 @@ impl Alu {
                 meaning,
             });
         }
-        given.next().is_none().then_some(parts)
+        let lanewise = Lanewise::of(first, &parts[0]).zip(Lanewise::of(second, &parts[1]));
+        let lanewise = lanewise
+            .into_iter()
+            .flat_map(|(first, second)| [first, second]);
+        given.next().is_none().then(|| Arithmetic {
+            lanewise: lanewise.flatten().collect(),
+            parts,
+        })
     }
+}
 
-    fn single(inst: &Decoder, given: &[Given]) -> Option<Alu> {
+impl Alu {
+    pub(super) fn single(inst: &Decoder, meaning: Meaning, given: &[Given]) -> Option<Alu> {
         let layout = inst.layout;
-        let meaning = name::meaning(inst.name)?;
         let is_scalar = inst.name.starts_with('S');
         let is_packed = inst.name.starts_with("V_PK_");
         let saves_exec = inst.name.contains("SAVEEXEC");
@@ -87,7 +120,7 @@ impl Alu {
         }
         let mut alu = Alu {
             inputs,
-            finish: finish(inst),
+            finish: finish(inst, meaning.output),
             is_packed,
             is_scalar,
             output: result.map(|place| output(inst, place, &meaning, is_packed)),
@@ -95,9 +128,7 @@ impl Alu {
             saved_exec: inst.target(0).filter(|_| saves_exec),
             meaning,
         };
-        if inst.name.ends_with("_sdwa") {
-            alu.select_sub_words(inst, given)?;
-        } else if inst.name == "V_PK_MOV_B32" {
+        if inst.name == "V_PK_MOV_B32" {
             // Each half of the result comes from an operand of its own.
             let high = Input::packed(inst, *given.get(1)?, Type::Unsigned(32), 32)?;
             alu.move_pair(high);
@@ -159,7 +190,7 @@ impl Alu {
 }
 
 /// The start and width of an SDWA selection: one of four bytes, one of two halves, or everything.
-fn sub_word(selection: i64) -> Option<(u32, u32)> {
+pub fn sub_word(selection: i64) -> Option<(u32, u32)> {
     match u32::try_from(selection).ok()? {
         byte @ 0..=3 => Some((8 * byte, 8)),
         half @ 4..=5 => Some((16 * (half - 4), 16)),
@@ -236,10 +267,12 @@ fn literal_or_register(inst: &Decoder, operand: Operand) -> Source {
     Source::Constant(Value::known(bits as u64))
 }
 
-/// A real scalar instruction has 32 bits for a literal, even where its operand has 64.
+/// A real scalar instruction has 32 bits for a literal, even where its operand has 64. It extends
+/// them with zeros, unless its type is signed.
 pub fn truncates_literal(function: &Function, inst: &Inst, number: i64) -> bool {
     let subtarget = &function.subtarget;
-    let fits = i32::try_from(number).is_ok() || u32::try_from(number).is_ok();
+    let is_signed = inst.opcode.name().ends_with("I64");
+    let fits = u32::try_from(number).is_ok() || (is_signed && i32::try_from(number).is_ok());
     !fits
         && inst.is(Trait::SALU)
         && inst.opcode.name().ends_with("64")
@@ -247,7 +280,7 @@ pub fn truncates_literal(function: &Function, inst: &Inst, number: i64) -> bool 
         && !subtarget.has(feature::GFX1250_INSTS)
 }
 
-fn given_operands(inst: &Decoder) -> Vec<Given> {
+pub fn given_operands(inst: &Decoder) -> Vec<Given> {
     let mut given = Vec::new();
     let mut modifiers = 0;
     let explicit = &inst.inst.operands[..inst.inst.explicit_count()];
@@ -258,7 +291,8 @@ fn given_operands(inst: &Decoder) -> Vec<Given> {
             | OperandName::SRC2_MODIFIERS => {
                 modifiers = operand.as_imm().unwrap_or(0);
             }
-            OperandName::CLAMP | OperandName::OMOD | OperandName::OP_SEL => {}
+            OperandName::CLAMP | OperandName::OMOD | OperandName::OP_SEL | OperandName::VDST_IN => {
+            }
             _ if inst.target(index).is_some() => {}
             _ => {
                 given.push(Given { operand, modifiers });
@@ -269,19 +303,24 @@ fn given_operands(inst: &Decoder) -> Vec<Given> {
     given
 }
 
-fn finish(inst: &Decoder) -> Finish {
-    let mode = inst.layout.float_mode;
-    Finish {
+fn finish(inst: &Decoder, output: Type) -> Finish {
+    let scale = match inst.number(OperandName::OMOD) {
+        1 => Some(2.0),
+        2 => Some(4.0),
+        3 => Some(0.5),
+        _ => None,
+    };
+    let mut finish = Finish {
         clamps: inst.number(OperandName::CLAMP) != 0,
-        scale: match inst.number(OperandName::OMOD) {
-            1 => Some(2.0),
-            2 => Some(4.0),
-            3 => Some(0.5),
-            _ => None,
-        },
-        flushes_single: mode.flushes_single,
-        flushes_half_and_double: mode.flushes_half_and_double,
+        scale,
+        ..Finish::default()
+    };
+    if scale.is_some() && !inst.layout.float_mode.heeds_output_modifier(output.bits()) {
+        // From gfx11 on, the manuals and LLVM disagree on whether it is ignored.
+        finish.is_unsure = inst.layout.function.subtarget.generation >= Generation::Gfx11;
+        finish.scale = None;
     }
+    finish
 }
 
 fn output(inst: &Decoder, place: Place, meaning: &Meaning, is_packed: bool) -> Output {
@@ -291,10 +330,13 @@ fn output(inst: &Decoder, place: Place, meaning: &Meaning, is_packed: bool) -> O
     // Up to gfx9 a 16-bit result clears the other half, unless the instruction can choose its half.
     let generation = inst.layout.function.subtarget.generation;
     let can_choose = inst.inst.named(OperandName::OP_SEL).is_some();
+    let tied = inst.named(OperandName::VDST_IN).and_then(Source::place);
     let rest = if width >= place.bits
         || (is_half_of_word && generation <= Generation::Gfx9 && !can_choose)
     {
         Rest::Zero
+    } else if let Some(tied) = tied {
+        Rest::Kept(tied)
     } else if place.is_physical() && !place.is_sgpr {
         Rest::Kept(place)
     } else {

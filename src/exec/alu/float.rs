@@ -1,7 +1,9 @@
 //! Floating-point operations, rounded to nearest. Reciprocals, roots, exponentials and logarithms
 //! are correctly rounded, where the hardware may be one unit off in the last place.
 
-use super::meaning::{Function, Ints, Meaning};
+use super::convert::Conversion;
+use super::division;
+use super::meaning::{Function, Meaning};
 use super::number::Type::{self, Float, Signed, Unsigned};
 
 pub fn meaning(stem: &str, to: Type, from: Type) -> Option<Meaning> {
@@ -12,20 +14,19 @@ pub fn meaning(stem: &str, to: Type, from: Type) -> Option<Meaning> {
         ..row(3, function)
     };
     let from_bits = |function| Meaning::new(&[Unsigned(32)], to, Function::Float(function));
-    let packing = |function| Meaning::new(&[from; 2], Unsigned(32), Function::Integer(function));
     Some(match (stem, to) {
         ("ADD", _) => row(2, |a, b, _| a + b),
         ("SUB", _) => row(2, |a, b, _| a - b),
         ("SUBREV", _) => row(2, |a, b, _| b - a),
         ("MUL", _) => row(2, |a, b, _| a * b),
-        ("FMA" | "FMAC" | "FMAAK" | "FMAMK", Float(32)) => row(3, fused_single),
-        ("FMA" | "FMAC" | "FMAAK" | "FMAMK", _) => row(3, f64::mul_add),
+        ("FMA" | "FMAC" | "FMAAK" | "FMAMK", Float(64)) => row(3, f64::mul_add),
+        ("FMA" | "FMAC" | "FMAAK" | "FMAMK", _) => row(3, fused_to_odd),
         ("MAD" | "MAC" | "MADAK" | "MADMK", Float(32)) => unfused(|a, b, c| product(32, a, b) + c),
         ("MAD" | "MAC" | "MADAK" | "MADMK", Float(16)) => unfused(|a, b, c| product(16, a, b) + c),
         ("MIN" | "MIN_NUM" | "MINIMUM", _) => row(2, |a, b, _| least(a, b)),
         ("MAX" | "MAX_NUM" | "MAXIMUM", _) => row(2, |a, b, _| greatest(a, b)),
-        ("MIN3" | "MINIMUM3", _) => row(3, |a, b, c| least(least(a, b), c)),
-        ("MAX3" | "MAXIMUM3", _) => row(3, |a, b, c| greatest(greatest(a, b), c)),
+        ("MIN3" | "MIN3_NUM" | "MINIMUM3", _) => row(3, |a, b, c| least(least(a, b), c)),
+        ("MAX3" | "MAX3_NUM" | "MAXIMUM3", _) => row(3, |a, b, c| greatest(greatest(a, b), c)),
         ("MINMAX" | "MINIMUMMAXIMUM", _) => row(3, |a, b, c| greatest(least(a, b), c)),
         ("MAXMIN" | "MAXIMUMMINIMUM", _) => row(3, |a, b, c| least(greatest(a, b), c)),
         ("MED3", _) => row(3, |a, b, c| greatest(least(a, b), least(greatest(a, b), c))),
@@ -33,20 +34,22 @@ pub fn meaning(stem: &str, to: Type, from: Type) -> Option<Meaning> {
         ("FLOOR", _) => row(1, |a, _, _| a.floor()),
         ("TRUNC", _) => row(1, |a, _, _| a.trunc()),
         ("RNDNE", _) => row(1, |a, _, _| a.round_ties_even()),
+        ("FRACT", Float(32)) => row(1, |a, _, _| {
+            (a - a.floor()).clamp(0.0, 1.0_f32.next_down().into())
+        }),
+        ("FREXP_MANT", _) => row(1, |a, _, _| scaled(a, -binary_exponent(a), 0.0)),
+        ("FREXP_EXP", _) => row(1, |a, _, _| binary_exponent(a)),
         // The 64-bit forms are far from correctly rounded.
-        ("RCP" | "RCP_IFLAG", Float(16 | 32)) => estimate(row(1, |a, _, _| a.recip())),
-        ("RSQ", Float(16 | 32)) => estimate(row(1, |a, _, _| a.sqrt().recip())),
-        ("SQRT", Float(16 | 32)) => estimate(row(1, |a, _, _| a.sqrt())),
-        ("EXP", _) => estimate(row(1, |a, _, _| a.exp2())),
-        ("LOG", _) => estimate(row(1, |a, _, _| a.log2())),
-        // A division scales numbers near the ends of the range. Those become NaN here, and so opaque.
-        ("DIV_SCALE", Float(32)) => row(3, if_moderate),
-        ("DIV_FIXUP", Float(32)) => row(3, |a, b, c| if_moderate(a.copysign(b * c), b, c)),
-        ("DIV_FMAS", Float(32)) => Meaning::new(
-            &[from, from, from, Type::Condition],
-            to,
-            Function::Float(fused_single),
-        ),
+        ("RCP" | "RCP_IFLAG", Float(32)) => estimate(|a, _, _| flushed(flushed(a).recip())),
+        ("RSQ", Float(32)) => estimate(|a, _, _| flushed(a).sqrt().recip()),
+        ("SQRT", Float(32)) => estimate(|a, _, _| flushed(a).sqrt()),
+        ("EXP", Float(32)) => estimate(|a, _, _| flushed(a.exp2())),
+        ("LOG", Float(32)) => estimate(|a, _, _| flushed(a).log2()),
+        ("RCP", Float(16)) => row(1, |a, _, _| a.recip()),
+        ("RSQ", Float(16)) => row(1, |a, _, _| a.sqrt().recip()),
+        ("SQRT", Float(16)) => row(1, |a, _, _| a.sqrt()),
+        ("EXP", Float(16)) => row(1, |a, _, _| a.exp2()),
+        ("LOG", Float(16)) => row(1, |a, _, _| a.log2()),
         ("LDEXP", Float(bits)) => {
             Meaning::new(&[from, Signed(bits.min(32))], to, Function::Float(scaled))
         }
@@ -57,32 +60,57 @@ pub fn meaning(stem: &str, to: Type, from: Type) -> Option<Meaning> {
         ("CVT_UBYTE1", _) => from_bits(|a, _, _| ((a as u32 >> 8) as u8).into()),
         ("CVT_UBYTE2", _) => from_bits(|a, _, _| ((a as u32 >> 16) as u8).into()),
         ("CVT_UBYTE3", _) => from_bits(|a, _, _| (a as u32 >> 24).into()),
-        ("CVT_PKRTZ" | "CVT_PK_RTZ", Float(16)) => packing(|x| two_halves(x, half_towards_zero)),
-        ("CVT_PK", Float(16)) if from == Float(32) => {
-            packing(|x| two_halves(x, |number| Float(16).rounded(number)))
+        ("CVT_PKRTZ" | "CVT_PK_RTZ", Float(16)) => {
+            let conversion = Conversion {
+                rounds_towards_zero: true,
+                ..Conversion::new(from, to)
+            };
+            conversion.meaning()
         }
-        _ => return None,
+        ("CVT_PK", Float(16) | Type::BFloat) if from == Float(32) => {
+            Conversion::new(from, to).meaning()
+        }
+        _ => return division::meaning(stem, to),
     })
 }
 
+fn estimate(function: fn(f64, f64, f64) -> f64) -> Meaning {
+    Meaning::new(&[Float(32)], Float(32), Function::Float(function))
+}
+
 /// The 32-bit estimates take a denormal for zero in every mode.
-fn estimate(meaning: Meaning) -> Meaning {
-    Meaning {
-        flushes_denormals: meaning.output == Float(32),
-        ..meaning
+fn flushed(number: f64) -> f64 {
+    if (number as f32).abs() < f32::MIN_POSITIVE {
+        0.0_f64.copysign(number)
+    } else {
+        number
     }
 }
 
-fn fused_single(a: f64, b: f64, c: f64) -> f64 {
-    (a as f32).mul_add(b as f32, c as f32).into()
+/// `a × b + c`, for factors of at most 32 bits. Rounding it again gives what one rounding would have.
+pub fn fused_to_odd(a: f64, b: f64, c: f64) -> f64 {
+    let product = a * b;
+    let sum = product + c;
+    let from_c = sum - product;
+    let error = (product - (sum - from_c)) + (c - from_c);
+    if !sum.is_finite() || error == 0.0 || sum.to_bits() & 1 == 1 {
+        sum
+    } else if error > 0.0 {
+        sum.next_up()
+    } else {
+        sum.next_down()
+    }
 }
 
-fn if_moderate(result: f64, denominator: f64, numerator: f64) -> f64 {
-    let is_moderate = |number: f64| (1e-12..1e12).contains(&number.abs());
-    if is_moderate(denominator) && is_moderate(numerator) {
-        result
-    } else {
-        f64::NAN
+/// As `frexp` gives it: the number is this power of two times one from a half up to 1.
+fn binary_exponent(number: f64) -> f64 {
+    if number == 0.0 || !number.is_finite() {
+        return 0.0;
+    }
+    let bits = number.abs().to_bits();
+    match bits >> 52 {
+        0 => f64::from(bits.ilog2()) - 1073.0,
+        biased => biased as f64 - 1022.0,
     }
 }
 
@@ -110,19 +138,12 @@ fn greatest(a: f64, b: f64) -> f64 {
     -least(-a, -b)
 }
 
-/// In three steps, since no one power of two spans the whole range.
+/// No one power of two spans the whole range. So the number is first brought near 1, which is exact,
+/// and only the last step can round.
 fn scaled(number: f64, exponent: f64, _: f64) -> f64 {
-    let exponent = exponent.clamp(-3000.0, 3000.0) as i32;
-    let third = 2.0_f64.powi(exponent / 3);
-    number * 2.0_f64.powi(exponent - 2 * (exponent / 3)) * third * third
-}
-
-fn two_halves(x: Ints, convert: fn(f64) -> u64) -> i128 {
-    let [low, high] = [x.a, x.b].map(|bits| convert(Float(32).float(bits as u64)));
-    (high << 16 | low).into()
-}
-
-fn half_towards_zero(number: f64) -> u64 {
-    let nearest = Float(16).rounded(number);
-    nearest - u64::from(Float(16).float(nearest).abs() > number.abs())
+    let power = |exponent: i32| f64::from_bits(((exponent + 1023) as u64) << 52);
+    let own = binary_exponent(number) as i32;
+    let fraction = number * power(-own / 2) * power(own / 2 - own);
+    let total = (exponent + f64::from(own)).clamp(-1200.0, 1200.0) as i32;
+    fraction * power(total / 2) * power(total - total / 2)
 }

@@ -1,7 +1,9 @@
 //! What an arithmetic instruction computes in one lane, apart from how it is encoded.
 
 use super::super::word::{Value, low_bits};
+use super::convert::Conversion;
 use super::number::Type;
+use crate::exec::mode::FloatMode;
 
 /// The inputs of an integer function: exact, and sign-extended if their types are signed.
 #[derive(Clone, Copy)]
@@ -21,6 +23,9 @@ pub enum Function {
     Integer(fn(Ints) -> i128),
     /// The result is then rounded to the output's type.
     Float(fn(f64, f64, f64) -> f64),
+    /// The same, but only a NaN in the result, not one in an input, leaves it unknown.
+    Partial(fn([f64; MOST_INPUTS]) -> f64),
+    Convert(Conversion),
     /// True for these outcomes: see `compare.rs`.
     Compare(u8),
 }
@@ -60,7 +65,10 @@ pub struct Meaning {
     pub reads_lane_number: bool,
     /// It has no vector form, so LLVM reads the first lane of its input.
     pub takes_one_value: bool,
+    /// It may take a denormal for zero in any mode.
     pub flushes_denormals: bool,
+    /// A bit for each input that these values of the others leave out of the result.
+    pub unused: fn(&[Value; MOST_INPUTS]) -> u8,
 }
 
 /// What an encoding or the wave's mode does to a result.
@@ -69,8 +77,27 @@ pub struct Finish {
     pub clamps: bool,
     /// The output modifier, as a factor.
     pub scale: Option<f64>,
-    pub flushes_single: bool,
-    pub flushes_half_and_double: bool,
+    /// Whether the chip heeds the output modifier is not known.
+    pub is_unsure: bool,
+    pub mode: FloatMode,
+}
+
+impl Finish {
+    pub fn may_flush(self, ty: Type, bits: u64) -> bool {
+        let width = if ty == Type::BFloat { 32 } else { ty.bits() };
+        self.mode.flushes(width) && ty.is_denormal(bits)
+    }
+
+    /// Whether a chip may give other bits for this result.
+    pub fn may_change(self, ty: Type, bits: u64) -> bool {
+        let number = ty.float(bits);
+        let may_saturate = self.mode.saturates() && ty.bits() == 16 && number.is_infinite();
+        number.is_nan()
+            || may_saturate
+            || self.may_flush(ty, bits)
+            || self.is_unsure
+            || !self.mode.rounds_to_nearest()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -93,6 +120,7 @@ impl Meaning {
             reads_lane_number: false,
             takes_one_value: false,
             flushes_denormals: false,
+            unused: |_| 0,
         }
     }
 
@@ -118,8 +146,20 @@ impl Meaning {
             outcome.value.bits &= !undefined;
             outcome.flag = Value::UNDEFINED;
         }
-        outcome.value.is_opaque |= inputs.iter().any(|input| input.is_opaque);
-        outcome.flag.is_opaque = outcome.value.is_opaque;
+        if inputs.iter().any(|input| input.is_opaque) {
+            let unused = (self.unused)(inputs);
+            for (index, input) in inputs.iter().enumerate() {
+                outcome.value.is_opaque |= input.is_opaque && unused >> index & 1 == 0;
+            }
+        }
+        // A test of a division's operands stands even where its result is a NaN.
+        outcome.flag.is_opaque = match self.function {
+            Function::Partial(_) => {
+                inputs.iter().any(|input| input.is_opaque)
+                    || self.meets_flushed_input(inputs.map(|input| input.bits), finish)
+            }
+            _ => outcome.value.is_opaque,
+        };
         if matches!(self.flag, Flag::NonZero) {
             outcome.flag = outcome.value.is_nonzero();
         }
@@ -167,9 +207,17 @@ impl Meaning {
     fn compute(&self, bits: [u64; MOST_INPUTS], lane: usize, finish: Finish) -> Outcome {
         match self.function {
             Function::Integer(function) => self.compute_integer(function, bits, lane, finish),
-            Function::Float(function) => Outcome {
-                value: self.compute_float(function, bits, finish),
-                flag: Value::known(0),
+            Function::Float(function) => {
+                let [a, b, c, _] = self.floats(bits);
+                let meets_nan = self.output.is_float() && (a.is_nan() || b.is_nan() || c.is_nan());
+                let mut outcome = self.rounded(function(a, b, c), bits, finish);
+                outcome.value.is_opaque |= meets_nan;
+                outcome
+            }
+            Function::Partial(function) => self.rounded(function(self.floats(bits)), bits, finish),
+            Function::Convert(conversion) => Outcome {
+                value: conversion.compute(bits, finish),
+                flag: Value::UNDEFINED,
             },
             Function::Compare(outcomes) => {
                 let order = self.inputs[0].compare(bits[0], bits[1]);
@@ -187,19 +235,7 @@ impl Meaning {
         lane: usize,
         finish: Finish,
     ) -> Outcome {
-        let input = |index: usize| {
-            self.inputs
-                .get(index)
-                .map_or(0, |ty| ty.integer(bits[index]))
-        };
-        let ints = Ints {
-            a: input(0),
-            b: input(1),
-            c: input(2),
-            d: input(3),
-            bits: self.inputs[0].bits(),
-            lane: lane as u32,
-        };
+        let ints = self.ints(bits, lane);
         let exact = function(ints);
         let clamped = self.output.clamp(exact);
         let result = if finish.clamps { clamped } else { exact };
@@ -213,49 +249,57 @@ impl Meaning {
         }
     }
 
-    /// The result is opaque where chips differ: in the bits of a NaN, and where denormals are flushed.
-    fn compute_float(
-        &self,
-        function: fn(f64, f64, f64) -> f64,
-        bits: [u64; MOST_INPUTS],
-        finish: Finish,
-    ) -> Value {
+    fn ints(&self, bits: [u64; MOST_INPUTS], lane: usize) -> Ints {
         let input = |index: usize| {
             self.inputs
                 .get(index)
-                .map_or(0.0, |ty| ty.float(bits[index]))
+                .map_or(0, |ty| ty.integer(bits[index]))
         };
-        let a = input(0);
-        let b = input(1);
-        let c = input(2);
-        let mut result = function(a, b, c);
-        let is_float = matches!(self.output, Type::Float(_));
-        let meets_nan = is_float && [a, b, c, result].iter().any(|number| number.is_nan());
+        Ints {
+            a: input(0),
+            b: input(1),
+            c: input(2),
+            d: input(3),
+            bits: self.inputs[0].bits(),
+            lane: lane as u32,
+        }
+    }
+
+    fn floats(&self, bits: [u64; MOST_INPUTS]) -> [f64; MOST_INPUTS] {
+        std::array::from_fn(|index| {
+            self.inputs
+                .get(index)
+                .map_or(0.0, |ty| ty.float(bits[index]))
+        })
+    }
+
+    /// The result is opaque where chips differ: in the bits of a NaN, and where denormals are flushed.
+    fn rounded(&self, mut result: f64, bits: [u64; MOST_INPUTS], finish: Finish) -> Outcome {
+        let ty = self.output;
+        // Adding +0 turns −0 into +0, as both modifiers do.
         if let Some(scale) = finish.scale {
-            result = self.output.float(self.output.rounded(result)) * scale;
+            result = ty.float(ty.rounded(result)) * scale + 0.0;
         }
-        if finish.clamps && is_float {
-            result = result.clamp(0.0, 1.0);
+        if finish.clamps && ty.is_float() {
+            result = result.clamp(0.0, 1.0) + 0.0;
         }
-        let rounded = self.output.rounded(result);
-        let is_flushed = self.flushes(self.output, finish) && self.output.is_denormal(rounded);
-        // Only `V_DIV_FMAS` has a fourth input, which says that the result is to be scaled.
-        let is_scaled = bits[3] != 0;
-        Value::known(rounded).opaque_if(
-            meets_nan || is_flushed || is_scaled || self.meets_flushed_input(bits, finish),
-        )
+        let rounded = ty.rounded(result);
+        let is_unknown = finish.may_change(ty, rounded)
+            || (self.flushes_denormals && ty.is_denormal(rounded))
+            || self.meets_flushed_input(bits, finish);
+        Outcome {
+            value: Value::known(rounded).opaque_if(is_unknown),
+            flag: match self.flag {
+                Flag::Test(test) => Value::known(test(self.ints(bits, 0)).into()),
+                _ => Value::UNDEFINED,
+            },
+        }
     }
 
     fn meets_flushed_input(&self, bits: [u64; MOST_INPUTS], finish: Finish) -> bool {
         let mut inputs = self.inputs.iter().zip(bits);
-        inputs.any(|(&ty, bits)| self.flushes(ty, finish) && ty.is_denormal(bits))
-    }
-
-    fn flushes(&self, ty: Type, finish: Finish) -> bool {
-        let mode_flushes = match ty {
-            Type::Float(32) => finish.flushes_single,
-            _ => finish.flushes_half_and_double,
-        };
-        mode_flushes || self.flushes_denormals
+        inputs.any(|(&ty, bits)| {
+            (self.flushes_denormals && ty.is_denormal(bits)) || finish.may_flush(ty, bits)
+        })
     }
 }

@@ -2,14 +2,20 @@
 //! it says which bits of which operands go in, and where the result and the flag go.
 
 mod compare;
+mod convert;
+mod division;
+mod dpp;
 mod encoding;
 mod float;
 mod float8;
 mod integer;
+mod lanewise;
 mod meaning;
+mod mixed;
 mod name;
 mod number;
 
+pub use dpp::Dpp;
 pub use encoding::truncates_literal;
 pub use float8::Float8;
 pub use meaning::{Finish, Meaning};
@@ -19,10 +25,22 @@ pub use number::Type;
 use super::registers::{Kind, Place, Source};
 use super::wave::Wave;
 use super::word::{MOST_LANES, Pair, Value, lanes_of, low_bits, mask_from};
-use meaning::{Function, MOST_INPUTS, Outcome};
+use lanewise::Lanewise;
+use meaning::{MOST_INPUTS, Outcome};
 use number::sign_extend;
 
-pub struct Alu {
+/// One instruction.
+pub struct Arithmetic {
+    /// Two for a dual-issue instruction. Both read before either writes.
+    parts: Vec<Alu>,
+    /// Empty if it has no fast form.
+    lanewise: Vec<Lanewise>,
+}
+
+/// An operation's operands in one lane, and then the old value of a result that it only partly writes.
+type Operands = [Value; MOST_INPUTS + 1];
+
+struct Alu {
     meaning: Meaning,
     inputs: Vec<Input>,
     finish: Finish,
@@ -112,8 +130,43 @@ impl Output {
     }
 }
 
+impl Arithmetic {
+    pub fn run(&self, wave: &mut Wave) {
+        if let [only] = self.parts.as_slice()
+            && only.run_scalar(wave).is_some()
+        {
+            return;
+        }
+        if !Lanewise::run_together(&self.lanewise, wave) {
+            Alu::run_together(&self.parts, wave);
+        }
+    }
+}
+
 impl Alu {
-    pub fn run_together(parts: &[Alu], wave: &mut Wave) {
+    /// `None`, with nothing done, unless it is a scalar operation on one value for the wave.
+    fn run_scalar(&self, wave: &mut Wave) -> Option<()> {
+        if !self.is_scalar {
+            return None;
+        }
+        let mut operands = [Value::UNDEFINED; MOST_INPUTS + 1];
+        for (operand, input) in operands.iter_mut().zip(&self.inputs) {
+            *operand = wave.read_same(input.source)?;
+        }
+        let outcome = self.in_lane(wave, &operands, 0);
+        if let Some(saved) = self.saved_exec {
+            wave.write_one(saved, Value::known(wave.exec));
+        }
+        if let Some(output) = &self.output {
+            wave.write_one(output.place, outcome.value);
+        }
+        for &place in &self.flags {
+            wave.write_one(place, outcome.flag.spread());
+        }
+        Some(())
+    }
+
+    fn run_together(parts: &[Alu], wave: &mut Wave) {
         let mut writes = Vec::new();
         for part in parts {
             part.compute(wave, &mut writes);
@@ -140,7 +193,11 @@ impl Alu {
             flag: Value::UNDEFINED,
         }; MOST_LANES];
         for lane in lanes_of(if is_same { 1 } else { wave.exec }) {
-            outcomes[lane] = self.in_lane(wave, &operands, lane);
+            let mut values = [Value::UNDEFINED; MOST_INPUTS + 1];
+            for (value, operand) in values.iter_mut().zip(&operands) {
+                *value = operand.lane(lane);
+            }
+            outcomes[lane] = self.in_lane(wave, &values, lane);
         }
         let outcome = |lane: usize| outcomes[if is_same { 0 } else { lane }];
         let in_each_lane = |bits, value: &dyn Fn(Outcome) -> Value| match is_same {
@@ -185,14 +242,18 @@ impl Alu {
         }
     }
 
-    fn in_lane(&self, wave: &Wave, operands: &[Pair], lane: usize) -> Outcome {
+    fn in_lane(&self, wave: &Wave, operands: &Operands, lane: usize) -> Outcome {
+        let finish = Finish {
+            mode: wave.mode,
+            ..self.finish
+        };
         let half = |which: usize| {
             let mut values = [Value::known(0); MOST_INPUTS];
             for (index, input) in self.inputs.iter().enumerate() {
-                let operand = operands[index].lane(lane);
-                values[index] = input.picks[which].apply(operand, self.meaning.inputs[index]);
+                values[index] =
+                    input.picks[which].apply(operands[index], self.meaning.inputs[index]);
             }
-            self.meaning.apply(&values, lane, self.finish)
+            self.meaning.apply(&values, lane, finish)
         };
         let mut outcome = half(0);
         if self.is_packed {
@@ -201,12 +262,8 @@ impl Alu {
             outcome.value.undefined |= high.undefined << shift;
             outcome.value.is_opaque |= high.is_opaque;
         }
-        let depends_on_mode = matches!(self.meaning.function, Function::Float(_));
-        outcome.value.is_opaque |= depends_on_mode && wave.mode.is_unknown;
         if let Some(output) = &self.output {
-            let old = operands.get(self.inputs.len());
-            let old = old.map_or(Value::UNDEFINED, |old| old.lane(lane));
-            outcome.value = output.placed(outcome.value, old);
+            outcome.value = output.placed(outcome.value, operands[self.inputs.len()]);
         }
         outcome
     }

@@ -2,8 +2,8 @@
 
 use super::signature::{Parameter, Scalar, Signature};
 use crate::mir::Function;
-use crate::mir::target::Generation;
 use crate::mir::target::amdgpu::feature;
+use crate::mir::target::{Generation, Llvm};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Slot {
@@ -36,6 +36,7 @@ pub fn place_in_registers(function: &Function, signature: &Signature) -> Vec<Vec
         "amdgpu_ps" => ((0..44).collect(), 0..0),
         "amdgpu_cs_chain" | "amdgpu_cs_chain_preserve" => ((0..105).collect(), 8..255),
         shader if shader.starts_with("amdgpu_") => ((0..44).collect(), 0..136),
+        _ if function.llvm() == Llvm::V19 => (sgprs_left_by_llvm_19(function), 0..31),
         _ if !has_flat_scratch(function) => ((16..30).collect(), 0..31),
         _ => ((0..4).chain(16..30).collect(), 0..31),
     };
@@ -54,6 +55,29 @@ pub fn place_in_registers(function: &Function, signature: &Signature) -> Vec<Vec
         pieces.collect::<Option<Vec<_>>>()
     };
     signature.parameters.iter().map_while(place).collect()
+}
+
+/// LLVM 19 keeps back only the special inputs that the function may use. The queue's address is not
+/// among them, since code objects from version 5 on have it in the hidden arguments.
+fn sgprs_left_by_llvm_19(function: &Function) -> Vec<usize> {
+    let mut sgprs: Vec<_> = (0..30).collect();
+    if !has_flat_scratch(function) {
+        sgprs.drain(0..4);
+    }
+    for (input, taken) in [
+        ("dispatch-ptr", 4..6),
+        ("implicitarg-ptr", 8..10),
+        ("dispatch-id", 10..12),
+        ("workgroup-id-x", 12..13),
+        ("workgroup-id-y", 13..14),
+        ("workgroup-id-z", 14..15),
+        ("lds-kernel-id", 15..16),
+    ] {
+        if function.attribute(&format!("amdgpu-no-{input}")).is_none() {
+            sgprs.retain(|sgpr| !taken.contains(sgpr));
+        }
+    }
+    sgprs
 }
 
 fn pieces(

@@ -1,4 +1,4 @@
-//! What the YAML before a function's body says of its frame, its mode and its special registers.
+//! What the YAML before a function's body says of its frame and its special registers.
 
 use crate::mir::Function;
 use rustc_hash::FxHashMap;
@@ -35,35 +35,12 @@ pub fn special<'a>(function: &'a Function, key: &str) -> Option<Special<'a>> {
     })
 }
 
-#[derive(Clone, Copy)]
-pub struct FloatMode {
-    pub flushes_single: bool,
-    pub flushes_half_and_double: bool,
-    /// An instruction has set it in a way that mirstep does not follow.
-    pub is_unknown: bool,
-}
-
-impl FloatMode {
-    pub fn of(function: &Function) -> FloatMode {
-        let flushes = |keys: [&str; 2]| {
-            keys.iter()
-                .any(|key| function.property(key) == Some("false"))
-        };
-        FloatMode {
-            is_unknown: false,
-            flushes_single: flushes(["fp32-input-denormals", "fp32-output-denormals"]),
-            flushes_half_and_double: flushes([
-                "fp64-fp16-input-denormals",
-                "fp64-fp16-output-denormals",
-            ]),
-        }
-    }
-}
-
 /// Addresses in scratch for the objects on the stack, which a later pass will lay out.
 pub struct Frame {
     addresses: FxHashMap<String, u64>,
     pub end: u64,
+    /// Each one's name, and its size in bytes.
+    pub spill_slots: Vec<(String, u32)>,
 }
 
 /// Where the stack pointer starts, in bytes of one lane. The objects lie above the outgoing arguments.
@@ -73,6 +50,7 @@ impl Frame {
     pub fn of(function: &Function) -> Frame {
         const ALIGNMENT: u64 = 256;
         let mut addresses = FxHashMap::default();
+        let mut spill_slots = Vec::new();
         let mut next = 2 * u64::from(STACK_START);
         let header = function.header.concat();
         for (key, prefix) in [("fixedStack:", "%fixed-stack"), ("stack:", "%stack")] {
@@ -87,6 +65,9 @@ impl Frame {
             for object in list.split('{').skip(1).map(|object| format!(" {object}")) {
                 let size = field(&object, "size").and_then(|size| size.parse::<u32>().ok());
                 if let Some(id) = field(&object, "id") {
+                    if field(&object, "type") == Some("spill-slot") {
+                        spill_slots.push((format!("{prefix}.{id}"), size.unwrap_or(0)));
+                    }
                     addresses.insert(format!("{prefix}.{id}"), next);
                     next += u64::from(size.unwrap_or(0))
                         .next_multiple_of(ALIGNMENT)
@@ -97,6 +78,7 @@ impl Frame {
         Frame {
             addresses,
             end: next,
+            spill_slots,
         }
     }
 

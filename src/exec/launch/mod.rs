@@ -8,10 +8,12 @@ mod signature;
 mod size;
 
 pub use convention::uniform_vgpr_arguments;
-pub use header::{FloatMode, Frame};
+pub use header::Frame;
 pub use seed::Seed;
+pub use size::stated_range;
 
 use super::memory::Memory;
+use super::mode::FloatMode;
 use super::registers::{self, Layout, Place};
 use super::run::Keep;
 use super::wave::Wave;

@@ -130,6 +130,32 @@ impl Multiplication {
         }
     }
 
+    /// The bits of each register of C and D that hold an element.
+    pub fn sum_bits(&self) -> u32 {
+        if self.shape.family == Family::Gfx11Wmma && self.shape.sum.bits() == 16 {
+            0xffff << self.c[0].shift
+        } else {
+            u32::MAX
+        }
+    }
+
+    /// Adds to the masks of D's lanes, one for each register, the words that hold a NaN.
+    pub fn mark_nans(&self, sum: &[Lanes], marks: &mut [u64]) {
+        let is_nan = |&bits: &u32| f32::from_bits(bits).is_nan();
+        let is_clear = |lanes: &Lanes| lanes.iter().filter(|bits| is_nan(bits)).count() == 0;
+        if self.shape.sum.is_integer()
+            || (self.shape.sum == Element::F32 && sum.iter().all(is_clear))
+        {
+            return;
+        }
+        let width = self.shape.sum.bits().div_ceil(32) as usize;
+        for (at, number) in self.c.iter().zip(self.numbers(Matrix::C, sum)) {
+            for lanes in &mut marks[at.register..at.register + width] {
+                *lanes |= u64::from(number.is_nan()) << at.lane;
+            }
+        }
+    }
+
     /// Follows undefined or opaque inputs. Each argument has, for each register, a mask of its marked
     /// lanes. The result has the same for D: the words that depend on a marked one.
     pub fn spread(&self, a: &[u64], b: &[u64], c: &[u64]) -> Vec<u64> {

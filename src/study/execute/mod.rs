@@ -2,6 +2,7 @@
 
 mod command;
 mod final_code;
+mod threads;
 
 pub use final_code::FinalCode;
 
