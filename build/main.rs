@@ -30,6 +30,10 @@ const AARCH64: Target = Target {
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=tables");
     println!("cargo::rerun-if-changed=build");
+    if std::env::var("TARGET")?.ends_with("-linux-gnu") {
+        // Relocating the libraries' tables at start-up would be a fifth of a short run.
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     let mut database = Database::default();
     add_amdgpu(&mut database).context("reading tables/amdgpu")?;
     add_aarch64(&mut database).context("reading tables/aarch64")?;

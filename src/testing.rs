@@ -28,7 +28,7 @@ pub fn trace(text: &str, rule: &str) -> Trace {
 /// The matmul and Triton kernels, as llc compiles them.
 #[cfg(feature = "llc-tests")]
 pub fn kernel_corpora() -> impl Iterator<Item = Input> {
-    let corpora = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/corpus");
+    let corpora = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus");
     let folder = tempfile::tempdir().unwrap();
     for archive in ["mfma", "triton"].map(|name| format!("{corpora}/{name}.tar.xz")) {
         let unpacked = std::process::Command::new("tar")

@@ -141,7 +141,7 @@ mod with_llc {
     use rayon::prelude::*;
 
     fn llc_of(llvm: Llvm) -> Compiler {
-        let finder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/tools/get-llc");
+        let finder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tools/get-llc");
         let found = std::process::Command::new(finder)
             .arg(llvm.to_string())
             .output()
