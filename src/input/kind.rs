@@ -32,6 +32,8 @@ pub enum Kind {
 pub const DUMP_START: &str = "Machine code for function ";
 pub const DUMP_END: &str = "End machine code for function";
 pub const COMPLAINT: &str = "*** Bad machine code:";
+/// The assembly printer verifies each instruction, even where the verifier is off.
+pub const PRINTERS_COMPLAINT: &str = "error: Illegal instruction detected:";
 
 impl Kind {
     pub fn of(line: &str) -> Kind {
@@ -53,7 +55,7 @@ impl Kind {
             || remark.starts_with("*** MachineFunction at end of ISel")
         {
             Kind::Banner
-        } else if line.starts_with(COMPLAINT) {
+        } else if line.starts_with(COMPLAINT) || is_printers_complaint(line) {
             Kind::Complaint
         } else if is_cut(remark) {
             Kind::Cut
@@ -105,12 +107,38 @@ fn is_cut(line: &str) -> bool {
         || is_bracketed && says_so()
 }
 
-fn is_assembly(line: &str) -> bool {
+/// A test's CHECK line for it starts as a comment.
+fn is_printers_complaint(line: &str) -> bool {
+    line.ends_with('.') && !line.starts_with([';', '#']) && line.contains(PRINTERS_COMPLAINT)
+}
+
+pub fn starts_with_mnemonic(line: &str) -> bool {
     let prefixes = [
-        "v_", "s_", "ds_", "global_", "buffer_", "flat_", "scratch_", "image_", "tbuffer_", ".LBB",
-        ".amdgcn_",
+        "v_", "s_", "ds_", "global_", "buffer_", "flat_", "scratch_", "image_", "tbuffer_",
     ];
     prefixes.iter().any(|prefix| line.starts_with(prefix))
+}
+
+/// A sentence or a table of counts may start with a mnemonic too, but no operand follows it.
+fn is_assembly(line: &str) -> bool {
+    if !starts_with_mnemonic(line) {
+        return line.starts_with(".LBB") || line.starts_with(".amdgcn_");
+    }
+    let mut words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
+    let is_mnemonic = |word: &str| word.chars().all(|next| next.is_alphanumeric() || next == '_');
+    words.next().is_some_and(is_mnemonic) && words.next().is_some_and(is_operand)
+}
+
+/// A register, a label or a counter. A number alone might be a count.
+fn is_operand(word: &str) -> bool {
+    let is_numbered = word.strip_prefix(['v', 's', 'a']).is_some_and(|number| {
+        number.starts_with(|first: char| first.is_ascii_digit() || first == '[')
+    });
+    let names = ["vcc", "exec", "m0", "null", "ttmp", "flat_scratch", "hwreg(", ".L", "BB"];
+    is_numbered
+        || word == "off"
+        || word.contains("cnt(")
+        || names.iter().any(|name| word.starts_with(name))
 }
 
 const REGISTER_FLAGS: [&str; 7] = [
@@ -211,6 +239,14 @@ pub fn opcode_of(line: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_mnemonic_with_a_count_is_not_assembly() {
+        let code = ["v_accvgpr_read_b32 v1, a0", "s_waitcnt vmcnt(0)", "scratch_store_dword off, v1, s32"];
+        let counts = ["v_accvgpr_read_b32", "v_accvgpr_read_b32 288", "s_nop: 12", "scratch_load / scratch_store"];
+        assert_eq!(code.map(Kind::of), [Kind::Assembly; 3]);
+        assert_eq!(counts.map(Kind::of), [Kind::Prose; 4]);
+    }
 
     #[test]
     fn tells_instructions_from_sentences_and_ir() {

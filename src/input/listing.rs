@@ -1,6 +1,6 @@
 //! The runs of AMDGPU assembly in a paste.
 
-use super::kind::Kind;
+use super::kind::{Kind, starts_with_mnemonic};
 use super::lines::{Line, Mark, lines};
 
 pub struct Listing {
@@ -18,7 +18,7 @@ pub fn listings(text: &str) -> Vec<Listing> {
         if line.directive.is_some() || line.mark == Mark::Removed {
             continue;
         }
-        let Some(code) = code_of(&line) else {
+        let Some(code) = code_of(&line, is_open) else {
             is_open &= matches!(line.kind, Kind::Blank | Kind::Comment | Kind::Cut)
                 || line.text.starts_with('.');
             continue;
@@ -36,18 +36,16 @@ pub fn listings(text: &str) -> Vec<Listing> {
     all
 }
 
-fn code_of(line: &Line) -> Option<String> {
+/// An instruction with no operand but numbers counts only among others.
+fn code_of(line: &Line, is_open: bool) -> Option<String> {
     let code = line.text.split([';', '/', '<']).next()?.trim();
-    let is_label = code.ends_with(':') && code.contains("BB") && !code.contains(' ');
-    let is_instruction = line.kind == Kind::Assembly && !code.starts_with('.');
-    // A sentence may start with a mnemonic too, but its next word is no operand.
-    let is_operand = |word: &str| {
-        word.contains(|next: char| next.is_ascii_digit() || next == ',')
-            || word.starts_with("vcc")
-            || word.starts_with("exec")
-            || word.contains(['_', '.'])
-    };
     let words: Vec<_> = code.split_whitespace().collect();
-    let has_operands = words.get(1).is_none_or(|word| is_operand(word));
-    (is_label || is_instruction && has_operands).then(|| words.join(" "))
+    let is_label = code.ends_with(':') && code.contains("BB") && words.len() == 1;
+    let is_instruction = line.kind == Kind::Assembly && !code.starts_with('.');
+    let is_short = words.get(1).is_none_or(|word| word.contains(|next: char| next.is_ascii_digit() || next == '_'));
+    if is_label || is_instruction || is_open && is_short && starts_with_mnemonic(code) {
+        Some(words.join(" "))
+    } else {
+        None
+    }
 }

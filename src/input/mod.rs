@@ -17,7 +17,7 @@ pub mod listing;
 mod lit_condition;
 pub mod lit_log;
 mod lit_script;
-mod other_passes;
+pub mod other_passes;
 pub mod paste;
 pub mod pasted_ir;
 mod piece;

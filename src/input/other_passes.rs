@@ -52,6 +52,15 @@ const LOOSE_STEMS: [&str; 7] = [
 ];
 const MOST_WORDS: usize = 3;
 
+/// Each pass's name for `-run-pass`, and its title, as the banners of `-print-after-all` pair them.
+const TITLES: &str = include_str!("pass_titles.txt");
+
+/// Such as `si-fold-operands`, for the `SI Fold Operands` of a backtrace or of the verifier's banner.
+pub fn name_of(title: &str) -> Option<&'static str> {
+    let mut rows = TITLES.lines().filter_map(|row| row.split_once(' '));
+    Some(rows.find(|&(_, own)| own == title)?.0)
+}
+
 fn squeezed(name: &str) -> String {
     name.replace([' ', '-'], "").to_lowercase()
 }

@@ -1,19 +1,24 @@
 //! One walk over a text, which cuts it into pieces.
 
-use super::kind::{COMPLAINT, DUMP_END, DUMP_START, Kind};
+use super::kind::{COMPLAINT, DUMP_END, DUMP_START, Kind, PRINTERS_COMPLAINT};
 use super::lines::{Line, lines};
 use super::other_passes;
 use super::piece::{Form, Passage, Piece};
 use super::stage::{self, NEIGHBOURHOODS, Stage};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// One `*** Bad machine code` report.
+/// The title of the pass that writes assembly.
+const PRINTER: &str = "AMDGPU Assembly Printer";
+
+/// One `*** Bad machine code` report, or the assembly printer's like of it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Complaint {
     pub line: usize,
     pub message: String,
     pub function: Option<String>,
     pub instruction: Option<String>,
+    /// Whether it is the printer's, and so about the final code.
+    pub is_final: bool,
 }
 
 #[derive(Default)]
@@ -68,6 +73,7 @@ pub fn scan(text: &str) -> Scan<'_> {
         }
     }
     scanner.close();
+    drop_repeats(&mut scanner.found);
     disown_other_pairs(text, &mut scanner.found.passages);
     // llc verifies a file as it loads it, and then prints the function with no banner.
     if !scanner.found.complaints.is_empty() && text.contains("MIRParser") {
@@ -78,6 +84,19 @@ pub fn scan(text: &str) -> Scan<'_> {
         }
     }
     scanner.found
+}
+
+/// A log has the same error for each unit that is compiled, and a reply quotes what it answers.
+fn drop_repeats(found: &mut Scan) {
+    let mut seen = FxHashSet::default();
+    found.complaints.retain(|own| {
+        seen.insert((own.message.clone(), own.function.clone(), own.instruction.clone()))
+    });
+    let mut seen = FxHashSet::default();
+    found.passages.retain(|passage| {
+        let lines = || passage.body.iter().map(|line| line.text.to_string());
+        passage.piece.form != Form::Fragment || seen.insert((passage.piece.stage, Vec::from_iter(lines())))
+    });
 }
 
 /// A bare "before" and "after" are about the pass that the text is about.
@@ -199,6 +218,14 @@ impl<'a> Scanner<'a> {
                 }
             }
         }
+        if let Some(complaint) = self.found.complaints.last_mut()
+            && complaint.is_final
+            && line.number == complaint.line + 1
+        {
+            complaint.instruction = Some(line.text.to_string());
+            passage.piece.stage = Stage::Elsewhere;
+            passage.piece.other_pass = Some(PRINTER.to_owned());
+        }
         match line.kind {
             Kind::DumpStart => {
                 let title = line
@@ -304,12 +331,15 @@ impl<'a> Scanner<'a> {
             Kind::Fence if !line.text.contains("<summary>") => {}
             Kind::Ir => self.note_ir(&line.text),
             Kind::Complaint => {
-                let message = line.text[COMPLAINT.len()..]
-                    .trim_matches(['*', ' '])
-                    .to_owned();
+                let of_printer = line.text.split_once(PRINTERS_COMPLAINT);
+                let message = match of_printer {
+                    Some((_, message)) => message,
+                    None => &line.text[COMPLAINT.len()..],
+                };
                 self.found.complaints.push(Complaint {
                     line: line.number,
-                    message,
+                    message: message.trim_matches(['*', ' ']).to_owned(),
+                    is_final: of_printer.is_some(),
                     function: None,
                     instruction: None,
                 });

@@ -3,7 +3,7 @@
 use super::other_passes;
 use crate::mir::target::Arch;
 
-#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Stage {
     Before,
