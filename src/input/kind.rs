@@ -125,7 +125,10 @@ fn is_assembly(line: &str) -> bool {
         return line.starts_with(".LBB") || line.starts_with(".amdgcn_");
     }
     let mut words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
-    let is_mnemonic = |word: &str| word.chars().all(|next| next.is_alphanumeric() || next == '_');
+    let is_mnemonic = |word: &str| {
+        word.chars()
+            .all(|next| next.is_alphanumeric() || next == '_')
+    };
     words.next().is_some_and(is_mnemonic) && words.next().is_some_and(is_operand)
 }
 
@@ -134,7 +137,17 @@ fn is_operand(word: &str) -> bool {
     let is_numbered = word.strip_prefix(['v', 's', 'a']).is_some_and(|number| {
         number.starts_with(|first: char| first.is_ascii_digit() || first == '[')
     });
-    let names = ["vcc", "exec", "m0", "null", "ttmp", "flat_scratch", "hwreg(", ".L", "BB"];
+    let names = [
+        "vcc",
+        "exec",
+        "m0",
+        "null",
+        "ttmp",
+        "flat_scratch",
+        "hwreg(",
+        ".L",
+        "BB",
+    ];
     is_numbered
         || word == "off"
         || word.contains("cnt(")
@@ -242,8 +255,17 @@ mod tests {
 
     #[test]
     fn a_mnemonic_with_a_count_is_not_assembly() {
-        let code = ["v_accvgpr_read_b32 v1, a0", "s_waitcnt vmcnt(0)", "scratch_store_dword off, v1, s32"];
-        let counts = ["v_accvgpr_read_b32", "v_accvgpr_read_b32 288", "s_nop: 12", "scratch_load / scratch_store"];
+        let code = [
+            "v_accvgpr_read_b32 v1, a0",
+            "s_waitcnt vmcnt(0)",
+            "scratch_store_dword off, v1, s32",
+        ];
+        let counts = [
+            "v_accvgpr_read_b32",
+            "v_accvgpr_read_b32 288",
+            "s_nop: 12",
+            "scratch_load / scratch_store",
+        ];
         assert_eq!(code.map(Kind::of), [Kind::Assembly; 3]);
         assert_eq!(counts.map(Kind::of), [Kind::Prose; 4]);
     }

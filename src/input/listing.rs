@@ -42,7 +42,9 @@ fn code_of(line: &Line, is_open: bool) -> Option<String> {
     let words: Vec<_> = code.split_whitespace().collect();
     let is_label = code.ends_with(':') && code.contains("BB") && words.len() == 1;
     let is_instruction = line.kind == Kind::Assembly && !code.starts_with('.');
-    let is_short = words.get(1).is_none_or(|word| word.contains(|next: char| next.is_ascii_digit() || next == '_'));
+    let is_short = words
+        .get(1)
+        .is_none_or(|word| word.contains(|next: char| next.is_ascii_digit() || next == '_'));
     if is_label || is_instruction || is_open && is_short && starts_with_mnemonic(code) {
         Some(words.join(" "))
     } else {

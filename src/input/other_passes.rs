@@ -56,6 +56,7 @@ const MOST_WORDS: usize = 3;
 const TITLES: &str = include_str!("pass_titles.txt");
 
 /// Such as `si-fold-operands`, for the `SI Fold Operands` of a backtrace or of the verifier's banner.
+#[allow(dead_code)]
 pub fn name_of(title: &str) -> Option<&'static str> {
     let mut rows = TITLES.lines().filter_map(|row| row.split_once(' '));
     Some(rows.find(|&(_, own)| own == title)?.0)

@@ -90,12 +90,17 @@ pub fn scan(text: &str) -> Scan<'_> {
 fn drop_repeats(found: &mut Scan) {
     let mut seen = FxHashSet::default();
     found.complaints.retain(|own| {
-        seen.insert((own.message.clone(), own.function.clone(), own.instruction.clone()))
+        seen.insert((
+            own.message.clone(),
+            own.function.clone(),
+            own.instruction.clone(),
+        ))
     });
     let mut seen = FxHashSet::default();
     found.passages.retain(|passage| {
         let lines = || passage.body.iter().map(|line| line.text.to_string());
-        passage.piece.form != Form::Fragment || seen.insert((passage.piece.stage, Vec::from_iter(lines())))
+        passage.piece.form != Form::Fragment
+            || seen.insert((passage.piece.stage, Vec::from_iter(lines())))
     });
 }
 

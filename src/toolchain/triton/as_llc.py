@@ -1,6 +1,6 @@
 """Stand in for llc with the LLVM inside Triton, whose own functions cannot read MIR at any stage but one.
 
-    as_llc.py LIBTRITON [llc's options] < INPUT
+    as_llc.py LIBTRITON [llc's options] [FILE]
 
 It calls exported C++ symbols by hand, so it holds only on x86-64 Linux, for an LLVM near those of Triton 3.8 and 3.9.
 """
@@ -26,6 +26,8 @@ ASM_VERBOSE = 1 << 11
 
 @dataclass
 class Request:
+    path: str = "-"
+    output: str = "-"
     triple: str = ""
     level: int = 2
     is_mir: bool = False
@@ -76,8 +78,14 @@ def read_arguments() -> Request:
     arguments = iter(sys.argv[2:])
     for argument in arguments:
         key, _, value = argument.lstrip("-").partition("=")
-        if key == "o":
-            next(arguments)
+        if argument == "-" or not argument.startswith("-"):
+            request.path = argument
+            request.is_mir |= argument.endswith(".mir")
+        elif key == "version":
+            call("_ZN4llvm2cl19PrintVersionMessageEv")
+            call("exit", 0)
+        elif key == "o":
+            request.output = value or next(arguments)
         elif key == "x":
             request.is_mir = (value or next(arguments)) == "mir"
         elif key == "mtriple":
@@ -172,13 +180,15 @@ def parse_module(text: str, triple: int) -> tuple[int, int]:
 
 def main() -> NoReturn:
     request = read_arguments()
-    text = sys.stdin.read()
+    with open(0 if request.path == "-" else request.path, errors="replace") as source:
+        text = source.read()
     stated = re.search(r'(?m)^ *target triple = "(.*)"', text)
     request.triple = request.triple or (stated[1] if stated else "amdgcn")
     machine, triple, triple_name = target_machine(request)
     parser, module = parse_module(as_mir_file(text, request.is_mir, triple_name), triple)
 
-    stream = construct("_ZN4llvm14raw_fd_ostreamC1ENS_9StringRefERSt10error_code", *string_ref("-"), zeroed())
+    open_stream = "_ZN4llvm14raw_fd_ostreamC1ENS_9StringRefERSt10error_code"
+    stream = construct(open_stream, *string_ref(request.output), zeroed())
     passes = construct("_ZN4llvm6legacy11PassManagerC1Ev")
     info = construct("_ZN4llvm28MachineModuleInfoWrapperPassC1EPKNS_13TargetMachineE", machine, size=65536)
     call(ADD_PASS, passes, construct("_ZN4llvm28TargetLibraryInfoWrapperPassC1ERKNS_6TripleE", triple))
