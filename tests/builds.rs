@@ -132,6 +132,52 @@ mod with_llc {
     }
 
     #[test]
+    fn llc_shows_that_each_of_the_samples_moves_has_a_phi_for_its_cause() {
+        let moves = compiled(&["blame", "samples/matmul.mir"], "");
+        let mut causes: Vec<_> = moves
+            .iter()
+            .map(|own| own["cause"].as_str().unwrap())
+            .collect();
+        causes.sort_unstable();
+        assert_eq!(
+            causes,
+            Vec::from_iter((10..18).map(|phi| format!("phi:%{phi}")))
+        );
+        assert!(
+            moves
+                .iter()
+                .all(|own| own["pass"] == "phi-node-elimination" && own["decision"].is_null())
+        );
+    }
+
+    #[test]
+    fn llc_moving_a_waterfall_loop_is_not_taken_for_making_it() {
+        let costly = compiled(&["blame", "tests/verdicts/waterfall-maker.ll"], "");
+        let loops: Vec<_> = costly
+            .iter()
+            .filter(|own| own["cost"] == "waterfall")
+            .collect();
+        let decisions: std::collections::HashSet<_> = loops
+            .iter()
+            .map(|own| own["decision"].as_str().unwrap())
+            .collect();
+        assert_eq!(decisions.len(), 16);
+        assert!(loops.iter().all(|own| own["pass"] == "si-fix-sgpr-copies"));
+    }
+
+    #[test]
+    fn llc_gives_no_cause_where_the_other_choice_is_wrong() {
+        let file = "tests/verdicts/flip-advice-miscompiles.ll";
+        let costly = compiled(&["blame", file], "");
+        assert!(!costly.is_empty() && costly.iter().all(|own| own["cause"].is_null()));
+        let advice = compiled(&["advise", file], "");
+        assert!(
+            advice.iter().all(|own| own["condition"].is_null()),
+            "{advice:?}"
+        );
+    }
+
+    #[test]
     fn llc_leads_a_waterfall_back_to_its_decision_and_the_advice_removes_it() {
         let blamed = compiled(&["blame", "tests/builds/waterfall.ll"], "");
         let waterfall = blamed

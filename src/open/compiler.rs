@@ -27,10 +27,26 @@ pub fn choose(
     let has_evidence = request.clue.is_some() || options.llvm.is_some();
     let needed = format!("LLVM {wanted} ({})", request.version_source);
     let how = || how_to_be_exact(&producer, wanted, pass);
+    let toolbox = options.toolbox();
+    // With no release and no assembly, the IR only shows which versions are too old.
+    if vendor == Vendor::Triton(None)
+        && shipped.is_none()
+        && options.llc.is_none()
+        && options.llvm.is_none()
+        && let Some(triton) = toolbox.of_vendor(&vendor).pop()
+        && let Some(major) = triton.major()
+        && (request.clue.is_none() || major >= wanted)
+    {
+        let reason = format!("assumed, since python3 imports {}", triton.name());
+        let clue = Clue { major, reason };
+        request.follow(&clue);
+        request.clue = Some(clue);
+        return Ok(triton);
+    }
     let compiler = match &options.llc {
-        Some(path) => options.toolbox().named(path)?,
+        Some(path) => toolbox.named(path)?,
         None if has_evidence || vendor != Vendor::Other => {
-            let found = options.toolbox().best(wanted, &vendor);
+            let found = toolbox.best(wanted, &vendor);
             found.with_context(|| {
                 format!("this needs {needed}, and no compiler was found: {}", how())
             })?
@@ -64,7 +80,7 @@ pub fn choose(
         request.version_source = VersionSource::StandIn(name.clone(), wanted);
     } else {
         request.follow(&own);
-        request.clue = None;
+        request.clue = request.clue.take().map(|_| own);
         if let Some(caution) = compiler.version_caution(request.llvm()) {
             request.warn(caution);
         }

@@ -4,7 +4,7 @@ use super::build::Producer;
 use super::{Ir, Request};
 use crate::compile::{Code, Recipe, Session, Stop};
 use crate::input::ir_text;
-use crate::mir::target::MfmaForm;
+use crate::mir::target::{MfmaForm, VersionSource};
 use crate::pipeline::assembly::{Assembly, function_names};
 use crate::toolchain::{Compiler, Failure, Flags};
 use rayon::prelude::*;
@@ -109,7 +109,7 @@ impl Reproducer<'_> {
         let ways = self.ways(request);
         let usual = ways[0].clone();
         // No other version would give the same code, whatever it is told.
-        let is_stand_in = self.compiler.major() != Some(request.wanted_major());
+        let is_stand_in = matches!(request.version_source, VersionSource::StandIn(..));
         if self.shipped.is_none() || is_stand_in {
             return (usual, Settled::Assumed);
         } else if self.reproduces(&usual, request) {
@@ -166,7 +166,9 @@ impl Reproducer<'_> {
             ways.extend(forms.iter().map(|&form| Way::new(form, level)));
         }
         let usual = Way::new(forms[0], USUAL_LEVEL);
-        ways.push(usual.with("-global-isel"));
+        for &form in forms {
+            ways.push(Way::new(form, USUAL_LEVEL).with("-global-isel"));
+        }
         let llvm = request.llvm();
         if llvm.has_mfma_form_flag() && self.shipped.is_some_and(|text| text.contains("v_mfma")) {
             ways.push(usual.with(&llvm.default_mfma_form().other().flag()));
@@ -184,14 +186,14 @@ impl Reproducer<'_> {
         ways
     }
 
-    /// At `-O0`, clang says so on every function of the source.
+    /// At `-O0`, clang marks the functions, and leaves out what only the optimiser reads.
     fn is_marked_unoptimised(&self) -> bool {
         let Ok(code) = self.session.as_text(&self.ir.code, self.compiler) else {
             return false;
         };
         let text = code.text().unwrap_or_default();
         let mut groups = text.lines().filter(|line| line.starts_with("attributes #"));
-        groups.any(|line| line.contains(" optnone "))
+        groups.any(|line| line.contains(" optnone ")) && !text.contains("!tbaa")
     }
 
     /// The IR that the back end is given in this way. The request gets the level and the flags.

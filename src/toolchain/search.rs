@@ -87,7 +87,7 @@ impl Toolbox {
         Some(self.llc(self.on_path("llc")?))
     }
 
-    fn of_vendor(&self, vendor: &Vendor) -> Vec<Compiler> {
+    pub fn of_vendor(&self, vendor: &Vendor) -> Vec<Compiler> {
         match vendor {
             Vendor::Triton(release) => {
                 let mut own = Vec::new();

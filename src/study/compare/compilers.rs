@@ -169,8 +169,11 @@ impl Subject<'_> {
         if self.pass.arch != Arch::Amdgpu || compiled.iter().all(Result::is_err) {
             return errors;
         }
+        // IR that names no CPU gives MIR that names none.
         let options = Options {
             llvm: Some(llvm),
+            mcpu: recipe.flags.value("-mcpu").map(str::to_owned),
+            mattr: Vec::from_iter(recipe.flags.value("-mattr").map(str::to_owned)),
             level: self.finisher.input.settings.is_unoptimised.then_some(0),
             ..Options::default()
         };
