@@ -22,8 +22,9 @@ pub struct Verify {
 
 impl Verify {
     pub fn execute(self) -> Result<Outcome> {
-        let batch = Batch::new(self.options.clone(), self.rule.rule)?;
+        // No compiler is looked for until it is known where none may come from.
         let files = inputs_in(&self.paths, &self.options)?;
+        let batch = Batch::new(self.options, self.rule.rule)?;
         let style = ProgressStyle::with_template("{bar:40} {pos}/{len} files, {eta} left")?;
         let bar = ProgressBar::new(files.len() as u64)
             .with_style(style)
