@@ -111,6 +111,9 @@ impl Step {
 pub struct Buffer {
     pub argument: usize,
     pub words: Vec<Word>,
+    /// The last word may be only partly inside.
+    pub bytes: usize,
+    pub is_written: bool,
 }
 
 impl Run {
@@ -165,8 +168,9 @@ impl Run {
         self.memory.writer(address)
     }
 
-    pub fn buffers(&self) -> Vec<Buffer> {
-        self.memory.buffers()
+    /// `wanted_bytes` may give an argument's size, for a buffer that has none of its own.
+    pub fn buffers(&self, wanted_bytes: impl Fn(usize) -> Option<u64>) -> Vec<Buffer> {
+        self.memory.buffers(wanted_bytes)
     }
 
     /// The addresses of the words of global memory that were written, in order.
@@ -174,9 +178,9 @@ impl Run {
         self.memory.written_addresses()
     }
 
-    /// The words of global memory that were written, and that no buffer shows.
-    pub fn count_of_unshown_writes(&self) -> usize {
-        let buffers = self.buffers();
+    /// The words of global memory that were written, and that none of these buffers has.
+    pub fn count_of_writes_outside<'a>(&self, buffers: impl Iterator<Item = &'a Buffer>) -> usize {
+        let buffers: Vec<_> = buffers.collect();
         let is_shown = |(argument, offset): (usize, u64)| {
             let mut own = buffers.iter().filter(|buffer| buffer.argument == argument);
             own.any(|buffer| offset < 4 * buffer.words.len() as u64)
@@ -201,6 +205,16 @@ impl Run {
         let is_last = |effect: &&Effect| effect.step + 1 == self.step_count;
         let last = self.effects.last().filter(is_last);
         last.filter(|_| self.end == End::Finished)
+    }
+
+    /// Whether a caution speaks of an opaque value.
+    pub fn has_opaque_values(&self) -> bool {
+        self.cautions.iter().any(|(caution, _)| {
+            matches!(
+                caution,
+                Caution::OpaqueInstruction | Caution::OpaqueCondition | Caution::UnknownStore
+            )
+        })
     }
 
     pub fn has_opaque_path(&self) -> bool {

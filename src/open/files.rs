@@ -75,7 +75,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 /// Leaves either the whole text in the file or the file as it was.
-pub fn write_whole(path: &Path, text: &str) -> Result<()> {
+pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let write = || -> Result<()> {
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let existing = target.metadata().ok();
@@ -84,7 +84,7 @@ pub fn write_whole(path: &Path, text: &str) -> Result<()> {
             .as_ref()
             .is_some_and(|metadata| !metadata.is_file())
         {
-            return Ok(std::fs::write(path, text)?);
+            return Ok(std::fs::write(path, &contents)?);
         }
         // A rename needs no right to write the file itself.
         let is_read_only = existing
@@ -97,7 +97,7 @@ pub fn write_whole(path: &Path, text: &str) -> Result<()> {
             .unwrap_or(Path::new("."));
         let mut draft =
             tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-        draft.write_all(text.as_bytes())?;
+        draft.write_all(contents.as_ref())?;
         if let Some(metadata) = existing {
             draft.as_file().set_permissions(metadata.permissions())?;
         }

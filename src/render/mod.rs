@@ -5,6 +5,7 @@ mod assembly;
 mod blame;
 mod builds;
 mod change;
+pub mod execution;
 mod rules;
 mod versions;
 

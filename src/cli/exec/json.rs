@@ -1,11 +1,12 @@
 //! `docs/exec.md` lists the fields, and programs rely on them.
 
-use super::Shown;
 use crate::analysis::check::{FindingRecord, finding_json};
 use crate::analysis::values::{caution_words, returned_registers, stop_words};
-use crate::exec::{Caution, Channel, End, Stop};
-use crate::study::execute::Stage;
+use crate::exec::{Accessor, Caution, Channel, End, RaceKind, Space, Stop};
+use crate::mir::Reg;
+use crate::study::execute::{Array, Entry, Execution, Number, Stage, element_name};
 use serde::Serialize;
+use serde_json::Value;
 
 /// A word that is undefined or opaque is null.
 type Words = Vec<Option<u32>>;
@@ -24,6 +25,26 @@ enum Record<'a> {
         exact: bool,
         stop: Option<Stop>,
         message: Option<String>,
+        waves: usize,
+        threads: [u32; 3],
+        group: [u32; 3],
+        total_steps: usize,
+    },
+    Race {
+        race: RaceKind,
+        space: Space,
+        argument: Option<usize>,
+        offset: u64,
+        first: Access<'a>,
+        second: Access<'a>,
+        message: String,
+    },
+    Overrun {
+        argument: usize,
+        offset: i64,
+        writes: bool,
+        access: Access<'a>,
+        message: String,
     },
     Caution {
         caution: Caution,
@@ -42,10 +63,53 @@ enum Record<'a> {
     Buffer {
         argument: usize,
         words: Words,
+        #[serde(flatten)]
+        numbers: Option<Numbers<'a>>,
     },
 }
 
-impl Shown<'_> {
+#[derive(Serialize)]
+struct Access<'a> {
+    wave: u8,
+    lane: u8,
+    instruction: String,
+    source: Option<&'a String>,
+}
+
+#[derive(Serialize)]
+struct Numbers<'a> {
+    #[serde(rename = "type")]
+    element: &'static str,
+    shape: &'a [usize],
+    numbers: Vec<Value>,
+}
+
+impl Numbers<'_> {
+    /// JSON has no infinity or NaN, so those are strings.
+    fn of(array: &Array) -> Numbers<'_> {
+        let number = |entry: &Entry| match entry {
+            Entry::Known(bits) => match Number::of(array.element, *bits) {
+                Number::Integer(integer) => serde_json::Number::from_i128(integer).into(),
+                Number::Float(float) if float.is_finite() => float.into(),
+                Number::Float(float) => float.to_string().into(),
+            },
+            Entry::Opaque | Entry::Undefined => Value::Null,
+        };
+        Numbers {
+            element: element_name(array.element),
+            shape: &array.shape,
+            numbers: array.entries.iter().map(number).collect(),
+        }
+    }
+}
+
+/// An execution, with the registers that were asked for.
+pub struct Shown<'a> {
+    pub execution: &'a Execution,
+    pub registers: &'a [Reg],
+}
+
+impl<'a> Shown<'a> {
     pub fn json(&self) -> serde_json::Result<String> {
         let execution = self.execution;
         let function = &execution.function;
@@ -57,26 +121,31 @@ impl Shown<'_> {
         };
         let mut records = vec![Record::Run {
             function: &function.name,
-            stage: self.options.stage,
+            stage: execution.stage,
             rule: trace.rule.name,
-            seed: self.options.seed,
-            lanes: self.lane_count(),
+            seed: execution.launch.seed,
+            lanes: self.execution.lane_count(),
             steps: run.step_count,
             finished: stop.is_none(),
             exact: run.is_exact(),
             stop: stop.map(|(stop, _)| stop),
             message: stop
                 .map(|(stop, inst)| format!("It stopped {}.", stop_words(function, stop, inst))),
+            waves: run.wave_count,
+            threads: run.threads,
+            group: execution.launch.group,
+            total_steps: run.instruction_count,
         }];
+        self.add_faults(&mut records);
         for (caution, message) in caution_words(function, run) {
             records.push(Record::Caution { caution, message });
         }
         if let Some(finding) = &execution.difference {
-            let record = finding_json(&trace.function, Some(trace), finding, &self.metadata);
+            let record = finding_json(&trace.function, Some(trace), finding, &execution.metadata);
             records.push(Record::Difference(Box::new(record)));
         }
-        for &reg in &self.registers {
-            records.extend(self.writes(reg).map(|(step, channels)| Record::Write {
+        for &reg in self.registers {
+            records.extend(execution.writes(reg).map(|(step, channels)| Record::Write {
                 register: function.reg_name(reg),
                 instruction: function.inst_text(step.inst),
                 lanes: self.lanes(step.exec, channels),
@@ -87,14 +156,51 @@ impl Shown<'_> {
             let lanes = self.lanes(active, channels);
             records.push(Record::Return { register, lanes });
         }
-        records.extend(run.buffers().into_iter().map(|buffer| Record::Buffer {
-            argument: buffer.argument,
-            words: buffer.words.iter().map(|word| word.as_known()).collect(),
-        }));
+        records.extend(
+            execution
+                .buffers
+                .iter()
+                .map(|(buffer, array)| Record::Buffer {
+                    numbers: array.as_ref().map(Numbers::of),
+                    argument: buffer.argument,
+                    words: buffer.words.iter().map(|word| word.as_known()).collect(),
+                }),
+        );
         records
             .iter()
             .map(|record| Ok(serde_json::to_string(record)? + "\n"))
             .collect()
+    }
+
+    fn add_faults(&self, records: &mut Vec<Record<'a>>) {
+        let execution = self.execution;
+        let access = |Accessor { wave, lane, inst }| Access {
+            wave,
+            lane,
+            instruction: execution.function.inst_text(inst),
+            source: execution.source_lines.get(&inst),
+        };
+        for race in &execution.run.races {
+            let in_buffer = execution.run.locate(race.address);
+            records.push(Record::Race {
+                race: race.kind,
+                space: race.space,
+                argument: in_buffer.map(|(argument, _)| argument),
+                offset: in_buffer.map_or(race.address, |(_, offset)| offset),
+                first: access(race.first),
+                second: access(race.second),
+                message: execution.race_sentence(race),
+            });
+        }
+        for overrun in &execution.run.overruns {
+            records.push(Record::Overrun {
+                argument: overrun.argument,
+                offset: overrun.offset,
+                writes: overrun.is_write,
+                access: access(overrun.accessor),
+                message: execution.overrun_sentence(overrun),
+            });
+        }
     }
 
     /// An inactive lane is null.
@@ -105,7 +211,7 @@ impl Shown<'_> {
                 .map(|channel| channel.lane(lane).as_known())
                 .collect()
         };
-        (0..self.lane_count())
+        (0..self.execution.lane_count())
             .map(|lane| (active >> lane & 1 != 0).then(|| words(lane)))
             .collect()
     }

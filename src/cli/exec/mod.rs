@@ -1,41 +1,31 @@
 mod json;
-mod text;
 
+use super::check::describe_finding;
 use super::{FileArguments, Outcome, RuleArgument, output};
 use crate::analysis::check::Severity;
-use crate::analysis::{Metadata, register_named};
-use crate::exec::{Channel, End, Launch, Step};
+use crate::analysis::{count, register_named};
+use crate::exec::End;
 use crate::input::printable;
-use crate::mir::Reg;
-use crate::study::execute::{Execution, Request, Stage, execute, read_argument};
+use crate::open::write_whole;
+use crate::study::execute::{Execution, RunOptions, execute, numbered};
 use anyhow::{Context, Result, ensure};
+use json::Shown;
+use std::path::PathBuf;
 
-/// Run one wave, lane by lane, and print what it leaves in memory and returns
+/// Run one work-group, lane by lane, and print what it leaves in memory and returns
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  mirstep exec kernel.ll --arg @out.bin --arg @in.bin --arg 64
+  mirstep exec BUILD --arg @c.npy --arg @a.npy --arg @b.npy --arg 64 --save 0=result.npy
+  mirstep exec kernel.ll --threads 256 --group 3 --arg @out.bin --type 0=f32
   mirstep exec kernel.mir --seed 3 --compare --show %2
 
-Exits 1 if the wave does not run to its end, or if --compare finds a wrong value.")]
+Exits 1 if a wave does not run to its end, or if --compare finds a wrong value.")]
 pub struct Exec {
-    /// Which code to run
-    #[arg(long, value_enum, default_value_t = Stage::After)]
-    stage: Stage,
-    /// The next argument: a number, @FILE for a buffer with those bytes, a list such as 3,8,5 that repeats over the lanes, `lane` for each lane's number, or _ to leave it to the seed
-    #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true)]
-    arguments: Vec<String>,
-    /// Chooses the other arguments, the live-in registers and the rest of memory
-    #[arg(long, value_name = "NUMBER", default_value_t = 0)]
-    seed: u64,
-    /// Also run the pass's input, and say where the two first differ
-    #[arg(long)]
-    compare: bool,
-    /// Print this register each time that it is written; may be repeated
-    #[arg(long = "show", value_name = "REGISTER")]
-    shown: Vec<String>,
-    /// Stop after this many instructions [default: 1000000, or 100000 with --show or --compare]
-    #[arg(long, value_name = "NUMBER")]
-    steps: Option<usize>,
+    #[command(flatten)]
+    run: RunOptions,
+    /// Write an argument's buffer after the run, as an array if the name ends in .npy; may be repeated
+    #[arg(long = "save", value_name = "ARG=FILE", value_parser = destination)]
+    saved: Vec<(usize, PathBuf)>,
     /// One JSON object for the run, and one for each buffer and register
     #[arg(long)]
     json: bool,
@@ -45,78 +35,77 @@ pub struct Exec {
     input: FileArguments,
 }
 
-/// An execution, with what was asked about it.
-struct Shown<'a> {
-    options: &'a Exec,
-    execution: &'a Execution,
-    registers: Vec<Reg>,
-    metadata: Metadata,
+fn destination(text: &str) -> Result<(usize, PathBuf)> {
+    let (argument, path) = numbered(text)?;
+    Ok((argument, path.into()))
 }
 
 impl Exec {
     pub fn execute(self) -> Result<Outcome> {
-        ensure!(
-            !self.compare || self.stage != Stage::Before,
-            "--compare sets another stage beside `before`; choose after or final"
-        );
-        let arguments = self.arguments.iter().map(|text| read_argument(text));
-        // Remembering a step takes memory.
-        let usual_limit = if self.compare || !self.shown.is_empty() {
-            100_000
-        } else {
-            1_000_000
-        };
-        let request = Request {
-            stage: self.stage,
-            rule: self.rule.rule.as_deref(),
-            launch: Launch {
-                arguments: arguments.collect::<Result<_>>()?,
-                ..Launch::seeded(self.seed, self.steps.unwrap_or(usual_limit))
-            },
-            keeps_steps: !self.shown.is_empty(),
-            compares: self.compare,
-        };
+        let request = self.run.request(self.rule.rule.as_deref())?;
         let input = self.input.open()?;
         let execution = execute(&input, &self.input.options, &request)?;
         let register = |name: &String| {
             register_named(&execution.function, name)
                 .with_context(|| format!("--show: this stage has no register {name}"))
         };
-        let shown = Shown {
-            options: &self,
-            execution: &execution,
-            registers: self.shown.iter().map(register).collect::<Result<_>>()?,
-            metadata: Metadata::of(&input.module.preamble),
-        };
+        let registers: Vec<_> = self.run.shown.iter().map(register).collect::<Result<_>>()?;
         let text = if self.json {
+            let shown = Shown {
+                execution: &execution,
+                registers: &registers,
+            };
             shown.json()?
         } else {
-            printable(&shown.text()).into()
+            let comparison = self.run.compare.then(|| comparison(&execution));
+            printable(&execution.text(&registers, comparison, &output::prose())).into()
         };
-        let is_wrong = execution
-            .difference
-            .as_ref()
-            .is_some_and(|finding| finding.severity == Severity::Error);
-        let is_fine = execution.run.end == End::Finished && !is_wrong;
-        output::conclude(
-            &text,
-            if is_fine {
-                Outcome::Fine
-            } else {
-                Outcome::FoundFault
-            },
-        )
+        let difference = execution.difference.as_ref();
+        let is_wrong = difference.is_some_and(|finding| finding.severity == Severity::Error);
+        let outcome = if execution.run.end == End::Finished && !is_wrong {
+            Outcome::Fine
+        } else {
+            Outcome::FoundFault
+        };
+        let outcome = output::conclude(&text, outcome)?;
+        self.save(&execution)?;
+        Ok(outcome)
+    }
+
+    /// No file is written unless each can be made.
+    fn save(&self, execution: &Execution) -> Result<()> {
+        let mut files = Vec::new();
+        for (argument, path) in &self.saved {
+            ensure!(
+                execution.run.end == End::Finished,
+                "--save: nothing was written, since the run did not reach its end"
+            );
+            let context = || format!("--save: argument {argument} was not written");
+            files.push((
+                path,
+                execution.file_of(*argument, path).with_context(context)?,
+            ));
+        }
+        for (path, (bytes, unknown)) in files {
+            write_whole(path, bytes)?;
+            if unknown > 0 {
+                let numbers = count(unknown, "number");
+                output::warn(format!(
+                    "{} has NaN for {numbers} that mirstep does not know",
+                    path.display()
+                ));
+            }
+        }
+        Ok(())
     }
 }
 
-impl Shown<'_> {
-    /// Each step that wrote the register, with its value afterwards.
-    fn writes(&self, reg: Reg) -> impl Iterator<Item = (&Step, &[Channel])> {
-        let steps = self.execution.run.steps.iter();
-        steps.filter_map(move |step| Some((step, step.result(reg)?)))
-    }
-
-    fn lane_count(&self) -> usize {
-        self.execution.function.subtarget.wave_size as usize
+fn comparison(execution: &Execution) -> String {
+    let trace = &execution.trace;
+    match &execution.difference {
+        Some(finding) => {
+            describe_finding(&trace.function, Some(trace), finding, &execution.metadata)
+        }
+        None => output::paragraph(&execution.extent),
     }
 }

@@ -235,7 +235,15 @@ fn values(
         }
         (&Argument::Float(number), Scalar::Float(bits)) => vec![repeated(float_bits(number, bits))],
         (Argument::Float(_), _) => return Err("is not a float".to_owned()),
-        (&Argument::Integer(number), _) => vec![repeated(bits_of(number, element)?)],
+        (&Argument::Integer(number), _) => match bits_of(number, element) {
+            Ok(bits) => vec![repeated(bits)],
+            // A number that is too wide for an element gives the whole vector.
+            Err(_) if count > 1 && parameter.bytes() <= 16 => {
+                let bits = bits_of(number, Scalar::Integer(8 * parameter.bytes()))?;
+                vec![bits.to_le_bytes()[..parameter.bytes() as usize].to_vec()]
+            }
+            Err(problem) => return Err(problem),
+        },
         (Argument::PerLane(_), _) if !differs_by_lane => {
             return Err("has one value for the whole wave, and cannot differ by lane".to_owned());
         }

@@ -50,6 +50,20 @@ pub enum Argument {
 }
 
 impl Launch {
+    /// Whether no argument was given, or one was left open.
+    pub fn leaves_inputs_to_seed(&self) -> bool {
+        let is_given = |argument: &Argument| {
+            matches!(
+                argument,
+                Argument::Integer(_)
+                    | Argument::Float(_)
+                    | Argument::Bytes(_)
+                    | Argument::PerLane(_)
+            )
+        };
+        self.arguments.is_empty() || !self.arguments.iter().all(is_given)
+    }
+
     pub fn seeded(seed: u64, step_limit: usize) -> Launch {
         Launch {
             arguments: Vec::new(),

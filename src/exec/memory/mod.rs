@@ -371,13 +371,14 @@ impl Memory {
     }
 
     /// A buffer of no stated size ends with the last word that was written near its start.
-    pub fn buffers(&self) -> Vec<Buffer> {
+    pub fn buffers(&self, wanted_bytes: impl Fn(usize) -> Option<u64>) -> Vec<Buffer> {
         let written = self.written_addresses();
         let buffer = |pointee: &Pointee| {
             let start = address_of(pointee.argument);
-            let end = match &pointee.bytes {
-                Some(bytes) => start + bytes.len() as u64,
-                None => {
+            let end = match (&pointee.bytes, wanted_bytes(pointee.argument)) {
+                (Some(bytes), _) => start + bytes.len() as u64,
+                (None, Some(bytes)) => start + bytes.min(4 * MOST_WRITTEN_WORDS as u64),
+                (None, None) => {
                     let is_shown =
                         |address: &&u64| (start..start + MOST_SHOWN_BYTES).contains(address);
                     written
@@ -388,6 +389,8 @@ impl Memory {
             };
             Buffer {
                 argument: pointee.argument,
+                bytes: (end - start) as usize,
+                is_written: written.iter().any(|address| (start..end).contains(address)),
                 words: (start..end)
                     .step_by(4)
                     .map(|address| self.global_word(address))

@@ -25,6 +25,8 @@ pub struct Race {
     /// In the order in which they ran here.
     pub first: Accessor,
     pub second: Accessor,
+    /// Whether they are lanes of one execution of one instruction.
+    pub is_one_store: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -283,12 +285,16 @@ impl Party {
     fn clash(&self, wave: &Wave, touch: Touch, kind: RaceKind) -> Option<(Clash, Race)> {
         let second = wave.accessor(touch.lane);
         let orderings = [self.ordering, touch.ordering];
+        let is_one_store = kind == RaceKind::WriteAfterWrite
+            && self.waves == 1 << second.wave
+            && self.clock == wave.clock as u32;
         let race = |first| Race {
             kind,
             space: touch.space,
             address: touch.address,
             first,
             second,
+            is_one_store,
         };
         if self.waves & !(1 << second.wave) != 0 {
             // The loop that LLVM makes of an atomic starts with a plain load.
@@ -318,7 +324,7 @@ impl Party {
             lane: other_lanes.trailing_zeros() as u8,
             ..self.last
         };
-        if kind == RaceKind::WriteAfterWrite && self.clock == wave.clock as u32 {
+        if is_one_store {
             return Some((Clash::OneStore, race(first)));
         }
         let may_be_swapped =

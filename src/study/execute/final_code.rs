@@ -57,6 +57,10 @@ impl<'a> FinalCode<'a> {
         Ok(parsed.module.functions)
     }
 
+    pub fn functions(&self) -> &[Function] {
+        &self.functions
+    }
+
     pub fn function(&self, name: &str) -> Result<&Function> {
         let found = self.functions.iter().find(|function| function.name == name);
         found.with_context(|| format!("llc's output has no function {name}"))

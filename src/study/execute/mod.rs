@@ -1,22 +1,28 @@
-//! Runs one wave of a function, as it is before the pass, after it, or at the end of the compile.
+//! Runs one work-group of a function, as it is before the pass, after it, or at the end of the compile.
 
+mod array;
 mod command;
 mod final_code;
+mod npy;
+mod options;
 mod threads;
 
+pub use array::{Array, Entry, Format, Number, element_name};
 pub use final_code::FinalCode;
+pub use options::{RunOptions, numbered};
 
 use crate::analysis::check::{Finding, judge_trial};
-use crate::analysis::describe_crash;
 use crate::analysis::values::{self, Coverage, Sides};
-use crate::exec::{Argument, Keep, Launch, Program, Run, Semantics};
-use crate::mir::Function;
-use crate::open::{Input, Options};
+use crate::analysis::{Metadata, describe_crash};
+use crate::exec::matrix::Element;
+use crate::exec::{Buffer, Channel, Keep, Launch, Program, Run, Semantics, Step};
+use crate::mir::{Function, InstId, Reg, callees_among};
+use crate::open::{Input, Options, SourceFiles};
 use crate::passes::Trace;
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use std::io::Read;
-
-const MOST_BUFFER_BYTES: u64 = 16 << 20;
+use anyhow::{Context, Result, anyhow, bail};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,6 +39,8 @@ pub struct Request<'a> {
     pub stage: Stage,
     pub rule: Option<&'a str>,
     pub launch: Launch,
+    /// By the argument's number.
+    pub formats: BTreeMap<usize, Format>,
     pub keeps_steps: bool,
     /// Whether to run the pass's input too, and look for a difference.
     pub compares: bool,
@@ -42,38 +50,17 @@ pub struct Execution {
     /// As it was run.
     pub function: Function,
     pub trace: Trace,
+    pub stage: Stage,
+    pub launch: Launch,
     pub run: Run,
+    /// Each with its numbers, if its type is known.
+    pub buffers: Vec<(Buffer, Option<Array>)>,
+    pub metadata: Metadata,
+    /// Of the instructions in the run's races and overruns.
+    pub source_lines: FxHashMap<InstId, String>,
     pub difference: Option<Finding>,
     /// How far the comparison got, if one was asked for.
     pub extent: String,
-}
-
-/// A number, a list with one for each lane, `@FILE`, `lane`, or `_` for one that the seed gives.
-pub fn read_argument(text: &str) -> Result<Argument> {
-    if let Some(path) = text.strip_prefix('@') {
-        let mut bytes = Vec::new();
-        let read = std::fs::File::open(path)
-            .and_then(|file| file.take(MOST_BUFFER_BYTES + 1).read_to_end(&mut bytes));
-        read.with_context(|| format!("--arg: cannot read {path}"))?;
-        ensure!(
-            bytes.len() as u64 <= MOST_BUFFER_BYTES,
-            "--arg: {path} is over the limit of 16 MiB"
-        );
-        return Ok(Argument::Bytes(bytes.into()));
-    }
-    let integer = |text: &str| match text.strip_prefix("0x") {
-        Some(digits) => i128::from_str_radix(digits, 16).ok(),
-        None => text.parse().ok(),
-    };
-    let integers: Option<Vec<_>> = text.split(',').map(integer).collect();
-    Ok(match (text, integers.as_deref(), text.parse()) {
-        ("_", ..) => Argument::Seeded,
-        ("lane", ..) => Argument::PerLane((0..64).collect()),
-        (_, Some(&[number]), _) => Argument::Integer(number),
-        (_, Some(numbers), _) => Argument::PerLane(numbers.to_vec()),
-        (_, None, Ok(number)) => Argument::Float(number),
-        _ => bail!("--arg: `{text}` is not a number, a list of integers, @FILE, `lane` or `_`"),
-    })
 }
 
 pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Execution> {
@@ -87,7 +74,10 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
         bail!("only --stage before can be run: {crash}");
     }
 
-    let launch = &request.launch;
+    let launch = &Launch {
+        threads: request.launch.threads.or(input.threads(before)),
+        ..request.launch.clone()
+    };
     let keep = if request.keeps_steps {
         Keep::Steps
     } else {
@@ -95,12 +85,12 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
     };
     let mut difference = None;
     let mut coverage = Coverage::default();
-    let (function, semantics) = match request.stage {
+    let (function, callees, semantics) = match request.stage {
         Stage::Before if input.is_output(before) => bail!(
             "{} is from after the pass, so it has no stage before",
             before.name
         ),
-        Stage::Before => (before.clone(), Semantics::Selected),
+        Stage::Before => (before.clone(), callees(input, before), Semantics::Selected),
         Stage::After => {
             if request.compares {
                 let trial = Sides::of(before, &trace)
@@ -109,7 +99,14 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
                 coverage.add([(before, &trial.before), (&trace.function, &trial.after)]);
                 difference = judge_trial(before, &trace, launch.seed, &trial);
             }
-            (trace.function.clone(), Semantics::Hardware)
+            let mut callees_after = Vec::new();
+            for callee in callees(input, before) {
+                let trace = input.run(callee, request.rule)?;
+                if trace.crash().is_none() {
+                    callees_after.push(trace.function);
+                }
+            }
+            (trace.function.clone(), callees_after, Semantics::Hardware)
         }
         Stage::Final => {
             let code = FinalCode::compile(input, options, std::slice::from_ref(&trace))?;
@@ -117,13 +114,22 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
                 (coverage, difference) =
                     code.compare(before, &trace, std::slice::from_ref(launch))?;
             }
-            (code.function(&before.name)?.clone(), Semantics::Hardware)
+            (
+                code.function(&before.name)?.clone(),
+                code.functions().to_vec(),
+                Semantics::Hardware,
+            )
         }
     };
+    let program = Program::in_module(&function, &callees, semantics);
+    let run = program.run(launch, keep).map_err(refusal)?;
     Ok(Execution {
-        run: Program::new(&function, semantics)
-            .run(launch, keep)
-            .map_err(refusal)?,
+        stage: request.stage,
+        launch: launch.clone(),
+        buffers: typed_buffers(&run, &request.formats)?,
+        metadata: Metadata::of(&input.module.preamble),
+        source_lines: source_lines(input, &function, &run),
+        run,
         function,
         trace,
         difference,
@@ -131,25 +137,102 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
     })
 }
 
-fn refusal(problem: String) -> anyhow::Error {
-    anyhow!("--arg: {problem}")
-}
+impl Execution {
+    /// Each step that wrote the register, with its value afterwards.
+    pub fn writes(&self, reg: Reg) -> impl Iterator<Item = (&Step, &[Channel])> {
+        let steps = self.run.steps.iter();
+        steps.filter_map(move |step| Some((step, step.result(reg)?)))
+    }
 
-fn only_function(input: &Input) -> Result<&Function> {
-    const MOST_NAMES: usize = 8;
-    match input.module.functions.as_slice() {
-        [only] => Ok(only),
-        all => {
-            let names: Vec<_> = all
-                .iter()
-                .take(MOST_NAMES)
-                .map(|function| function.name.as_str())
-                .collect();
-            bail!(
-                "there are {} functions; choose one with --function, such as {}",
-                all.len(),
-                names.join(", ")
-            )
+    pub fn lane_count(&self) -> usize {
+        self.function.subtarget.wave_size as usize
+    }
+
+    /// What a file of this name would hold of an argument's buffer, and how many of its numbers are not known.
+    pub fn file_of(&self, argument: usize, path: &Path) -> Result<(Vec<u8>, usize)> {
+        let found = self
+            .buffers
+            .iter()
+            .find(|(buffer, _)| buffer.argument == argument);
+        let (buffer, array) = found.context("it is not a pointer to a buffer")?;
+        let is_npy = path.extension().is_some_and(|extension| extension == "npy");
+        match array {
+            Some(array) if is_npy => Ok((npy::write(array)?, array.unknown_count())),
+            Some(array) => Ok((array.bytes()?, array.unknown_count())),
+            None if is_npy => bail!("its type is not known; give that as in --type {argument}=f32"),
+            None => {
+                let bytes = Format {
+                    element: Element::Unsigned(8),
+                    shape: None,
+                };
+                Ok((Array::of(buffer, &bytes)?.bytes()?, 0))
+            }
         }
     }
+}
+
+fn refusal(problem: String) -> anyhow::Error {
+    anyhow!(problem)
+}
+
+fn callees(input: &Input, caller: &Function) -> Vec<Function> {
+    let candidates = [input.module.functions.as_slice(), &input.callees].concat();
+    let mut callees = callees_among(std::slice::from_ref(caller), &candidates);
+    callees.retain(|callee| values::obstacle(callee).is_none());
+    callees.into_iter().cloned().collect()
+}
+
+fn typed_buffers(
+    run: &Run,
+    formats: &BTreeMap<usize, Format>,
+) -> Result<Vec<(Buffer, Option<Array>)>> {
+    let mut typed = Vec::new();
+    for buffer in run.buffers(|argument| formats.get(&argument)?.bytes()) {
+        let array = formats
+            .get(&buffer.argument)
+            .map(|format| Array::of(&buffer, format));
+        typed.push((buffer, array.transpose().context("--type")?));
+    }
+    Ok(typed)
+}
+
+fn source_lines(input: &Input, function: &Function, run: &Run) -> FxHashMap<InstId, String> {
+    let racers = run.races.iter().flat_map(|race| [race.first, race.second]);
+    let mut files = SourceFiles::default();
+    let mut lines = FxHashMap::default();
+    for accessor in racers.chain(run.overruns.iter().map(|overrun| overrun.accessor)) {
+        let location = function.text(function[accessor.inst].debug_location);
+        if let Some(line) = files.describe(&input.module, location) {
+            lines.insert(accessor.inst, line);
+        }
+    }
+    lines
+}
+
+/// The only function, or the one that calls all of the others.
+fn only_function(input: &Input) -> Result<&Function> {
+    const MOST_NAMES: usize = 8;
+    let all = input.module.functions.as_slice();
+    let calls_the_rest = |function: &&Function| {
+        let callees = callees_among(std::slice::from_ref(*function), all);
+        callees
+            .iter()
+            .filter(|callee| callee.name != function.name)
+            .count()
+            + 1
+            == all.len()
+    };
+    if let Some(function) = all.iter().find(calls_the_rest) {
+        return Ok(function);
+    }
+    let names: Vec<_> = all
+        .iter()
+        .take(MOST_NAMES)
+        .map(|function| function.name.as_str())
+        .collect();
+    bail!(
+        "there are {} functions; choose one with --function, such as {}",
+        all.len(),
+        names.join(", ")
+    )
 }
