@@ -1,4 +1,5 @@
 mod builds;
+mod trees;
 
 use super::table::Table;
 use super::{FileArguments, Outcome, output, warn_of_other_version};
@@ -23,9 +24,12 @@ pub struct Compare {
     /// One JSON object for each rule, then one for the answer
     #[arg(long)]
     json: bool,
+    /// Compare two trees of builds, and exit with 1 if a kernel of the second is worse
+    #[arg(long, requires = "other")]
+    fail_if_worse: bool,
     #[command(flatten)]
     input: FileArguments,
-    /// Another build of the same kernel, to set beside FILE
+    /// Another build of the same kernel to set beside FILE, or a newer tree of builds
     #[arg(help_heading = None)]
     other: Option<PathBuf>,
 }
@@ -33,7 +37,12 @@ pub struct Compare {
 impl Compare {
     pub fn execute(self) -> Result<Outcome> {
         if let Some(other) = &self.other {
-            return builds::execute([&self.input.file, other], &self.input.options, self.json);
+            let paths = [self.input.file.as_path(), other];
+            let options = &self.input.options;
+            if self.fail_if_worse || paths.iter().any(|path| trees::is_tree(path, options)) {
+                return trees::execute(paths, options, self.json, self.fail_if_worse);
+            }
+            return builds::execute(paths, options, self.json);
         }
         let input = self.input.open()?;
         if self.versions {

@@ -11,6 +11,7 @@ mod export;
 mod output;
 mod report;
 mod run;
+mod survey;
 mod table;
 mod trace;
 mod verify;
@@ -54,6 +55,7 @@ enum Command {
     Blame(blame::Blame),
     Advise(advise::Advise),
     Compare(compare::Compare),
+    Survey(survey::Survey),
     Check(check::Check),
     Exec(exec::Exec),
     Verify(verify::Verify),
@@ -72,6 +74,7 @@ impl Command {
             Command::Blame(command) => command.execute(),
             Command::Advise(command) => command.execute(),
             Command::Compare(command) => command.execute(),
+            Command::Survey(command) => command.execute(),
             Command::Check(command) => command.execute(),
             Command::Exec(command) => command.execute(),
             Command::Verify(command) => command.execute(),

@@ -5,6 +5,7 @@ use crate::study::finish::Finished;
 /// A name on the left, figures on the right, and then a remark.
 pub struct Table {
     rows: Vec<(Vec<String>, String)>,
+    word_columns: Vec<usize>,
 }
 
 impl Table {
@@ -12,6 +13,7 @@ impl Table {
         let heads = heads.iter().map(|&head| head.to_owned()).collect();
         Table {
             rows: vec![(heads, remark_head.to_owned())],
+            word_columns: vec![0],
         }
     }
 
@@ -61,19 +63,28 @@ impl Table {
         self.rows.len() > 1
     }
 
+    /// Sets these columns against the left, as the first is.
+    pub fn with_words_in(mut self, columns: &[usize]) -> Table {
+        self.word_columns.extend(columns);
+        self
+    }
+
     pub fn text(&self) -> String {
-        let width = |column: usize| {
-            let cells = self.rows.iter().filter_map(|(cells, _)| cells.get(column));
-            cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
-        };
+        let mut widths = Vec::new();
+        for (cells, _) in &self.rows {
+            widths.resize(widths.len().max(cells.len()), 0);
+            for (width, cell) in widths.iter_mut().zip(cells) {
+                *width = cell.chars().count().clamp(*width, u16::MAX.into());
+            }
+        }
         let mut text = String::new();
         for (cells, remark) in &self.rows {
             let mut line = String::new();
-            for (column, cell) in cells.iter().enumerate() {
-                let width = width(column);
-                line += &match column {
-                    0 => format!("{cell:<width$}  "),
-                    _ => format!("{cell:>width$}  "),
+            for (column, (cell, &width)) in cells.iter().zip(&widths).enumerate() {
+                line += &if self.word_columns.contains(&column) {
+                    format!("{cell:<width$}  ")
+                } else {
+                    format!("{cell:>width$}  ")
                 };
             }
             text += (line + remark).trim_end();

@@ -1,52 +1,41 @@
 //! How many vector registers of each bank the function may use, and how many waves a given use allows.
 
+use super::compute_unit::{AGPR_ALIGNMENT, ComputeUnit, LARGEST_WORK_GROUP, has_feature};
 use crate::mir::Function;
-use crate::mir::target::amdgpu::feature;
-use crate::mir::target::{Arch, Bank, Feature, Generation, Llvm, RegisterFile};
+use crate::mir::target::{Bank, Generation, Llvm};
 
 /// An instruction can name this many registers of each bank.
 const ADDRESSABLE: u32 = 256;
-/// In a shared file, the AGPRs start at a multiple of this.
-const AGPR_ALIGNMENT: u32 = 4;
 /// The first of each bank that a call preserves.
 const FIRST_KEPT_VGPR: u32 = 40;
 const FIRST_KEPT_AGPR: u32 = 32;
-const SIMDS_PER_UNIT: u32 = 4;
-const LARGEST_WORK_GROUP: u32 = 1024;
-/// In bytes. A CPU has one of these.
-const LDS_SIZES: [u32; 4] = [65536, 32768, 163840, 327680];
 
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Budget {
     pub vgprs: u32,
     pub agprs: u32,
-    file: u32,
-    granule: u32,
+    /// Those that an instruction can name. There are fewer if the function asks for many waves.
+    pub sgprs: u32,
+    /// The fewest waves that must fit on a SIMD, which is what the budget follows from.
+    pub fewest_waves: u32,
     most_waves: u32,
-    /// From gfx90a on, both banks come out of one register file.
-    is_shared: bool,
+    pub unit: ComputeUnit,
 }
-
-const GENERIC_FILE: RegisterFile = RegisterFile {
-    registers: ADDRESSABLE,
-    granule: 4,
-    most_waves: 10,
-};
 
 impl Budget {
     pub fn of(function: &Function) -> Budget {
-        let RegisterFile {
-            registers: file,
-            granule,
-            most_waves: cpu_waves,
-        } = function.subtarget.register_file().unwrap_or(GENERIC_FILE);
-        let is_shared = function.subtarget.has(feature::GFX90A_INSTS);
-        let (fewest_waves, most_waves) = wave_range(function, cpu_waves);
+        let unit = ComputeUnit::of(&function.subtarget);
+        let (file, granule, cpu_waves) =
+            (unit.file.registers, unit.file.granule, unit.file.most_waves);
+        let is_shared = unit.shares_file;
+        let (fewest_waves, most_waves) = wave_range(function, &unit);
         let for_waves = |waves: u32| file / waves / granule * granule;
         let most = for_waves(fewest_waves);
         // With fewer than this, more waves would fit than the function wants.
-        let least = match most_waves < cpu_waves {
-            true => most.min(for_waves(most_waves + 1) + 1),
-            false => 0,
+        let least = if most_waves < cpu_waves {
+            most.min(for_waves(most_waves + 1) + 1)
+        } else {
+            0
         };
         let asked = numbers(function, "amdgpu-num-vgpr")
             .map(|(count, _)| count.saturating_mul(1 + u32::from(is_shared)));
@@ -71,10 +60,10 @@ impl Budget {
         Budget {
             vgprs,
             agprs,
-            file,
-            granule,
+            sgprs: sgprs(function, fewest_waves),
+            fewest_waves,
             most_waves,
-            is_shared,
+            unit,
         }
     }
 
@@ -89,7 +78,7 @@ impl Budget {
     /// The registers of a bank's budget that a called function may overwrite.
     pub fn lost_to_call(&self, bank: Bank) -> u32 {
         let is_kept = |&number: &u32| match bank {
-            Bank::Agpr => self.is_shared && number >= FIRST_KEPT_AGPR,
+            Bank::Agpr => self.unit.shares_file && number >= FIRST_KEPT_AGPR,
             // Runs of 8 that are kept alternate with runs of 8 that are not.
             _ => number >= FIRST_KEPT_VGPR && (number - FIRST_KEPT_VGPR) % 16 < 8,
         };
@@ -105,12 +94,10 @@ impl Budget {
 
     /// The waves that fit on a SIMD when each uses this many registers.
     pub fn waves(&self, [vgprs, agprs]: [u32; 2]) -> u32 {
-        let used = if self.is_shared {
-            vgprs.next_multiple_of(AGPR_ALIGNMENT) + agprs
-        } else {
-            vgprs.max(agprs)
-        };
-        (self.file / used.max(1).next_multiple_of(self.granule)).clamp(1, self.most_waves)
+        let used = self.unit.vector_registers(vgprs, agprs);
+        self.unit
+            .waves_with_registers(used)
+            .clamp(1, self.most_waves)
     }
 }
 
@@ -127,32 +114,36 @@ fn agpr_range(function: &Function) -> Option<(u32, u32)> {
     (!has_agprs).then_some((0, ADDRESSABLE))
 }
 
-fn has_feature(function: &Function, name: &str) -> bool {
-    let feature = Feature::requested_by(Arch::Amdgpu, function.llvm(), name);
-    feature.is_some_and(|feature| function.subtarget.has(feature))
-}
-
 fn addressable(function: &Function) -> u32 {
-    match has_feature(function, "1024-addressable-vgprs") {
-        true => 4 * ADDRESSABLE,
-        false => ADDRESSABLE,
+    if has_feature(&function.subtarget, "1024-addressable-vgprs") {
+        4 * ADDRESSABLE
+    } else {
+        ADDRESSABLE
     }
 }
 
+/// The waves share 800 SGPRs, or 512 before gfx8. The trap handler takes 16 of each wave's, and VCC and its like 6.
+fn sgprs(function: &Function, waves: u32) -> u32 {
+    let (file, granule, addressable) = match function.subtarget.generation {
+        Generation::Gfx6 | Generation::Gfx7 => (512, 8, 104),
+        Generation::Gfx8 | Generation::Gfx9 => (800, 16, 102),
+        _ => return 106,
+    };
+    let trap = if function.subtarget.is_hsa() { 16 } else { 0 };
+    ((file / waves - trap) / granule * granule - 6).min(addressable)
+}
+
 /// How many waves a SIMD can hold, given the LDS that each work group takes. LLVM minds that from 21 on.
-fn waves_within_lds(function: &Function, waves_per_group: u32) -> Option<u32> {
+fn waves_within_lds(function: &Function, unit: &ComputeUnit, waves_per_group: u32) -> Option<u32> {
     let (used, _) =
         numbers(function, "amdgpu-lds-size").filter(|_| function.llvm() >= Llvm::V21)?;
-    let has_size = |size: &u32| has_feature(function, &format!("addressablelocalmemorysize{size}"));
-    let size = LDS_SIZES.into_iter().find(has_size).unwrap_or(LDS_SIZES[0]);
-    let is_paired =
-        function.subtarget.generation >= Generation::Gfx10 && !has_feature(function, "cumode");
-    let groups = (size << u32::from(is_paired)).checked_div(used)?;
-    Some((groups * waves_per_group).div_ceil(SIMDS_PER_UNIT).max(1))
+    let groups = unit.lds_bytes.checked_div(used)?;
+    Some((groups * waves_per_group).div_ceil(unit.simds).max(1))
 }
 
 /// A whole work group must fit on one compute unit. LLVM ignores a request for waves that contradicts that.
-fn wave_range(function: &Function, cpu_waves: u32) -> (u32, u32) {
+fn wave_range(function: &Function, unit: &ComputeUnit) -> (u32, u32) {
+    let cpu_waves = unit.file.most_waves;
     let is_graphics = ["vs", "ls", "hs", "es", "gs", "ps"]
         .iter()
         .any(|stage| function.convention == format!("amdgpu_{stage}"));
@@ -166,9 +157,9 @@ fn wave_range(function: &Function, cpu_waves: u32) -> (u32, u32) {
         .filter(|size| (1..=LARGEST_WORK_GROUP).contains(size))
         .unwrap_or(usual);
     let waves_per_group = work_group.div_ceil(function.subtarget.wave_size);
-    let possible =
-        waves_within_lds(function, waves_per_group).map_or(cpu_waves, |waves| waves.min(cpu_waves));
-    let implied = waves_per_group.div_ceil(SIMDS_PER_UNIT).min(possible);
+    let possible = waves_within_lds(function, unit, waves_per_group)
+        .map_or(cpu_waves, |waves| waves.min(cpu_waves));
+    let implied = waves_per_group.div_ceil(unit.simds).min(possible);
     let request = numbers(function, "amdgpu-waves-per-eu")
         .map(|(fewest, most)| (fewest, most.unwrap_or(cpu_waves)));
     let is_sound = |&(fewest, most): &(u32, u32)| {

@@ -43,11 +43,7 @@ impl Content {
 
     /// `size` is 0 where it is not known.
     pub fn of(reader: impl Read, size: u64) -> Result<Content> {
-        let too_large = || format!("it is larger than the limit of {} MiB", LARGEST_INPUT >> 20);
-        ensure!(size <= LARGEST_INPUT, too_large());
-        let mut bytes = Vec::with_capacity(size as usize + 1);
-        reader.take(LARGEST_INPUT + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= LARGEST_INPUT, too_large());
+        let bytes = read_within_limit(reader, size)?;
         if BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
             return Ok(Content::Bitcode(bytes));
         }
@@ -65,6 +61,16 @@ impl Content {
             text => text.into_owned(),
         }))
     }
+}
+
+/// `size` is 0 where it is not known.
+pub fn read_within_limit(reader: impl Read, size: u64) -> Result<Vec<u8>> {
+    let too_large = || format!("it is larger than the limit of {} MiB", LARGEST_INPUT >> 20);
+    ensure!(size <= LARGEST_INPUT, too_large());
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    reader.take(LARGEST_INPUT + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= LARGEST_INPUT, too_large());
+    Ok(bytes)
 }
 
 pub fn read_text(path: &Path) -> Result<String> {

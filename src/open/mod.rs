@@ -3,6 +3,7 @@
 mod build;
 mod compiled;
 mod compiler;
+mod dispatch;
 pub mod files;
 pub mod guesses;
 mod ir;
@@ -19,6 +20,7 @@ mod source_files;
 
 pub use build::{Build, Producer, builds_in};
 pub use compiled::Compilation;
+pub use dispatch::triton_dispatch;
 pub use files::write_whole;
 pub use options::{Foresight, Options};
 pub use ranking::Ranked;
@@ -326,6 +328,11 @@ impl Input {
                 && let Some(assembly) = Assembly::of_function(text, &function.name)
             {
                 all.insert(function.name.clone(), assembly);
+            }
+        }
+        if let Some(build) = self.build() {
+            for assembly in all.values_mut() {
+                assembly.launch_with(triton_dispatch(&build.options));
             }
         }
         all

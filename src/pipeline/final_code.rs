@@ -132,7 +132,7 @@ pub fn from_dump(stage: &Stage) -> (Assembly, Vec<Option<InstId>>) {
             depth: block.map_or(0, |block| loops.depth(block)),
             cost: cost_of(step).or(closes_waterfall.then_some(Cost::Waterfall)),
             source: step.location.as_ref().and_then(|own| own.source()),
-            is_inline: false,
+            ..Instruction::default()
         });
     }
     let insts = printed(function).map(Some).collect();

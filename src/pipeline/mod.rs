@@ -3,6 +3,7 @@
 //! It only reads what the compiler prints, so following an instruction cannot change the code.
 
 pub mod assembly;
+pub mod code_object;
 pub mod final_code;
 mod lineage;
 mod location;

@@ -6,7 +6,10 @@ mod blame;
 mod builds;
 mod change;
 pub mod execution;
+pub mod figures;
 mod rules;
+pub mod survey;
+pub mod trees;
 mod versions;
 
 pub use versions::TOO_FEW_COMPILERS;

@@ -10,5 +10,6 @@ pub mod finish;
 pub mod flips;
 pub mod history;
 mod rivals;
+pub mod survey;
 pub mod triage;
 pub mod verify;

@@ -4,6 +4,7 @@
 
 mod failure;
 mod flags;
+mod objdump;
 mod process;
 mod search;
 pub mod signals;
@@ -12,6 +13,7 @@ mod trust;
 
 pub use failure::{Failure, Objection};
 pub use flags::Flags;
+pub use objdump::Disassembler;
 pub use process::{Cancel, Limits, Output};
 pub use search::{Toolbox, Vendor};
 

@@ -1,8 +1,7 @@
 //! Which instructions are overhead.
 
-use super::Instruction;
-use super::loops::Loop;
-use super::read::Body;
+use super::code::{Code, Line};
+use super::figures::Mark;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -42,82 +41,106 @@ impl Cost {
     }
 }
 
-pub fn mark(body: &mut Body, loops: &[Loop]) {
-    let stack = stack_descriptor(body);
-    for inst in &mut body.instructions {
-        inst.cost = if is_bank_move(inst) {
+/// One for each instruction, with every cost but a waterfall loop's.
+pub fn marks(code: &Code) -> Vec<Mark> {
+    let stack = stack_descriptor(code);
+    let mark = |line: &Line| {
+        let cost = if is_bank_move(line) {
             Some(Cost::BankMove)
-        } else if is_scratch_access(inst, stack.as_deref()) {
+        } else if is_scratch_access(line, stack.as_deref()) {
             Some(Cost::Scratch)
-        } else if inst.text.starts_with("v_readfirstlane") {
+        } else if line.mnemonic.starts_with("v_readfirstlane") {
             Some(Cost::Readfirstlane)
         } else {
             None
         };
-    }
-    for found in loops.iter().filter(|found| found.is_innermost) {
-        if let Some(branch) = waterfall_branch(&body.instructions, &found.instructions) {
-            body.instructions[branch].cost = Some(Cost::Waterfall);
+        Mark {
+            cost,
+            ..Mark::default()
         }
-    }
+    };
+    code.lines.iter().map(mark).collect()
 }
 
-fn is_bank_move(inst: &Instruction) -> bool {
+fn is_bank_move(line: &Line) -> bool {
+    if line.mnemonic.as_bytes().get(1) == Some(&b'_') {
+        return line.mnemonic.starts_with("v_accvgpr_");
+    }
     // Apple's syntax puts the arrangement on the mnemonic, as in `mov.s`.
-    let mnemonic = inst.mnemonic().split('.').next().unwrap_or_default();
+    let mnemonic = line.mnemonic.split('.').next().unwrap_or_default();
     if !matches!(mnemonic, "fmov" | "mov" | "umov" | "smov" | "dup" | "ins") {
-        return mnemonic.starts_with("v_accvgpr_");
+        return false;
     }
     let is_gpr = |operand: &str| operand.starts_with(['w', 'x']) || operand == "sp";
-    let operands = inst.text.split(' ').skip(1).take(2);
+    let operands = line.operands.split(',').take(2).map(str::trim);
     let banks: Vec<_> = operands
         .filter(|operand| !operand.starts_with('#'))
-        .map(|operand| is_gpr(operand.trim_end_matches(',')))
+        .map(is_gpr)
         .collect();
     banks.contains(&true) && banks.contains(&false)
 }
 
-fn is_scratch_access(inst: &Instruction, stack: Option<&str>) -> bool {
-    let is_spill = inst.comment.contains("-byte")
-        && (inst.comment.contains(" Spill") || inst.comment.contains(" Reload"));
-    let is_on_stack = inst.text.starts_with("buffer_")
-        && stack.is_some_and(|descriptor| inst.text.contains(descriptor));
-    is_spill || is_on_stack || inst.text.starts_with("scratch_")
+fn is_scratch_access(line: &Line, stack: Option<&str>) -> bool {
+    let is_spill = (line.comment.ends_with(" Spill") || line.comment.ends_with(" Reload"))
+        && line.comment.contains("-byte");
+    let is_on_stack = line.mnemonic.starts_with("buffer_")
+        && stack.is_some_and(|descriptor| line.operands.contains(descriptor));
+    is_spill || is_on_stack || line.mnemonic.starts_with("scratch_")
 }
 
 /// The SGPRs through which buffer instructions reach private memory, on a CPU that uses no `scratch_` ones.
-fn stack_descriptor(body: &Body) -> Option<String> {
-    let uses_flat_scratch = |inst: &Instruction| inst.text.starts_with("scratch_");
-    if !body.has_stack || body.instructions.iter().any(uses_flat_scratch) {
+fn stack_descriptor(code: &Code) -> Option<String> {
+    let uses_flat_scratch = |line: &Line| line.mnemonic.starts_with("scratch_");
+    let scratch_bytes = code.resources.scratch_bytes;
+    if scratch_bytes == Some(0) || code.lines.iter().any(uses_flat_scratch) {
         return None;
     }
-    if !body.is_kernel {
+    if scratch_bytes.is_some() && !code.resources.is_kernel {
         return Some("s[0:3]".to_owned());
     }
     // A kernel starts by adding its wave's offset to the descriptor, in place.
-    body.instructions.iter().find_map(|inst| {
-        let mut operands = inst.text.strip_prefix("s_add_u32 s")?.split(", s");
-        let first: u32 = operands.next()?.parse().ok()?;
-        let is_in_place = operands.next()?.parse() == Ok(first) && operands.next().is_some();
-        (is_in_place && first.is_multiple_of(4)).then(|| format!("s[{first}:{}]", first + 3))
-    })
+    let additions = code
+        .lines
+        .iter()
+        .filter(|line| line.mnemonic == "s_add_u32");
+    let first = additions
+        .filter_map(added_in_place)
+        .find(|first| first.is_multiple_of(4))?;
+    // Where no stack is stated, as in a disassembly, only the whole of that opening shows one.
+    let carry = format!("s{0}, s{0}, 0", first + 1);
+    let mut opening = code
+        .lines
+        .iter()
+        .take_while(|line| !line.mnemonic.starts_with("s_waitcnt"));
+    if scratch_bytes.is_none()
+        && !opening.any(|line| line.mnemonic == "s_addc_u32" && line.operands == carry)
+    {
+        return None;
+    }
+    Some(format!("s[{first}:{}]", first + 3))
+}
+
+/// 4 for `s4, s4, s17`.
+fn added_in_place(line: &Line) -> Option<u32> {
+    let mut operands = line.operands.strip_prefix('s')?.split(", s");
+    let first: u8 = operands.next()?.parse().ok()?;
+    let is_in_place = operands.next()?.parse() == Ok(first) && operands.next().is_some();
+    if is_in_place {
+        Some(first.into())
+    } else {
+        None
+    }
 }
 
 /// A waterfall loop reads one lane's value, runs the lanes that share it, and takes those out of EXEC.
-fn waterfall_branch(instructions: &[Instruction], places: &[usize]) -> Option<usize> {
-    let first = |starts: &[&str]| {
-        places.iter().copied().find(|&place| {
-            let text = &instructions[place].text;
-            starts.iter().any(|start| text.starts_with(start))
-        })
-    };
-    first(&["v_readfirstlane"])?;
-    first(&["v_cmp_eq", "v_cmpx_eq"])?;
-    first(&[
-        "s_xor_b64 exec,",
-        "s_xor_b32 exec_lo,",
-        "s_andn2_wrexec",
-        "s_and_not1_wrexec",
-    ])?;
-    first(&["s_cbranch_execnz", "s_cbranch_execz"])
+pub fn waterfall_branch(lines: &[Line], places: &[usize]) -> Option<usize> {
+    let first =
+        |is_it: fn(&Line) -> bool| places.iter().copied().find(|&place| is_it(&lines[place]));
+    first(|line| line.mnemonic.starts_with("v_readfirstlane"))?;
+    first(|line| line.mnemonic.starts_with("v_cmp_eq") || line.mnemonic.starts_with("v_cmpx_eq"))?;
+    first(|line| match line.mnemonic {
+        "s_xor_b64" | "s_xor_b32" => line.operands.starts_with("exec"),
+        other => other.starts_with("s_andn2_wrexec") || other.starts_with("s_and_not1_wrexec"),
+    })?;
+    first(|line| matches!(line.mnemonic, "s_cbranch_execnz" | "s_cbranch_execz"))
 }

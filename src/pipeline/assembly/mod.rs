@@ -1,13 +1,24 @@
 //! A function's assembly: its loops, and what in them costs time.
 
+mod code;
 mod cost;
+mod disassembly;
+mod figures;
+mod listing;
 mod loops;
 mod read;
+mod resources;
 #[cfg(test)]
 mod tests;
 
 pub use cost::Cost;
+pub use figures::{Basis, Dispatch, Figures, Loop};
+pub use listing::{Flaw, Listing, Target};
 pub use read::function_names;
+pub use resources::Resources;
+
+use code::Code;
+use rustc_hash::FxHashMap;
 
 /// The counts cover every loop of the function, and each instruction counts once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -16,21 +27,26 @@ pub struct Measures {
     /// Moves to, from or between AGPRs. On AArch64, moves between a GPR and an FPR.
     pub bank_moves: u32,
     pub scratch_accesses: u32,
-    /// llc states these only for AMDGPU, and occupancy only for a kernel.
+    /// These are known only for AMDGPU, and occupancy only for a kernel.
     pub vgprs: Option<u32>,
     pub agprs: Option<u32>,
     pub occupancy: Option<u32>,
+    /// For each lane, whether or not a loop touches it.
+    pub scratch_bytes: Option<u32>,
+    /// Of a trip round the hottest loop, where a wave has its SIMD to itself.
+    pub cycles: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assembly {
     pub measures: Measures,
-    /// The labels and instructions of the innermost loop with the most MFMAs, or else the deepest and longest.
+    pub figures: Figures,
+    /// The labels and instructions of the hottest loop.
     pub hot_loop: Vec<String>,
     pub instructions: Vec<Instruction>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Instruction {
     /// With single spaces, and no comment.
     pub text: String,
@@ -47,6 +63,10 @@ pub struct Instruction {
     pub source: Option<String>,
     /// Whether it is from inline assembly.
     pub is_inline: bool,
+    /// The innermost loop that it is in, among `Figures::loops`.
+    pub in_loop: Option<usize>,
+    /// The cycles of a trip for which the matrix unit does not hide it. `None` where there is no estimate.
+    pub exposed_cycles: Option<u32>,
 }
 
 impl Instruction {
@@ -67,38 +87,89 @@ impl Instruction {
 impl Assembly {
     /// `None` if the text has no such function.
     pub fn of_function(text: &str, name: &str) -> Option<Assembly> {
-        let mut body = read::function(text, name)?;
-        let loops = loops::of(&body);
-        for found in &loops {
-            for &place in &found.instructions {
-                body.instructions[place].depth += 1;
-            }
-        }
-        cost::mark(&mut body, &loops);
-
-        let hot_loop = hot_loop(&body.instructions, &loops);
-        let counted = Assembly::of_instructions(body.instructions);
-        Some(Assembly {
-            measures: Measures {
-                vgprs: body.stated.vgprs,
-                agprs: body.stated.agprs,
-                occupancy: body.stated.occupancy,
-                ..counted.measures
-            },
-            hot_loop,
-            ..counted
-        })
+        let listing = Listing::of(text);
+        let (code, start) = listing.function(name)?;
+        let label_line = 1 + line_ends(&text[..start]);
+        Some(Assembly::of_code(
+            &code,
+            &listing.target,
+            &read::files(text),
+            label_line,
+        ))
     }
 
-    pub fn of_every_function(text: &str) -> rustc_hash::FxHashMap<String, Assembly> {
-        let read = |name: &str| Some((name.to_owned(), Assembly::of_function(text, name)?));
-        function_names(text).filter_map(read).collect()
+    /// By name, in one pass over the text.
+    pub fn of_every_function(text: &str) -> FxHashMap<String, Assembly> {
+        let listing = Listing::of(text);
+        let files = read::files(text);
+        let mut all = FxHashMap::default();
+        let (mut counted, mut label_line) = (0, 1);
+        listing.for_each_function(|code, start| {
+            if start < counted {
+                (counted, label_line) = (0, 1);
+            }
+            label_line += line_ends(&text[counted..start]);
+            counted = start;
+            let assembly = Assembly::of_code(&code, &listing.target, &files, label_line);
+            all.insert(code.name.to_owned(), assembly);
+        });
+        all
+    }
+
+    fn of_code(
+        code: &Code,
+        target: &Target,
+        files: &FxHashMap<&str, &str>,
+        label_line: usize,
+    ) -> Assembly {
+        let (figures, marks) = Figures::of(code, target, Dispatch::default());
+        let mut instructions = Vec::with_capacity(code.lines.len());
+        for (line, mark) in code.lines.iter().zip(marks) {
+            let mut words = vec![line.mnemonic];
+            words.extend(line.operands.split_whitespace());
+            instructions.push(Instruction {
+                text: words.join(" "),
+                comment: line.comment.to_owned(),
+                line: label_line + line.number as usize,
+                label: Some(line.label.to_owned()).filter(|label| !label.is_empty()),
+                depth: mark.in_loop.map_or(0, |index| figures.loops[index].depth),
+                cost: mark.cost,
+                source: read::source_line(line.location, files),
+                is_inline: line.is_inline,
+                in_loop: mark.in_loop,
+                exposed_cycles: mark.exposed_cycles,
+            });
+        }
+        let mut assembly = Assembly {
+            hot_loop: hot_loop(&instructions, &figures),
+            figures,
+            ..Assembly::of_instructions(instructions)
+        };
+        assembly.launch_with(Dispatch::default());
+        assembly
+    }
+
+    /// Sets the occupancy, and all that rests on it, to what they are for this launch.
+    pub fn launch_with(&mut self, dispatch: Dispatch) {
+        let figures = &mut self.figures;
+        figures.settle(dispatch);
+        self.measures = Measures {
+            vgprs: figures.resources.vgprs,
+            agprs: figures.resources.agprs,
+            occupancy: figures.waves(),
+            scratch_bytes: figures.resources.scratch_bytes,
+            cycles: figures
+                .hottest_loop()
+                .and_then(|found| figures.cycles(found)),
+            ..self.measures
+        };
     }
 
     /// From instructions whose depths and costs are known.
     pub fn of_instructions(instructions: Vec<Instruction>) -> Assembly {
         let mut assembly = Assembly {
             measures: Measures::default(),
+            figures: Figures::default(),
             hot_loop: Vec::new(),
             instructions,
         };
@@ -138,24 +209,19 @@ impl Assembly {
     }
 }
 
-fn hot_loop(instructions: &[Instruction], loops: &[loops::Loop]) -> Vec<String> {
-    let is_matrix = |place: &&usize| {
-        ["v_mfma", "v_smfmac", "v_wmma"]
-            .iter()
-            .any(|start| instructions[**place].text.starts_with(start))
-    };
-    let heat = |found: &&loops::Loop| {
-        let places = &found.instructions;
-        let depth = places.first().map(|&place| instructions[place].depth);
-        (places.iter().filter(is_matrix).count(), depth, places.len())
-    };
-    let innermost = loops.iter().filter(|found| found.is_innermost);
-    let Some(hottest) = innermost.max_by_key(heat) else {
+fn line_ends(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+fn hot_loop(instructions: &[Instruction], figures: &Figures) -> Vec<String> {
+    let Some(hottest) = figures.hottest() else {
         return Vec::new();
     };
     let mut lines = Vec::new();
-    for &place in &hottest.instructions {
-        let inst = &instructions[place];
+    for inst in instructions
+        .iter()
+        .filter(|inst| inst.in_loop == Some(hottest))
+    {
         lines.extend(inst.label.as_ref().map(|label| format!("{label}:")));
         let line = format!("  {} {}", inst.text, inst.comment);
         lines.push(line.trim_end().to_owned());

@@ -1,129 +1,157 @@
-//! Cuts one function out of an assembly file, with or without llc's comments.
+//! Cuts functions out of an assembly file, with or without llc's comments.
 
-use super::{Instruction, Measures};
+use super::code::{Code, Line, lines, lines_with, split_comment};
 use rustc_hash::FxHashMap;
-
-#[derive(Default)]
-pub struct Body<'a> {
-    pub instructions: Vec<Instruction>,
-    /// The place of the instruction that each label stands before.
-    pub labels: FxHashMap<&'a str, usize>,
-    /// The directives that name blocks, as the entries of a jump table do.
-    pub tables: Vec<&'a str>,
-    /// The registers and the occupancy.
-    pub stated: Measures,
-    pub has_stack: bool,
-    pub is_kernel: bool,
-}
 
 /// The functions that an ELF assembly file defines.
 pub fn function_names(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| {
-        let rest = line.trim_ascii_start().strip_prefix(".type")?;
-        Some(rest.strip_suffix(",@function")?.trim().trim_matches('"'))
+    declarations(text).map(|(_, name)| name)
+}
+
+/// Each with the offset of its `.type`.
+pub fn declarations(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    lines_with(text, "@function").filter_map(|(start, line)| {
+        let name = line.strip_prefix(".type")?.strip_suffix("@function")?;
+        Some((start, name.trim_matches([' ', '\t', ',', '"'])))
     })
 }
 
-pub fn function<'a>(text: &'a str, name: &str) -> Option<Body<'a>> {
+/// The offset of the function's label.
+pub fn start_of(text: &str, name: &str) -> Option<usize> {
     // Apple's symbols start with an underscore, and a private function's is local.
-    let start = ["", "_", ".L"].iter().find_map(|prefix| {
-        let is_its = |line| label(line).and_then(|label| label.strip_prefix(prefix)) == Some(name);
-        text.lines().position(is_its)
-    })?;
-    let files = files(text);
-    let mut body = Body::default();
-    let mut lines = (1..).zip(text.lines()).skip(start + 1).peekable();
-    let mut pending_label = None;
-    let mut source = None;
-    let mut is_inline = false;
+    ["", "_", ".L"].iter().find_map(|prefix| {
+        let is_its = |(_, line): &(usize, &str)| {
+            label(split_comment(line).0).and_then(|label| label.strip_prefix(prefix)) == Some(name)
+        };
+        Some(lines_with(text, name).find(is_its)?.0)
+    })
+}
 
-    while let Some((number, line)) = lines.next_if(|(_, line)| !ends_code(line)) {
-        let (code, comment) = split_comment(line);
-        if let Some(label) = label(line) {
-            body.labels.insert(label, body.instructions.len());
-            if label.contains("LBB") {
-                pending_label = Some(label);
+/// `text` starts at the function's label.
+pub fn function<'a>(text: &'a str, name: &'a str) -> Code<'a> {
+    let mut code = Code {
+        name,
+        is_cut_off: true,
+        ..Code::default()
+    };
+    let mut labels = FxHashMap::default();
+    let mut rest = "";
+    let mut pending_label = "";
+    let mut location = "";
+    let mut is_inline = false;
+    for (number, (start, line)) in (0..).zip(lines(text)).skip(1) {
+        let (words, comment) = split_comment(line);
+        if let Some(label) = label(words) {
+            if label.starts_with(".Lfunc_end") {
+                (rest, code.is_cut_off) = (&text[start..], false);
+                break;
             }
-        } else if let Some(operands) = code.strip_prefix(".loc") {
-            source = source_line(operands, &files);
-        } else if code.starts_with(|first: char| first.is_ascii_lowercase()) {
-            body.instructions.push(Instruction {
-                text: code.split_whitespace().collect::<Vec<_>>().join(" "),
-                comment: comment.to_owned(),
-                line: number,
-                label: pending_label.take().map(str::to_owned),
-                depth: 0,
-                cost: None,
-                source: source.clone(),
+            let is_block = label.trim_start_matches('.').starts_with("LBB");
+            if is_block || pending_label.is_empty() && !label.starts_with(['.', 'L']) {
+                pending_label = label;
+            }
+            // Debug information has thousands of these, and nothing jumps to them.
+            if !label.starts_with(".Ltmp") {
+                labels.insert(label, code.lines.len());
+            }
+        } else if words.starts_with(|first: char| first.is_ascii_lowercase()) {
+            code.lines.push(Line {
+                label: std::mem::take(&mut pending_label),
+                location,
                 is_inline,
+                ..Line::of(words, comment, number)
             });
-        } else if code.is_empty() {
+        } else if let Some(operands) = words.strip_prefix(".loc") {
+            location = operands;
+        } else if ends_code(words, comment) {
+            (rest, code.is_cut_off) = (&text[start..], false);
+            break;
+        } else if words.is_empty() {
             match comment.trim_start_matches([';', '/', ' ']) {
                 "#ASMSTART" | "APP" | "InlineAsm Start" => is_inline = true,
                 "#ASMEND" | "NO_APP" | "InlineAsm End" => is_inline = false,
-                remark if remark.starts_with("%bb.") => pending_label = remark.split(':').next(),
+                remark if remark.starts_with("%bb.") => {
+                    pending_label = remark.split(':').next().unwrap_or(remark);
+                }
                 _ => {}
             }
         }
     }
-    let trailer = lines.map(|(_, line)| line.trim());
-    for line in trailer.take_while(|line| !starts_function(line)) {
-        read_trailer(line, &mut body);
+    code.is_cut_off &= !code
+        .lines
+        .last()
+        .is_some_and(|last| last.never_falls_through() && !last.is_branch());
+    let tables = read_trailer(rest, &mut code);
+    code.jumps = jumps(&code.lines, &labels, &tables);
+    code
+}
+
+fn ends_code(words: &str, comment: &str) -> bool {
+    words.starts_with(".amdhsa_kernel")
+        || comment.ends_with("-- End function")
+        || starts_function(words, comment)
+}
+
+fn starts_function(words: &str, comment: &str) -> bool {
+    words.ends_with("@function")
+        || comment
+            .trim_start_matches([';', '/', ' '])
+            .starts_with("-- Begin function")
+}
+
+/// Returns the directives that name blocks, as the entries of a jump table do.
+fn read_trailer<'a>(text: &'a str, code: &mut Code) -> Vec<&'a str> {
+    let mut tables = Vec::new();
+    for (_, line) in lines(text) {
+        let (words, comment) = split_comment(line);
+        let is_debug_section = words.starts_with(".section") && words.contains(".debug_");
+        if starts_function(words, comment) || is_debug_section || words == ".amdgpu_metadata" {
+            break;
+        }
+        if words.starts_with(".amdhsa_") || words.is_empty() || words.starts_with(".set") {
+            code.resources
+                .read_statement(if words.is_empty() { comment } else { words });
+        } else if words.contains("LBB") {
+            tables.push(words);
+        }
     }
-    Some(body)
+    tables
 }
 
-fn ends_code(line: &str) -> bool {
-    let line = line.trim_ascii_start();
-    line.starts_with(".Lfunc_end")
-        || line.starts_with(".amdhsa_kernel")
-        || line.ends_with("-- End function")
-        || starts_function(line)
-}
-
-fn starts_function(line: &str) -> bool {
-    line.contains("-- Begin function") || line.ends_with(",@function")
-}
-
-fn read_trailer<'a>(line: &'a str, body: &mut Body<'a>) {
-    if line.contains("LBB") {
-        body.tables.push(line);
-    }
-    body.is_kernel |= line.starts_with(".amdhsa_kernel") || line == "; Kernel info:";
-    let Some((key, value)) = line.rsplit_once(' ') else {
-        return;
+fn jumps(lines: &[Line], labels: &FxHashMap<&str, usize>, tables: &[&str]) -> Vec<(usize, usize)> {
+    let mut jumps = Vec::new();
+    let mut far_target = None;
+    let places_in = |text: &str| -> Vec<usize> {
+        let words = text.split([' ', '\t', ',', '(', ')', '-']);
+        words.filter_map(|word| labels.get(word).copied()).collect()
     };
-    let Ok(value) = value.parse() else {
-        return;
-    };
-    // Without comments, the symbols that `.set` defines say the same.
-    let key = key.rsplit_once('.').map_or(key, |(_, last)| last);
-    match key {
-        "; NumVgprs:" | "num_vgpr," => body.stated.vgprs = Some(value),
-        "; NumAgprs:" => body.stated.agprs = Some(value),
-        "num_agpr," if value > 0 => body.stated.agprs = Some(value),
-        "; Occupancy:" => body.stated.occupancy = Some(value),
-        "; ScratchSize:" | "private_seg_size," => body.has_stack |= value > 0,
-        _ => {}
+    for (place, line) in lines.iter().enumerate() {
+        let mut targets = Vec::new();
+        if line.is_branch() || line.mnemonic == "s_add_pc_i64" {
+            targets = places_in(line.operands);
+        } else if line.mnemonic == "br" {
+            targets.extend(tables.iter().flat_map(|entry| places_in(entry)));
+        } else if line.mnemonic.starts_with("s_add_") && line.operands.contains("post_getpc") {
+            // A long branch adds its target to the program counter, some instructions before it jumps.
+            far_target = places_in(line.operands).first().copied();
+        } else if line.never_falls_through() {
+            targets.extend(far_target.take());
+        }
+        targets.retain(|&target| target < lines.len());
+        jumps.extend(targets.into_iter().map(|target| (place, target)));
     }
+    jumps
 }
 
-fn split_comment(line: &str) -> (&str, &str) {
-    let starts = [line.find(';'), line.find("//")];
-    let start = starts.into_iter().flatten().min().unwrap_or(line.len());
-    (line[..start].trim(), line[start..].trim())
-}
-
-fn label(line: &str) -> Option<&str> {
-    let (code, _) = split_comment(line);
-    Some(code.strip_suffix(':')?.trim_matches('"'))
+fn label(words: &str) -> Option<&str> {
+    Some(words.strip_suffix(':')?.trim_matches('"'))
 }
 
 /// The name of each source file, by its number in `.loc`.
-fn files(text: &str) -> FxHashMap<&str, &str> {
+pub fn files(text: &str) -> FxHashMap<&str, &str> {
     let mut files = FxHashMap::default();
-    for line in text.lines() {
-        let Some(operands) = line.trim_ascii_start().strip_prefix(".file") else {
+    for (_, line) in lines_with(text, ".file") {
+        let Some(operands) = line.strip_prefix(".file") else {
             continue;
         };
         let number = operands.split_whitespace().next();
@@ -136,8 +164,8 @@ fn files(text: &str) -> FxHashMap<&str, &str> {
     files
 }
 
-fn source_line(operands: &str, files: &FxHashMap<&str, &str>) -> Option<String> {
-    let mut words = operands.split_whitespace();
+pub fn source_line(location: &str, files: &FxHashMap<&str, &str>) -> Option<String> {
+    let mut words = location.split_whitespace();
     let file = files.get(words.next()?)?;
     let line = words.next().filter(|&line| line != "0")?;
     Some(format!("{file}:{line}"))

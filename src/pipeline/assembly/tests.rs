@@ -42,6 +42,7 @@ fn only_the_loops_of_the_named_function_count() {
         vgprs: Some(2),
         agprs: Some(1),
         occupancy: Some(8),
+        ..Measures::default()
     };
     assert_eq!(assembly.measures, expected);
     assert_eq!(

@@ -1,0 +1,324 @@
+//! A function's figures: what it takes of the hardware, its occupancy, and each of its loops.
+
+use super::code::Code;
+use super::loops::{Flow, LoopBlocks};
+use super::{Cost, Resources, Target, cost};
+use crate::measure::cycles::{Estimate, Operation, Processor};
+use crate::measure::{
+    ComputeUnit, Demand, FIRST_TO_COUNT_TRAP_SGPRS, LARGEST_WORK_GROUP, Occupancy, WorkGroup,
+};
+use crate::mir::target::{Arch, Cpu, Llvm, Provenance, Subtarget};
+
+/// What is settled only when a kernel is launched. Triton records both beside its assembly.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Dispatch {
+    pub dynamic_lds_bytes: Option<u32>,
+    /// In work-items.
+    pub work_group_size: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Figures {
+    pub name: String,
+    pub target: Target,
+    pub resources: Resources,
+    pub dispatch: Dispatch,
+    /// `None` for a function that is no kernel, and where the CPU or the registers are not stated.
+    pub occupancy: Option<Occupancy>,
+    /// A code object that could not be disassembled has none, and then its loops are not known.
+    pub has_code: bool,
+    /// It has an instruction that may reach the LDS.
+    may_use_lds: bool,
+    /// In the order of the text.
+    pub loops: Vec<Loop>,
+}
+
+/// The counts are of its own instructions, without those of the loops inside it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Loop {
+    pub label: String,
+    /// From 1.
+    pub depth: u32,
+    pub is_innermost: bool,
+    pub instructions: u32,
+    pub matrix_instructions: u32,
+    pub bank_moves: u32,
+    pub scratch_accesses: u32,
+    pub readfirstlanes: u32,
+    pub is_waterfall: bool,
+    /// For the longest way round, with one wave on the SIMD. `None` on a CPU that has no model, and for a loop that
+    /// holds another or a call. Its `exposed` is empty: each `Instruction` has that.
+    pub estimate: Option<Estimate>,
+}
+
+/// How far an estimate of cycles can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Basis {
+    /// Like the loops that it was checked on: MFMAs on gfx950, with one wave to a SIMD.
+    Checked,
+    /// One wave to a SIMD, but another CPU or another kind of loop.
+    Unchecked,
+    /// Other waves may share the SIMD, and then a trip takes it between `least` and `cycles`.
+    SeveralWaves,
+}
+
+/// What was found of one instruction.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    pub cost: Option<Cost>,
+    /// The innermost, among `Figures::loops`.
+    pub in_loop: Option<usize>,
+    pub exposed_cycles: Option<u32>,
+}
+
+impl Figures {
+    pub(super) fn of(code: &Code, target: &Target, dispatch: Dispatch) -> (Figures, Vec<Mark>) {
+        let mut marks = cost::marks(code);
+        let processor = target.processor();
+        let flow = Flow::of(code);
+        let mut loops = Vec::new();
+        for (index, found) in flow.loops.iter().enumerate() {
+            let mut counted = Loop::count(code, &flow, found, index, &mut marks);
+            if let Some(processor) = processor
+                && found.is_innermost
+            {
+                counted.estimate = estimate(code, &flow.longest_trip(found), processor, &mut marks);
+            }
+            loops.push(counted);
+        }
+        let mut figures = Figures {
+            name: code.name.to_owned(),
+            target: target.clone(),
+            resources: code.resources,
+            dispatch,
+            occupancy: None,
+            has_code: !code.lines.is_empty(),
+            may_use_lds: code.lines.is_empty()
+                || code.lines.iter().any(|line| may_reach_lds(line.mnemonic)),
+            loops,
+        };
+        figures.settle(dispatch);
+        (figures, marks)
+    }
+
+    /// Works out what follows from the resources, for a launch.
+    pub(super) fn settle(&mut self, dispatch: Dispatch) {
+        self.dispatch = dispatch;
+        let Some(unit) = self.compute_unit() else {
+            return;
+        };
+        let resources = &mut self.resources;
+        if let (None, Some(both)) = (resources.vgprs, resources.vector_registers) {
+            let agprs = if unit.shares_file {
+                resources.agprs.unwrap_or(0)
+            } else {
+                0
+            };
+            resources.vgprs = Some(both.saturating_sub(agprs));
+        }
+        let counted = resources
+            .vgprs
+            .map(|vgprs| unit.vector_registers(vgprs, resources.agprs.unwrap_or(0)));
+        let Some(registers) = resources
+            .vector_registers
+            .or(counted)
+            .or(resources.reserved_registers)
+        else {
+            return;
+        };
+        let in_blocks = resources
+            .register_blocks
+            .map(|blocks| blocks * unit.register_block);
+        let demand = Demand {
+            registers,
+            reserved_registers: resources.reserved_registers.or(in_blocks).unwrap_or(0),
+            sgprs: resources.sgprs.unwrap_or(0),
+            static_lds_bytes: resources.static_lds_bytes.unwrap_or(0),
+            dynamic_lds_bytes: dispatch.dynamic_lds_bytes.unwrap_or(0),
+            work_group: self.work_group(),
+        };
+        if self.resources.is_kernel {
+            self.occupancy = Some(Occupancy::of(&unit, demand));
+        }
+    }
+
+    fn compute_unit(&self) -> Option<ComputeUnit> {
+        let cpu = Cpu::named(self.target.cpu.as_ref()?)?;
+        let resources = &self.resources;
+        let mut features = Vec::new();
+        features.extend(
+            resources
+                .wave_size
+                .map(|size| format!("+wavefrontsize{size}")),
+        );
+        if resources.is_cu_mode {
+            features.push("+cumode".to_owned());
+        }
+        let under = |llvm: Llvm| {
+            let triple = &self.target.triple;
+            let features = features.join(",");
+            ComputeUnit::of(&Subtarget::new(
+                Arch::Amdgpu,
+                llvm,
+                triple,
+                Some(cpu),
+                Provenance::Build,
+                &features,
+            ))
+        };
+        // The text names no version, but the newer count of SGPRs shows in the triple or in llc's own figure.
+        let mut versions = Llvm::ALL
+            .into_iter()
+            .rev()
+            .filter(|&llvm| cpu.exists_in(llvm));
+        let newest = under(versions.clone().next()?);
+        let by_sgprs = resources.sgprs.map(|sgprs| newest.waves_with_sgprs(sgprs));
+        let is_newest = self.target.triple.starts_with("amdgpu")
+            || resources.stated_occupancy.is_some() && resources.stated_occupancy == by_sgprs;
+        match versions.find(|&llvm| llvm < FIRST_TO_COUNT_TRAP_SGPRS) {
+            Some(older) if !is_newest => Some(under(older)),
+            _ => Some(newest),
+        }
+    }
+
+    pub fn work_group(&self) -> WorkGroup {
+        match self
+            .dispatch
+            .work_group_size
+            .or(self.resources.required_work_group)
+        {
+            Some(size) => WorkGroup::Exactly(size),
+            None => WorkGroup::AtMost(
+                self.resources
+                    .largest_work_group
+                    .unwrap_or(LARGEST_WORK_GROUP),
+            ),
+        }
+    }
+
+    /// Where the CPU is not named, this is llc's own figure.
+    pub fn waves(&self) -> Option<u32> {
+        let real = self.occupancy.as_ref().map(|occupancy| occupancy.waves);
+        real.or(self.resources.stated_occupancy)
+    }
+
+    /// Whether the launch may add LDS that is not counted, and so lower the occupancy.
+    pub fn lacks_dynamic_lds(&self) -> bool {
+        self.resources.is_kernel && self.may_use_lds && self.dispatch.dynamic_lds_bytes.is_none()
+    }
+
+    /// For a work-group. `None` if all of it is given at launch, and that is not known.
+    pub fn lds_bytes(&self) -> Option<u32> {
+        let fixed = self.resources.static_lds_bytes?;
+        if fixed == 0 && self.lacks_dynamic_lds() {
+            return None;
+        }
+        Some(fixed.saturating_add(self.dispatch.dynamic_lds_bytes.unwrap_or(0)))
+    }
+
+    /// The place in `loops` of the one with the most MFMAs, or else of the deepest and longest. A waterfall loop
+    /// mostly runs once, so it comes last.
+    pub fn hottest(&self) -> Option<usize> {
+        (0..self.loops.len()).max_by_key(|&index| {
+            let found = &self.loops[index];
+            (
+                found.matrix_instructions,
+                !found.is_waterfall,
+                found.depth,
+                found.instructions,
+            )
+        })
+    }
+
+    /// A sum over all its loops. `None` if its code was not seen.
+    pub fn in_loops(&self, count: impl Fn(&Loop) -> u32) -> Option<u32> {
+        if !self.has_code {
+            return None;
+        }
+        Some(self.loops.iter().map(count).sum())
+    }
+
+    pub fn hottest_loop(&self) -> Option<&Loop> {
+        self.loops.get(self.hottest()?)
+    }
+
+    pub fn basis(&self, found: &Loop) -> Basis {
+        let is_gfx950 = self.target.cpu.as_deref() == Some("gfx950");
+        match self.waves() {
+            Some(1) if is_gfx950 && found.matrix_instructions > 0 => Basis::Checked,
+            Some(1) => Basis::Unchecked,
+            _ => Basis::SeveralWaves,
+        }
+    }
+
+    /// A trip's cycles, where one number can be defended.
+    pub fn cycles(&self, found: &Loop) -> Option<u32> {
+        match self.basis(found) {
+            Basis::SeveralWaves => None,
+            Basis::Checked | Basis::Unchecked => Some(found.estimate.as_ref()?.cycles),
+        }
+    }
+}
+
+impl Loop {
+    fn count(
+        code: &Code,
+        flow: &Flow,
+        found: &LoopBlocks,
+        index: usize,
+        marks: &mut [Mark],
+    ) -> Loop {
+        let places = flow.places(found);
+        let start = &code.lines[flow.start(found)];
+        let mut counted = Loop {
+            label: start.label.to_owned(),
+            depth: found.depth,
+            is_innermost: found.is_innermost,
+            instructions: places.len() as u32,
+            ..Loop::default()
+        };
+        if found.is_innermost
+            && let Some(branch) = cost::waterfall_branch(&code.lines, &places)
+        {
+            marks[branch].cost = Some(Cost::Waterfall);
+        }
+        for place in places {
+            marks[place].in_loop = Some(index);
+            counted.matrix_instructions += u32::from(code.lines[place].is_matrix());
+            match marks[place].cost {
+                Some(Cost::BankMove) => counted.bank_moves += 1,
+                Some(Cost::Scratch) => counted.scratch_accesses += 1,
+                Some(Cost::Readfirstlane) => counted.readfirstlanes += 1,
+                Some(Cost::Waterfall) => counted.is_waterfall = true,
+                None => {}
+            }
+        }
+        counted
+    }
+}
+
+fn estimate(
+    code: &Code,
+    trip: &[usize],
+    processor: Processor,
+    marks: &mut [Mark],
+) -> Option<Estimate> {
+    let mut operations = Vec::with_capacity(trip.len());
+    for &place in trip {
+        let line = &code.lines[place];
+        operations.push(Operation::of(processor, line.mnemonic, line.operands)?);
+    }
+    let mut estimate = Estimate::of(&operations);
+    for (&place, cycles) in trip.iter().zip(std::mem::take(&mut estimate.exposed)) {
+        marks[place].exposed_cycles = Some(cycles);
+    }
+    Some(estimate)
+}
+
+fn may_reach_lds(mnemonic: &str) -> bool {
+    match mnemonic.strip_prefix("ds_") {
+        Some(name) => !name.contains("permute") && !name.starts_with("swizzle"),
+        None => mnemonic.starts_with("flat_") || mnemonic == "s_swappc_b64",
+    }
+}
