@@ -1,9 +1,10 @@
 //! Calls to functions of the same module.
 
+use super::generic::is_generic;
 use super::launch::Frame;
 use super::program::Decoder;
 use crate::mir::target::Trait;
-use crate::mir::{Function, callees_among};
+use crate::mir::{Function, InstId, callees_among};
 
 pub struct Call {
     /// An index into the program's functions.
@@ -13,13 +14,16 @@ pub struct Call {
 
 impl Call {
     pub fn decode(inst: &Decoder) -> Option<Call> {
-        let name = inst.layout.function.callee_name(inst.id)?;
+        Call::of(inst.layout.function, inst.id, inst.functions)
+    }
+
+    pub fn of(caller: &Function, inst: InstId, functions: &[&Function]) -> Option<Call> {
+        let name = caller.callee_name(inst)?;
         Some(Call {
-            callee: inst
-                .functions
+            callee: functions
                 .iter()
                 .position(|function| function.name == name)?,
-            is_tail: inst.inst.is(Trait::RETURN),
+            is_tail: caller[inst].is(Trait::RETURN),
         })
     }
 }
@@ -35,7 +39,9 @@ pub fn reachable<'a>(function: &'a Function, module: &'a [Function]) -> Vec<&'a 
 /// Arguments on the stack have no address until the frame is laid out.
 fn can_be_followed(callee: &Function) -> bool {
     !callee.layout.is_empty()
-        && (has_prologue(callee) || !Frame::of(callee).has_incoming_arguments())
+        && (has_prologue(callee)
+            || is_generic(callee)
+            || !Frame::of(callee).has_incoming_arguments())
 }
 
 /// Whether its frame has been laid out, so that it saves and restores registers itself.

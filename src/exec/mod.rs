@@ -11,6 +11,7 @@ mod call;
 mod control;
 mod cross_lane;
 mod cursor;
+mod generic;
 mod group;
 mod launch;
 #[allow(dead_code, unused_imports)]
@@ -32,7 +33,10 @@ mod wide_halves;
 mod word;
 
 pub use alu::truncates_literal;
-pub use launch::{Argument, Launch, stated_range, uniform_vgpr_arguments};
+pub use generic::{GenericProgram, Liberty, Visits, is_generic, with_visible_assumptions};
+pub use launch::{
+    Argument, Filling, Launch, Parameter, Scalar, parameters, stated_range, uniform_vgpr_arguments,
+};
 pub use memory::{Accessor, Overrun, Race, RaceKind, Space};
 pub use program::{Program, Semantics};
 pub use run::{Buffer, Caution, Effect, End, Keep, Role, Run, Step, Stop};

@@ -9,9 +9,9 @@ use super::registers::{Place, Source};
 use super::run::{Caution, Role};
 use super::wave::Wave;
 use super::word::{Channel, Word, hash_text, lanes_of, mix};
-use crate::mir::Operand;
 use crate::mir::target::amdgpu::reg;
 use crate::mir::target::{Bank, OperandName, Trait};
+use crate::mir::{Function, Inst, Operand};
 
 const MODE_SETTERS: [&str; 3] = ["s_setreg", "s_denorm_mode", "s_round_mode"];
 
@@ -178,7 +178,7 @@ impl Opaque {
         }
         let is_foreign =
             is(Trait::CALL) || inst.inst.is_unknown() || inst.name.starts_with("INLINEASM");
-        let spoils = if is_foreign && may_store(inst) {
+        let spoils = if is_foreign && may_store(inst.layout.function, inst.inst) {
             vec![Space::Global, Space::Lds, Space::Scratch]
         } else if !is(Trait::STORE) || inst.name.starts_with("EXP") {
             Vec::new()
@@ -197,10 +197,11 @@ impl Opaque {
             results,
             is_seen_outside: is_foreign || is(Trait::STORE) || is(Trait::SIDE_EFFECTS),
             spoils,
-            sets_float_mode: assembly(inst)
+            sets_float_mode: assembly(inst.layout.function, inst.inst)
                 .is_some_and(|text| MODE_SETTERS.iter().any(|name| text.contains(name))),
             may_wait_for_waves: inst.name.starts_with("S_BARRIER")
-                || assembly(inst).is_some_and(|text| text.contains("s_barrier")),
+                || assembly(inst.layout.function, inst.inst)
+                    .is_some_and(|text| text.contains("s_barrier")),
             returns: is(Trait::RETURN),
         })
     }
@@ -265,18 +266,21 @@ fn hash_of_all(lanes: u64, hashes: &[Option<u64>]) -> Option<u64> {
 }
 
 /// Inline assembly often claims to write memory only to keep loads and stores on their side of it.
-fn may_store(inst: &Decoder) -> bool {
+pub fn may_store(function: &Function, inst: &Inst) -> bool {
     const STORES: [&str; 6] = ["store", "write", "atomic", "swappc", "lds", "ds_"];
-    assembly(inst).is_none_or(|text| STORES.iter().any(|word| text.contains(word)))
+    assembly(function, inst).is_none_or(|text| STORES.iter().any(|word| text.contains(word)))
 }
 
 /// The text of inline assembly, in lower case.
-fn assembly(inst: &Decoder) -> Option<String> {
-    if !inst.name.starts_with("INLINEASM") {
+fn assembly(function: &Function, inst: &Inst) -> Option<String> {
+    if !inst.opcode.name().starts_with("INLINEASM") {
         return None;
     }
-    let text = *inst.inst.operands.first()?;
-    Some(inst.layout.function.operand_text(text).to_lowercase())
+    Some(
+        function
+            .operand_text(*inst.operands.first()?)
+            .to_lowercase(),
+    )
 }
 
 /// One name for the forms of an instruction that differ only in where the operands are.

@@ -52,6 +52,8 @@ pub enum Stop {
     /// Some of its operands were left out of a paste.
     CutInstruction,
     Trap,
+    /// The IR does something that has no meaning, or breaks an assumption.
+    UndefinedBehaviour,
     /// The block ends with no return and no successor, as `unreachable` does.
     NoSuccessor,
 }

@@ -10,6 +10,7 @@ pub mod figures;
 mod rules;
 pub mod survey;
 pub mod trees;
+mod values;
 mod versions;
 
 pub use versions::TOO_FEW_COMPILERS;

@@ -1,14 +1,14 @@
 //! Checks every function of an input, and keeps account of what could not be checked.
 
-use crate::analysis::check::{self, Code, Finding, Severity};
-use crate::analysis::values::{self, Coverage};
-use crate::exec::Launch;
+use crate::analysis::check::{self, Code, Finding};
+use crate::compile::Start;
 use crate::input::Stage;
 use crate::mir::Function;
+use crate::mir::target::Arch;
 use crate::open::{Input, Options};
-use crate::passes::{Replay, Trace};
-use crate::study::execute::FinalCode;
-use crate::toolchain::Failure;
+use crate::passes::Trace;
+use crate::study::finish::Finisher;
+use crate::study::values::{Judge, Obstacle, Verdict, finding};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
@@ -24,6 +24,8 @@ pub struct Checked {
     pub findings: Vec<Finding>,
     /// Sentences on what was and was not checked.
     pub extent: Vec<String>,
+    /// What came of running the final code, if that was asked for.
+    pub verdict: Option<Verdict>,
 }
 
 pub enum Subject {
@@ -48,6 +50,15 @@ impl Checked {
 }
 
 impl Input {
+    /// GlobalISel has no such pass, so a compile that is told to stop before it runs to the end.
+    pub fn is_from_global_isel(&self, function: &Function) -> bool {
+        self.recipe().is_some()
+            && function.has_property("selected")
+            && self
+                .pass_for(function)
+                .is_ok_and(|pass| pass.arch == Arch::Amdgpu)
+    }
+
     /// Whether its banner says that the function is from after the pass.
     pub fn is_output(&self, function: &Function) -> bool {
         self.origin(function)
@@ -74,23 +85,40 @@ pub fn check(input: &mut Input, options: &Options, request: &Request) -> Result<
             .collect());
     }
 
-    let traces = input.drain_and_run(request.rule)?;
-    let examinations: Vec<_> = traces.par_iter().map(check::examine).collect();
-    let finals = match request.runs_final_code {
-        true => check_final_code(input, options, &traces)?,
-        false => Vec::new(),
+    // The final code is compiled from the input's functions, and may be held to them.
+    let (traces, finals) = if request.runs_final_code {
+        let traces = input.run_all(request.rule)?;
+        let finals = check_final_code(input, options, &traces)?;
+        (traces, finals)
+    } else {
+        (input.drain_and_run(request.rule)?, Vec::new())
     };
+    let examinations: Vec<_> = traces.par_iter().map(check::examine).collect();
     let mut finals = finals.into_iter();
     let mut all = Vec::new();
     for (trace, examination) in traces.into_iter().zip(examinations) {
         let mut findings = examination.findings;
-        let mut extent = vec![examination.coverage.sentence("across the pass")];
-        if let Some((coverage, finding)) = finals.next() {
-            extent.push(coverage.sentence("between the pass's input and the final code"));
-            // The same fault, seen again at the end, is not a second one.
-            let is_known = examination.coverage.has_difference;
-            findings
-                .extend(finding.filter(|finding| !is_known || finding.code != Code::WrongValue));
+        let mut coverage = examination.coverage;
+        if input.is_from_global_isel(&trace.function) {
+            coverage.obstacle = Some("GlobalISel does not run it");
+        }
+        let mut extent = vec![coverage.sentence("across the pass")];
+        let (verdict, at_the_end) = finals.next().unzip();
+        extent.extend(verdict.as_ref().map(Verdict::sentence));
+        if let Some(mut finding) = at_the_end.flatten() {
+            finding
+                .inst
+                .take_if(|inst| trace.function.block_of(*inst).is_none());
+            // The pass's own fault, seen again at the end, is not a second one.
+            let pass = finding
+                .witness
+                .as_ref()
+                .and_then(|witness| witness.pass.as_deref());
+            let is_known =
+                |own: &Finding| own.code == Code::WrongValue && own.severity <= finding.severity;
+            if pass != Some(trace.pass.name) || !findings.iter().any(is_known) {
+                findings.push(finding);
+            }
             findings.sort_by_key(|finding| finding.severity);
         }
         input.soften_guesses(&trace.function, Some(&trace), &mut findings);
@@ -99,6 +127,7 @@ pub fn check(input: &mut Input, options: &Options, request: &Request) -> Result<
             subject: Subject::Run(Box::new(trace)),
             findings,
             extent,
+            verdict,
         });
     }
     Ok(all)
@@ -121,6 +150,7 @@ fn check_output(input: &Input, function: &Function) -> Checked {
     Checked {
         subject: Subject::Output(Box::new(function.clone())),
         findings,
+        verdict: None,
         extent: if skipped.is_empty() {
             Vec::new()
         } else {
@@ -129,57 +159,47 @@ fn check_output(input: &Input, function: &Function) -> Checked {
     }
 }
 
-/// One for each trace.
+/// One for each trace. They share one compile if they can, and a function that spoils that spoils no other.
 fn check_final_code(
     input: &Input,
     options: &Options,
     traces: &[Trace],
-) -> Result<Vec<(Coverage, Option<Finding>)>> {
-    let not_run = |why| {
-        traces
-            .iter()
-            .map(|_| (Coverage::not_run(why), None))
-            .collect::<Vec<_>>()
-    };
-    input.find_llc(options)?;
-    if traces.iter().any(|trace| trace.crash().is_some()) {
-        return Ok(not_run("llc would not get through the pass"));
+) -> Result<Vec<(Verdict, Option<Finding>)>> {
+    let finisher = Finisher::new(input, options)?;
+    let judge = Judge::new(input, options);
+    let all_get_through = traces.iter().all(|trace| trace.crash().is_none());
+    let mut whole = None;
+    if all_get_through && !traces.is_empty() {
+        let recipe = finisher.loadable_recipe(&Vec::from_iter(traces))?;
+        // Translating the IR needs nothing from the compile.
+        let (finishes, _) = rayon::join(
+            || judge.finishes(&recipe),
+            || judge.prepare(&traces[0].function.name),
+        );
+        if finishes || traces.len() == 1 {
+            whole = Some(recipe);
+        }
     }
-    let code = match FinalCode::compile(input, options, traces) {
-        Ok(code) => code,
-        Err(error) => {
-            let mut outcomes = not_run("the compiler did not finish");
-            outcomes[0].1 = Some(unfinished_compile(error)?);
-            return Ok(outcomes);
+    let check = |trace: &Trace| {
+        let name = &trace.function.name;
+        let recipe = match &whole {
+            // Such a compile may never end, so it is not started.
+            _ if trace.crash().is_some() => {
+                let obstacle = Obstacle::Unrunnable("llc would not get through the pass");
+                return (Verdict::NotCompared(obstacle), None);
+            }
+            Some(recipe) => Ok(recipe.clone()),
+            None => finisher
+                .loadable_recipe(&[trace])
+                .map(|recipe| match recipe.start {
+                    Start::Ir(_) => recipe.only(&[name]),
+                    _ => recipe,
+                }),
+        };
+        match recipe {
+            Ok(recipe) => finding(&judge, &recipe, name),
+            Err(failure) => (Verdict::NotCompared(Obstacle::Failed(failure)), None),
         }
     };
-    let compare = |trace: &Trace| {
-        let replay = Replay::at_start(trace);
-        let before = replay.function();
-        if let Some(obstacle) = values::obstacle(before) {
-            return Ok((Coverage::not_run(obstacle), None));
-        }
-        // Both sides must reach the end, and later passes add instructions.
-        let launch = |seed| Launch::seeded(seed, 10 * values::step_limit(before));
-        code.compare(before, trace, &Vec::from_iter(values::SEEDS.map(launch)))
-    };
-    traces.par_iter().map(compare).collect()
-}
-
-/// A compiler that crashes or hangs is a finding. One that cannot be started, or that refuses the input, is an error.
-fn unfinished_compile(error: anyhow::Error) -> Result<Finding> {
-    let (code, severity) = match error.downcast_ref() {
-        Some(Failure::Crashed(_)) => (Code::LlcCrash, Severity::Error),
-        // It may only be slow.
-        Some(Failure::TimedOut(_)) => (Code::LlcHang, Severity::Warning),
-        _ => return Err(error),
-    };
-    Ok(Finding {
-        code,
-        severity,
-        message: format!("The compile of this file did not finish: {error}."),
-        inst: None,
-        decision: None,
-        witness: None,
-    })
+    Ok(traces.par_iter().map(check).collect())
 }

@@ -1,6 +1,6 @@
 //! Turns runs of the pass into recipes, and has the compiler finish them.
 
-use crate::compile::{Outcome, Recipe, Session};
+use crate::compile::{Outcome, PassInstance, Recipe, Session, Stop};
 use crate::input::ir_text;
 use crate::mir::target::Arch;
 use crate::mir::{self, Module, print_module};
@@ -140,6 +140,23 @@ impl<'a> Finisher<'a> {
         }
     }
 
+    /// One recipe for these runs, by their own route. llc verifies MIR that it loads, so where that fails the
+    /// MIR is marked to be taken as it is: what wrong code computes is still worth knowing.
+    pub fn loadable_recipe(&self, traces: &[&Trace]) -> Result<Recipe, Failure> {
+        let route = self.route(traces);
+        let recipe = self.recipe(traces, route)?;
+        let last = recipe.until(Stop::After(PassInstance::last()));
+        if route == Route::Direct
+            || !self
+                .session
+                .run(&last)
+                .is_err_and(|failure| failure.is_verifiers())
+        {
+            return Ok(recipe);
+        }
+        Ok(self.recipe_of(traces[0], &unverified(self.module(traces)?)))
+    }
+
     fn recipe_of(&self, model: &Trace, module: &Module) -> Recipe {
         let mir = print_module(module, &module.functions);
         let flags = self.input.compile_flags();
@@ -147,7 +164,7 @@ impl<'a> Finisher<'a> {
     }
 
     fn compile_mir(&self, traces: &[&Trace], adapt: &dyn Fn(&Recipe) -> Recipe) -> Outcome {
-        let mut module = self.module(traces)?;
+        let module = self.module(traces)?;
         let outcome = self
             .session
             .run(&adapt(&self.recipe_of(traces[0], &module)));
@@ -156,12 +173,9 @@ impl<'a> Finisher<'a> {
             && traces[0].pass.arch == Arch::Amdgpu
             && !self.loads_input(&module)
         {
-            for function in &mut module.functions {
-                function.header = function.header_with("failedISel");
-            }
             return self
                 .session
-                .run(&adapt(&self.recipe_of(traces[0], &module)));
+                .run(&adapt(&self.recipe_of(traces[0], &unverified(module))));
         }
         outcome
     }
@@ -214,6 +228,13 @@ impl<'a> Finisher<'a> {
             functions,
         })
     }
+}
+
+fn unverified(mut module: Module) -> Module {
+    for function in &mut module.functions {
+        function.header = function.header_with("failedISel");
+    }
+    module
 }
 
 fn would_crash(trace: &Trace) -> Failure {

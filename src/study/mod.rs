@@ -12,4 +12,5 @@ pub mod history;
 mod rivals;
 pub mod survey;
 pub mod triage;
+pub mod values;
 pub mod verify;

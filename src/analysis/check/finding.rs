@@ -85,11 +85,14 @@ pub struct Witness {
     pub lane: Option<usize>,
     pub expected: Option<u32>,
     pub actual: Option<u32>,
-    /// The later pass after which the values first differ, if this pass left them right.
+    /// Under `--final`, the pass after which the values first differ. A selector counts as one.
     pub pass: Option<String>,
     /// Whether it takes the compiler's final code to show it.
     #[serde(skip)]
     pub is_final: bool,
+    /// The rest of the launch, as options of `exec`.
+    #[serde(skip)]
+    pub launch_options: Vec<String>,
     /// The register to look at, where no effect differs.
     #[serde(skip)]
     pub register: Option<String>,
@@ -106,6 +109,7 @@ impl Witness {
             actual: values.map(|[_, actual]| actual.bits),
             pass: None,
             is_final: false,
+            launch_options: Vec::new(),
             register: None,
             command: None,
         }

@@ -4,16 +4,21 @@
 //! rightly differ, as a condition does when it moves from SCC to a lane mask.
 
 mod effects;
+mod inputs;
 mod outcome;
 mod recording;
+mod reference;
 mod root;
+mod rounding;
 mod words;
 
 pub use effects::{Difference, Mismatch};
-pub use outcome::{WrongWord, first_changed_register, first_wrong_word, returned_registers};
+pub use inputs::{Contract, Hint, choose_inputs};
+pub use outcome::{Outcome, Place, first_changed_register, returned_registers};
 pub use recording::Recording;
+pub use reference::{Comparison, Expectation, Runnable, Standing};
 pub use root::{Counterparts, Root, slice};
-pub use words::{Coverage, caution_words, stop_words};
+pub use words::{Coverage, Halt, caution_words, listed, opcode_names, stop_words};
 
 use crate::exec::{Keep, Launch, Program, Run, Semantics};
 use crate::mir::Function;

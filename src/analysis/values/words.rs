@@ -1,36 +1,73 @@
 //! Says what was run, and what could not be.
 
-use super::outcome::leaves_known_value;
 use crate::analysis::count;
 use crate::exec::{Caution, End, Run, Stop};
-use crate::mir::{Function, InstId};
+use crate::mir::{Function, InstId, Operand};
 use std::collections::BTreeSet;
+
+/// Where a run stopped.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Halt {
+    stop: Stop,
+    /// The instruction's name and its block's, unless the run had not begun.
+    place: Option<(String, String)>,
+}
 
 /// Completes "It stopped…".
 pub fn stop_words(function: &Function, stop: Stop, inst: InstId) -> String {
-    let Some(block) = function
-        .insts()
-        .any(|own| own == inst)
-        .then(|| function.block_of(inst))
-        .flatten()
-    else {
-        return "before its first instruction".to_owned();
-    };
-    let name = function.opcode_name(inst);
-    let block = function.block_name(block);
-    match stop {
-        Stop::StepLimit => format!("at the step limit, in {block}"),
-        Stop::MemoryLimit => format!(
-            "at the limit of 16 MiB written, or 24 MiB touched between barriers, in {block}"
-        ),
-        Stop::UndefinedCondition => format!(
-            "at {name} in {block}, whose condition is undefined or is not the same in every lane"
-        ),
-        Stop::UnknownControl => format!("at {name} in {block}, which mirstep cannot run"),
-        Stop::CutInstruction => format!("at {name} in {block}, whose operands are not all shown"),
-        Stop::Trap => format!("at the trap in {block}"),
-        Stop::NoSuccessor => format!("after {block}, where nothing says what runs next"),
+    Halt::at(function, stop, inst).words()
+}
+
+impl Halt {
+    pub fn at(function: &Function, stop: Stop, inst: InstId) -> Halt {
+        let mut place = None;
+        if inst.index() < function.inst_capacity()
+            && let Some(block) = function.block_of(inst)
+        {
+            place = Some((name_of(function, inst), function.block_name(block)));
+        }
+        Halt { stop, place }
     }
+
+    /// Completes "It stopped…".
+    pub fn words(&self) -> String {
+        let Some((name, block)) = &self.place else {
+            return "before its first instruction".to_owned();
+        };
+        match self.stop {
+            Stop::StepLimit => format!("at the step limit, in {block}"),
+            Stop::MemoryLimit => format!(
+                "at the limit of 16 MiB written, or 24 MiB touched between barriers, in {block}"
+            ),
+            Stop::UndefinedCondition => format!(
+                "at {name} in {block}, whose condition is undefined or is not the same in every lane"
+            ),
+            Stop::UnknownControl => format!("at {name} in {block}, which mirstep cannot run"),
+            Stop::CutInstruction => {
+                format!("at {name} in {block}, whose operands are not all shown")
+            }
+            Stop::UndefinedBehaviour => {
+                format!("at {name} in {block}, where the IR's behaviour is undefined")
+            }
+            Stop::Trap => format!("at the trap in {block}"),
+            Stop::NoSuccessor => format!("after {block}, where nothing says what runs next"),
+        }
+    }
+}
+
+/// The intrinsic's, or else the opcode's.
+fn name_of(function: &Function, inst: InstId) -> String {
+    let intrinsic = function[inst]
+        .operands
+        .iter()
+        .find_map(|operand| match *operand {
+            Operand::Other(text) => function
+                .text(text)
+                .strip_prefix("intrinsic(@")?
+                .strip_suffix(')'),
+            _ => None,
+        });
+    intrinsic.unwrap_or(function.opcode_name(inst)).to_owned()
 }
 
 /// A sentence for each kind of caution that the run has.
@@ -71,13 +108,12 @@ pub fn caution_words(function: &Function, run: &Run) -> Vec<(Caution, String)> {
     sentences
 }
 
-fn opcode_names(function: &Function, run: &Run, kind: Caution) -> BTreeSet<String> {
+pub fn opcode_names(function: &Function, run: &Run, kind: Caution) -> BTreeSet<String> {
     let own = run.cautions.iter().filter(|(caution, _)| *caution == kind);
-    own.map(|&(_, inst)| function.opcode_name(inst).to_owned())
-        .collect()
+    own.map(|&(_, inst)| name_of(function, inst)).collect()
 }
 
-fn listed(names: &BTreeSet<String>) -> String {
+pub fn listed(names: &BTreeSet<String>) -> String {
     const MOST: usize = 4;
     let shown: Vec<_> = names.iter().take(MOST).map(String::as_str).collect();
     match names.len() - shown.len() {
@@ -124,20 +160,6 @@ impl Coverage {
             .extend(opcode_names(function, run, Caution::OpaqueInstruction));
         let mut effects = run.effects.iter();
         self.has_effects |= effects.any(|effect| effect.lanes != 0 && !effect.values.is_empty());
-    }
-
-    /// For runs that are compared only by what they leave behind, which takes two that are exact.
-    pub fn add_outcomes(&mut self, before: (&Function, &Run), later: (&Function, &Run)) {
-        let had_effects = self.has_effects;
-        self.add([before, later]);
-        let is_comparable = before.1.is_exact() && later.1.is_exact();
-        self.has_effects = had_effects || (is_comparable && leaves_known_value(before, later));
-        if !is_comparable && before.1.end == End::Finished && later.1.end == End::Finished {
-            self.finished -= 1;
-            self.stop.get_or_insert(
-                "being exact, at a branch or a store that depends on an opaque value".to_owned(),
-            );
-        }
     }
 
     /// `sides` completes "Values were compared…".

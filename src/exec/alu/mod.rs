@@ -27,7 +27,7 @@ use super::wave::Wave;
 use super::word::{MOST_LANES, Pair, Value, lanes_of, low_bits, mask_from};
 use lanewise::Lanewise;
 use meaning::{MOST_INPUTS, Outcome};
-use number::sign_extend;
+pub use number::sign_extend;
 
 /// One instruction.
 pub struct Arithmetic {

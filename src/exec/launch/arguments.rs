@@ -87,14 +87,10 @@ impl Parameters {
             };
             let pieces = (0..place.channels()).map(|index| (slot(index), 4 * index..4 * index + 4));
             let is_pair = place.channels() == 2;
-            let parameter = Parameter {
-                element: if is_pair {
-                    Scalar::Pointer
-                } else {
-                    Scalar::Integer(32)
-                },
-                count: if is_pair { 1 } else { place.channels() as u32 },
-                is_inreg: place.is_sgpr,
+            let parameter = if is_pair {
+                Parameter::new(Scalar::Pointer, 1, place.is_sgpr)
+            } else {
+                Parameter::new(Scalar::Integer(32), place.channels() as u32, place.is_sgpr)
             };
             placed.push((parameter, Home::Registers(pieces.collect())));
         }
@@ -150,7 +146,7 @@ impl Parameters {
                 Home::Segment(offset) => memory.give(KERNEL_ARGUMENTS + offset, &values[0]),
                 Home::Registers(pieces) => {
                     for piece in pieces {
-                        set_register(wave, piece, &values);
+                        set_register(wave, piece, &values, parameter.is_sign_extended);
                     }
                 }
             }
@@ -252,6 +248,10 @@ fn values(
             let bytes = numbers.map(|&number| bits_of(number, element).map(repeated));
             bytes.collect::<Result<_, _>>()?
         }
+        (&Argument::Filled(filling), _) if is_pointer => {
+            vec![repeated(memory.add_filled_buffer(index, filling).into())]
+        }
+        (Argument::Filled(_), _) => return Err("is not a pointer".to_owned()),
         (Argument::Seeded, _) if is_pointer => {
             const BYTES_FOR_EACH_LANE: i128 = 256;
             let start = i128::from(memory.add_buffer(index, None));
@@ -273,13 +273,27 @@ fn seeded(parameter: Parameter, seed: Seed, key: u64) -> Vec<u8> {
     let mut bytes = Vec::new();
     for key in (0..parameter.count).map(|element| mix(key, element.into())) {
         let bits = match parameter.element {
-            Scalar::Float(bits) => float_bits(seed.float(key).into(), bits),
+            Scalar::Float(bits) if parameter.forbids_some_floats => {
+                float_bits(seed.float(key).into(), bits)
+            }
+            Scalar::Float(bits) => float_bits(seed.any_float(key), bits),
+            Scalar::Integer(bits) if parameter.range.is_some() => {
+                within_range(parameter, bits, seed.wide_integer(key))
+            }
+            Scalar::Integer(_) if parameter.is_address => seed.wide_integer(key) % 2048 * 16,
             Scalar::Integer(1) => i128::from(seed.integer(key) & 1),
             _ => seed.wide_integer(key),
         };
         bytes.extend(&bits.to_le_bytes()[..parameter.element.bytes() as usize]);
     }
     bytes
+}
+
+/// A range may wrap around.
+fn within_range(parameter: Parameter, bits: u32, number: i128) -> i128 {
+    let (start, end) = parameter.range.unwrap_or_default();
+    let length = end.wrapping_sub(start).cast_unsigned() << (128 - bits) >> (128 - bits);
+    start.wrapping_add_unsigned(number.cast_unsigned() % length.max(1))
 }
 
 fn bits_of(number: i128, element: Scalar) -> Result<i128, String> {
@@ -303,10 +317,12 @@ fn float_bits(number: f64, bits: u32) -> i128 {
     }
 }
 
-fn set_register(wave: &mut Wave, (slot, range): &Piece, values: &[Vec<u8>]) {
+fn set_register(wave: &mut Wave, (slot, range): &Piece, values: &[Vec<u8>], is_signed: bool) {
     let word = |lane: usize| {
         let bytes = values[lane][range.clone()].iter().rev();
-        Word::known(bytes.fold(0, |word, &byte| word << 8 | u32::from(byte)))
+        let is_negative = is_signed && values[lane][range.end - 1] >= 0x80;
+        let above = if is_negative { u32::MAX } else { 0 };
+        Word::known(bytes.fold(above, |word, &byte| word << 8 | u32::from(byte)))
     };
     let channel = match values.len() {
         1 => Channel::Same(word(0)),

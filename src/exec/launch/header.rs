@@ -35,6 +35,55 @@ pub fn special<'a>(function: &'a Function, key: &str) -> Option<Special<'a>> {
     })
 }
 
+pub struct StackObject {
+    /// Such as `%stack.0`.
+    name: String,
+    pub bytes: u64,
+    /// Where it is among the arguments on the stack, if it is one.
+    pub argument_offset: Option<u64>,
+    is_spill_slot: bool,
+}
+
+impl StackObject {
+    pub fn is_named_by(&self, operand: &str) -> bool {
+        self.name == object_name(operand)
+    }
+}
+
+/// `%stack.0` for `%stack.0.name`.
+fn object_name(operand: &str) -> &str {
+    let second_dot = operand.match_indices('.').nth(1);
+    second_dot.map_or(operand, |(at, _)| &operand[..at])
+}
+
+pub fn stack_objects(function: &Function) -> Vec<StackObject> {
+    let mut objects = Vec::new();
+    for (key, prefix) in [("fixedStack:", "%fixed-stack"), ("stack:", "%stack")] {
+        let lines = header_lines(function)
+            .skip_while(|line| !line.starts_with(key))
+            .skip(1);
+        let list: String = lines
+            .take_while(|line| line.starts_with([' ', '-']))
+            .collect();
+        for object in list.split('{').skip(1).map(|object| format!(" {object}")) {
+            let number = |key| {
+                field(&object, key)
+                    .and_then(|text| text.parse::<u32>().ok())
+                    .map_or(0, u64::from)
+            };
+            if let Some(id) = field(&object, "id") {
+                objects.push(StackObject {
+                    name: format!("{prefix}.{id}"),
+                    bytes: number("size"),
+                    is_spill_slot: field(&object, "type") == Some("spill-slot"),
+                    argument_offset: (key == "fixedStack:").then(|| number("offset")),
+                });
+            }
+        }
+    }
+    objects
+}
+
 /// Addresses in scratch for the objects on the stack, which a later pass will lay out.
 pub struct Frame {
     addresses: FxHashMap<String, u64>,
@@ -52,28 +101,12 @@ impl Frame {
         let mut addresses = FxHashMap::default();
         let mut spill_slots = Vec::new();
         let mut next = 2 * u64::from(STACK_START);
-        let header = function.header.concat();
-        for (key, prefix) in [("fixedStack:", "%fixed-stack"), ("stack:", "%stack")] {
-            let mut lines = header
-                .lines()
-                .skip_while(|line| !line.starts_with(key))
-                .skip(1);
-            let list: String = lines
-                .by_ref()
-                .take_while(|line| line.starts_with([' ', '-']))
-                .collect();
-            for object in list.split('{').skip(1).map(|object| format!(" {object}")) {
-                let size = field(&object, "size").and_then(|size| size.parse::<u32>().ok());
-                if let Some(id) = field(&object, "id") {
-                    if field(&object, "type") == Some("spill-slot") {
-                        spill_slots.push((format!("{prefix}.{id}"), size.unwrap_or(0)));
-                    }
-                    addresses.insert(format!("{prefix}.{id}"), next);
-                    next += u64::from(size.unwrap_or(0))
-                        .next_multiple_of(ALIGNMENT)
-                        .max(ALIGNMENT);
-                }
+        for object in stack_objects(function) {
+            if object.is_spill_slot {
+                spill_slots.push((object.name.clone(), object.bytes as u32));
             }
+            addresses.insert(object.name, next);
+            next += object.bytes.next_multiple_of(ALIGNMENT).max(ALIGNMENT);
         }
         Frame {
             addresses,
@@ -102,10 +135,6 @@ impl Frame {
 
     /// Of an operand such as `%stack.0.name`.
     pub fn address(&self, operand: &str) -> Option<u64> {
-        let end = operand
-            .match_indices('.')
-            .nth(1)
-            .map_or(operand.len(), |(at, _)| at);
-        self.addresses.get(&operand[..end]).copied()
+        self.addresses.get(object_name(operand)).copied()
     }
 }

@@ -8,8 +8,9 @@ mod signature;
 mod size;
 
 pub use convention::uniform_vgpr_arguments;
-pub use header::Frame;
-pub use seed::Seed;
+pub use header::{Frame, StackObject, stack_objects};
+pub use seed::{Filling, Seed};
+pub use signature::{Parameter, Scalar, parameters};
 pub use size::stated_range;
 
 use super::memory::Memory;
@@ -46,6 +47,8 @@ pub enum Argument {
     Bytes(Arc<[u8]>),
     /// A number for each lane. A short list repeats.
     PerLane(Vec<i128>),
+    /// A buffer with no end, whose numbers come from the seed.
+    Filled(Filling),
     Seeded,
 }
 
@@ -77,8 +80,8 @@ impl Launch {
 }
 
 const KERNEL_ARGUMENTS: u64 = 0x0800_0000_0000;
-const DISPATCH_PACKET: u64 = 0x0801_0000_0000;
-const QUEUE: u64 = 0x0802_0000_0000;
+pub const DISPATCH_PACKET: u64 = 0x0801_0000_0000;
+pub const QUEUE: u64 = 0x0802_0000_0000;
 /// Where a function that is not a kernel finds the hidden arguments.
 const HIDDEN_ARGUMENTS: u64 = 0x0803_0000_0000;
 
@@ -165,6 +168,19 @@ impl Interface {
             group_ids,
             work_item_ids,
             parameters,
+        }
+    }
+
+    /// Where a kernel's arguments are. Another function has none.
+    pub fn kernel_arguments(&self) -> Option<u64> {
+        self.size.is_kernel.then_some(KERNEL_ARGUMENTS)
+    }
+
+    /// `None` if they follow arguments whose sizes are not known.
+    pub fn hidden_arguments(&self) -> Option<u64> {
+        match self.kernel_arguments() {
+            Some(start) => Some(start + self.parameters.end_of_kernel_arguments()?),
+            None => Some(HIDDEN_ARGUMENTS),
         }
     }
 

@@ -23,9 +23,29 @@ pub struct Parameter {
     /// More than one for a vector.
     pub count: u32,
     pub is_inreg: bool,
+    /// An integer that is really a pointer into LDS or the stack.
+    pub is_address: bool,
+    pub is_sign_extended: bool,
+    /// From `range`: the first number that it may be, and the first after those.
+    pub range: Option<(i128, i128)>,
+    /// It has `nofpclass`.
+    pub forbids_some_floats: bool,
 }
 
 impl Parameter {
+    /// With no promises.
+    pub fn new(element: Scalar, count: u32, is_inreg: bool) -> Parameter {
+        Parameter {
+            element,
+            count,
+            is_inreg,
+            is_address: false,
+            is_sign_extended: false,
+            range: None,
+            forbids_some_floats: false,
+        }
+    }
+
     pub fn bytes(self) -> u32 {
         self.element.bytes() * self.count
     }
@@ -59,6 +79,11 @@ impl Signature {
             parameters,
         }
     }
+}
+
+/// Up to the first whose layout is not known.
+pub fn parameters(function: &crate::mir::Function) -> Vec<Parameter> {
+    Signature::read(function.parameters.as_deref().unwrap_or_default()).parameters
 }
 
 fn split_at_top_level(list: &str) -> Vec<&str> {
@@ -95,10 +120,24 @@ fn parameter(text: &str) -> Option<Parameter> {
     };
     let is_whole_bytes = count == 1 || !matches!(element, Scalar::Integer(bits) if bits % 8 != 0);
     (is_whole_bytes && (1..=MOST_ELEMENTS).contains(&count)).then_some(Parameter {
-        element,
-        count,
-        is_inreg: is_inreg(text),
+        is_address: text.starts_with("ptr") && element == Scalar::Integer(32),
+        is_sign_extended: text.contains(" signext"),
+        range: range(text),
+        forbids_some_floats: text.contains(" nofpclass("),
+        ..Parameter::new(element, count, is_inreg(text))
     })
+}
+
+/// From an attribute such as `range(i32 0, 1024)`.
+fn range(text: &str) -> Option<(i128, i128)> {
+    let (_, rest) = text.split_once(" range(")?;
+    let (start, end) = rest
+        .split_once(' ')?
+        .1
+        .split_once(')')?
+        .0
+        .split_once(", ")?;
+    Some((start.parse().ok()?, end.parse().ok()?))
 }
 
 fn scalar(text: &str) -> Option<Scalar> {

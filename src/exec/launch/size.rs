@@ -11,7 +11,7 @@ pub struct GroupSize {
     least: u32,
     most: u32,
     wave_size: u32,
-    is_kernel: bool,
+    pub is_kernel: bool,
 }
 
 impl GroupSize {

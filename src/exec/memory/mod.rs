@@ -13,7 +13,7 @@ pub use atomic::{Atomic, Update};
 pub use descriptor::Descriptor;
 pub use races::{Accessor, Ordering, Race, RaceKind};
 
-use super::launch::Seed;
+use super::launch::{Filling, Seed};
 use super::run::{Buffer, Caution, Stop};
 use super::wave::Wave;
 use super::word::Word;
@@ -77,6 +77,7 @@ struct Pointee {
     argument: usize,
     /// `None` if it is seeded, and has no end.
     bytes: Option<Arc<[u8]>>,
+    filling: Option<Filling>,
 }
 
 fn address_of(argument: usize) -> u64 {
@@ -99,7 +100,20 @@ impl Memory {
 
     /// Gives the address.
     pub fn add_buffer(&mut self, argument: usize, bytes: Option<Arc<[u8]>>) -> u64 {
-        self.pointees.push(Pointee { argument, bytes });
+        self.pointees.push(Pointee {
+            argument,
+            bytes,
+            filling: None,
+        });
+        address_of(argument)
+    }
+
+    pub fn add_filled_buffer(&mut self, argument: usize, filling: Filling) -> u64 {
+        self.pointees.push(Pointee {
+            argument,
+            bytes: None,
+            filling: Some(filling),
+        });
         address_of(argument)
     }
 
@@ -155,6 +169,7 @@ impl Memory {
         let Some(Pointee {
             argument,
             bytes: Some(bytes),
+            ..
         }) = self.pointee(touch.address)
         else {
             return;
@@ -203,8 +218,12 @@ impl Memory {
         let Some(Pointee {
             argument,
             bytes: Some(bytes),
+            ..
         }) = self.pointee(address)
         else {
+            if let Some(filling) = self.pointee(address).and_then(|pointee| pointee.filling) {
+                return Word::known(self.seed.filled_word(filling, address));
+            }
             let given = self.given.get(&address).copied();
             return given.unwrap_or_else(|| Word::known(self.seed.memory_word(address)));
         };

@@ -69,6 +69,7 @@ impl Execution {
         let function = &self.function;
         let rule = self.trace.rule.name;
         let stage = match self.stage {
+            Stage::Ir => "the IR".to_owned(),
             Stage::Before => "before the pass".to_owned(),
             Stage::After => format!("after {rule}"),
             Stage::Final => format!("final code after {rule}"),

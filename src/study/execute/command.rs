@@ -1,6 +1,7 @@
 //! The command that repeats a witness.
 
 use crate::analysis::check::Finding;
+use crate::exec::{Argument, Launch};
 use crate::mir::Function;
 use crate::open::{Input, Options};
 use crate::passes::Trace;
@@ -60,6 +61,7 @@ impl Input {
                 words.extend(flipped.map(|id| format!("--flip={}", trace.label(id))));
             }
             words.push(format!("--seed={}", witness.seed));
+            words.extend(witness.launch_options.iter().cloned());
             if witness.is_final {
                 words.push("--stage=final".to_owned());
             }
@@ -71,6 +73,29 @@ impl Input {
             witness.command = Some(format!("mirstep exec {}", words.join(" ")));
         }
     }
+}
+
+/// What a chosen launch has beside its seed. It has no files or lists.
+pub fn launch_options(launch: &Launch) -> Vec<String> {
+    let mut words = Vec::new();
+    for argument in &launch.arguments {
+        words.push(match argument {
+            Argument::Integer(number) => format!("--arg={number}"),
+            Argument::Float(number) => format!("--arg={number:?}"),
+            Argument::Filled(filling) => format!("--arg={filling}"),
+            _ => "--arg=_".to_owned(),
+        });
+    }
+    match launch.threads {
+        Some([x, 1, 1]) => words.push(format!("--threads={x}")),
+        Some([x, y, z]) => words.push(format!("--threads={x},{y},{z}")),
+        None => {}
+    }
+    if launch.group != [0; 3] {
+        let [x, y, z] = launch.group;
+        words.push(format!("--group={x},{y},{z}"));
+    }
+    words
 }
 
 /// An option is spelled as people type it, with only its value in quotes.

@@ -1,32 +1,36 @@
-//! Runs one work-group of a function, as it is before the pass, after it, or at the end of the compile.
+//! Runs one work-group of a function, as the IR means it, before the pass, after it, or at the end of the compile.
 
 mod array;
 mod command;
-mod final_code;
 mod npy;
 mod options;
 mod threads;
 
 pub use array::{Array, Entry, Format, Number, element_name};
-pub use final_code::FinalCode;
+pub use command::launch_options;
 pub use options::{RunOptions, numbered};
 
 use crate::analysis::check::{Finding, judge_trial};
-use crate::analysis::values::{self, Coverage, Sides};
+use crate::analysis::values::{self, Coverage, Runnable, Sides};
 use crate::analysis::{Metadata, describe_crash};
 use crate::exec::matrix::Element;
-use crate::exec::{Buffer, Channel, Keep, Launch, Program, Run, Semantics, Step};
-use crate::mir::{Function, InstId, Reg, callees_among};
+use crate::exec::{Buffer, Channel, Keep, Launch, Run, Semantics, Step};
+use crate::mir::{Function, InstId, Module, Reg, callees_among};
 use crate::open::{Input, Options, SourceFiles};
 use crate::passes::Trace;
+use crate::study::finish::Finisher;
+use crate::study::values::Judge;
 use anyhow::{Context, Result, anyhow, bail};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
+    /// The IR as generic MIR, before any of AMDGPU's passes; needs llc
+    Ir,
     /// The pass's input, in which each lane keeps its own value through an illegal copy
     Before,
     /// The pass's output
@@ -42,7 +46,7 @@ pub struct Request<'a> {
     /// By the argument's number.
     pub formats: BTreeMap<usize, Format>,
     pub keeps_steps: bool,
-    /// Whether to run the pass's input too, and look for a difference.
+    /// Whether to run the reference too, and look for a difference.
     pub compares: bool,
 }
 
@@ -70,8 +74,8 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
     }
     let trace = input.run(before.clone(), request.rule)?;
     input.check_flips([&trace])?;
-    if let Some(crash) = describe_crash(&trace).filter(|_| request.stage != Stage::Before) {
-        bail!("only --stage before can be run: {crash}");
+    if let (Some(crash), Stage::After | Stage::Final) = (describe_crash(&trace), request.stage) {
+        bail!("no stage after the pass can be run: {crash}");
     }
 
     let launch = &Launch {
@@ -84,19 +88,36 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
         Keep::Outcome
     };
     let mut difference = None;
-    let mut coverage = Coverage::default();
-    let (function, callees, semantics) = match request.stage {
+    let mut extent = String::new();
+    let judge = Judge::new(input, options);
+    let code = match request.stage {
+        Stage::Ir => {
+            judge
+                .ir(&before.name)
+                .map_err(|obstacle| anyhow!("--stage ir: {obstacle}"))?
+                .0
+        }
         Stage::Before if input.is_output(before) => bail!(
             "{} is from after the pass, so it has no stage before",
             before.name
         ),
-        Stage::Before => (before.clone(), callees(input, before), Semantics::Selected),
+        Stage::Before | Stage::After if input.is_from_global_isel(before) => {
+            bail!("GlobalISel does not run the pass, so choose --stage ir or --stage final")
+        }
+        Stage::Before => runnable(
+            input,
+            before.clone(),
+            callees(input, before),
+            Semantics::Selected,
+        )?,
         Stage::After => {
             if request.compares {
                 let trial = Sides::of(before, &trace)
                     .run(launch, Keep::Steps)
                     .map_err(refusal)?;
+                let mut coverage = Coverage::default();
                 coverage.add([(before, &trial.before), (&trace.function, &trial.after)]);
+                extent = coverage.sentence("with the pass's input");
                 difference = judge_trial(before, &trace, launch.seed, &trial);
             }
             let mut callees_after = Vec::new();
@@ -106,35 +127,54 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
                     callees_after.push(trace.function);
                 }
             }
-            (trace.function.clone(), callees_after, Semantics::Hardware)
+            runnable(
+                input,
+                trace.function.clone(),
+                callees_after,
+                Semantics::Hardware,
+            )?
         }
         Stage::Final => {
-            let code = FinalCode::compile(input, options, std::slice::from_ref(&trace))?;
+            let recipe = Finisher::new(input, options)?.loadable_recipe(&[&trace])?;
             if request.compares {
-                (coverage, difference) =
-                    code.compare(before, &trace, std::slice::from_ref(launch))?;
+                let verdict = judge
+                    .compare_on(&recipe, &before.name, launch)
+                    .map_err(refusal)?;
+                difference = verdict.finding(&judge, &recipe);
+                extent = verdict.sentence();
             }
-            (
-                code.function(&before.name)?.clone(),
-                code.functions().to_vec(),
-                Semantics::Hardware,
-            )
+            judge
+                .final_code(&recipe, &before.name)
+                .map_err(|obstacle| anyhow!("{obstacle}"))?
         }
     };
-    let program = Program::in_module(&function, &callees, semantics);
-    let run = program.run(launch, keep).map_err(refusal)?;
+    let run = code.run(launch, keep).map_err(refusal)?.run;
     Ok(Execution {
         stage: request.stage,
         launch: launch.clone(),
         buffers: typed_buffers(&run, &request.formats)?,
         metadata: Metadata::of(&input.module.preamble),
-        source_lines: source_lines(input, &function, &run),
+        source_lines: source_lines(&code, &run),
         run,
-        function,
+        function: code.function().clone(),
         trace,
         difference,
-        extent: coverage.sentence("with the pass's input"),
+        extent,
     })
+}
+
+fn runnable(
+    input: &Input,
+    function: Function,
+    callees: Vec<Function>,
+    semantics: Semantics,
+) -> Result<Runnable> {
+    let name = function.name.clone();
+    let module = Module {
+        preamble: input.module.preamble.clone(),
+        functions: [vec![function], callees].concat(),
+    };
+    Runnable::new(Arc::new(module), &name, semantics, &[]).context("there is no function")
 }
 
 impl Execution {
@@ -196,13 +236,14 @@ fn typed_buffers(
     Ok(typed)
 }
 
-fn source_lines(input: &Input, function: &Function, run: &Run) -> FxHashMap<InstId, String> {
+fn source_lines(code: &Runnable, run: &Run) -> FxHashMap<InstId, String> {
+    let function = code.function();
     let racers = run.races.iter().flat_map(|race| [race.first, race.second]);
     let mut files = SourceFiles::default();
     let mut lines = FxHashMap::default();
     for accessor in racers.chain(run.overruns.iter().map(|overrun| overrun.accessor)) {
         let location = function.text(function[accessor.inst].debug_location);
-        if let Some(line) = files.describe(&input.module, location) {
+        if let Some(line) = files.describe(&code.module, location) {
             lines.insert(accessor.inst, line);
         }
     }

@@ -14,7 +14,7 @@ pub struct RunOptions {
     /// Which code to run
     #[arg(long, value_enum, default_value_t = Stage::After)]
     pub stage: Stage,
-    /// The next argument: a number, @FILE for a buffer with those bytes or that .npy array, a list such as 3,8,5 that repeats over the lanes, `lane` for each lane's number, or _ to leave it to the seed
+    /// The next argument: a number, @FILE for a buffer with those bytes or that .npy array, a list such as 3,8,5 that repeats over the lanes, `lane` for each lane's number, a type such as f32 or bf16 for a seeded buffer of small numbers, or _ to leave it to the seed
     #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true)]
     pub arguments: Vec<String>,
     /// Chooses the other arguments, the live-in registers and the rest of memory
@@ -32,13 +32,13 @@ pub struct RunOptions {
     /// Show an argument's buffer as numbers, such as 0=f32 or 2=bf16:64x32; may be repeated
     #[arg(long = "type", value_name = "ARG=TYPE[:SHAPE]", value_parser = typed_argument)]
     pub formats: Vec<(usize, Format)>,
-    /// Also run the pass's input, and say where the two first differ
+    /// Also run the pass's input, or for the final code the IR, and say where the two first differ
     #[arg(long)]
     pub compare: bool,
     /// Print this register each time that it is written; may be repeated
     #[arg(long = "show", value_name = "REGISTER")]
     pub shown: Vec<String>,
-    /// Stop when a wave has run this many instructions [default: 1000000, or 100000 with --show or --compare]
+    /// Stop when a wave has run this many instructions [default: 1000000, or 100000 where each step is remembered]
     #[arg(long, value_name = "NUMBER")]
     pub steps: Option<usize>,
 }
@@ -47,8 +47,8 @@ impl RunOptions {
     /// Reads the files that the arguments name.
     pub fn request<'a>(&self, rule: Option<&'a str>) -> Result<Request<'a>> {
         ensure!(
-            !self.compare || self.stage != Stage::Before,
-            "--compare sets another stage beside `before`; choose after or final"
+            !self.compare || matches!(self.stage, Stage::After | Stage::Final),
+            "--compare sets a stage beside an earlier one; choose after or final"
         );
         let mut arguments = Vec::new();
         let mut formats = BTreeMap::new();
@@ -66,7 +66,7 @@ impl RunOptions {
         }
         // Remembering a step takes memory.
         let keeps_steps = !self.shown.is_empty();
-        let usual_limit = if self.compare || keeps_steps {
+        let usual_limit = if keeps_steps || self.compare && self.stage == Stage::After {
             100_000
         } else {
             1_000_000
@@ -89,10 +89,13 @@ impl RunOptions {
     }
 }
 
-/// A number, a list with one for each lane, `@FILE`, `lane`, or `_` for one that the seed gives.
+/// A number, a list with one for each lane, `@FILE`, a type, `lane`, or `_` for one that the seed gives.
 fn read_argument(text: &str) -> Result<(Argument, Option<Format>)> {
     if let Some(path) = text.strip_prefix('@') {
         return read_buffer(path).with_context(|| format!("--arg: cannot read {path}"));
+    }
+    if let Ok(filling) = text.parse() {
+        return Ok((Argument::Filled(filling), None));
     }
     let integer = |text: &str| match text.strip_prefix("0x") {
         Some(digits) => i128::from_str_radix(digits, 16).ok(),
@@ -105,7 +108,9 @@ fn read_argument(text: &str) -> Result<(Argument, Option<Format>)> {
         (_, Some(&[number]), _) => Argument::Integer(number),
         (_, Some(numbers), _) => Argument::PerLane(numbers.to_vec()),
         (_, None, Ok(number)) => Argument::Float(number),
-        _ => bail!("--arg: `{text}` is not a number, a list of integers, @FILE, `lane` or `_`"),
+        _ => bail!(
+            "--arg: `{text}` is not a number, a list of integers, @FILE, a type, `lane` or `_`"
+        ),
     };
     Ok((argument, None))
 }
