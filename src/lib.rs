@@ -9,7 +9,6 @@ mod exec;
 #[doc(hidden)]
 pub mod harness;
 mod input;
-#[allow(dead_code, unused_imports)]
 mod measure;
 mod mir;
 mod open;

@@ -9,6 +9,7 @@ mod exec;
 mod explore;
 mod export;
 mod output;
+mod registers;
 mod report;
 mod run;
 mod survey;
@@ -55,6 +56,7 @@ enum Command {
     Blame(blame::Blame),
     Advise(advise::Advise),
     Compare(compare::Compare),
+    Registers(registers::Registers),
     Survey(survey::Survey),
     Check(check::Check),
     Exec(exec::Exec),
@@ -74,6 +76,7 @@ impl Command {
             Command::Blame(command) => command.execute(),
             Command::Advise(command) => command.execute(),
             Command::Compare(command) => command.execute(),
+            Command::Registers(command) => command.execute(),
             Command::Survey(command) => command.execute(),
             Command::Check(command) => command.execute(),
             Command::Exec(command) => command.execute(),

@@ -6,6 +6,8 @@ use crate::study::finish::Finished;
 pub struct Table {
     rows: Vec<(Vec<String>, String)>,
     word_columns: Vec<usize>,
+    /// From this one on, a column is left out unless it has a figure above 0.
+    first_optional: usize,
 }
 
 impl Table {
@@ -14,6 +16,7 @@ impl Table {
         Table {
             rows: vec![(heads, remark_head.to_owned())],
             word_columns: vec![0],
+            first_optional: usize::MAX,
         }
     }
 
@@ -27,8 +30,10 @@ impl Table {
             "VGPRs",
             "AGPRs",
             "occupancy",
+            "scratch bytes",
+            "estimated cycles",
         ];
-        Table::new(&heads, "")
+        Table { first_optional: heads.len() - 2, ..Table::new(&heads, "") }
     }
 
     pub fn add(&mut self, cells: Vec<String>, remark: &str) {
@@ -37,7 +42,7 @@ impl Table {
 
     /// A failure takes the remark's place.
     pub fn add_assembly(&mut self, name: &str, finished: &Finished, remark: &str) {
-        let figures = finished.as_ref().map_or([None; 6], |assembly| {
+        let figures = finished.as_ref().map_or([None; 8], |assembly| {
             let measures = assembly.measures;
             [
                 Some(measures.loop_instructions),
@@ -46,6 +51,8 @@ impl Table {
                 measures.vgprs,
                 measures.agprs,
                 measures.occupancy,
+                measures.scratch_bytes,
+                measures.cycles,
             ]
         });
         let mut cells = vec![name.to_owned()];
@@ -77,10 +84,18 @@ impl Table {
                 *width = cell.chars().count().clamp(*width, u16::MAX.into());
             }
         }
+        let is_shown = |column: usize| {
+            let mut cells = self.rows[1..].iter().filter_map(|(cells, _)| cells.get(column));
+            column < self.first_optional || cells.any(|cell| cell != "-" && cell != "0")
+        };
+        let shown = Vec::from_iter((0..widths.len()).map(is_shown));
         let mut text = String::new();
         for (cells, remark) in &self.rows {
             let mut line = String::new();
             for (column, (cell, &width)) in cells.iter().zip(&widths).enumerate() {
+                if !shown[column] {
+                    continue;
+                }
                 line += &if self.word_columns.contains(&column) {
                     format!("{cell:<width$}  ")
                 } else {

@@ -9,6 +9,7 @@ mod loops;
 mod occupancy;
 mod parts;
 mod pressure;
+mod roles;
 #[cfg(test)]
 mod tests;
 
@@ -18,4 +19,5 @@ pub use crossings::{BankMoves, Crossing, bank_moves, crossings_in_loops, forward
 pub use liveness::Liveness;
 pub use loops::Loops;
 pub use occupancy::{Demand, Limit, Occupancy, Resource, WorkGroup};
-pub use pressure::{Pressure, Profile};
+pub use pressure::{Peak, Pressure, Profile};
+pub use roles::{Role, Roles};

@@ -122,7 +122,12 @@ impl Profile {
 
     /// The first place where the bank is fullest. `None` if it is never used.
     pub fn peak(&self, bank: Bank) -> Option<Peak> {
-        let slot = (0..self.slots.len()).min_by_key(|&slot| Reverse(self.slots[slot].of(bank)))?;
+        self.peak_among(bank, |_| true)
+    }
+
+    pub fn peak_among(&self, bank: Bank, counts: impl Fn(InstId) -> bool) -> Option<Peak> {
+        let slots = (0..self.slots.len()).filter(|&slot| counts(self.liveness.insts[slot / 2]));
+        let slot = slots.min_by_key(|&slot| Reverse(self.slots[slot].of(bank)))?;
         let registers = self.slots[slot].of(bank);
         if registers == 0 {
             return None;

@@ -105,9 +105,14 @@ impl Stage {
         signs.iter().any(|sign| name.contains(sign))
     }
 
+    /// Whether the pass puts the physical registers in place of the virtual ones.
+    pub fn rewrites_registers(&self) -> bool {
+        plain(&self.pass).contains("virtregrewriter")
+    }
+
     /// The pass that is answerable. The rewriter only shows what the allocator chose.
     pub fn author(&self) -> &str {
-        if plain(&self.pass).contains("virtregrewriter") {
+        if self.rewrites_registers() {
             "greedy"
         } else {
             &self.pass

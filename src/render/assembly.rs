@@ -32,6 +32,7 @@ impl Assembly {
                 ("readfirstlanes", Some(assembly.count(Cost::Readfirstlane))),
                 ("waterfall loops", Some(assembly.count(Cost::Waterfall))),
                 ("occupancy", measures.occupancy),
+                ("scratch bytes", measures.scratch_bytes),
             ]
         };
         let mut changes = Vec::new();

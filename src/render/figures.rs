@@ -261,3 +261,20 @@ pub fn paragraphs(figures: &Figures) -> Vec<String> {
     }
     paragraphs
 }
+
+/// What a function takes in the end, and the occupancy that follows. `None` if the registers are not stated.
+pub fn in_final_code(figures: &Figures) -> Option<String> {
+    let resources = &figures.resources;
+    let mut taken = vec![count(resources.vgprs?, "VGPR")];
+    taken.extend(resources.agprs.map(|agprs| count(agprs, "AGPR")));
+    taken.extend(resources.sgprs.map(|sgprs| count(sgprs, "SGPR")));
+    let scratch = match resources.scratch_bytes {
+        None => String::new(),
+        Some(0) => ", and no scratch".to_owned(),
+        Some(bytes) => format!(", and {} bytes of scratch for each lane", thousands(bytes)),
+    };
+    let mut sentences = vec![format!("The final code takes {}{scratch}.", taken.join(", "))];
+    sentences.extend(occupancy(figures).map(|occupancy| format!("Its occupancy is {occupancy}.")));
+    sentences.extend(occupancy_caution(figures));
+    Some(sentences.join(" "))
+}

@@ -8,6 +8,7 @@ mod change;
 pub mod execution;
 pub mod figures;
 mod rules;
+pub mod registers;
 pub mod survey;
 pub mod trees;
 mod values;

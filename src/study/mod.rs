@@ -10,6 +10,7 @@ pub mod finish;
 pub mod flips;
 pub mod history;
 mod rivals;
+pub mod registers;
 pub mod survey;
 pub mod triage;
 pub mod values;

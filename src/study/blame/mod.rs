@@ -10,7 +10,7 @@ mod pressure;
 mod tests;
 
 pub use cause::{Basis, Cause, Experiment, Lever};
-pub use insertion::Insertion;
+pub use insertion::{Insertion, selector};
 pub use pressure::Allocation;
 
 use super::finish::{Finisher, Route, is_stock, names_of};
