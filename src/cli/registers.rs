@@ -5,8 +5,8 @@ use crate::input::printable;
 use crate::mir::target::{Arch, Bank};
 use crate::open::{Foresight, Input};
 use crate::passes::Trace;
-use crate::render::registers::{self as words, chart};
 use crate::render::figures;
+use crate::render::registers::{self as words, chart};
 use crate::study::blame::{self, Blame};
 use crate::study::registers::{self as study, Focus, Group, Subject, Value, View};
 use anyhow::{Context, Result, ensure};
@@ -18,7 +18,9 @@ const MOST_RANGES: usize = 24;
 
 /// Draw the register pressure, and list what is live at its peak and what was spilled
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  mirstep registers ~/.triton/cache/HASH --after machine-scheduler")]
+#[command(
+    after_help = "Example:\n  mirstep registers ~/.triton/cache/HASH --after machine-scheduler"
+)]
 pub struct Registers {
     /// Show the code as this pass leaves it [default: as the register allocator gets it]
     #[arg(long, value_name = "PASS")]
@@ -52,14 +54,25 @@ enum BankName {
 impl Registers {
     pub fn execute(self) -> Result<Outcome> {
         let is_stock = self.rule.rule.is_none() && self.input.options.flips.is_empty();
-        let foresight = if is_stock { Foresight::Dumps } else { Foresight::Assembly };
+        let foresight = if is_stock {
+            Foresight::Dumps
+        } else {
+            Foresight::Assembly
+        };
         let input = self.input.open_with(foresight)?;
         let traces = input.run_all(self.rule.rule.as_deref())?;
-        ensure!(traces.iter().all(|trace| trace.pass.arch == Arch::Amdgpu), "registers is for AMDGPU only");
+        ensure!(
+            traces.iter().all(|trace| trace.pass.arch == Arch::Amdgpu),
+            "registers is for AMDGPU only"
+        );
         let metadata = Metadata::of(&input.module.preamble);
         let mut sections = Vec::new();
         for (trace, blame) in traces.iter().zip(self.follow(&input, &traces)) {
-            let subject = Subject { trace, blame: blame.as_ref(), metadata: &metadata };
+            let subject = Subject {
+                trace,
+                blame: blame.as_ref(),
+                metadata: &metadata,
+            };
             sections.push(self.describe(subject)?);
         }
         let separator = if self.json { "" } else { "\n" };
@@ -71,9 +84,14 @@ impl Registers {
         let spinner = output::spinner("following the compile");
         let followed = blame::follow(input, &Vec::from_iter(traces), &self.input.options);
         spinner.finish_and_clear();
-        let warn = |error: &anyhow::Error| output::warn(format!("the later passes are not shown: {error:#}"));
+        let warn = |error: &anyhow::Error| {
+            output::warn(format!("the later passes are not shown: {error:#}"))
+        };
         match followed.inspect_err(warn) {
-            Ok(all) => all.into_iter().map(|own| own.inspect_err(warn).ok()).collect(),
+            Ok(all) => all
+                .into_iter()
+                .map(|own| own.inspect_err(warn).ok())
+                .collect(),
             Err(_) => traces.iter().map(|_| None).collect(),
         }
     }
@@ -84,7 +102,11 @@ impl Registers {
             None => registers.usual_stage,
             Some(pass) => registers.stage_after(pass).with_context(|| {
                 let names = Vec::from_iter(registers.passes.iter().map(|own| own.pass.as_str()));
-                format!("--after: `{pass}` is not among the passes that changed {}: {}", subject.trace.function.name, names.join(", "))
+                format!(
+                    "--after: `{pass}` is not among the passes that changed {}: {}",
+                    subject.trace.function.name,
+                    names.join(", ")
+                )
             })?,
         };
         let bank = match self.bank {
@@ -94,9 +116,20 @@ impl Registers {
             Some(BankName::Vector) => Bank::Either,
             Some(BankName::Sgpr) => Bank::Sgpr,
         };
-        let view = View::of(subject, Focus { stage, bank, is_in_loops: self.in_loops });
+        let view = View::of(
+            subject,
+            Focus {
+                stage,
+                bank,
+                is_in_loops: self.in_loops,
+            },
+        );
         if let Some(blame) = subject.blame.filter(|blame| !blame.is_reproduced()) {
-            output::warn(format!("{}: {}", subject.trace.function.name, blame.basis()));
+            output::warn(format!(
+                "{}: {}",
+                subject.trace.function.name,
+                blame.basis()
+            ));
         }
         if self.json {
             let objects = words::json(&registers, &view, subject.trace);
@@ -112,18 +145,35 @@ impl Registers {
 
 fn text(subject: Subject, registers: &study::Registers, view: &View) -> String {
     let function = &subject.trace.function;
-    let title = format!("{} · {}\n", readable_name(&function.name), assumptions(&function.subtarget));
-    let summary = format!("{} {}", words::peak(registers, view), words::budget(registers));
-    let mut parts = vec![title + &output::paragraph(&summary), by_pass(registers, view.focus.stage), charts(registers, view)];
+    let title = format!(
+        "{} · {}\n",
+        readable_name(&function.name),
+        assumptions(&function.subtarget)
+    );
+    let summary = format!(
+        "{} {}",
+        words::peak(registers, view),
+        words::budget(registers)
+    );
+    let mut parts = vec![
+        title + &output::paragraph(&summary),
+        by_pass(registers, view.focus.stage),
+        charts(registers, view),
+    ];
     if view.peak.is_some() {
-        parts.push(format!("Live at the peak:\n{}", grouped(&view.groups, subject.trace)));
+        parts.push(format!(
+            "Live at the peak:\n{}",
+            grouped(&view.groups, subject.trace)
+        ));
     }
     let evictions = words::evictions(registers);
     for (heading, groups) in &evictions {
         parts.push(format!("{heading}.\n{}", grouped(groups, subject.trace)));
     }
     if let Some(blame) = subject.blame {
-        parts.extend(figures::in_final_code(&blame.assembly.figures).map(|text| output::paragraph(&text)));
+        parts.extend(
+            figures::in_final_code(&blame.assembly.figures).map(|text| output::paragraph(&text)),
+        );
     }
     parts.join("\n")
 }
@@ -142,7 +192,14 @@ fn by_pass(registers: &study::Registers, shown: usize) -> String {
             let (peak, change) = words::peak_after(registers, stage, bank);
             cells.extend([peak.to_string(), change]);
         }
-        table.add(cells, if stage == shown { "← shown below" } else { "" });
+        table.add(
+            cells,
+            if stage == shown {
+                "← shown below"
+            } else {
+                ""
+            },
+        );
     }
     table.text()
 }
@@ -162,18 +219,32 @@ fn charts(registers: &study::Registers, view: &View) -> String {
 
 fn grouped<T: AsRef<Value>>(groups: &[Group<T>], trace: &Trace) -> String {
     let sum = |groups: &[Group<T>]| groups.iter().map(|group| group.registers).sum::<u32>();
-    let sources = groups.iter().map(|group| words::source_name(&group.source).chars().count());
+    let sources = groups
+        .iter()
+        .map(|group| words::source_name(&group.source).chars().count());
     let width = sources.max().unwrap_or(0).min(CHART_WIDTH);
     let mut text = String::new();
     for of_role in groups.chunk_by(|upper, lower| upper.role == lower.role) {
-        text += &format!("{:>5}  {}\n", sum(of_role), words::role_name(of_role[0].role));
+        text += &format!(
+            "{:>5}  {}\n",
+            sum(of_role),
+            words::role_name(of_role[0].role)
+        );
         let (listed, rest) = of_role.split_at(of_role.len().min(MOST_LINES));
         for group in listed {
             let source = words::source_name(&group.source);
-            text += &format!("{:>10}  {source:<width$}  {}\n", group.registers, words::members(group, trace));
+            text += &format!(
+                "{:>10}  {source:<width$}  {}\n",
+                group.registers,
+                words::members(group, trace)
+            );
         }
         if !rest.is_empty() {
-            text += &format!("{:>10}  on {}\n", sum(rest), crate::analysis::count(rest.len(), "more line"));
+            text += &format!(
+                "{:>10}  on {}\n",
+                sum(rest),
+                crate::analysis::count(rest.len(), "more line")
+            );
         }
     }
     text
@@ -189,7 +260,11 @@ fn listing(registers: &study::Registers, view: &View) -> String {
     let mut text = output::paragraph(&format!(
         "Each line has its {}. Then come the live ranges of {}.",
         Vec::from_iter(banks.iter().map(|&bank| words::bank_name(bank))).join(", "),
-        if names.is_empty() { "no values".to_owned() } else { names.join(" ") }
+        if names.is_empty() {
+            "no values".to_owned()
+        } else {
+            names.join(" ")
+        }
     ));
     let mut last_block = None;
     for (place, (inst, pressure)) in view.profile.along().enumerate() {
@@ -199,9 +274,17 @@ fn listing(registers: &study::Registers, view: &View) -> String {
             text += &format!("{}:\n", view.function.block_name(block));
         }
         let is_peak = view.peak.as_ref().is_some_and(|peak| peak.inst == inst);
-        text.extend(banks.iter().map(|&bank| format!("{:>4}", pressure.of(bank))));
+        text.extend(
+            banks
+                .iter()
+                .map(|&bank| format!("{:>4}", pressure.of(bank))),
+        );
         let mark = if is_peak { '▲' } else { ' ' };
-        text += &format!(" {mark} {} {}\n", chart::ranges(view, &regs, place), view.text_of(inst));
+        text += &format!(
+            " {mark} {} {}\n",
+            chart::ranges(view, &regs, place),
+            view.text_of(inst)
+        );
     }
     text
 }

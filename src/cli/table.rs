@@ -33,7 +33,10 @@ impl Table {
             "scratch bytes",
             "estimated cycles",
         ];
-        Table { first_optional: heads.len() - 2, ..Table::new(&heads, "") }
+        Table {
+            first_optional: heads.len() - 2,
+            ..Table::new(&heads, "")
+        }
     }
 
     pub fn add(&mut self, cells: Vec<String>, remark: &str) {
@@ -85,7 +88,9 @@ impl Table {
             }
         }
         let is_shown = |column: usize| {
-            let mut cells = self.rows[1..].iter().filter_map(|(cells, _)| cells.get(column));
+            let mut cells = self.rows[1..]
+                .iter()
+                .filter_map(|(cells, _)| cells.get(column));
             column < self.first_optional || cells.any(|cell| cell != "-" && cell != "0")
         };
         let shown = Vec::from_iter((0..widths.len()).map(is_shown));

@@ -7,7 +7,14 @@ use crate::mir::{BlockId, Cfg, Function, InstId, Mention, Reg};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
-const ADDRESS_OPERANDS: [OperandName; 6] = [OperandName::ADDR, OperandName::VADDR, OperandName::SADDR, OperandName::SBASE, OperandName::SRSRC, OperandName::SOFFSET];
+const ADDRESS_OPERANDS: [OperandName; 6] = [
+    OperandName::ADDR,
+    OperandName::VADDR,
+    OperandName::SADDR,
+    OperandName::SBASE,
+    OperandName::SRSRC,
+    OperandName::SOFFSET,
+];
 
 /// A value has the first that fits it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
@@ -54,7 +61,10 @@ impl<'a> Roles<'a> {
         for &block in &function.layout {
             let start = place;
             for inst in function.insts_of(block) {
-                for (index, operand) in function[inst].regs().filter(|_| !function[inst].opcode.is_debug()) {
+                for (index, operand) in function[inst]
+                    .regs()
+                    .filter(|_| !function[inst].opcode.is_debug())
+                {
                     let at = Mention::new(inst, index);
                     for (reg, _) in pieces_of(function, operand) {
                         roles.mentions.entry(reg).or_default().push((place, at));
@@ -76,7 +86,10 @@ impl<'a> Roles<'a> {
         let inst = &self.function[at.inst];
         let name = inst.signature().operand_name(at.index());
         let opcode = inst.opcode.name();
-        if ["V_MFMA", "V_SMFMAC", "V_WMMA", "V_SWMMAC"].iter().any(|start| opcode.starts_with(start)) {
+        if ["V_MFMA", "V_SMFMAC", "V_WMMA", "V_SWMMAC"]
+            .iter()
+            .any(|start| opcode.starts_with(start))
+        {
             return match name {
                 OperandName::UNNAMED => None,
                 _ if at.index() == 0 || name == OperandName::SRC2 => Some(Role::Accumulator),
@@ -109,7 +122,9 @@ impl<'a> Roles<'a> {
                 } else if is_copy || role == Role::Address && !inst.is(Trait::LOAD) {
                     // A mask only chooses between addresses.
                     let is_select = inst.opcode.name().starts_with("V_CNDMASK");
-                    let is_mask = |index| is_select && inst.signature().operand_name(index) == OperandName::SRC2;
+                    let is_mask = |index| {
+                        is_select && inst.signature().operand_name(index) == OperandName::SRC2
+                    };
                     let inputs = inst.inputs().filter(|&(index, _)| !is_mask(index));
                     pending.extend(inputs.map(|(_, input)| input.reg));
                 }
@@ -118,7 +133,9 @@ impl<'a> Roles<'a> {
     }
 
     fn is_write(&self, at: Mention) -> bool {
-        self.function[at.inst].reg(at.index()).is_some_and(|operand| operand.is_def())
+        self.function[at.inst]
+            .reg(at.index())
+            .is_some_and(|operand| operand.is_def())
     }
 
     /// The value that a register holds at a slot. If it is not live there, it is seen from no loop.
@@ -134,18 +151,30 @@ impl<'a> Roles<'a> {
         }
         let is_live = self.liveness.parts_at(reg, slot).registers() > 0;
         let around = if is_live { self.loop_at(slot) } else { None };
-        let inside = Vec::from_iter(mentions.iter().filter(|(_, at)| self.is_inside(at.inst, around)));
-        let direct = || mentions.iter().filter_map(|&(_, at)| self.at_operand(at)).min();
+        let inside = Vec::from_iter(
+            mentions
+                .iter()
+                .filter(|(_, at)| self.is_inside(at.inst, around)),
+        );
+        let direct = || {
+            mentions
+                .iter()
+                .filter_map(|&(_, at)| self.at_operand(at))
+                .min()
+        };
         let role = match self.by_use.get(&reg).copied().or_else(direct) {
             _ if around.is_some() && inside.is_empty() => Role::NotUsedInLoop,
             Some(role) => role,
-            None if around.is_some() && !inside.iter().any(|(_, at)| self.is_write(*at)) => Role::LoopInvariant,
+            None if around.is_some() && !inside.iter().any(|(_, at)| self.is_write(*at)) => {
+                Role::LoopInvariant
+            }
             None => Role::Other,
         };
 
         // Those before the slot come first, the latest of them leading.
         mentions.sort_by_key(|&(place, _)| (slot / 2).wrapping_sub(place));
-        let (writes, reads): (Vec<_>, Vec<_>) = mentions.into_iter().partition(|&(_, at)| self.is_write(at));
+        let (writes, reads): (Vec<_>, Vec<_>) =
+            mentions.into_iter().partition(|&(_, at)| self.is_write(at));
         Usage {
             role,
             definitions: writes.into_iter().map(|(_, at)| at.inst).collect(),
@@ -174,7 +203,10 @@ impl<'a> Roles<'a> {
         let mut pending = vec![slot];
         while let Some(slot) = pending.pop() {
             let place = range.partition_point(|segment| segment.slots.end <= slot);
-            let Some(segment) = range.get(place).filter(|segment| segment.slots.contains(&slot)) else {
+            let Some(segment) = range
+                .get(place)
+                .filter(|segment| segment.slots.contains(&slot))
+            else {
                 continue;
             };
             let Some(block) = self.block_at(slot) else {
@@ -183,16 +215,23 @@ impl<'a> Roles<'a> {
             if !seen.insert(place) {
                 continue;
             }
-            let slots_of = |block: BlockId| self.block_slots.get(&block).cloned().unwrap_or_default();
+            let slots_of =
+                |block: BlockId| self.block_slots.get(&block).cloned().unwrap_or_default();
             if segment.slots.start == slots_of(block).start {
                 let earlier = self.cfg.predecessors(block).iter();
                 pending.extend(earlier.filter_map(|&earlier| slots_of(earlier).last()));
             }
             if segment.slots.end == slots_of(block).end {
-                pending.extend(self.function.successors(block).map(|next| slots_of(next).start));
+                pending.extend(
+                    self.function
+                        .successors(block)
+                        .map(|next| slots_of(next).start),
+                );
             }
         }
-        seen.into_iter().map(|place| range[place].slots.clone()).collect()
+        seen.into_iter()
+            .map(|place| range[place].slots.clone())
+            .collect()
     }
 }
 

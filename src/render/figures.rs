@@ -273,7 +273,10 @@ pub fn in_final_code(figures: &Figures) -> Option<String> {
         Some(0) => ", and no scratch".to_owned(),
         Some(bytes) => format!(", and {} bytes of scratch for each lane", thousands(bytes)),
     };
-    let mut sentences = vec![format!("The final code takes {}{scratch}.", taken.join(", "))];
+    let mut sentences = vec![format!(
+        "The final code takes {}{scratch}.",
+        taken.join(", ")
+    )];
     sentences.extend(occupancy(figures).map(|occupancy| format!("Its occupancy is {occupancy}.")));
     sentences.extend(occupancy_caution(figures));
     Some(sentences.join(" "))

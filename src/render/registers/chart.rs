@@ -20,7 +20,10 @@ pub enum Band {
 /// Those that are used, without all vector registers where that would repeat the VGPRs.
 pub fn banks(view: &View) -> Vec<Bank> {
     let peaks = view.profile.peaks();
-    let has_other_vectors = view.profile.along().any(|(_, pressure)| pressure.vectors > pressure.vgprs);
+    let has_other_vectors = view
+        .profile
+        .along()
+        .any(|(_, pressure)| pressure.vectors > pressure.vgprs);
     let mut banks = vec![Bank::Vgpr, Bank::Agpr, Bank::Either, Bank::Sgpr];
     banks.retain(|&bank| peaks.of(bank) > 0 && (bank != Bank::Either || has_other_vectors));
     banks
@@ -38,7 +41,13 @@ fn columns(view: &View, width: usize) -> Vec<std::ops::Range<usize>> {
 }
 
 /// From the top. The budget takes `height` rows, or fewer if the peak is far above it.
-pub fn bank(view: &View, bank: Bank, budget: u32, width: usize, height: u32) -> Vec<(Band, String)> {
+pub fn bank(
+    view: &View,
+    bank: Bank,
+    budget: u32,
+    width: usize,
+    height: u32,
+) -> Vec<(Band, String)> {
     let along = Vec::from_iter(view.profile.along().map(|(_, pressure)| pressure.of(bank)));
     let most = |span: std::ops::Range<usize>| along[span].iter().copied().max().unwrap_or(0);
     let values = Vec::from_iter(columns(view, width).into_iter().map(most));
@@ -46,18 +55,26 @@ pub fn bank(view: &View, bank: Bank, budget: u32, width: usize, height: u32) -> 
     let step = (budget.max(peak / 2).max(1)).div_ceil(height);
     let row = |floor: u32, ceiling: u32| {
         let level = |&value: &u32| (value.clamp(floor, ceiling) - floor) * 8;
-        let cells = values.iter().map(|value| LEVELS[level(value).div_ceil(ceiling - floor) as usize]);
+        let cells = values
+            .iter()
+            .map(|value| LEVELS[level(value).div_ceil(ceiling - floor) as usize]);
         format!("{ceiling:>4} │{}", String::from_iter(cells))
     };
 
     let mut rows = Vec::new();
     for above in (0..peak.saturating_sub(budget).div_ceil(step)).rev() {
-        rows.push((Band::OverBudget, row(budget + above * step, budget + (above + 1) * step)));
+        rows.push((
+            Band::OverBudget,
+            row(budget + above * step, budget + (above + 1) * step),
+        ));
     }
     let label = format!("┄ {}: peak {peak}, budget {budget} ", bank_name(bank));
     rows.push((Band::Budget, format!("     ├{label:┄<0$}", values.len())));
     for below in (0..budget.div_ceil(step)).rev() {
-        rows.push((Band::WithinBudget, row(below * step, budget.min((below + 1) * step))));
+        rows.push((
+            Band::WithinBudget,
+            row(below * step, budget.min((below + 1) * step)),
+        ));
     }
     rows
 }
@@ -69,7 +86,9 @@ pub fn axis(view: &View, width: usize, marked: Option<usize>) -> (Band, String) 
     let mut marked = marked;
     let mut cells = String::new();
     for span in columns(view, width) {
-        let is_in_loop = insts[span.clone()].iter().all(|&inst| view.loops.holds(&view.function, inst));
+        let is_in_loop = insts[span.clone()]
+            .iter()
+            .all(|&inst| view.loops.holds(&view.function, inst));
         let has_peak = peak.take_if(|place| span.contains(place)).is_some();
         let has_mark = marked.take_if(|place| span.contains(place)).is_some();
         cells.push(match (has_peak, has_mark) {
@@ -88,8 +107,10 @@ pub fn ranges(view: &View, regs: &[Reg], place: usize) -> String {
     let liveness = &view.profile.liveness;
     let inst = &view.function[liveness.insts[place]];
     let cell = |&reg: &Reg| {
-        let [before, after] = [2 * place, 2 * place + 1].map(|slot| liveness.parts_at(reg, slot).registers() > 0);
-        let is_it = |other: Reg| other == reg || reg.as_physical().is_some_and(|reg| other.overlaps(reg));
+        let [before, after] =
+            [2 * place, 2 * place + 1].map(|slot| liveness.parts_at(reg, slot).registers() > 0);
+        let is_it =
+            |other: Reg| other == reg || reg.as_physical().is_some_and(|reg| other.overlaps(reg));
         match (before, after) {
             (false, false) => ' ',
             (false, true) => '┬',

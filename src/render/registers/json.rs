@@ -22,9 +22,12 @@ pub fn json(registers: &Registers, view: &View, trace: &Trace) -> Vec<Json> {
         "waves": registers.budget.fewest_waves,
     })];
     for own in &registers.passes {
-        objects.push(json!({"kind": "pass", "function": function, "pass": own.pass, "peaks": own.peaks}));
+        objects.push(
+            json!({"kind": "pass", "function": function, "pass": own.pass, "peaks": own.peaks}),
+        );
     }
-    let along = |bank: Bank| Vec::from_iter(view.profile.along().map(|(_, pressure)| pressure.of(bank)));
+    let along =
+        |bank: Bank| Vec::from_iter(view.profile.along().map(|(_, pressure)| pressure.of(bank)));
     objects.push(json!({
         "kind": "pressure",
         "function": function,

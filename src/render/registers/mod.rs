@@ -68,7 +68,11 @@ pub fn budget(registers: &Registers) -> String {
 pub fn peak(registers: &Registers, view: &View) -> String {
     let name = bank_name(view.focus.bank);
     let stage = stage_name(registers, view.focus.stage);
-    let scope = if view.focus.is_in_loops { "in loops " } else { "" };
+    let scope = if view.focus.is_in_loops {
+        "in loops "
+    } else {
+        ""
+    };
     let Some(peak) = &view.peak else {
         return format!("No {name} are live {scope}{stage}.");
     };
@@ -80,7 +84,10 @@ pub fn peak(registers: &Registers, view: &View) -> String {
         place += &format!(" ({source})");
     }
     let budget = registers.budget_of(view.focus.bank);
-    let mut text = format!("The peak {scope}{stage} is {} {name} of {budget}, {place}.", peak.registers);
+    let mut text = format!(
+        "The peak {scope}{stage} is {} {name} of {budget}, {place}.",
+        peak.registers
+    );
     if view.focus.is_in_loops {
         return text;
     }
@@ -90,8 +97,12 @@ pub fn peak(registers: &Registers, view: &View) -> String {
     match registers.first_over_budget(view.focus.stage, view.focus.bank) {
         Some(0) => text + " The peak has been over the budget since instruction selection.",
         Some(over) => {
-            let [before, after] = [over - 1, over].map(|stage| registers.passes[stage].peaks.of(view.focus.bank));
-            format!("{text} {} took it over the budget, from {before} to {after}.", registers.passes[over].pass)
+            let [before, after] =
+                [over - 1, over].map(|stage| registers.passes[stage].peaks.of(view.focus.bank));
+            format!(
+                "{text} {} took it over the budget, from {before} to {after}.",
+                registers.passes[over].pass
+            )
         }
         None => text,
     }
@@ -100,7 +111,8 @@ pub fn peak(registers: &Registers, view: &View) -> String {
 /// The stages at which some peak changes, and this one.
 pub fn telling_stages(registers: &Registers, stage: usize) -> Vec<usize> {
     let passes = &registers.passes;
-    let is_telling = |&own: &usize| own == 0 || own == stage || passes[own].peaks != passes[own - 1].peaks;
+    let is_telling =
+        |&own: &usize| own == 0 || own == stage || passes[own].peaks != passes[own - 1].peaks;
     (0..passes.len()).filter(is_telling).collect()
 }
 
@@ -108,7 +120,11 @@ pub fn telling_stages(registers: &Registers, stage: usize) -> Vec<usize> {
 pub fn peak_after(registers: &Registers, stage: usize, bank: Bank) -> (u32, String) {
     let peak = |stage: usize| registers.passes[stage].peaks.of(bank);
     let change = i64::from(peak(stage)) - i64::from(peak(stage.saturating_sub(1)));
-    let change = if change == 0 { String::new() } else { format!("{change:+}") };
+    let change = if change == 0 {
+        String::new()
+    } else {
+        format!("{change:+}")
+    };
     (peak(stage), change)
 }
 
@@ -130,15 +146,27 @@ pub fn members<T: AsRef<Value>>(group: &Group<T>, trace: &Trace) -> String {
     let mut text = some_of(values.iter().map(|value| value.name.clone()).collect());
     if let Some(first) = values.first().and_then(|value| value.definition.as_ref()) {
         let opcode = &first.opcode;
-        let has_it = |value: &&Value| value.definition.as_ref().is_some_and(|own| own.opcode == *opcode);
-        let rest = if values.iter().all(has_it) { "" } else { " and others" };
+        let has_it = |value: &&Value| {
+            value
+                .definition
+                .as_ref()
+                .is_some_and(|own| own.opcode == *opcode)
+        };
+        let rest = if values.iter().all(has_it) {
+            ""
+        } else {
+            " and others"
+        };
         text += &format!(", from {opcode}{rest}");
     }
     let mut named = rustc_hash::FxHashSet::default();
     let mut decisions = Vec::from_iter(values.iter().filter_map(|value| value.decisions.first()));
     decisions.retain(|&&id| named.insert(id));
     if !decisions.is_empty() {
-        text += &format!("; {}", some_of(decisions.into_iter().map(|&id| trace.label(id)).collect()));
+        text += &format!(
+            "; {}",
+            some_of(decisions.into_iter().map(|&id| trace.label(id)).collect())
+        );
     }
     text
 }
@@ -153,11 +181,19 @@ pub fn evictions(registers: &Registers) -> Vec<(String, Vec<Group<&Eviction>>)> 
             continue;
         }
         let moved: u32 = own.iter().map(|eviction| eviction.value.registers).sum();
-        let reloads = match own.iter().map(|eviction| eviction.reloads_in_loops).sum::<u32>() {
+        let reloads = match own
+            .iter()
+            .map(|eviction| eviction.reloads_in_loops)
+            .sum::<u32>()
+        {
             0 => "none is brought back in a loop".to_owned(),
             reloads => format!("{} in loops", count(reloads, "reload")),
         };
-        let heading = format!("{}: {}; {reloads}", refuge_name(refuge), count(moved, "register"));
+        let heading = format!(
+            "{}: {}; {reloads}",
+            refuge_name(refuge),
+            count(moved, "register")
+        );
         sections.push((heading, Group::all_of(own)));
     }
     sections

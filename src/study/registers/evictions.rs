@@ -81,7 +81,13 @@ struct Allocation<'a> {
 impl<'a> Allocation<'a> {
     fn at(pipeline: &'a Pipeline, stage: usize, given: &'a View) -> Allocation<'a> {
         let function = pipeline.stages[stage].parsed();
-        Allocation { pipeline, stage, lists: DefUse::of(&function), function, given }
+        Allocation {
+            pipeline,
+            stage,
+            lists: DefUse::of(&function),
+            function,
+            given,
+        }
     }
 
     fn spills(&self, ending: &'a str) -> impl Iterator<Item = (InstId, RegOperand, &str)> {
@@ -90,7 +96,9 @@ impl<'a> Allocation<'a> {
             let name = function.opcode_name(inst);
             let is_wanted = name.starts_with("SI_SPILL_") && name.ends_with(ending);
             match function[inst].operands[..] {
-                [Operand::Reg(value), Operand::Other(slot), ..] if is_wanted && value.reg.is_virtual() => {
+                [Operand::Reg(value), Operand::Other(slot), ..]
+                    if is_wanted && value.reg.is_virtual() =>
+                {
                     Some((inst, value, function.text(slot)))
                 }
                 _ => None,
@@ -101,7 +109,11 @@ impl<'a> Allocation<'a> {
     fn add_spills(&self, tallies: &mut Tallies) {
         let mut owners = FxHashMap::default();
         for (_, stored, slot) in self.spills("_SAVE") {
-            let refuge = if self.function.is_in(stored.reg, Bank::Sgpr) { Refuge::Lanes } else { Refuge::Stack };
+            let refuge = if self.function.is_in(stored.reg, Bank::Sgpr) {
+                Refuge::Lanes
+            } else {
+                Refuge::Stack
+            };
             if let Some(reg) = self.origin(stored.reg) {
                 tally(tallies, refuge, reg).parts |= self.parts(stored);
                 owners.insert(slot, (refuge, reg));
@@ -119,7 +131,10 @@ impl<'a> Allocation<'a> {
     /// A value is parked if a copy that the allocator inserted takes it out of an AGPR again.
     fn add_parked(&self, rewritten: &Function, tallies: &mut Tallies) {
         let stage = self.stage + 1;
-        for inst in rewritten.insts().filter(|&inst| rewritten[inst].opcode == Opcode::COPY) {
+        for inst in rewritten
+            .insts()
+            .filter(|&inst| rewritten[inst].opcode == Opcode::COPY)
+        {
             let bank = |index: usize| rewritten.bank(rewritten[inst].reg(index)?.reg);
             if (bank(0), bank(1)) == (Some(Bank::Vgpr), Some(Bank::Agpr))
                 && let Some(copy) = self.pipeline[Moment { stage, inst }].parent
@@ -137,7 +152,12 @@ impl<'a> Allocation<'a> {
     }
 
     fn is_in_loop(&self, inst: InstId) -> bool {
-        self.pipeline[Moment { stage: self.stage, inst }].in_loop.is_some()
+        self.pipeline[Moment {
+            stage: self.stage,
+            inst,
+        }]
+        .in_loop
+        .is_some()
     }
 
     fn parts(&self, operand: RegOperand) -> u32 {
@@ -158,7 +178,10 @@ impl<'a> Allocation<'a> {
                 if !inst.reg(at.index()).is_some_and(RegOperand::is_def) {
                     continue;
                 }
-                let mut past = self.pipeline.past(Moment { stage: self.stage, inst: at.inst });
+                let mut past = self.pipeline.past(Moment {
+                    stage: self.stage,
+                    inst: at.inst,
+                });
                 if let Some(then) = past.find(|then| then.stage == self.given.focus.stage) {
                     let original = self.given.function[then.inst].reg(at.index())?;
                     return Some(original.reg);
@@ -166,7 +189,9 @@ impl<'a> Allocation<'a> {
                 if inst.opcode == Opcode::COPY {
                     pending.extend(inst.reg(1).map(|input| input.reg));
                 } else if let Some(&Operand::Other(slot)) = inst.operands.get(1) {
-                    let stores = self.spills("_SAVE").filter(|store| store.2 == self.function.text(slot));
+                    let stores = self
+                        .spills("_SAVE")
+                        .filter(|store| store.2 == self.function.text(slot));
                     pending.extend(stores.map(|(_, stored, _)| stored.reg));
                 }
             }
@@ -177,5 +202,8 @@ impl<'a> Allocation<'a> {
 
 fn tally(tallies: &mut Tallies, refuge: Refuge, reg: Reg) -> &mut Tally {
     let index = reg.as_virtual().map_or(usize::MAX, |reg| reg.index());
-    &mut tallies.entry((refuge, index)).or_insert((reg, Tally::default())).1
+    &mut tallies
+        .entry((refuge, index))
+        .or_insert((reg, Tally::default()))
+        .1
 }

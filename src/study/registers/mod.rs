@@ -54,7 +54,10 @@ impl Registers {
         let mut passes = Vec::new();
         for (stage, own) in measured.into_iter().enumerate() {
             peaks = own.unwrap_or(peaks);
-            passes.push(PassPeaks { pass: stages.pass(stage).to_owned(), peaks });
+            passes.push(PassPeaks {
+                pass: stages.pass(stage).to_owned(),
+                peaks,
+            });
         }
 
         let function = &subject.trace.function;
@@ -90,7 +93,11 @@ impl Registers {
         if self.passes.iter().any(|own| own.peaks.agprs > 0) {
             banks.push(Bank::Agpr);
         }
-        if self.passes.iter().any(|own| own.peaks.vectors > own.peaks.vgprs) {
+        if self
+            .passes
+            .iter()
+            .any(|own| own.peaks.vectors > own.peaks.vgprs)
+        {
             banks.push(Bank::Either);
         }
         banks.push(Bank::Sgpr);
@@ -99,7 +106,11 @@ impl Registers {
 
     /// The whole function's peak in the tightest bank.
     pub fn focus_on(&self, stage: usize) -> Focus {
-        Focus { stage, bank: self.tightest_bank(stage), is_in_loops: false }
+        Focus {
+            stage,
+            bank: self.tightest_bank(stage),
+            is_in_loops: false,
+        }
     }
 
     /// All vector registers together, unless they fit and one bank alone does not.
@@ -109,7 +120,10 @@ impl Registers {
             return Bank::Vgpr;
         }
         let is_over = |&bank: &Bank| peaks.of(bank) > self.budget_of(bank);
-        [Bank::Either, Bank::Vgpr, Bank::Agpr].into_iter().find(is_over).unwrap_or(Bank::Either)
+        [Bank::Either, Bank::Vgpr, Bank::Agpr]
+            .into_iter()
+            .find(is_over)
+            .unwrap_or(Bank::Either)
     }
 
     /// The last run of a pass.

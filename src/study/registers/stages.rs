@@ -20,7 +20,11 @@ pub struct Stages<'a> {
 
 impl<'a> Stages<'a> {
     pub fn of(subject: Subject<'a>) -> Stages<'a> {
-        Stages { subject, editors: Editors::of(subject.trace), lists: DefUse::of(&subject.trace.function) }
+        Stages {
+            subject,
+            editors: Editors::of(subject.trace),
+            lists: DefUse::of(&subject.trace.function),
+        }
     }
 
     fn followed(&self, stage: usize) -> Option<&'a Stage> {
@@ -28,7 +32,9 @@ impl<'a> Stages<'a> {
     }
 
     pub fn count(&self) -> usize {
-        self.subject.blame.map_or(2, |blame| blame.pipeline.stages.len())
+        self.subject
+            .blame
+            .map_or(2, |blame| blame.pipeline.stages.len())
     }
 
     pub fn pass(&self, stage: usize) -> &'a str {
@@ -77,7 +83,9 @@ impl<'a> Stages<'a> {
         while own.stage < blame.own_stage {
             own = *pipeline.children(own).first()?;
         }
-        let own = pipeline.past(own).find(|then| then.stage == blame.own_stage)?;
+        let own = pipeline
+            .past(own)
+            .find(|then| then.stage == blame.own_stage)?;
         blame.traced[own.inst.index()]
     }
 
@@ -93,7 +101,8 @@ impl<'a> Stages<'a> {
         {
             if let Some(result) = function[inst].result().and_then(|reg| reg.as_virtual()) {
                 let users = self.lists.uses(result).map(|at| at.inst);
-                carriers.extend(users.filter(|&user| forwards(function, user) && seen.insert(user)));
+                carriers
+                    .extend(users.filter(|&user| forwards(function, user) && seen.insert(user)));
             }
             next += 1;
         }

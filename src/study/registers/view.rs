@@ -73,21 +73,36 @@ impl<T: AsRef<Value>> Group<T> {
         let mut groups = BTreeMap::new();
         let mut by_role: BTreeMap<Role, u32> = BTreeMap::new();
         for member in members {
-            let Value { role, ref source, registers, .. } = *member.as_ref();
-            let group = groups.entry((role, source.clone())).or_insert_with(|| Group {
+            let Value {
                 role,
-                source: source.clone(),
-                registers: 0,
-                members: Vec::new(),
-            });
+                ref source,
+                registers,
+                ..
+            } = *member.as_ref();
+            let group = groups
+                .entry((role, source.clone()))
+                .or_insert_with(|| Group {
+                    role,
+                    source: source.clone(),
+                    registers: 0,
+                    members: Vec::new(),
+                });
             group.registers += registers;
             group.members.push(member);
             *by_role.entry(role).or_default() += registers;
         }
         let mut groups = Vec::from_iter(groups.into_values());
-        groups.sort_by_key(|group| (Reverse(by_role[&group.role]), group.role, Reverse(group.registers)));
+        groups.sort_by_key(|group| {
+            (
+                Reverse(by_role[&group.role]),
+                group.role,
+                Reverse(group.registers),
+            )
+        });
         for group in &mut groups {
-            group.members.sort_by_key(|member| Reverse(member.as_ref().registers));
+            group
+                .members
+                .sort_by_key(|member| Reverse(member.as_ref().registers));
         }
         groups
     }
@@ -111,7 +126,11 @@ impl View {
             focus,
             peak_in_loops: in_loops.as_ref().map(|peak| peak.registers),
             loops,
-            peak: if focus.is_in_loops { in_loops } else { profile.peak(bank) },
+            peak: if focus.is_in_loops {
+                in_loops
+            } else {
+                profile.peak(bank)
+            },
             peak_source: None,
             peak_loop: None,
             groups: Vec::new(),
@@ -120,11 +139,17 @@ impl View {
         };
         if let Some(peak) = &view.peak {
             let roles = view.roles();
-            let values = peak.live.iter().map(|live| view.value(&stages, &roles, live.reg, live.registers));
+            let values = peak
+                .live
+                .iter()
+                .map(|live| view.value(&stages, &roles, live.reg, live.registers));
             let groups = Group::all_of(values);
             view.peak_loop = roles.loop_at(peak.slot);
             view.groups = groups;
-            view.peak_source = stages.source(Moment { stage, inst: peak.inst });
+            view.peak_source = stages.source(Moment {
+                stage,
+                inst: peak.inst,
+            });
         }
         view
     }
@@ -136,9 +161,16 @@ impl View {
     /// As it is seen from the peak.
     pub(super) fn value(&self, stages: &Stages, roles: &Roles, reg: Reg, registers: u32) -> Value {
         let usage = roles.value(reg, self.peak.as_ref().map_or(0, |peak| peak.slot));
-        let moment = |&inst: &InstId| Moment { stage: self.focus.stage, inst };
+        let moment = |&inst: &InstId| Moment {
+            stage: self.focus.stage,
+            inst,
+        };
         let mut mentions = usage.definitions.iter().chain(&usage.readers).map(moment);
-        let traced = usage.definitions.iter().map(moment).find_map(|at| stages.traced(at));
+        let traced = usage
+            .definitions
+            .iter()
+            .map(moment)
+            .find_map(|at| stages.traced(at));
         Value {
             reg,
             name: self.function.reg_name(reg),
@@ -152,14 +184,19 @@ impl View {
             }),
             source: mentions.find_map(|at| stages.source(at)),
             traced,
-            decisions: traced.map(|inst| stages.decisions(inst)).unwrap_or_default(),
+            decisions: traced
+                .map(|inst| stages.decisions(inst))
+                .unwrap_or_default(),
         }
     }
 
     /// Without its place in the source and its memory operands.
     pub fn text_of(&self, inst: InstId) -> String {
         let text = self.function.inst_text(inst);
-        let end = [", debug-location ", " debug-location ", " :: "].iter().filter_map(|tail| text.find(tail)).min();
+        let end = [", debug-location ", " debug-location ", " :: "]
+            .iter()
+            .filter_map(|tail| text.find(tail))
+            .min();
         text[..end.unwrap_or(text.len())].to_owned()
     }
 
