@@ -38,6 +38,7 @@ pub use launch::{
     Argument, Filling, Launch, Parameter, Scalar, parameters, stated_range, uniform_vgpr_arguments,
 };
 pub use memory::{Accessor, Overrun, Race, RaceKind, Space};
+pub use product::shape_of;
 pub use program::{Program, Semantics};
 pub use run::{Buffer, Caution, Effect, End, Keep, Role, Run, Step, Stop};
 pub use word::{Channel, Word, lanes_of};

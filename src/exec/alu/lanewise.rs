@@ -81,7 +81,7 @@ fn greatest(a: f32, b: f32) -> f32 {
 }
 
 #[rustfmt::skip]
-pub const LOOPS: &[(&str, Loop)] = &[
+const LOOPS: &[(&str, Loop)] = &[
     ("MOV_B32", |x, out| *out = *x[0]),
     ("ACCVGPR_READ_B32", |x, out| *out = *x[0]),
     ("ACCVGPR_WRITE_B32", |x, out| *out = *x[0]),
@@ -292,6 +292,47 @@ impl Operand {
                     return None;
                 }
                 Some(spare.insert(std::array::from_fn(|lane| (mask.bits >> lane) as u32 & 1)))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exec::alu::{Finish, name};
+    use crate::exec::word::mix;
+
+    #[test]
+    fn each_loop_agrees_with_the_general_meaning() {
+        const EDGES: [u32; 8] = [0, 1, 31, 32, SIGN, INFINITY, u32::MAX, 0x3f80_0000];
+        let word = |hash: u64| match hash % 3 {
+            0 => EDGES[hash as usize / 3 % EDGES.len()],
+            1 => (hash >> 32) as u32 & 0x87ff_ffff | 0x3800_0000,
+            _ => (hash >> 32) as u32,
+        };
+        for (name, run) in LOOPS {
+            let meaning = name::meaning(&format!("V_{name}")).unwrap();
+            for seed in 0..40 {
+                let mut inputs: [Bits; 3] = [0, 1, 2].map(|input| std::array::from_fn(|lane| word(mix(mix(seed, input), lane as u64))));
+                if seed % 4 == 0 {
+                    inputs[0] = [inputs[0][0]; MOST_LANES];
+                }
+                if meaning.inputs.get(2) == Some(&Type::Condition) {
+                    inputs[2] = inputs[2].map(|bits| bits & 1);
+                }
+                let mut results = [0; MOST_LANES];
+                run(inputs.each_ref(), &mut results);
+                for (lane, result) in results.into_iter().enumerate() {
+                    let values = std::array::from_fn(|index| match meaning.inputs.get(index) {
+                        Some(ty) => Value::known(inputs[index][lane].into()).field(0, ty.bits()),
+                        None => Value::known(0),
+                    });
+                    let expected = meaning.apply(&values, lane, Finish::default()).value.word(0);
+                    let is_left_out = meaning.output.is_float() && f32::from_bits(result).is_nan();
+                    let actual = (!is_left_out).then_some(result);
+                    assert_eq!(actual, expected.as_known(), "{name} of {values:x?}");
+                }
             }
         }
     }

@@ -3,6 +3,8 @@
 mod buffers;
 mod faults;
 
+pub use buffers::cell;
+
 use crate::analysis::values::{caution_words, returned_registers, stop_words};
 use crate::analysis::{assumptions, count};
 use crate::exec::{Channel, End, lanes_of};

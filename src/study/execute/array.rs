@@ -1,6 +1,6 @@
 //! A buffer, as numbers of a type.
 
-use crate::exec::Buffer;
+use crate::exec::{Buffer, Word};
 use crate::exec::matrix::Element;
 use anyhow::{Result, anyhow, bail, ensure};
 
@@ -118,7 +118,7 @@ impl Array {
                 buffer.argument
             );
         };
-        let entries = (0..count).map(|index| entry(buffer, index * width, width));
+        let entries = (0..count).map(|index| entry(&buffer.words, index * width, format.element.bits()));
         Ok(Array {
             element: format.element,
             shape,
@@ -156,20 +156,25 @@ impl Array {
     }
 }
 
-fn entry(buffer: &Buffer, start: usize, width: usize) -> Entry {
-    let mut bits = 0;
-    let mut is_opaque = false;
-    for at in (start..start + width).rev() {
-        let byte = buffer.words[at / 4].field(8 * (at as u32 % 4), 8);
-        if byte.undefined & 0xff != 0 {
-            return Entry::Undefined;
+impl Entry {
+    /// From the lowest bits of one or two words.
+    pub fn of<const N: usize>(words: [Word; N], bits: u32) -> Entry {
+        let mut value = 0;
+        for word in words.iter().rev() {
+            if word.undefined << 32_u32.saturating_sub(bits) != 0 {
+                return Entry::Undefined;
+            }
+            value = value << 32 | u64::from(word.bits);
         }
-        bits = bits << 8 | u64::from(byte.bits);
-        is_opaque |= byte.is_opaque;
+        if words.iter().any(|word| word.is_opaque) { Entry::Opaque } else { Entry::Known(value) }
     }
-    if is_opaque {
-        Entry::Opaque
-    } else {
-        Entry::Known(bits)
+}
+
+/// `start` is in bytes.
+fn entry(words: &[Word], start: usize, bits: u32) -> Entry {
+    let first = words[start / 4];
+    match bits {
+        64 => Entry::of([first, words[start / 4 + 1]], bits),
+        _ => Entry::of([first.field(8 * (start as u32 % 4), bits)], bits),
     }
 }

@@ -1,19 +1,21 @@
 //! The register under the cursor, lane by lane, as the input and both sides compute it.
 
+mod matrix;
 mod played;
 mod table;
 
 use super::{Canvas, Input, Pane, Reply, Spec, inside};
 use crate::analysis::values::stop_words;
 use crate::analysis::{PerSide, Side, count};
-use crate::exec::End;
+use crate::exec::{End, shape_of};
 use crate::mir::InstId;
 use crate::ui::keys::Key;
-use crate::ui::model::Request;
+use crate::ui::model::{Answer, Request};
 use crate::ui::scroll::Scroll;
 use crate::ui::selection::{Cell, Change, Place, Selection};
 use crate::ui::theme::{self, ALARM, FAINT, PLAIN, clipped};
 use crossterm::event::KeyCode;
+use matrix::{Grid, Term};
 use played::{Played, Probe};
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -24,32 +26,44 @@ pub static SPEC: Spec = Spec {
     opener: Some(Key::new(
         "E",
         "lanes",
-        "Execute one wave, and show the register under the cursor in each lane",
+        "Execute a work-group, and show the register under the cursor in each lane",
     )),
     new: || Box::new(Lanes::default()),
 };
 
-static KEYS: [Key; 6] = [
+static KEYS: [Key; 9] = [
     Key::new("→", "run on", "Execute the next instruction"),
     Key::new("←", "run back", "Back to the instruction that ran before"),
     Key::new("]", "next trip", "The next time that this line runs"),
     Key::new("[", "previous trip", "The previous time that this line ran"),
     Key::new("X", "wrong value", "Go to the first wrong value"),
-    Key::new("+", "word", "The next 32 bits of a wide register"),
+    Key::new("+", "word", "The next 32 bits of a wide register, or the next columns of a matrix"),
+    Key::new("*", "matrix", "Show A, B, C and then D of an MFMA or WMMA as a matrix"),
+    Key::new(")", "next wave", "The next wave of the work-group"),
+    Key::new("(", "previous wave", "The previous wave of the work-group"),
 ];
 
 /// The summary and the table's heading.
 const FIXED_LINES: usize = 2;
 
+enum View {
+    Lanes(Table),
+    Matrix(Grid),
+}
+
 #[derive(Default)]
 struct Lanes {
+    /// The run as another wave saw it, once one has been chosen.
+    chosen_wave: Option<Answer<Played>>,
+    /// What to show on the line of a matrix instruction.
+    term: Option<Term>,
     /// The step of the run that is on show, and whose run that is.
     moment: Option<(Side, usize)>,
     channel: usize,
     title: String,
     summary: Line<'static>,
     /// `Err` says why there is nothing to show.
-    table: Option<Result<Table, String>>,
+    view: Option<Result<View, String>>,
     /// A lane to bring into view.
     wanted_lane: Option<usize>,
     scroll: Scroll,
@@ -78,7 +92,7 @@ impl Lanes {
         heirs.last().map_or(&[], |heir| recording.executions(heir))
     }
 
-    fn look(&mut self, played: &Played, selection: &Selection) -> Result<Table, String> {
+    fn look(&mut self, played: &Played, selection: &Selection) -> Result<View, String> {
         let model = selection.model();
         let (side, inst) = instruction_at_cursor(selection).ok_or("This block is empty.")?;
         let function = &model.trace(side).function;
@@ -96,6 +110,18 @@ impl Lanes {
         })?;
         let step = steps[trip];
         self.moment = Some((side, step));
+
+        let wave = match played.wave_count() {
+            1 => String::new(),
+            waves => format!(" · wave {} of 0 to {}", played.launch.watched_wave, waves - 1),
+        };
+        let when = format!("{wave} · trip {} of {} · seed {}", trip + 1, steps.len(), played.launch.seed);
+        if let Some(grid) = self.term.and_then(|term| Grid::of(function, recording, step, term)) {
+            self.title = format!("{}{when}", grid.title);
+            let steps = recording.run.steps.len();
+            self.summary = Line::raw(format!("D = A × B + C · {} · step {} of {steps}", model.title(side), step + 1));
+            return Ok(View::Matrix(grid));
+        }
 
         let first = selection.function(side)[inst]
             .regs()
@@ -128,19 +154,14 @@ impl Lanes {
             (false, 1) => String::new(),
             (false, _) => format!(", word {} of 0 to {}", probe.channel, width - 1),
         };
-        self.title = format!(
-            "Lanes of {name}{part} · trip {} of {} · seed {}",
-            trip + 1,
-            steps.len(),
-            played.seed
-        );
+        self.title = format!("Lanes of {name}{part}{when}");
         self.summary = summary(
             &table,
             recording.run.steps[step].exec,
             step,
             recording.run.steps.len(),
         );
-        Ok(table)
+        Ok(View::Lanes(table))
     }
 
     fn go_to(&mut self, played: &Played, selection: &mut Selection, side: Side, step: usize) {
@@ -154,11 +175,49 @@ impl Lanes {
         self.moment = Some((side, step));
     }
 
-    fn press(&mut self, key: KeyCode, played: &Played, selection: &mut Selection) {
-        if key == KeyCode::Char('X') {
-            return self.go_to_first_wrong(played, selection);
+    fn played(&self, selection: &Selection) -> Option<Answer<Played>> {
+        self.chosen_wave.clone().or_else(|| selection.model().answers.get::<Played>())
+    }
+
+    fn go_to_wave(&mut self, played: &Played, selection: &mut Selection, onwards: usize) {
+        if played.wave_count() == 1 {
+            return selection.say("The work-group has one wave");
         }
-        let Some((side, step)) = self.moment else {
+        let wave = (played.launch.watched_wave + onwards) % played.wave_count();
+        match played.watching(wave, &selection.model().runs) {
+            Ok(played) => self.chosen_wave = Some(Ok(played.into())),
+            Err(error) => selection.say(error.to_string()),
+        }
+    }
+
+    /// From any other line, it goes on to the next matrix instruction that runs.
+    fn show_next_term(&mut self, played: &Played, selection: &mut Selection) {
+        let (side, now) = self.moment.unwrap_or((selection.side(), 0));
+        let function = &selection.model().trace(side).function;
+        let steps = &played.sides[side].after.run.steps;
+        let multiplies = |&step: &usize| shape_of(&function[steps[step].inst], &function.subtarget).is_some();
+        let Some(step) = (now..steps.len()).chain(0..now).find(multiplies) else {
+            return selection.say("On this input, the wave runs no MFMA or WMMA");
+        };
+        self.channel = 0;
+        if step == now && matches!(self.view, Some(Ok(_))) {
+            self.term = Term::after(self.term);
+        } else {
+            self.term = self.term.or(Some(Term::A));
+            self.go_to(played, selection, side, step);
+        }
+    }
+
+    fn press(&mut self, key: KeyCode, played: &Played, selection: &mut Selection) {
+        match key {
+            KeyCode::Char('X') => return self.go_to_first_wrong(played, selection),
+            KeyCode::Char('*') => return self.show_next_term(played, selection),
+            KeyCode::Char(')') => return self.go_to_wave(played, selection, 1),
+            KeyCode::Char('(') => return self.go_to_wave(played, selection, played.wave_count() - 1),
+            _ => {}
+        }
+        let is_in_run = |&(side, step): &(Side, usize)| step < played.sides[side].after.run.steps.len();
+        let Some((side, step)) = self.moment.filter(is_in_run) else {
             return self.go_to(played, selection, selection.side(), 0);
         };
         let recording = &played.sides[side].after;
@@ -191,6 +250,7 @@ impl Lanes {
         selection.remember_place();
         self.go_to(played, selection, side, step);
         self.channel = channel;
+        self.term = None;
         self.wanted_lane = Some(lane);
         self.scroll.follow();
     }
@@ -231,25 +291,20 @@ impl Pane for Lanes {
             *self = Lanes::default();
         }
         self.title = "Lanes".to_owned();
-        self.table = selection
-            .model()
-            .answers
-            .get::<Played>()
-            .map(|answer| self.look(&*answer?, selection));
+        self.view = self.played(selection).map(|answer| self.look(&*answer?, selection));
         let inner = inside(area);
         let groups = groups_in(inner.width.into());
-        let lanes = self
-            .table
-            .iter()
-            .flatten()
-            .map(|table| table.lanes.len())
-            .sum::<usize>();
+        let rows = match &self.view {
+            Some(Ok(View::Lanes(table))) => table.lanes.len().div_ceil(groups),
+            Some(Ok(View::Matrix(grid))) => grid.row_count(),
+            _ => 0,
+        };
         let wanted = self
             .wanted_lane
             .take()
             .map(|lane| lane / groups..lane / groups + 1);
         self.scroll.fit(
-            lanes.div_ceil(groups),
+            rows,
             wanted,
             usize::from(inner.height).saturating_sub(FIXED_LINES),
         );
@@ -258,15 +313,28 @@ impl Pane for Lanes {
     fn draw(&self, _: &Selection, canvas: &mut Canvas) {
         let mut border = canvas.border(&self.title);
         let width = canvas.width();
-        let lines = match &self.table {
-            None => vec![Line::styled("Running a wave…", FAINT)],
+        let summary = Line::styled(clipped(&self.summary.to_string(), width), self.summary.style);
+        let lines = match &self.view {
+            None => vec![Line::styled("Running a work-group…", FAINT)],
             Some(Err(why)) => theme::paragraphs(why, width as u16),
-            Some(Ok(table)) => {
+            Some(Ok(View::Matrix(grid))) => {
+                let columns = grid.columns(self.channel, width);
+                let mut lines = vec![summary, grid.heading(columns.clone())];
+                lines.extend(self.scroll.window().map(|row| grid.row(row, columns.clone())));
+                let mut hints = Vec::new();
+                if self.scroll.window().end < grid.row_count() {
+                    hints.push("PgDn for more rows");
+                }
+                if grid.has_pages(width) {
+                    hints.push("+ for more columns");
+                }
+                if !hints.is_empty() {
+                    border = border.title_bottom(theme::more(&hints.join(" · ")));
+                }
+                lines
+            }
+            Some(Ok(View::Lanes(table))) => {
                 let groups = groups_in(width);
-                let summary = Line::styled(
-                    clipped(&self.summary.to_string(), width),
-                    self.summary.style,
-                );
                 let mut lines = vec![summary, table.heading(groups)];
                 lines.extend(self.scroll.window().map(|row| table.row(row, groups)));
                 if self.scroll.window().end * groups < table.lanes.len() {
@@ -279,7 +347,7 @@ impl Pane for Lanes {
     }
 
     fn handle(&mut self, input: Input, selection: &mut Selection) -> Reply {
-        match (input, selection.model().answers.get::<Played>()) {
+        match (input, self.played(selection)) {
             // One line at a time is for the cursor in the code.
             (Input::Move(-1 | 1) | Input::Action(_), _) => return Reply::Passed,
             (Input::Move(rows), _) => self.scroll.by(rows - rows.signum()),

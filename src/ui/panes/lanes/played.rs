@@ -10,8 +10,8 @@ use crate::ui::model::{Model, Question, Runs};
 use anyhow::{Result, anyhow, bail};
 
 pub struct Played {
-    /// The first on which a side goes wrong, if one does.
-    pub seed: u64,
+    /// Its seed is the first on which a side goes wrong, if one does.
+    pub launch: Launch,
     pub sides: PerSide<PlayedSide>,
 }
 
@@ -26,7 +26,7 @@ pub struct PlayedSide {
 }
 
 impl Question for Played {
-    const DOING: &'static str = "running a wave…";
+    const DOING: &'static str = "running a work-group…";
 
     fn work_out(runs: &Runs, _: &Options) -> Result<Played> {
         for run in runs.iter() {
@@ -36,24 +36,49 @@ impl Question for Played {
                 bail!("llc would not get through the pass, so there is no output to run.");
             }
         }
-        let programs = runs
-            .as_ref()
-            .map(|run| Sides::of(run.subject.function(), &run.trace));
+        let programs = sides_of(runs);
         let wrong = programs.iter().find_map(|sides| sides.search().1);
-        let seed = wrong.map_or(0, |(seed, _)| seed);
-        let played = programs.map(|sides| PlayedSide::of(&sides, seed));
+        let subject = &runs.left.subject;
+        let step_limit = values::step_limit(subject.function());
+        let launch = Launch {
+            threads: subject.input.threads(subject.function()),
+            ..Launch::seeded(wrong.map_or(0, |(seed, _)| seed), step_limit)
+        };
+        Played::of(programs, launch)
+    }
+}
+
+fn sides_of(runs: &Runs) -> PerSide<Sides<'_>> {
+    runs.as_ref().map(|run| Sides::of(run.subject.function(), &run.trace))
+}
+
+impl Played {
+    fn of(programs: PerSide<Sides>, launch: Launch) -> Result<Played> {
+        let played = programs.map(|sides| PlayedSide::of(&sides, &launch));
         Ok(Played {
-            seed,
+            launch,
             sides: PerSide::new(played.left?, played.right?),
         })
+    }
+
+    /// Runs the work-group again, since the steps of all its waves would be too many to keep.
+    pub fn watching(&self, wave: usize, runs: &Runs) -> Result<Played> {
+        let launch = Launch {
+            watched_wave: wave,
+            ..self.launch.clone()
+        };
+        Played::of(sides_of(runs), launch)
+    }
+
+    pub fn wave_count(&self) -> usize {
+        self.sides.left.after.run.wave_count
     }
 }
 
 impl PlayedSide {
-    fn of(sides: &Sides, seed: u64) -> Result<PlayedSide> {
-        let launch = Launch::seeded(seed, values::step_limit(sides.input));
+    fn of(sides: &Sides, launch: &Launch) -> Result<PlayedSide> {
         let trial = sides
-            .run(&launch, Keep::Steps)
+            .run(launch, Keep::Steps)
             .map_err(|problem| anyhow!(problem))?;
         let after = Recording::of(trial.after);
         let first_wrong = trial.difference.and_then(|difference| {
