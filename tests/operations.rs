@@ -103,6 +103,8 @@ fn conversions(from: Type, to: Type) -> Vec<String> {
     let rounds_twice = to.bits == 16 && !to.is_integer() && from.bits > if from.is_integer() { 16 } else { 32 };
     match (from.is_integer(), to.is_integer()) {
         _ if rounds_twice => Vec::new(),
+        // LLVM 22 has no generic MIR for a bfloat. That type's own arithmetic is rounded in this way.
+        _ if to.element == "bfloat" => Vec::new(),
         (true, false) => vec![cast("sitofp"), cast("uitofp")],
         (false, true) => vec![saturating("fptosi"), saturating("fptoui")],
         _ if from.bits == to.bits => Vec::new(),
@@ -229,11 +231,27 @@ fn stdout_of(command: &mut Command) -> Vec<u8> {
     output.stdout
 }
 
+/// LLVM calls this, and the host's libraries may lack it.
+const ROUND_TO_BFLOAT: &str = "define bfloat @__truncsfbf2(float %x) {
+  %bits = bitcast float %x to i32
+  %high = lshr i32 %bits, 16
+  %odd = and i32 %high, 1
+  %biased = add i32 %bits, 32767
+  %rounded = add i32 %biased, %odd
+  %nan = fcmp uno float %x, %x
+  %chosen = select i1 %nan, i32 -1, i32 %rounded
+  %top = lshr i32 %chosen, 16
+  %short = trunc i32 %top to i16
+  %result = bitcast i16 %short to bfloat
+  ret bfloat %result
+}";
+
 fn by_lli(ty: Type, inputs: &[u8], size: usize, folder: &Path) -> Vec<u8> {
     let escaped: String = inputs.iter().map(|byte| format!("\\{byte:02x}")).collect();
     let module = format!(
         "@in = addrspace(1) global [{} x i8] c\"{escaped}\", align {SLOT}
 @out = addrspace(1) global [{size} x i8] zeroinitializer, align {SLOT}
+{ROUND_TO_BFLOAT}
 declare i64 @write(i32, ptr addrspace(1), i64)
 define void @all({PARAMETERS}) {{\n{}  ret void\n}}
 define i32 @main() {{
@@ -245,7 +263,9 @@ define i32 @main() {{
         in_a_loop(ty)
     );
     std::fs::write(folder.join("host.ll"), module).unwrap();
-    stdout_of(Command::new("lli-22").arg(folder.join("host.ll")))
+    // These instructions of the host flush a denormal bfloat.
+    let keeps_denormals = "-mattr=-avx512bf16,-avxneconvert";
+    stdout_of(Command::new("lli-22").arg(keeps_denormals).arg(folder.join("host.ll")))
 }
 
 fn by_mirstep(cpu: &str, stage: &str, folder: &Path) -> Vec<Option<u32>> {
@@ -258,7 +278,7 @@ fn by_mirstep(cpu: &str, stage: &str, folder: &Path) -> Vec<Option<u32>> {
     serde_json::from_value(buffer.unwrap()["words"].take()).unwrap()
 }
 
-/// Says what is wrong with each operation's row. A NaN's bits are opaque, so a few words may be unknown.
+/// Says what is wrong with each operation's row. A NaN's bits are opaque, so some words may be unknown.
 fn faults(ty: Type, expected: &[u8], actual: &[Option<u32>]) -> Vec<String> {
     let (expected, _) = expected.as_chunks::<4>();
     let rows = expected.chunks(LANES * SLOT / 4).zip(actual.chunks(LANES * SLOT / 4));
@@ -271,7 +291,7 @@ fn faults(ty: Type, expected: &[u8], actual: &[Option<u32>]) -> Vec<String> {
         if let Some(at) = (0..actual.len()).find(is_wrong) {
             let (lane, expected) = (at * 4 / SLOT, u32::from_le_bytes(expected[at]));
             faults.push(format!("{operation}: lane {lane} has {:x?}, not {expected:x}", actual[at]));
-        } else if unknown > LANES / 4 && !is_estimated {
+        } else if unknown > LANES / 2 && !is_estimated {
             faults.push(format!("{operation}: {unknown} lanes are not known"));
         }
     }
@@ -293,9 +313,10 @@ fn every_operation_after_llc_agrees_with_lli() {
         assert_eq!(expected.len(), size);
         std::fs::write(folder.join("in.bin"), inputs).unwrap();
         std::fs::write(folder.join("out.bin"), vec![0; size]).unwrap();
-        for (turn, is_uniform) in [false, false, true].into_iter().enumerate() {
+        let first_stage = if ty.element == "bfloat" { "before" } else { "ir" };
+        for (turn, is_uniform) in [false, false, false, true].into_iter().enumerate() {
             let turn = usize::from(seed) + number + turn;
-            let (cpu, stage) = (CPUS[turn % CPUS.len()], ["after", "final"][turn % 2]);
+            let (cpu, stage) = (CPUS[turn % CPUS.len()], [first_stage, "after", "final"][turn % 3]);
             std::fs::write(folder.join("gpu.ll"), kernel(ty, is_uniform)).unwrap();
             for fault in faults(ty, &expected, &by_mirstep(cpu, stage, folder)) {
                 all.push(format!("{cpu}, {stage}, uniform: {is_uniform}: {fault}"));

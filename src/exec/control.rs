@@ -159,10 +159,8 @@ impl Control {
                 earlier,
             } => {
                 let now = lanes_in(wave, condition, exec)?;
-                let mut all = wave.read_mask(earlier);
-                all.bits |= now;
-                all.undefined &= !now;
-                wave.write_one(result, all);
+                let earlier = wave.read_mask(earlier).masked(!now);
+                wave.write_one(result, earlier.joined(Value::known(now), 0));
             }
             Control::Loop { left, header } => {
                 let remaining = exec & !lanes_in(wave, left, exec)?;
@@ -198,10 +196,7 @@ fn is_for_work_group(inst: &Decoder) -> bool {
 
 /// Which of these lanes are set in a mask. The other lanes' bits may be undefined.
 fn lanes_in(wave: &mut Wave, mask: Source, lanes: u64) -> Result<u64, Stop> {
-    let mut mask = wave.read_mask(mask);
-    mask.bits &= lanes;
-    mask.undefined &= lanes;
-    wave.follow(mask)
+    wave.follow(wave.read_mask(mask).masked(lanes))
 }
 
 fn split(

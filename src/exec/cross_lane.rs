@@ -337,5 +337,5 @@ impl Pattern {
 /// The lane that an operand selects, and whether the choice is opaque.
 fn chosen_lane(wave: &Wave, selector: Source) -> Option<(usize, bool)> {
     let lane = wave.read_one(selector, 32).field(0, wave.size.ilog2());
-    (lane.undefined == 0).then_some((lane.bits as usize, lane.is_opaque))
+    (lane.undefined == 0).then_some((lane.bits as usize, lane.is_opaque()))
 }

@@ -4,8 +4,6 @@
 //! A `Program` is a function decoded once. A `Launch` says what the work-group is given. `Program::run`
 //! makes a `Run` of the two.
 
-#![allow(dead_code, unused_imports)]
-
 mod alu;
 mod call;
 mod control;
@@ -14,7 +12,6 @@ mod cursor;
 mod generic;
 mod group;
 mod launch;
-#[allow(dead_code, unused_imports)]
 pub mod matrix;
 mod memory;
 mod mode;

@@ -119,9 +119,7 @@ impl Move {
                 wave.write(scc, wave.read_booleans(mask));
             }
             Move::ToScc(scc, mask, Semantics::Hardware) => {
-                let mut active = wave.read_mask(mask);
-                active.bits &= wave.exec;
-                active.undefined &= wave.exec;
+                let active = wave.read_mask(mask).masked(wave.exec);
                 wave.write_one(scc, active.is_nonzero());
             }
         }

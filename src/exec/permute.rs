@@ -160,7 +160,7 @@ impl Addressing {
                 Some(_) => Word::known(0),
                 None => Word::UNDEFINED,
             };
-            word.opaque_if(address.is_opaque)
+            word.opaque_if(address.is_opaque())
         })
     }
 
@@ -173,7 +173,7 @@ impl Addressing {
                 return Channel::UNDEFINED;
             };
             words[to] = data.lane(lane);
-            is_opaque |= address.lane(lane).is_opaque;
+            is_opaque |= address.lane(lane).is_opaque();
         }
         Channel::in_lanes(exec, |lane| words[lane].opaque_if(is_opaque))
     }

@@ -143,7 +143,7 @@ impl Unpacked {
                     let word = channel.lane(lane);
                     bits[lane] = word.bits;
                     undefined |= u64::from(word.undefined & used != 0) << lane;
-                    opaque |= u64::from(word.is_opaque) << lane;
+                    opaque |= u64::from(word.opaque & used != 0) << lane;
                 }
             }
             unpacked.bits.push(bits);

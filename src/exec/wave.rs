@@ -173,7 +173,7 @@ impl Wave {
     /// A lane mask, as a boolean in each lane.
     pub fn read_booleans(&self, source: Source) -> Pair {
         let mask = self.read_mask(source);
-        if mask.undefined == 0 && (mask.bits == 0 || mask.bits == self.all_lanes()) {
+        if mask.undefined | mask.opaque == 0 && (mask.bits == 0 || mask.bits == self.all_lanes()) {
             return Pair::same(mask.field(0, 1));
         }
         Pair::in_lanes(self.all_lanes(), 1, |lane| mask.field(lane as u32, 1))
@@ -256,7 +256,7 @@ impl Wave {
         if value.undefined != 0 {
             return Err(Stop::UndefinedCondition);
         }
-        if value.is_opaque {
+        if value.is_opaque() {
             self.has_opaque_path = true;
             self.caution(Caution::OpaqueCondition);
         }

@@ -1,4 +1,4 @@
-//! Values: each bit is defined or not, and the whole is known or opaque.
+//! Values: each bit is known, undefined or opaque.
 
 use std::sync::Arc;
 
@@ -10,33 +10,37 @@ pub struct Word {
     /// Zero wherever `undefined` is set.
     pub bits: u32,
     pub undefined: u32,
-    /// It depends on something that mirstep does not model. The bits stand in for the real ones:
-    /// they are equal in two runs that computed the same thing.
-    pub is_opaque: bool,
+    /// These depend on something that mirstep does not model. They stand in for the real ones, and are
+    /// equal in two runs that computed the same thing.
+    pub opaque: u32,
 }
 
 impl Word {
     pub const UNDEFINED: Word = Word {
         bits: 0,
         undefined: u32::MAX,
-        is_opaque: false,
+        opaque: 0,
     };
 
     pub const fn known(bits: u32) -> Word {
         Word {
             bits,
             undefined: 0,
-            is_opaque: false,
+            opaque: 0,
         }
     }
 
     pub fn as_known(self) -> Option<u32> {
-        (self.undefined == 0 && !self.is_opaque).then_some(self.bits)
+        (self.undefined == 0 && self.opaque == 0).then_some(self.bits)
     }
+
+    pub fn is_opaque(self) -> bool {
+ self.opaque != 0
+ }
 
     pub fn opaque_if(self, condition: bool) -> Word {
         Word {
-            is_opaque: self.is_opaque || condition,
+            opaque: if condition { u32::MAX } else { self.opaque },
             ..self
         }
     }
@@ -52,7 +56,7 @@ impl Word {
         Word {
             bits: self.bits >> start & mask,
             undefined: self.undefined >> start | !mask,
-            is_opaque: self.is_opaque,
+            opaque: self.opaque >> start & mask,
         }
     }
 
@@ -62,11 +66,10 @@ impl Word {
             return field;
         }
         let mask = (low_bits(width) as u32) << start;
-        let keeps_a_defined_bit = self.undefined | mask != u32::MAX;
         Word {
             bits: self.bits & !mask | field.bits << start & mask,
             undefined: self.undefined & !mask | field.undefined << start & mask,
-            is_opaque: field.is_opaque || (self.is_opaque && keeps_a_defined_bit),
+            opaque: self.opaque & !mask | field.opaque << start & mask,
         }
     }
 }
@@ -77,7 +80,7 @@ impl std::fmt::Display for Word {
         if self.undefined == u32::MAX {
             return out.pad("undefined");
         }
-        let mut text = String::from(if self.is_opaque { "~x" } else { "0x" });
+        let mut text = String::from(if self.is_opaque() { "~x" } else { "0x" });
         for digit in (0..8).rev().map(|place| self.field(4 * place, 4)) {
             let shown = char::from_digit(digit.bits, 16).filter(|_| digit.undefined & 0xf == 0);
             text.push(shown.unwrap_or('?'));
@@ -91,21 +94,21 @@ impl std::fmt::Display for Word {
 pub struct Value {
     pub bits: u64,
     pub undefined: u64,
-    pub is_opaque: bool,
+    pub opaque: u64,
 }
 
 impl Value {
     pub const UNDEFINED: Value = Value {
         bits: 0,
         undefined: u64::MAX,
-        is_opaque: false,
+        opaque: 0,
     };
 
     pub const fn known(bits: u64) -> Value {
         Value {
             bits,
             undefined: 0,
-            is_opaque: false,
+            opaque: 0,
         }
     }
 
@@ -113,7 +116,7 @@ impl Value {
         Value {
             bits: u64::from(high.bits) << 32 | u64::from(low.bits),
             undefined: u64::from(high.undefined) << 32 | u64::from(low.undefined),
-            is_opaque: low.is_opaque || high.is_opaque,
+            opaque: u64::from(high.opaque) << 32 | u64::from(low.opaque),
         }
     }
 
@@ -121,13 +124,17 @@ impl Value {
         Word {
             bits: (self.bits >> (32 * index)) as u32,
             undefined: (self.undefined >> (32 * index)) as u32,
-            is_opaque: self.is_opaque,
+            opaque: (self.opaque >> (32 * index)) as u32,
         }
     }
 
+    pub fn is_opaque(self) -> bool {
+ self.opaque != 0
+ }
+
     pub fn opaque_if(self, condition: bool) -> Value {
         Value {
-            is_opaque: self.is_opaque || condition,
+            opaque: if condition { u64::MAX } else { self.opaque },
             ..self
         }
     }
@@ -137,7 +144,25 @@ impl Value {
         Value {
             bits: self.bits >> start & low_bits(width),
             undefined: self.undefined >> start & low_bits(width),
-            is_opaque: self.is_opaque,
+            opaque: self.opaque >> start & low_bits(width),
+        }
+    }
+
+    /// The other bits are known to be zero.
+    pub fn masked(self, mask: u64) -> Value {
+        Value {
+            bits: self.bits & mask,
+            undefined: self.undefined & mask,
+            opaque: self.opaque & mask,
+        }
+    }
+
+    /// With another value put in from this bit up, where its own bits are zero.
+    pub fn joined(self, other: Value, start: u32) -> Value {
+        Value {
+            bits: self.bits | other.bits << start,
+            undefined: self.undefined | other.undefined << start,
+            opaque: self.opaque | other.opaque << start,
         }
     }
 
@@ -146,7 +171,7 @@ impl Value {
         Value {
             bits: (self.bits & 1).wrapping_neg(),
             undefined: (self.undefined & 1).wrapping_neg(),
-            is_opaque: self.is_opaque,
+            opaque: (self.opaque & 1).wrapping_neg(),
         }
     }
 
@@ -155,7 +180,7 @@ impl Value {
         Value {
             bits: u64::from(self.bits != 0),
             undefined: u64::from(self.bits == 0 && self.undefined != 0),
-            is_opaque: self.is_opaque,
+            opaque: u64::from(self.bits & !self.opaque == 0 && self.opaque != 0),
         }
     }
 }
@@ -276,7 +301,7 @@ impl Channel {
             }
             common.undefined |= word.undefined;
             common.bits &= !word.undefined;
-            common.is_opaque |= word.is_opaque;
+            common.opaque |= word.opaque;
         }
         common
     }
@@ -335,7 +360,7 @@ pub fn mask_from(lanes: u64, bit: impl Fn(usize) -> Value) -> Value {
         let bit = bit(lane);
         mask.bits |= (bit.bits & 1) << lane;
         mask.undefined |= (bit.undefined & 1) << lane;
-        mask.is_opaque |= bit.is_opaque;
+        mask.opaque |= (bit.opaque & 1) << lane;
     }
     mask
 }

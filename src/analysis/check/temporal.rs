@@ -153,7 +153,7 @@ fn witness(run: &Run, seed: u64, scalar: VReg, reader: InstId) -> Option<(u64, u
     let mut own = [Word::UNDEFINED; 64];
     let mut last = Word::UNDEFINED;
     for step in &run.steps {
-        let is_stale = |&lane: &usize| !last.is_opaque && own[lane].contradicts(last);
+        let is_stale = |&lane: &usize| !last.is_opaque() && own[lane].contradicts(last);
         if let Some(lane) = lanes_of(step.exec)
             .filter(|_| step.inst == reader)
             .find(is_stale)

@@ -76,7 +76,7 @@ impl Outcome {
 
 /// Opaque values are left out, since another stage may compute them with other instructions.
 pub fn is_wrong(expected: Word, actual: Word) -> bool {
-    !expected.is_opaque && !actual.is_opaque && expected.contradicts(actual)
+    !expected.is_opaque() && !actual.is_opaque() && expected.contradicts(actual)
 }
 
 /// The first virtual register that a lane finds changed by a pass, as the instruction that writes

@@ -163,7 +163,7 @@ impl Expectation {
         }
         let is_spoilt = |place: &Place| {
             let word = actual.word(place);
-            let is_lost = word.is_opaque && self.outcome.word(place).as_known().is_some();
+            let is_lost = word.is_opaque() && self.outcome.word(place).as_known().is_some();
             is_lost || self.standing(place, word) == Standing::Wrong
         };
         Some((
@@ -178,7 +178,7 @@ impl Expectation {
     pub fn standing(&self, place: &Place, actual: Word) -> Standing {
         let expected = self.outcome.word(place);
         let undefined = expected.undefined | actual.undefined;
-        if expected.is_opaque || actual.is_opaque || undefined == u32::MAX {
+        if expected.is_opaque() || actual.is_opaque() || undefined == u32::MAX {
             return Standing::Unknown;
         } else if !is_wrong(expected, actual) {
             return Standing::Equal;
@@ -192,7 +192,7 @@ impl Expectation {
         match marked {
             Some(marked) if marked == expected => return Standing::Wrong,
             // It depends on where the stack is.
-            Some(marked) if !marked.is_opaque => return Standing::Unknown,
+            Some(marked) if !marked.is_opaque() => return Standing::Unknown,
             _ => {}
         }
         let mut moved = Vec::new();
@@ -201,7 +201,7 @@ impl Expectation {
                 .rerun(slot, Liberty::Nudged { round })
                 .map(|nudged| nudged.word(place));
             match word {
-                Some(word) if !word.is_opaque && word.undefined & !undefined == 0 => {
+                Some(word) if !word.is_opaque() && word.undefined & !undefined == 0 => {
                     moved.push(word.bits & !undefined)
                 }
                 _ => return Standing::Unknown,

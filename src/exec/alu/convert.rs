@@ -2,7 +2,7 @@
 
 use super::meaning::{Finish, Function, MOST_INPUTS, Meaning};
 use super::number::Type;
-use crate::exec::word::{Value, low_bits};
+use crate::exec::word::Value;
 
 #[derive(Clone, Copy)]
 pub struct Conversion {
@@ -39,35 +39,34 @@ impl Conversion {
         )
     }
 
-    pub fn compute(self, bits: [u64; MOST_INPUTS], finish: Finish) -> Value {
+    pub fn apply(self, inputs: &[Value; MOST_INPUTS], finish: Finish) -> Value {
         let (sources, scale) = match self.from.bits() {
-            32 => ([bits[0], bits[1]], bits[2]),
-            width => ([bits[0] & low_bits(width), bits[0] >> width], bits[1]),
+            32 => ([inputs[0], inputs[1]], inputs[2]),
+            width => ([0, width].map(|start| inputs[0].field(start, width)), inputs[1]),
         };
-        let exponent = if self.is_scaled {
-            (scale >> 23 & 0xff) as i32 - 127
-        } else {
-            0
-        };
-        let factor = 2.0_f64.powi(if self.to.bits() == 8 {
-            -exponent
-        } else {
-            exponent
-        });
-        let mut pair = Value::known(0).opaque_if(exponent == 128);
-        for (index, source) in sources.into_iter().enumerate() {
-            let number = self.from.float(source) * factor;
-            let mut result = match self.to {
-                Type::Float8(format) => format.rounded(number, finish.mode.saturates()).into(),
-                to => to.rounded(number),
-            };
-            if self.rounds_towards_zero && self.to.float(result).abs() > number.abs() {
-                result -= 1;
-            }
-            pair.bits |= result << (index as u32 * self.to.bits());
-            pair.is_opaque |=
-                finish.may_flush(self.from, source) || finish.may_change(self.to, result);
+        let unscaled = Value::known(127);
+        let exponent = if self.is_scaled { scale.field(23, 8) } else { unscaled };
+        let [low, high] = sources.map(|source| self.converted(source, exponent, finish).field(0, self.to.bits()));
+        low.joined(high, self.to.bits())
+    }
+
+    fn converted(self, source: Value, biased_exponent: Value, finish: Finish) -> Value {
+        if source.undefined | biased_exponent.undefined != 0 {
+            return Value::UNDEFINED;
         }
-        pair
+        let exponent = biased_exponent.bits as i32 - 127;
+        let factor = 2.0_f64.powi(if self.to.bits() == 8 { -exponent } else { exponent });
+        let number = self.from.float(source.bits) * factor;
+        let mut result = match self.to {
+            Type::Float8(format) => format.rounded(number, finish.mode.saturates()).into(),
+            to => to.rounded(number),
+        };
+        if self.rounds_towards_zero && self.to.float(result).abs() > number.abs() {
+            result -= 1;
+        }
+        Value::known(result).opaque_if(
+            source.is_opaque() || biased_exponent.is_opaque() || exponent == 128
+                || finish.may_flush(self.from, source.bits) || finish.may_change(self.to, result),
+        )
     }
 }

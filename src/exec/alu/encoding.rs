@@ -118,6 +118,7 @@ impl Alu {
                 None => Input::whole(Source::Register(implied?), ty),
             });
         }
+        inputs[0].picks[0].start += meaning.first_bit;
         let mut alu = Alu {
             inputs,
             finish: finish(inst, meaning.output),
@@ -172,6 +173,9 @@ impl Alu {
                 }
             };
         }
+        if self.meaning.first_bit != 0 {
+ return None;
+ }
         let has_float_modifiers = inst.name.starts_with("V_CNDMASK");
         for (index, input) in self.inputs.iter_mut().enumerate().take(count) {
             let pick = &mut input.picks[0];

@@ -13,7 +13,10 @@ pub fn meaning(stem: &str, to: Type, from: Type) -> Option<Meaning> {
         flushes_denormals: true,
         ..row(3, function)
     };
-    let from_bits = |function| Meaning::new(&[Unsigned(32)], to, Function::Float(function));
+    let from_part = |ty, first_bit| Meaning {
+ first_bit,
+ ..Meaning::new(&[ty], to, Function::Float(|a, _, _| a))
+ };
     Some(match (stem, to) {
         ("ADD", _) => row(2, |a, b, _| a + b),
         ("SUB", _) => row(2, |a, b, _| a - b),
@@ -55,11 +58,11 @@ pub fn meaning(stem: &str, to: Type, from: Type) -> Option<Meaning> {
         }
         ("CVT", _) => row(1, |a, _, _| a),
         ("CVT_FLR", _) => row(1, |a, _, _| a.floor()),
-        ("CVT_HI", _) => from_bits(|a, _, _| Float(16).float(a as u64 >> 16)),
-        ("CVT_UBYTE0", _) => Meaning::new(&[Unsigned(8)], to, Function::Float(|a, _, _| a)),
-        ("CVT_UBYTE1", _) => from_bits(|a, _, _| ((a as u32 >> 8) as u8).into()),
-        ("CVT_UBYTE2", _) => from_bits(|a, _, _| ((a as u32 >> 16) as u8).into()),
-        ("CVT_UBYTE3", _) => from_bits(|a, _, _| (a as u32 >> 24).into()),
+        ("CVT_HI", _) => from_part(Float(16), 16),
+        ("CVT_UBYTE0", _) => from_part(Unsigned(8), 0),
+        ("CVT_UBYTE1", _) => from_part(Unsigned(8), 8),
+        ("CVT_UBYTE2", _) => from_part(Unsigned(8), 16),
+        ("CVT_UBYTE3", _) => from_part(Unsigned(8), 24),
         ("CVT_PKRTZ" | "CVT_PK_RTZ", Float(16)) => {
             let conversion = Conversion {
                 rounds_towards_zero: true,

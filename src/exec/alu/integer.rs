@@ -93,14 +93,8 @@ fn logic(stem: &str, ty: Type) -> Option<Meaning> {
         "AND_OR" => bitwise(3, |x| x.a & x.b | x.c),
         "BFI" => bitwise(3, |x| x.a & x.b | !x.a & x.c),
         "BITOP3" => row(&[ty, ty, ty, Unsigned(8)], ty, truth_table).spread(BitByBit),
-        "CSELECT" | "CMOV" => Meaning {
-            unused: |inputs| if inputs[2].bits != 0 { 0b10 } else { 0b01 },
-            ..select(|x| if x.c != 0 { x.a } else { x.b })
-        },
-        "CNDMASK" => Meaning {
-            unused: |inputs| if inputs[2].bits != 0 { 0b01 } else { 0b10 },
-            ..select(|x| if x.c != 0 { x.b } else { x.a })
-        },
+        "CSELECT" | "CMOV" => select(|x| if x.c != 0 { x.a } else { x.b }),
+        "CNDMASK" => select(|x| if x.c != 0 { x.b } else { x.a }),
         _ => return None,
     })
 }

@@ -288,7 +288,7 @@ impl Operand {
             },
             Operand::Condition(source) => {
                 let mask = wave.read_mask(source);
-                if mask.is_opaque || mask.undefined & wave.exec != 0 {
+                if (mask.opaque | mask.undefined) & wave.exec != 0 {
                     return None;
                 }
                 Some(spare.insert(std::array::from_fn(|lane| (mask.bits >> lane) as u32 & 1)))

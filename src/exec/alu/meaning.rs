@@ -62,6 +62,8 @@ pub struct Meaning {
     pub spread: Spread,
     /// A bit for each input that says where the others' bits go, such as a shift's amount.
     pub steering: u8,
+    /// Where its first input starts in the operand.
+    pub first_bit: u32,
     pub reads_lane_number: bool,
     /// It has no vector form, so LLVM reads the first lane of its input.
     pub takes_one_value: bool,
@@ -117,6 +119,7 @@ impl Meaning {
             flag: Flag::Undefined,
             spread: Spread::Everywhere,
             steering: 0,
+            first_bit: 0,
             reads_lane_number: false,
             takes_one_value: false,
             flushes_denormals: false,
@@ -139,62 +142,72 @@ impl Meaning {
 
     /// Each input has been cut to the width of its type.
     pub fn apply(&self, inputs: &[Value; MOST_INPUTS], lane: usize, finish: Finish) -> Outcome {
+        if let Function::Convert(conversion) = self.function {
+            return Outcome {
+                value: conversion.apply(inputs, finish),
+                flag: Value::UNDEFINED,
+            };
+        }
         let mut outcome = self.compute(inputs.map(|input| input.bits), lane, finish);
         if inputs.iter().any(|input| input.undefined != 0) {
-            let undefined = self.undefined_bits(inputs, lane, finish, outcome.value.bits);
-            outcome.value.undefined = undefined & low_bits(self.output.bits());
-            outcome.value.bits &= !undefined;
+            let undefined = inputs.map(|input| input.undefined);
+            outcome.value.undefined = self.dependent_bits(inputs, undefined, lane, finish);
             outcome.flag = Value::UNDEFINED;
         }
-        if inputs.iter().any(|input| input.is_opaque) {
+        if inputs.iter().any(|input| input.is_opaque()) {
+            // An undefined bit may hide an opaque one's effect for only some of its values.
             let unused = (self.unused)(inputs);
-            for (index, input) in inputs.iter().enumerate() {
-                outcome.value.is_opaque |= input.is_opaque && unused >> index & 1 == 0;
-            }
+            let unknown = std::array::from_fn(|index| match unused >> index & 1 {
+                0 => inputs[index].opaque | inputs[index].undefined,
+                _ => 0,
+            });
+            outcome.value.opaque |= self.dependent_bits(inputs, unknown, lane, finish);
+            outcome.flag.opaque = u64::MAX;
         }
-        // A test of a division's operands stands even where its result is a NaN.
-        outcome.flag.is_opaque = match self.function {
-            Function::Partial(_) => {
-                inputs.iter().any(|input| input.is_opaque)
-                    || self.meets_flushed_input(inputs.map(|input| input.bits), finish)
-            }
-            _ => outcome.value.is_opaque,
-        };
+        outcome.value.bits &= !outcome.value.undefined;
+        outcome.value = outcome.value.field(0, self.output.bits());
         if matches!(self.flag, Flag::NonZero) {
             outcome.flag = outcome.value.is_nonzero();
         }
         outcome
     }
 
-    fn undefined_bits(
+    /// The bits of the result that depend on these bits of the inputs.
+    fn dependent_bits(
         &self,
         inputs: &[Value; MOST_INPUTS],
+        unknown: [u64; MOST_INPUTS],
         lane: usize,
         finish: Finish,
-        result: u64,
     ) -> u64 {
         let mut spoilt: u8 = 0;
-        for (index, input) in inputs.iter().enumerate() {
-            spoilt |= u8::from(input.undefined != 0) << index;
+        for (index, &bits) in unknown.iter().enumerate() {
+            spoilt |= u8::from(bits != 0) << index;
         }
-        if spoilt & self.steering != 0 || finish.clamps {
+        if spoilt == 0 {
+            return 0;
+        } else if spoilt & self.steering != 0 || finish.clamps {
             return u64::MAX;
         }
         match self.spread {
             Spread::Everywhere => u64::MAX,
             Spread::Upward => {
-                let any = inputs.iter().fold(0, |any, input| any | input.undefined);
+                let any = unknown.iter().fold(0, |any, bits| any | bits);
                 any | any.wrapping_neg()
             }
-            // Trying each input's undefined bits as all zeros and as all ones covers every case.
+            // Trying each input's unknown bits as all zeros and as all ones covers every case.
             Spread::BitByBit | Spread::Search => {
+                let result = |filled: u8| {
+                    let bits = std::array::from_fn(|index| match filled >> index & 1 {
+                        0 => inputs[index].bits & !unknown[index],
+                        _ => inputs[index].bits | unknown[index],
+                    });
+                    self.compute(bits, lane, finish).value.bits
+                };
+                let with_zeros = result(0);
                 let mut varying = 0;
                 for filled in (1..=spoilt).filter(|filled| filled & !spoilt == 0) {
-                    let bits = std::array::from_fn(|index| match filled >> index & 1 {
-                        0 => inputs[index].bits,
-                        _ => inputs[index].bits | inputs[index].undefined,
-                    });
-                    varying |= self.compute(bits, lane, finish).value.bits ^ result;
+                    varying |= result(filled) ^ with_zeros;
                 }
                 match self.spread {
                     Spread::Search if varying != 0 => u64::MAX,
@@ -211,12 +224,12 @@ impl Meaning {
                 let [a, b, c, _] = self.floats(bits);
                 let meets_nan = self.output.is_float() && (a.is_nan() || b.is_nan() || c.is_nan());
                 let mut outcome = self.rounded(function(a, b, c), bits, finish);
-                outcome.value.is_opaque |= meets_nan;
+                outcome.value = outcome.value.opaque_if(meets_nan);
                 outcome
             }
             Function::Partial(function) => self.rounded(function(self.floats(bits)), bits, finish),
             Function::Convert(conversion) => Outcome {
-                value: conversion.compute(bits, finish),
+                value: conversion.apply(&bits.map(Value::known), finish),
                 flag: Value::UNDEFINED,
             },
             Function::Compare(outcomes) => {
@@ -290,7 +303,7 @@ impl Meaning {
         Outcome {
             value: Value::known(rounded).opaque_if(is_unknown),
             flag: match self.flag {
-                Flag::Test(test) => Value::known(test(self.ints(bits, 0)).into()),
+                Flag::Test(test) => Value::known(test(self.ints(bits, 0)).into()).opaque_if(self.meets_flushed_input(bits, finish)),
                 _ => Value::UNDEFINED,
             },
         }

@@ -108,7 +108,7 @@ fn sign_extended(value: Value, width: u32) -> Value {
     Value {
         bits: sign_extend(value.bits.into(), width) as u64,
         undefined: sign_extend(value.undefined.into(), width) as u64,
-        ..value
+        opaque: sign_extend(value.opaque.into(), width) as u64,
     }
 }
 
@@ -122,11 +122,7 @@ impl Output {
             Rest::Undefined => (result, Value::UNDEFINED),
             Rest::Kept(_) => (result, old),
         };
-        Value {
-            bits: result.bits << self.start | rest.bits & !field,
-            undefined: result.undefined << self.start | rest.undefined & !field,
-            is_opaque: result.is_opaque || rest.is_opaque,
-        }
+        rest.masked(!field).joined(result, self.start)
     }
 }
 
@@ -257,10 +253,7 @@ impl Alu {
         };
         let mut outcome = half(0);
         if self.is_packed {
-            let (high, shift) = (half(1).value, self.meaning.output.bits());
-            outcome.value.bits |= high.bits << shift;
-            outcome.value.undefined |= high.undefined << shift;
-            outcome.value.is_opaque |= high.is_opaque;
+            outcome.value = outcome.value.joined(half(1).value, self.meaning.output.bits());
         }
         if let Some(output) = &self.output {
             outcome.value = output.placed(outcome.value, operands[self.inputs.len()]);

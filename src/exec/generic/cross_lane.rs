@@ -84,7 +84,7 @@ pub fn decode(inst: &Decoder) -> Option<Action> {
             gather(result, source, Some(old), move |machine, lane| {
                 let half = if lane % 16 < 8 { low } else { high };
                 let selector = machine.agreed(half).field(4 * (lane as u32 % 8), 4);
-                if selector.undefined != 0 || selector.is_opaque {
+                if selector.undefined != 0 || selector.is_opaque() {
                     return Fetch::Unknown;
                 }
                 bounds.fetch(
@@ -141,7 +141,7 @@ fn broadcast(
         let lane = lane(machine);
         let word = |channel: &Channel| {
             if lane.undefined == 0 && is_active(machine, lane.bits) {
-                Channel::Same(channel.lane(lane.bits as usize).opaque_if(lane.is_opaque))
+                Channel::Same(channel.lane(lane.bits as usize).opaque_if(lane.is_opaque()))
             } else {
                 Channel::UNDEFINED
             }
@@ -164,7 +164,7 @@ fn write_lane(result: Register, [new, lane, old]: [Register; 3]) -> Action {
                 } else {
                     old.lane(lane)
                 };
-                word.opaque_if(chosen.is_opaque)
+                word.opaque_if(chosen.is_opaque())
             })
         };
         let channels: Vec<_> = machine

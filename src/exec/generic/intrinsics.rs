@@ -58,7 +58,7 @@ fn assumption(condition: Register) -> Action {
     Box::new(move |machine| {
         let values = machine.values(condition);
         let mask = mask_from(machine.lanes(), |lane| values[lane]);
-        let is_broken = |lane: usize| !values[lane].is_opaque && mask.bits >> lane & 1 == 0;
+        let is_broken = |lane: usize| !values[lane].is_opaque() && mask.bits >> lane & 1 == 0;
         if lanes_of(machine.lanes()).any(is_broken) {
             return Err(Stop::UndefinedBehaviour);
         }
@@ -77,7 +77,7 @@ fn count_below(result: Register, [mask, start]: [Register; 2], first: u32) -> Ac
             }
             let below = mask.bits & low_bits((lane as u32).saturating_sub(first));
             Value::known(start.bits + u64::from(below.count_ones()))
-                .opaque_if(mask.is_opaque || start.is_opaque)
+                .opaque_if(mask.is_opaque() || start.is_opaque())
         });
         Ok(())
     })

@@ -82,7 +82,7 @@ impl Inputs {
             let word = channel.lane(lane);
             self.bits[lane][input] |= u128::from(word.bits & mask) << shift;
             self.poison |= u64::from(word.undefined & mask != 0) << lane;
-            self.opaque |= u64::from(word.is_opaque) << lane;
+            self.opaque |= u64::from(word.opaque & mask != 0) << lane;
         }
     }
 }

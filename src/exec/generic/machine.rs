@@ -129,7 +129,7 @@ impl Machine<'_> {
             return None;
         }
         let value = self.agreed(register);
-        (value.undefined == 0 && !value.is_opaque).then_some(value.bits)
+        (value.undefined == 0 && !value.is_opaque()).then_some(value.bits)
     }
 
     pub fn write_values(&mut self, result: Register, value: impl Fn(usize) -> Value) {

@@ -111,7 +111,7 @@ fn joined(fields: &[(&Channel, u32, u32)], width: u32, lanes: u64) -> Channel {
             let mask = u32::MAX >> (32 - taken);
             word.bits |= (part.bits >> start & mask) << filled;
             word.undefined |= (part.undefined >> start & mask) << filled;
-            word.is_opaque |= part.is_opaque;
+            word.opaque |= (part.opaque >> start & mask) << filled;
             filled += taken;
         }
         word.undefined |= (low_bits(width) & !low_bits(filled)) as u32;
@@ -207,7 +207,7 @@ fn freeze(result: Register, input: Register) -> Action {
         let frozen = |(channel, &width): (&Channel, &u32)| {
             channel.map(|word| {
                 let is_poison = u64::from(word.undefined) & low_bits(width) != 0;
-                Word::known(word.bits).opaque_if(word.is_opaque || is_poison)
+                Word::known(word.bits).opaque_if(word.is_opaque() || is_poison)
             })
         };
         let channels: Vec<_> = machine
@@ -248,7 +248,7 @@ fn pick(
             let source = choice(selector.bits).and_then(|source| machine.read(source).get(index));
             match source {
                 Some(source) if selector.undefined == 0 => {
-                    source.lane(lane).opaque_if(selector.is_opaque)
+                    source.lane(lane).opaque_if(selector.is_opaque())
                 }
                 _ => Word::UNDEFINED,
             }

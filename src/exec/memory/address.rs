@@ -55,7 +55,7 @@ impl Location {
         Location::At {
             space,
             address: address.bits | owner << 32,
-            is_opaque: address.is_opaque,
+            is_opaque: address.is_opaque(),
         }
     }
 }
@@ -65,7 +65,7 @@ pub fn sum(parts: &[Value]) -> Value {
     for part in parts {
         total.bits = total.bits.wrapping_add(part.bits);
         total.undefined |= part.undefined | part.undefined.wrapping_neg();
-        total.is_opaque |= part.is_opaque;
+        total = total.opaque_if(part.is_opaque());
     }
     total.bits &= !total.undefined;
     total

@@ -69,14 +69,14 @@ impl Update {
             Update::Decrement if old.bits == 0 || old.bits > data.bits => data.bits,
             Update::Decrement => old.bits - 1,
         };
-        let is_opaque = old.is_opaque || data.is_opaque || expected.is_opaque;
+        let is_opaque = old.is_opaque() || data.is_opaque() || expected.is_opaque();
         (Value::known(new).opaque_if(is_opaque), false)
     }
 }
 
 /// Also says whether no sum was rounded.
 fn float_sums(ty: Type, bits: u32, old: Value, data: Value) -> (Value, bool) {
-    let mut sums = Value::known(0).opaque_if(old.is_opaque || data.is_opaque);
+    let mut sums = Value::known(0).opaque_if(old.is_opaque() || data.is_opaque());
     let mut is_exact = true;
     for start in (0..bits).step_by(ty.bits() as usize) {
         let terms = [old, data].map(|value| value.field(start, ty.bits()).bits);
@@ -87,7 +87,7 @@ fn float_sums(ty: Type, bits: u32, old: Value, data: Value) -> (Value, bool) {
             .into_iter()
             .any(|bits| ty.is_denormal(bits));
         sums.bits |= sum << start;
-        sums.is_opaque |= meets_denormal || (left + right).is_nan();
+        sums = sums.opaque_if(meets_denormal || (left + right).is_nan());
     }
     (sums, is_exact)
 }
@@ -134,10 +134,10 @@ impl Memory {
             if is_contended && follows_one_order {
                 wave.caution(Caution::AtomicOrder);
             } else if is_contended {
-                new.is_opaque |= !commutes;
-                old.is_opaque = true;
+                new = new.opaque_if(!commutes);
+                old = old.opaque_if(true);
             }
-            self.note_update(wave, place, atomic.returns && !old.is_opaque);
+            self.note_update(wave, place, atomic.returns && !old.is_opaque());
             for (index, &offset) in offsets.iter().enumerate() {
                 let piece = (locate(lane, offset), 4, new.word(index));
                 self.write(wave, lane, piece, Ordering::Atomic, |_| Deed::Update)?;

@@ -46,13 +46,13 @@ impl Descriptor {
         let from_base = index.bits * stride + offset.bits + scalar_offset.bits;
         let is_raw = !has_index && (stride == 0 || swizzle == 1);
         let checks_bytes = self.generation < Generation::Gfx10 || high.field(60, 2).bits == 3;
-        let is_opaque = [high, offset, index].iter().any(|part| part.is_opaque);
+        let is_opaque = [high, offset, index].iter().any(|part| part.is_opaque());
         if is_plain && is_raw && checks_bytes && offset.bits >= limit.bits && !is_opaque {
             return Location::OutOfRange;
         }
         let is_in_range = from_base + u64::from(size) <= limit.bits && index.bits < limit.bits;
         let address = sum(&[low.field(0, 48), Value::known(from_base)]).field(0, 48);
-        let is_sure = is_plain && is_in_range && !is_opaque && !scalar_offset.is_opaque;
+        let is_sure = is_plain && is_in_range && !is_opaque && !scalar_offset.is_opaque();
         Location::new(Space::Global, address.opaque_if(!is_sure), 0)
     }
 }

@@ -299,7 +299,7 @@ impl Memory {
                     ordering,
                     deed,
                 };
-                word.is_opaque |= self.note(wave, touch, is_opaque) == Clash::Waves;
+                word = word.opaque_if(self.note(wave, touch, is_opaque) == Clash::Waves);
             }
         }
         word
@@ -350,7 +350,8 @@ impl Memory {
         for (address, bytes) in within_words(in_wave(wave, space, address), bytes) {
             let start = 8 * (address % 4) as u32;
             let old = self.word(space, address & !3);
-            let mut new = old.with_field(start, 8 * bytes, word.field(8 * done, 8 * bytes));
+            let part = word.field(8 * done, 8 * bytes);
+            let mut new = old.with_field(start, 8 * bytes, part);
             let deed = deed(old.bits ^ new.bits | old.undefined ^ new.undefined);
             let touch = Touch {
                 space,
@@ -362,7 +363,7 @@ impl Memory {
             };
             match self.note(wave, touch, is_opaque) {
                 Clash::OneStore => new = old.with_field(start, 8 * bytes, Word::UNDEFINED),
-                Clash::Waves => new.is_opaque = true,
+                Clash::Waves => new = old.with_field(start, 8 * bytes, part.opaque_if(true)),
                 Clash::None | Clash::AnyOrder => {}
             }
             let cell = Cell {

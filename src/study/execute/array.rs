@@ -166,7 +166,7 @@ impl Entry {
             }
             value = value << 32 | u64::from(word.bits);
         }
-        if words.iter().any(|word| word.is_opaque) { Entry::Opaque } else { Entry::Known(value) }
+        if words.iter().any(|word| word.is_opaque()) { Entry::Opaque } else { Entry::Known(value) }
     }
 }
 

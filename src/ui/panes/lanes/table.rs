@@ -73,7 +73,7 @@ impl Table {
         let Some(word) = word else {
             return "·".to_owned();
         };
-        let stand_in = if word.is_opaque { "~" } else { "" };
+        let stand_in = if word.is_opaque() { "~" } else { "" };
         match (self.is_mask, word.undefined) {
             (true, undefined) if undefined & 1 != 0 => "?".to_owned(),
             (true, _) => format!("{stand_in}{}", word.bits),
