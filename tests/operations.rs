@@ -1,7 +1,8 @@
 //! Every integer and float operation of the IR, in every scalar and packed type, run by mirstep as llc
 //! compiles it and by lli. The IR is generated here, so lli runs nothing from outside.
 
-#![cfg(all(test, feature = "llc-tests"))]
+#![cfg(test)]
+#![cfg(feature = "llc-tests")]
 
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -42,10 +43,23 @@ impl Type {
 }
 
 fn types() -> Vec<Type> {
-    let elements = [("i8", 8), ("i16", 16), ("i32", 32), ("i64", 64), ("half", 16), ("bfloat", 16), ("float", 32), ("double", 64)];
+    let elements = [
+        ("i8", 8),
+        ("i16", 16),
+        ("i32", 32),
+        ("i64", 64),
+        ("half", 16),
+        ("bfloat", 16),
+        ("float", 32),
+        ("double", 64),
+    ];
     let mut all = Vec::new();
     for count in [1, 2] {
-        all.extend(elements.map(|(element, bits)| Type { element, bits, count }));
+        all.extend(elements.map(|(element, bits)| Type {
+            element,
+            bits,
+            count,
+        }));
     }
     all
 }
@@ -53,19 +67,32 @@ fn types() -> Vec<Type> {
 /// The right side of an instruction on the values that `prelude` defines, and the type of its result.
 fn operations(ty: Type) -> Vec<(String, Type)> {
     let call = |name: &str, arguments: &[&str]| {
-        let arguments: Vec<_> = arguments.iter().map(|name| format!("{ty} %{name}")).collect();
+        let arguments: Vec<_> = arguments
+            .iter()
+            .map(|name| format!("{ty} %{name}"))
+            .collect();
         format!("call {ty} @llvm.{name}({})", arguments.join(", "))
     };
     let mut own = Vec::new();
-    let mut each = |names: &str, text: &dyn Fn(&str) -> String| own.extend(names.split(' ').map(text));
+    let mut each =
+        |names: &str, text: &dyn Fn(&str) -> String| own.extend(names.split(' ').map(text));
     if ty.is_integer() {
-        each("add sub mul and or xor", &|name| format!("{name} {ty} %a, %b"));
+        each("add sub mul and or xor", &|name| {
+            format!("{name} {ty} %a, %b")
+        });
         each("shl lshr ashr", &|name| format!("{name} {ty} %a, %amount"));
-        each("udiv urem sdiv srem", &|name| format!("{name} {ty} %a, %divisor"));
-        each("smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat", &|name| call(name, &["a", "b"]));
+        each("udiv urem sdiv srem", &|name| {
+            format!("{name} {ty} %a, %divisor")
+        });
+        each(
+            "smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat",
+            &|name| call(name, &["a", "b"]),
+        );
         each("fshl fshr", &|name| call(name, &["a", "b", "c"]));
         each("ctpop bitreverse", &|name| call(name, &["a"]));
-        each("abs ctlz cttz", &|name| format!("call {ty} @llvm.{name}({ty} %a, i1 false)"));
+        each("abs ctlz cttz", &|name| {
+            format!("call {ty} @llvm.{name}({ty} %a, i1 false)")
+        });
         if ty.bits > 8 {
             each("bswap", &|name| call(name, &["a"]));
         }
@@ -73,7 +100,9 @@ fn operations(ty: Type) -> Vec<(String, Type)> {
         each("fadd fsub fmul fdiv", &|name| format!("{name} {ty} %a, %b"));
         each("minimum maximum copysign", &|name| call(name, &["a", "b"]));
         each("minnum maxnum", &|name| call(name, &["a", "nonzero"]));
-        each("fabs floor ceil trunc rint round", &|name| call(name, &["a"]));
+        each("fabs floor ceil trunc rint round", &|name| {
+            call(name, &["a"])
+        });
         each("sqrt", &|name| call(name, &["size"]));
         each("fneg", &|name| format!("{name} {ty} %a"));
         // The host rounds a narrow multiply-add twice.
@@ -86,10 +115,21 @@ fn operations(ty: Type) -> Vec<(String, Type)> {
     let (compare, predicates) = if ty.is_integer() {
         ("icmp", "eq ne ult ule ugt uge slt sle sgt sge")
     } else {
-        ("fcmp", "oeq one olt ole ogt oge ord uno ueq une ult ule ugt uge")
+        (
+            "fcmp",
+            "oeq one olt ole ogt oge ord uno ueq une ult ule ugt uge",
+        )
     };
-    let truth = Type { element: "i1", bits: 1, ..ty };
-    all.extend(predicates.split(' ').map(|name| (format!("{compare} {name} {ty} %a, %b"), truth)));
+    let truth = Type {
+        element: "i1",
+        bits: 1,
+        ..ty
+    };
+    all.extend(
+        predicates
+            .split(' ')
+            .map(|name| (format!("{compare} {name} {ty} %a, %b"), truth)),
+    );
     for to in types().into_iter().filter(|to| to.count == ty.count) {
         all.extend(conversions(ty, to).into_iter().map(|text| (text, to)));
     }
@@ -100,7 +140,8 @@ fn conversions(from: Type, to: Type) -> Vec<String> {
     let cast = |name: &str| format!("{name} {from} %a to {to}");
     let saturating = |name: &str| format!("call {to} @llvm.{name}.sat({from} %a)");
     // LLVM goes through a single on the way to 16 bits, on one target or the other.
-    let rounds_twice = to.bits == 16 && !to.is_integer() && from.bits > if from.is_integer() { 16 } else { 32 };
+    let rounds_twice =
+        to.bits == 16 && !to.is_integer() && from.bits > if from.is_integer() { 16 } else { 32 };
     match (from.is_integer(), to.is_integer()) {
         _ if rounds_twice => Vec::new(),
         // LLVM 22 has no generic MIR for a bfloat. That type's own arithmetic is rounded in this way.
@@ -132,7 +173,10 @@ fn prelude(ty: Type) -> String {
   %divisor = or {ty} %half, {one}\n"
         )
     } else {
-        let truth = Type { element: "i1", ..ty };
+        let truth = Type {
+            element: "i1",
+            ..ty
+        };
         let one = ty.splat("1.0");
         text + &format!(
             "  %is.zero = fcmp oeq {ty} %b, zeroinitializer
@@ -182,7 +226,13 @@ fn kernel(ty: Type, is_uniform: bool) -> String {
     let (threads, code) = if is_uniform {
         (2, in_a_loop(ty))
     } else {
-        (LANES, format!("  %lane = call i32 @llvm.amdgcn.workitem.id.x()\n{}", body(ty)))
+        (
+            LANES,
+            format!(
+                "  %lane = call i32 @llvm.amdgcn.workitem.id.x()\n{}",
+                body(ty)
+            ),
+        )
     };
     format!(
         "target triple = \"amdgcn-amd-amdhsa\"
@@ -198,7 +248,10 @@ fn random_element(ty: Type, random: &mut TestRng) -> u64 {
         "bfloat" => 7,
         "float" => 23,
         "double" => 52,
-        _ => return [bits, bits, bits % 40, 0, u64::MAX, sign, sign - 1][random.next_u32() as usize % 7],
+        _ => {
+            return [bits, bits, bits % 40, 0, u64::MAX, sign, sign - 1]
+                [random.next_u32() as usize % 7];
+        }
     };
     let infinity = (sign - 1) >> fraction_bits << fraction_bits;
     let one = infinity >> 1 & infinity;
@@ -227,7 +280,11 @@ fn inputs(ty: Type, seed: u8) -> Vec<u8> {
 
 fn stdout_of(command: &mut Command) -> Vec<u8> {
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{command:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     output.stdout
 }
 
@@ -265,32 +322,55 @@ define i32 @main() {{
     std::fs::write(folder.join("host.ll"), module).unwrap();
     // These instructions of the host flush a denormal bfloat.
     let keeps_denormals = "-mattr=-avx512bf16,-avxneconvert";
-    stdout_of(Command::new("lli-22").arg(keeps_denormals).arg(folder.join("host.ll")))
+    stdout_of(
+        Command::new("lli-22")
+            .arg(keeps_denormals)
+            .arg(folder.join("host.ll")),
+    )
 }
 
 fn by_mirstep(cpu: &str, stage: &str, folder: &Path) -> Vec<Option<u32>> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_mirstep"));
     command.current_dir(folder);
-    command.args(["exec", "gpu.ll", "--llvm=22", "--json", "--arg=@out.bin", "--arg=@in.bin"]);
+    command.args([
+        "exec",
+        "gpu.ll",
+        "--llvm=22",
+        "--json",
+        "--arg=@out.bin",
+        "--arg=@in.bin",
+    ]);
     let stdout = stdout_of(command.args(["--mcpu", cpu, "--stage", stage]));
     let records = serde_json::Deserializer::from_slice(&stdout).into_iter::<serde_json::Value>();
-    let buffer = records.map(Result::unwrap).find(|record| record["kind"] == "buffer");
+    let buffer = records
+        .map(Result::unwrap)
+        .find(|record| record["kind"] == "buffer");
     serde_json::from_value(buffer.unwrap()["words"].take()).unwrap()
 }
 
 /// Says what is wrong with each operation's row. A NaN's bits are opaque, so some words may be unknown.
 fn faults(ty: Type, expected: &[u8], actual: &[Option<u32>]) -> Vec<String> {
     let (expected, _) = expected.as_chunks::<4>();
-    let rows = expected.chunks(LANES * SLOT / 4).zip(actual.chunks(LANES * SLOT / 4));
+    let rows = expected
+        .chunks(LANES * SLOT / 4)
+        .zip(actual.chunks(LANES * SLOT / 4));
     let mut faults = Vec::new();
     for ((operation, _), (expected, actual)) in operations(ty).into_iter().zip(rows) {
         // These start from the 64-bit estimates, which are opaque.
-        let is_estimated = ty.element == "double" && (operation.contains("fdiv") || operation.contains("sqrt"));
-        let unknown = actual.chunks(SLOT / 4).filter(|slot| slot.contains(&None)).count();
-        let is_wrong = |&at: &usize| actual[at].is_some_and(|word| word.to_le_bytes() != expected[at]);
+        let is_estimated =
+            ty.element == "double" && (operation.contains("fdiv") || operation.contains("sqrt"));
+        let unknown = actual
+            .chunks(SLOT / 4)
+            .filter(|slot| slot.contains(&None))
+            .count();
+        let is_wrong =
+            |&at: &usize| actual[at].is_some_and(|word| word.to_le_bytes() != expected[at]);
         if let Some(at) = (0..actual.len()).find(is_wrong) {
             let (lane, expected) = (at * 4 / SLOT, u32::from_le_bytes(expected[at]));
-            faults.push(format!("{operation}: lane {lane} has {:x?}, not {expected:x}", actual[at]));
+            faults.push(format!(
+                "{operation}: lane {lane} has {:x?}, not {expected:x}",
+                actual[at]
+            ));
         } else if unknown > LANES / 2 && !is_estimated {
             faults.push(format!("{operation}: {unknown} lanes are not known"));
         }
@@ -313,10 +393,17 @@ fn every_operation_after_llc_agrees_with_lli() {
         assert_eq!(expected.len(), size);
         std::fs::write(folder.join("in.bin"), inputs).unwrap();
         std::fs::write(folder.join("out.bin"), vec![0; size]).unwrap();
-        let first_stage = if ty.element == "bfloat" { "before" } else { "ir" };
+        let first_stage = if ty.element == "bfloat" {
+            "before"
+        } else {
+            "ir"
+        };
         for (turn, is_uniform) in [false, false, false, true].into_iter().enumerate() {
             let turn = usize::from(seed) + number + turn;
-            let (cpu, stage) = (CPUS[turn % CPUS.len()], [first_stage, "after", "final"][turn % 3]);
+            let (cpu, stage) = (
+                CPUS[turn % CPUS.len()],
+                [first_stage, "after", "final"][turn % 3],
+            );
             std::fs::write(folder.join("gpu.ll"), kernel(ty, is_uniform)).unwrap();
             for fault in faults(ty, &expected, &by_mirstep(cpu, stage, folder)) {
                 all.push(format!("{cpu}, {stage}, uniform: {is_uniform}: {fault}"));

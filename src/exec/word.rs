@@ -35,8 +35,8 @@ impl Word {
     }
 
     pub fn is_opaque(self) -> bool {
- self.opaque != 0
- }
+        self.opaque != 0
+    }
 
     pub fn opaque_if(self, condition: bool) -> Word {
         Word {
@@ -129,8 +129,8 @@ impl Value {
     }
 
     pub fn is_opaque(self) -> bool {
- self.opaque != 0
- }
+        self.opaque != 0
+    }
 
     pub fn opaque_if(self, condition: bool) -> Value {
         Value {

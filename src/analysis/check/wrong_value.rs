@@ -77,7 +77,8 @@ pub fn finding(history: &History, seed: u64, trial: &Trial) -> Option<Finding> {
 /// An atomic, or a load of what lanes may have raced to write, in a function that gained a waterfall loop.
 fn depends_on_order(trace: &Trace, root: Root) -> bool {
     let inst = &trace.function[root.inst];
-    let may_have_raced = inst.is(Trait::STORE) || root.expected.is_opaque() || root.actual.is_opaque();
+    let may_have_raced =
+        inst.is(Trait::STORE) || root.expected.is_opaque() || root.actual.is_opaque();
     inst.is(Trait::LOAD) && may_have_raced && trace.of_kind(Kind::Waterfall).next().is_some()
 }
 

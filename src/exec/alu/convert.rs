@@ -42,11 +42,21 @@ impl Conversion {
     pub fn apply(self, inputs: &[Value; MOST_INPUTS], finish: Finish) -> Value {
         let (sources, scale) = match self.from.bits() {
             32 => ([inputs[0], inputs[1]], inputs[2]),
-            width => ([0, width].map(|start| inputs[0].field(start, width)), inputs[1]),
+            width => (
+                [0, width].map(|start| inputs[0].field(start, width)),
+                inputs[1],
+            ),
         };
         let unscaled = Value::known(127);
-        let exponent = if self.is_scaled { scale.field(23, 8) } else { unscaled };
-        let [low, high] = sources.map(|source| self.converted(source, exponent, finish).field(0, self.to.bits()));
+        let exponent = if self.is_scaled {
+            scale.field(23, 8)
+        } else {
+            unscaled
+        };
+        let [low, high] = sources.map(|source| {
+            self.converted(source, exponent, finish)
+                .field(0, self.to.bits())
+        });
         low.joined(high, self.to.bits())
     }
 
@@ -55,7 +65,11 @@ impl Conversion {
             return Value::UNDEFINED;
         }
         let exponent = biased_exponent.bits as i32 - 127;
-        let factor = 2.0_f64.powi(if self.to.bits() == 8 { -exponent } else { exponent });
+        let factor = 2.0_f64.powi(if self.to.bits() == 8 {
+            -exponent
+        } else {
+            exponent
+        });
         let number = self.from.float(source.bits) * factor;
         let mut result = match self.to {
             Type::Float8(format) => format.rounded(number, finish.mode.saturates()).into(),
@@ -65,8 +79,11 @@ impl Conversion {
             result -= 1;
         }
         Value::known(result).opaque_if(
-            source.is_opaque() || biased_exponent.is_opaque() || exponent == 128
-                || finish.may_flush(self.from, source.bits) || finish.may_change(self.to, result),
+            source.is_opaque()
+                || biased_exponent.is_opaque()
+                || exponent == 128
+                || finish.may_flush(self.from, source.bits)
+                || finish.may_change(self.to, result),
         )
     }
 }

@@ -174,8 +174,8 @@ impl Alu {
             };
         }
         if self.meaning.first_bit != 0 {
- return None;
- }
+            return None;
+        }
         let has_float_modifiers = inst.name.starts_with("V_CNDMASK");
         for (index, input) in self.inputs.iter_mut().enumerate().take(count) {
             let pick = &mut input.picks[0];

@@ -14,9 +14,9 @@ pub fn meaning(stem: &str, to: Type, from: Type) -> Option<Meaning> {
         ..row(3, function)
     };
     let from_part = |ty, first_bit| Meaning {
- first_bit,
- ..Meaning::new(&[ty], to, Function::Float(|a, _, _| a))
- };
+        first_bit,
+        ..Meaning::new(&[ty], to, Function::Float(|a, _, _| a))
+    };
     Some(match (stem, to) {
         ("ADD", _) => row(2, |a, b, _| a + b),
         ("SUB", _) => row(2, |a, b, _| a - b),

@@ -314,7 +314,9 @@ mod tests {
         for (name, run) in LOOPS {
             let meaning = name::meaning(&format!("V_{name}")).unwrap();
             for seed in 0..40 {
-                let mut inputs: [Bits; 3] = [0, 1, 2].map(|input| std::array::from_fn(|lane| word(mix(mix(seed, input), lane as u64))));
+                let mut inputs: [Bits; 3] = [0, 1, 2].map(|input| {
+                    std::array::from_fn(|lane| word(mix(mix(seed, input), lane as u64)))
+                });
                 if seed % 4 == 0 {
                     inputs[0] = [inputs[0][0]; MOST_LANES];
                 }
@@ -328,7 +330,10 @@ mod tests {
                         Some(ty) => Value::known(inputs[index][lane].into()).field(0, ty.bits()),
                         None => Value::known(0),
                     });
-                    let expected = meaning.apply(&values, lane, Finish::default()).value.word(0);
+                    let expected = meaning
+                        .apply(&values, lane, Finish::default())
+                        .value
+                        .word(0);
                     let is_left_out = meaning.output.is_float() && f32::from_bits(result).is_nan();
                     let actual = (!is_left_out).then_some(result);
                     assert_eq!(actual, expected.as_known(), "{name} of {values:x?}");

@@ -303,7 +303,8 @@ impl Meaning {
         Outcome {
             value: Value::known(rounded).opaque_if(is_unknown),
             flag: match self.flag {
-                Flag::Test(test) => Value::known(test(self.ints(bits, 0)).into()).opaque_if(self.meets_flushed_input(bits, finish)),
+                Flag::Test(test) => Value::known(test(self.ints(bits, 0)).into())
+                    .opaque_if(self.meets_flushed_input(bits, finish)),
                 _ => Value::UNDEFINED,
             },
         }

@@ -253,7 +253,9 @@ impl Alu {
         };
         let mut outcome = half(0);
         if self.is_packed {
-            outcome.value = outcome.value.joined(half(1).value, self.meaning.output.bits());
+            outcome.value = outcome
+                .value
+                .joined(half(1).value, self.meaning.output.bits());
         }
         if let Some(output) = &self.output {
             outcome.value = output.placed(outcome.value, operands[self.inputs.len()]);

@@ -1,5 +1,6 @@
 //! The types of a matrix's elements.
 
+use crate::exec::alu::Float8;
 use half::{bf16, f16};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +39,13 @@ impl Element {
     /// The number in the low bits. A double holds every element exactly.
     #[inline]
     pub fn number(self, bits: u64) -> f64 {
-        let byte = bits as u8;
+        let small_float = |fraction_bits, is_fnuz| {
+            Float8 {
+                fraction_bits,
+                is_fnuz,
+            }
+            .number(bits as u8)
+        };
         let spare = 64 - self.bits();
         match self {
             Element::F64 => f64::from_bits(bits),
@@ -46,12 +53,10 @@ impl Element {
             Element::Xf32 => f32::from_bits(bits as u32 & 0xffff_e000).into(),
             Element::F16 => f16::from_bits(bits as u16).to_f32().into(),
             Element::Bf16 => f32::from_bits((bits as u32) << 16).into(),
-            Element::Fp8 if byte & 0x7f == 0x7f => f64::NAN,
-            Element::Fp8 => small_float(byte, 3, 7),
-            Element::Bf8 => f16::from_bits(u16::from(byte) << 8).to_f64(),
-            Element::Fp8Fnuz | Element::Bf8Fnuz if byte == 0x80 => f64::NAN,
-            Element::Fp8Fnuz => small_float(byte, 3, 8),
-            Element::Bf8Fnuz => small_float(byte, 2, 16),
+            Element::Fp8 => small_float(3, false),
+            Element::Bf8 => small_float(2, false),
+            Element::Fp8Fnuz => small_float(3, true),
+            Element::Bf8Fnuz => small_float(2, true),
             Element::Signed(_) => ((bits << spare) as i64 >> spare) as f64,
             Element::Unsigned(_) => (bits << spare >> spare) as f64,
         }
@@ -75,14 +80,4 @@ impl Element {
             _ => f32::MIN_POSITIVE.into(),
         }
     }
-}
-
-fn small_float(byte: u8, fraction_bits: i32, bias: i32) -> f64 {
-    let exponent = i32::from(byte & 0x7f) >> fraction_bits;
-    let mut significand = i32::from(byte) & ((1 << fraction_bits) - 1);
-    if exponent > 0 {
-        significand += 1 << fraction_bits;
-    }
-    let size = f64::from(significand) * 2.0_f64.powi(exponent.max(1) - bias - fraction_bits);
-    if byte < 0x80 { size } else { -size }
 }

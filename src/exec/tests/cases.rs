@@ -20,14 +20,26 @@ fn each_case_gives_its_values() {
                 target = new;
                 continue;
             }
-            let (comments, code): (Vec<_>, Vec<_>) = case.lines().partition(|line| line.starts_with('#'));
-            let checks: Vec<_> = comments.iter().filter_map(|line| line.strip_prefix("# lane ")).collect();
+            let (comments, code): (Vec<_>, Vec<_>) =
+                case.lines().partition(|line| line.starts_with('#'));
+            let checks: Vec<_> = comments
+                .iter()
+                .filter_map(|line| line.strip_prefix("# lane "))
+                .collect();
             assert!(!checks.is_empty(), "nothing is expected of:\n{case}");
             for check in checks {
                 let (lane, expected) = check.split_once(": ").unwrap();
-                let actual = result_as(Semantics::Hardware, target, &code.join("\n"), lane.parse().unwrap());
+                let actual = result_as(
+                    Semantics::Hardware,
+                    target,
+                    &code.join("\n"),
+                    lane.parse().unwrap(),
+                );
                 if actual != expected {
-                    failures.push(format!("{}, {target}:\n{case}\nlane {lane} has {actual}\n", path.display()));
+                    failures.push(format!(
+                        "{}, {target}:\n{case}\nlane {lane} has {actual}\n",
+                        path.display()
+                    ));
                 }
                 count += 1;
             }

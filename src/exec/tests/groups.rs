@@ -23,7 +23,9 @@ fn result(run: &Run, lane: usize) -> Option<u32> {
 /// Each race's kind, and whether it is between waves.
 fn races(run: &Run) -> Vec<(RaceKind, bool)> {
     let races = run.races.iter();
-    races.map(|race| (race.kind, race.is_between_waves())).collect()
+    races
+        .map(|race| (race.kind, race.is_between_waves()))
+        .collect()
 }
 
 /// Each work-item writes its id, and reads the word of the one whose id differs in these bits.
@@ -45,7 +47,10 @@ fn a_barrier_lets_a_wave_read_what_another_wrote() {
 #[test]
 fn without_the_barrier_the_waves_race() {
     let run = exchange("WAVE_BARRIER", 64);
-    let expected = [(RaceKind::WriteAfterRead, true), (RaceKind::ReadAfterWrite, true)];
+    let expected = [
+        (RaceKind::WriteAfterRead, true),
+        (RaceKind::ReadAfterWrite, true),
+    ];
     assert_eq!(races(&run), expected);
     assert!(!run.is_exact());
 }
@@ -61,13 +66,20 @@ fn lanes_race_unless_a_fence_orders_them() {
 
 #[test]
 fn the_same_value_or_other_bytes_of_a_word_are_no_race() {
-    let same = run("%2:vgpr_32 = V_MOV_B32_e32 64; DS_WRITE_B32_gfx9 %2, %2, 0, 0; %0:vgpr_32 = DS_READ_B32_gfx9 %2, 0, 0");
+    let same = run(
+        "%2:vgpr_32 = V_MOV_B32_e32 64; DS_WRITE_B32_gfx9 %2, %2, 0, 0; %0:vgpr_32 = DS_READ_B32_gfx9 %2, 0, 0",
+    );
     assert_eq!((result(&same, 5), races(&same)), (Some(64), vec![]));
     // Work-items 64 apart share a word.
-    let halves = run("%2:vgpr_32 = V_LSHRREV_B32_e32 7, %1; %3:vgpr_32 = V_AND_B32_e32 2, %2
+    let halves = run(
+        "%2:vgpr_32 = V_LSHRREV_B32_e32 7, %1; %3:vgpr_32 = V_AND_B32_e32 2, %2
         %4:vgpr_32 = V_AND_OR_B32_e64 %1, 255, %3; DS_WRITE_B16_gfx9 %4, $vgpr0, 0, 0
-        S_BARRIER; %0:vgpr_32 = DS_READ_B32_gfx9 %4, 0, 0");
-    assert_eq!((result(&halves, 5), races(&halves)), (Some(69 << 16 | 5), vec![]));
+        S_BARRIER; %0:vgpr_32 = DS_READ_B32_gfx9 %4, 0, 0",
+    );
+    assert_eq!(
+        (result(&halves, 5), races(&halves)),
+        (Some(69 << 16 | 5), vec![])
+    );
 }
 
 #[test]
@@ -81,7 +93,10 @@ fn a_sum_of_floats_is_exact_only_if_nothing_was_rounded() {
         ))
     };
     let exact = sum(0.5);
-    assert_eq!((result(&exact, 0), exact.is_exact()), (Some(64.0_f32.to_bits()), true));
+    assert_eq!(
+        (result(&exact, 0), exact.is_exact()),
+        (Some(64.0_f32.to_bits()), true)
+    );
     let rounded = sum(0.1);
     assert_eq!(rounded.cautions[0].0, Caution::AtomicOrder);
     assert!(!rounded.is_exact() && rounded.races.is_empty());
@@ -89,10 +104,12 @@ fn a_sum_of_floats_is_exact_only_if_nothing_was_rounded() {
 
 #[test]
 fn a_wave_that_spins_gives_way_to_the_one_that_it_waits_for() {
-    let run = run("%2:vgpr_32 = V_MOV_B32_e32 0; DS_WRITE_B32_gfx9 %2, %2, 0, 0; S_BARRIER
+    let run = run(
+        "%2:vgpr_32 = V_MOV_B32_e32 0; DS_WRITE_B32_gfx9 %2, %2, 0, 0; S_BARRIER
         %3:vgpr_32 = V_LSHRREV_B32_e32 6, $vgpr0; DS_ADD_U32_gfx9 %2, %3, 0, 0
         bb.1:; %0:vgpr_32 = DS_READ_B32_gfx9 %2, 0, 0 :: (load acquire (s32), addrspace 3)
         $vcc = V_CMP_EQ_U32_e64 0, %0; S_CBRANCH_VCCNZ %bb.1, implicit $vcc
-        bb.2:");
+        bb.2:",
+    );
     assert_eq!((result(&run, 0), races(&run)), (Some(64), vec![]));
 }

@@ -1,7 +1,7 @@
 //! A buffer, as numbers of a type.
 
-use crate::exec::{Buffer, Word};
 use crate::exec::matrix::Element;
+use crate::exec::{Buffer, Word};
 use anyhow::{Result, anyhow, bail, ensure};
 
 const NAMES: [(&str, Element); 16] = [
@@ -118,7 +118,8 @@ impl Array {
                 buffer.argument
             );
         };
-        let entries = (0..count).map(|index| entry(&buffer.words, index * width, format.element.bits()));
+        let entries =
+            (0..count).map(|index| entry(&buffer.words, index * width, format.element.bits()));
         Ok(Array {
             element: format.element,
             shape,
@@ -166,7 +167,11 @@ impl Entry {
             }
             value = value << 32 | u64::from(word.bits);
         }
-        if words.iter().any(|word| word.is_opaque()) { Entry::Opaque } else { Entry::Known(value) }
+        if words.iter().any(|word| word.is_opaque()) {
+            Entry::Opaque
+        } else {
+            Entry::Known(value)
+        }
     }
 }
 

@@ -54,7 +54,10 @@ fn a_wrong_value_joins_the_findings_after_the_first_frame() {
 fn an_mfma_shows_its_operands_as_matrices() {
     let mut screen = open("matmul", LARGE);
     screen.after("E").once_done();
-    screen.after("*").shows("A is %8, 16 × 16 f16").shows("trip 1 of");
+    screen
+        .after("*")
+        .shows("A is %8, 16 × 16 f16")
+        .shows("trip 1 of");
     screen.after("*").shows("B is %9, 16 × 16 f16");
     screen.after("*").shows("16 × 16 f32").shows("  0  0  0  0");
     screen.after("* *").shows("Lanes of");

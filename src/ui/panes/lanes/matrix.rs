@@ -64,20 +64,35 @@ impl Grid {
             (Element::Unsigned(bits), Term::B) if modifiers.are_signed[1] => Element::Signed(bits),
             (element, _) => element,
         };
-        let as_of = if term == Term::D { step } else { step.saturating_sub(1) };
+        let as_of = if term == Term::D {
+            step
+        } else {
+            step.saturating_sub(1)
+        };
         let channels = channels_of(operand, recording, as_of);
-        let half = if matrix == Matrix::C && modifiers.in_high_half { 16 } else { 0 };
+        let half = if matrix == Matrix::C && modifiers.in_high_half {
+            16
+        } else {
+            0
+        };
 
         let (height, width) = shape.dimensions(matrix);
         let mut rows = Vec::new();
         for row in 0..shape.blocks * height {
             let text = |column| {
                 let at = shape.locate(matrix, row / height, row % height, column);
-                let word = |index| channels.get(at.register + index).map_or(Word::UNDEFINED, |channel: &Channel| channel.lane(at.lane));
+                let word = |index| {
+                    channels
+                        .get(at.register + index)
+                        .map_or(Word::UNDEFINED, |channel: &Channel| channel.lane(at.lane))
+                };
                 let entry = match operand {
                     Operand::Imm(bits) => Entry::Known(bits as u64),
                     _ if element.bits() == 64 => Entry::of([word(0), word(1)], 64),
-                    _ => Entry::of([word(0).field(at.shift + half, element.bits())], element.bits()),
+                    _ => Entry::of(
+                        [word(0).field(at.shift + half, element.bits())],
+                        element.bits(),
+                    ),
                 };
                 cell(element, entry)
             };
@@ -92,7 +107,10 @@ impl Grid {
             blocks => format!("{blocks} blocks of "),
         };
         Some(Grid {
-            title: format!("{term:?} is {name}, {blocks}{height} × {width} {}", element_name(element)),
+            title: format!(
+                "{term:?} is {name}, {blocks}{height} × {width} {}",
+                element_name(element)
+            ),
             rows_in_block: height,
             cell_width: rows.iter().flatten().map(String::len).fold(2, usize::max) + 1,
             rows,
@@ -116,7 +134,9 @@ impl Grid {
     }
 
     pub fn heading(&self, columns: std::ops::Range<usize>) -> Line<'static> {
-        let numbers: String = columns.map(|column| format!("{column:>0$}", self.cell_width)).collect();
+        let numbers: String = columns
+            .map(|column| format!("{column:>0$}", self.cell_width))
+            .collect();
         Line::styled(format!("{:LABEL_WIDTH$}{numbers}", "row"), STRONG)
     }
 
@@ -138,5 +158,7 @@ fn channels_of(operand: Operand, recording: &Recording, step: usize) -> &[Channe
     };
     let first = read.part.map_or(0, |part| part.bits().start as usize / 32);
     let whole = recording.value(read.reg, step);
-    whole.and_then(|channels| channels.get(first..)).unwrap_or_default()
+    whole
+        .and_then(|channels| channels.get(first..))
+        .unwrap_or_default()
 }

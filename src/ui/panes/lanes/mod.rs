@@ -37,8 +37,16 @@ static KEYS: [Key; 9] = [
     Key::new("]", "next trip", "The next time that this line runs"),
     Key::new("[", "previous trip", "The previous time that this line ran"),
     Key::new("X", "wrong value", "Go to the first wrong value"),
-    Key::new("+", "word", "The next 32 bits of a wide register, or the next columns of a matrix"),
-    Key::new("*", "matrix", "Show A, B, C and then D of an MFMA or WMMA as a matrix"),
+    Key::new(
+        "+",
+        "word",
+        "The next 32 bits of a wide register, or the next columns of a matrix",
+    ),
+    Key::new(
+        "*",
+        "matrix",
+        "Show A, B, C and then D of an MFMA or WMMA as a matrix",
+    ),
     Key::new(")", "next wave", "The next wave of the work-group"),
     Key::new("(", "previous wave", "The previous wave of the work-group"),
 ];
@@ -113,13 +121,29 @@ impl Lanes {
 
         let wave = match played.wave_count() {
             1 => String::new(),
-            waves => format!(" · wave {} of 0 to {}", played.launch.watched_wave, waves - 1),
+            waves => format!(
+                " · wave {} of 0 to {}",
+                played.launch.watched_wave,
+                waves - 1
+            ),
         };
-        let when = format!("{wave} · trip {} of {} · seed {}", trip + 1, steps.len(), played.launch.seed);
-        if let Some(grid) = self.term.and_then(|term| Grid::of(function, recording, step, term)) {
+        let when = format!(
+            "{wave} · trip {} of {} · seed {}",
+            trip + 1,
+            steps.len(),
+            played.launch.seed
+        );
+        if let Some(grid) = self
+            .term
+            .and_then(|term| Grid::of(function, recording, step, term))
+        {
             self.title = format!("{}{when}", grid.title);
             let steps = recording.run.steps.len();
-            self.summary = Line::raw(format!("D = A × B + C · {} · step {} of {steps}", model.title(side), step + 1));
+            self.summary = Line::raw(format!(
+                "D = A × B + C · {} · step {} of {steps}",
+                model.title(side),
+                step + 1
+            ));
             return Ok(View::Matrix(grid));
         }
 
@@ -176,7 +200,9 @@ impl Lanes {
     }
 
     fn played(&self, selection: &Selection) -> Option<Answer<Played>> {
-        self.chosen_wave.clone().or_else(|| selection.model().answers.get::<Played>())
+        self.chosen_wave
+            .clone()
+            .or_else(|| selection.model().answers.get::<Played>())
     }
 
     fn go_to_wave(&mut self, played: &Played, selection: &mut Selection, onwards: usize) {
@@ -195,7 +221,8 @@ impl Lanes {
         let (side, now) = self.moment.unwrap_or((selection.side(), 0));
         let function = &selection.model().trace(side).function;
         let steps = &played.sides[side].after.run.steps;
-        let multiplies = |&step: &usize| shape_of(&function[steps[step].inst], &function.subtarget).is_some();
+        let multiplies =
+            |&step: &usize| shape_of(&function[steps[step].inst], &function.subtarget).is_some();
         let Some(step) = (now..steps.len()).chain(0..now).find(multiplies) else {
             return selection.say("On this input, the wave runs no MFMA or WMMA");
         };
@@ -213,10 +240,13 @@ impl Lanes {
             KeyCode::Char('X') => return self.go_to_first_wrong(played, selection),
             KeyCode::Char('*') => return self.show_next_term(played, selection),
             KeyCode::Char(')') => return self.go_to_wave(played, selection, 1),
-            KeyCode::Char('(') => return self.go_to_wave(played, selection, played.wave_count() - 1),
+            KeyCode::Char('(') => {
+                return self.go_to_wave(played, selection, played.wave_count() - 1);
+            }
             _ => {}
         }
-        let is_in_run = |&(side, step): &(Side, usize)| step < played.sides[side].after.run.steps.len();
+        let is_in_run =
+            |&(side, step): &(Side, usize)| step < played.sides[side].after.run.steps.len();
         let Some((side, step)) = self.moment.filter(is_in_run) else {
             return self.go_to(played, selection, selection.side(), 0);
         };
@@ -291,7 +321,9 @@ impl Pane for Lanes {
             *self = Lanes::default();
         }
         self.title = "Lanes".to_owned();
-        self.view = self.played(selection).map(|answer| self.look(&*answer?, selection));
+        self.view = self
+            .played(selection)
+            .map(|answer| self.look(&*answer?, selection));
         let inner = inside(area);
         let groups = groups_in(inner.width.into());
         let rows = match &self.view {
@@ -313,14 +345,21 @@ impl Pane for Lanes {
     fn draw(&self, _: &Selection, canvas: &mut Canvas) {
         let mut border = canvas.border(&self.title);
         let width = canvas.width();
-        let summary = Line::styled(clipped(&self.summary.to_string(), width), self.summary.style);
+        let summary = Line::styled(
+            clipped(&self.summary.to_string(), width),
+            self.summary.style,
+        );
         let lines = match &self.view {
             None => vec![Line::styled("Running a work-group…", FAINT)],
             Some(Err(why)) => theme::paragraphs(why, width as u16),
             Some(Ok(View::Matrix(grid))) => {
                 let columns = grid.columns(self.channel, width);
                 let mut lines = vec![summary, grid.heading(columns.clone())];
-                lines.extend(self.scroll.window().map(|row| grid.row(row, columns.clone())));
+                lines.extend(
+                    self.scroll
+                        .window()
+                        .map(|row| grid.row(row, columns.clone())),
+                );
                 let mut hints = Vec::new();
                 if self.scroll.window().end < grid.row_count() {
                     hints.push("PgDn for more rows");

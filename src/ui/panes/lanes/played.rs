@@ -49,7 +49,8 @@ impl Question for Played {
 }
 
 fn sides_of(runs: &Runs) -> PerSide<Sides<'_>> {
-    runs.as_ref().map(|run| Sides::of(run.subject.function(), &run.trace))
+    runs.as_ref()
+        .map(|run| Sides::of(run.subject.function(), &run.trace))
 }
 
 impl Played {
