@@ -65,8 +65,11 @@ pub fn read_as_build(bytes: &[u8]) {
         ir_text::with_only(&text, &ir_text::reached_from(&text, &[name]));
         Log::of_text(&text).dumps(name);
     }
-    if let Some(position) = ir_text::position(&text, "!9") {
-        ir_text::locations_at(&text, position);
+    let locations = crate::input::ir_body::Locations::of(&text);
+    for statement in text.lines().map(crate::input::ir_body::Statement::of) {
+        statement.result_type();
+        statement.arguments();
+        locations.frames(statement.location.unwrap_or_default());
     }
 }
 

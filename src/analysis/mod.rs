@@ -39,7 +39,7 @@ pub use overview::{Concern, Highlight, highlights, summarise};
 pub use provenance::{Link, lane_read_behind, links_from, why};
 pub use query::{QUERY_HINT, Query, register_named};
 pub use sides::{PerSide, Side};
-pub use source_lines::Metadata;
+pub use source_lines::{Metadata, SourceLine};
 pub use standing::{Standing, result_of};
 pub use what_if::{costs, flip_dangers};
 pub use whereabouts::Whereabouts;

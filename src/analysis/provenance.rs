@@ -254,7 +254,17 @@ fn origin_of_value(input: &Function, reg: VReg) -> Vec<Link> {
     if input.subtarget.arch != Arch::Amdgpu {
         return vec![Link::at_line(input, def, opening)];
     }
-    let (verdict, source) = match Uniformities::of(input).of_reg(reg) {
+    let uniformities = Uniformities::of(input);
+    let (verdict, source) = match uniformities.of_reg(reg) {
+        Uniformity::Divergent(_)
+            if uniformities.in_whole_rows(input).of_reg(reg) == Uniformity::Uniform =>
+        {
+            let text = format!(
+                "{opening} LLVM takes the value for divergent, since it comes from a work-item id. It is uniform {}.",
+                super::uniformity::whole_rows(input.subtarget.wave_size)
+            );
+            return vec![Link::at_line(input, def, text)];
+        }
         Uniformity::Uniform => {
             let text = format!("{opening} The value is uniform: every lane holds the same.");
             return vec![Link::at_line(input, def, text)];

@@ -20,6 +20,14 @@ impl Table {
         }
     }
 
+    /// With no name on the left, since the remark is long and says which row it is.
+    pub fn of_figures(heads: &[&str], remark_head: &str) -> Table {
+        Table {
+            word_columns: Vec::new(),
+            ..Table::new(heads, remark_head)
+        }
+    }
+
     /// For `add_assembly`.
     pub fn of_assembly(first_head: &str) -> Table {
         let heads = [

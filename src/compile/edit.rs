@@ -14,10 +14,7 @@ pub enum Edit {
         value: Option<String>,
     },
     /// Values are read from the first lane, as an edit to the source would have it.
-    Scalar {
-        function: String,
-        values: Vec<ScalarValue>,
-    },
+    Scalar(Vec<ScalarValue>),
 }
 
 impl Edit {
@@ -34,7 +31,7 @@ impl Edit {
                 value,
             } => ir_text::with_attribute(ir, functions, key, value.as_deref())
                 .ok_or_else(|| "the IR does not define the function".to_owned()),
-            Edit::Scalar { function, values } => scalar::apply(ir, function, values)
+            Edit::Scalar(values) => scalar::apply(ir, values)
                 .ok_or_else(|| "the value could not be found in the IR".to_owned()),
         }
     }

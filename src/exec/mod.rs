@@ -32,7 +32,8 @@ mod word;
 pub use alu::truncates_literal;
 pub use generic::{GenericProgram, Liberty, Visits, is_generic, with_visible_assumptions};
 pub use launch::{
-    Argument, Filling, Launch, Parameter, Scalar, parameters, stated_range, uniform_vgpr_arguments,
+    Argument, Filling, Launch, Parameter, Scalar, parameters, special, stated_range,
+    uniform_vgpr_arguments,
 };
 pub use memory::{Accessor, Overrun, Race, RaceKind, Space};
 pub use product::shape_of;

@@ -146,9 +146,11 @@ pub fn defined_names(ir: &str) -> Vec<&str> {
         .collect()
 }
 
-pub fn body_of(ir: &str, function: &str) -> Option<Range<usize>> {
-    let mut all = definitions(ir).into_iter();
-    all.find_map(|(definition, span)| (definition.name == function).then_some(span))
+/// Each function's name, and where it stands.
+pub fn bodies(ir: &str) -> Vec<(&str, Range<usize>)> {
+    let all = definitions(ir).into_iter();
+    all.map(|(definition, span)| (definition.name, span))
+        .collect()
 }
 
 /// These functions, and every defined one that they call or mention.
@@ -198,45 +200,6 @@ pub fn with_only(ir: &str, kept: &[&str]) -> String {
         done = span.end;
     }
     text + &ir[done..]
-}
-
-/// A place in a source file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Position {
-    pub line: u32,
-    pub column: u32,
-}
-
-impl Position {
-    fn of_node(node: &str) -> Option<Position> {
-        let (line, rest) = node
-            .split_once("!DILocation(line: ")?
-            .1
-            .split_once(", column: ")?;
-        Some(Position {
-            line: line.parse().ok()?,
-            column: rest.split([',', ')']).next()?.parse().ok()?,
-        })
-    }
-}
-
-fn nodes(ir: &str) -> impl Iterator<Item = (&str, &str)> {
-    let lines = ir.lines().map(str::trim_ascii_start);
-    lines
-        .filter(|line| line.starts_with('!'))
-        .filter_map(|line| line.split_once(" = "))
-}
-
-/// `location` is a name such as `!12`, or a `!DILocation(...)` written in place.
-pub fn position(ir: &str, location: &str) -> Option<Position> {
-    let named = nodes(ir).find(|&(name, _)| name == location);
-    Position::of_node(named.map_or(location, |(_, node)| node))
-}
-
-/// The names of the debug locations at a position.
-pub fn locations_at(ir: &str, position: Position) -> Vec<&str> {
-    let found = nodes(ir).filter(|(_, node)| Position::of_node(node) == Some(position));
-    found.map(|(name, _)| name).collect()
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ pub mod codegen;
 pub mod form;
 pub mod guess;
 mod inline_asm;
+pub mod ir_body;
 pub mod ir_text;
 mod kind;
 mod lines;

@@ -23,6 +23,8 @@ const MOST_COMPILED_NEEDLESSLY: usize = 8;
 pub struct Compilation {
     /// From the IR to assembly.
     pub recipe: Recipe,
+    /// The run of `opt` that gave that IR, if one did.
+    pub optimiser: Option<Recipe>,
     pub settled: Settled,
     pub producer: Producer,
     pub build: Option<Build>,
@@ -97,6 +99,7 @@ impl Input {
                 command: RunLine::default(),
                 build: self.build().cloned(),
                 named_version: None,
+                optimiser: None,
             },
             request,
             compiler: recipe.compiler.clone(),
@@ -301,6 +304,7 @@ impl<'a> Opening<'a> {
 
         let compilation = Compilation {
             recipe: self.recipe(),
+            optimiser: self.ir.optimiser.clone(),
             settled: self.settled,
             producer: self.ir.producer(),
             build: self.ir.build,

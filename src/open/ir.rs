@@ -18,6 +18,8 @@ pub struct Ir {
     pub build: Option<Build>,
     /// What the text around it says, if it is from a paste.
     pub named_version: Option<Clue>,
+    /// The run of `opt` that made it from the build's own IR, if one did.
+    pub optimiser: Option<Recipe>,
 }
 
 impl Ir {
@@ -28,6 +30,7 @@ impl Ir {
             command,
             build: None,
             named_version: None,
+            optimiser: None,
         }
     }
 

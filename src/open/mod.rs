@@ -5,6 +5,7 @@ mod compiled;
 mod compiler;
 mod dispatch;
 pub mod files;
+mod folder;
 pub mod guesses;
 mod ir;
 mod options;
@@ -22,6 +23,7 @@ pub use build::{Build, Producer, builds_in};
 pub use compiled::Compilation;
 pub use dispatch::triton_dispatch;
 pub use files::write_whole;
+pub use folder::{check_writable, write_folder};
 pub use options::{Foresight, Options};
 pub use ranking::Ranked;
 pub use reproduce::{Likeness, Settled};
@@ -125,6 +127,7 @@ impl Input {
                 .unwrap_or_default(),
             build,
             named_version: None,
+            optimiser: None,
         };
         let mut input = match content {
             Content::Bitcode(bytes) => Input::from_ir(ir(bytes, build), options)?,

@@ -2,7 +2,7 @@
 
 use super::build::Producer;
 use super::{Ir, Request};
-use crate::compile::{Code, Recipe, Session, Stop};
+use crate::compile::{Recipe, Session, Stop};
 use crate::input::ir_text;
 use crate::mir::target::{MfmaForm, VersionSource};
 use crate::pipeline::assembly::{Assembly, function_names};
@@ -214,12 +214,14 @@ impl Reproducer<'_> {
         }
         let mut ir = self.ir.clone();
         if let Some(level) = way.optimiser {
-            ir.code = self.optimised(level, request)?;
+            let optimiser = self.optimiser(level, request)?;
+            ir.code = self.session.run(&optimiser)?.text.as_str().into();
+            ir.optimiser = Some(optimiser);
         }
         Ok(ir)
     }
 
-    fn optimised(&self, level: char, request: &Request) -> Result<Code, Failure> {
+    fn optimiser(&self, level: char, request: &Request) -> Result<Recipe, Failure> {
         let mut flags = Flags::new(&request.target, false).setting(&format!("-O{level}"));
         for flag in &request.codegen.flags {
             if flag.starts_with("-amdgpu-") && !flag.starts_with(MfmaForm::FLAG) {
@@ -234,8 +236,8 @@ impl Reproducer<'_> {
             None => !kept.is_empty(),
         };
         if has_all {
-            return Ok(internalized.text.as_str().into());
+            return Ok(recipe.with_flag(INTERNALIZE));
         }
-        Ok(self.session.run(&recipe)?.text.as_str().into())
+        Ok(recipe)
     }
 }

@@ -56,7 +56,7 @@ impl Contrast<'_> {
             if let (Ok(before), Ok(after)) = (&trial.before, &trial.after)
                 && after.overhead() < before.overhead()
             {
-                let title = trial.change.title();
+                let title = trial.title();
                 gains.push(format!("With {title}, {name} has {}.", after.summary()));
             }
         }

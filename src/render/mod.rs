@@ -1,6 +1,6 @@
 //! Sentences, tables, JSON and Markdown, for both front ends. It knows nothing of how anything was found.
 
-mod advice;
+pub mod advice;
 mod assembly;
 mod blame;
 mod builds;
@@ -9,6 +9,7 @@ pub mod execution;
 pub mod figures;
 pub mod registers;
 mod rules;
+pub mod shipment;
 pub mod survey;
 pub mod trees;
 mod values;

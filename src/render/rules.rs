@@ -78,7 +78,7 @@ impl Comparison {
     /// The flag for the other form of MFMA, as a user would write it, and what it gives.
     pub fn flagged(&self) -> Option<(&str, &Finished)> {
         let trial = self.finish.as_ref()?.flagged.as_ref()?;
-        match &trial.change {
+        match trial.changes.first()? {
             Change::Flag(flag) => Some((flag.trim_end_matches("=1"), &trial.after)),
             _ => None,
         }

@@ -19,6 +19,7 @@ pub struct Finisher<'a> {
     pub input: &'a Input,
     pub compiler: Compiler,
     pub session: Session,
+    pub options: Options,
 }
 
 /// Where a compile starts. Only compiles by the same route are comparable: MIR loses a little, such as the scopes of
@@ -47,6 +48,7 @@ impl<'a> Finisher<'a> {
             input,
             compiler: input.find_llc(options)?,
             session: options.session(),
+            options: options.clone(),
         })
     }
 

@@ -2,15 +2,14 @@
 
 use crate::analysis::check::{Finding, Severity, check_run};
 use crate::analysis::uniformity::{Uniformities, Uniformity};
-use crate::compile::ScalarValue;
-use crate::input::ir_text;
 use crate::measure::Loops;
 use crate::mir::target::amdgpu::op;
 use crate::mir::target::{Opcode, Trait};
 use crate::mir::{DefUse, Function, InstId, VReg};
-use crate::open::{Input, SourceFiles};
+use crate::open::Input;
 use crate::passes::fix_sgpr_copies::Choice;
 use crate::passes::{DecisionId, Kind, Replay, Settings, Trace};
+use rustc_hash::FxHashSet;
 
 /// One flip can bring up a choice that was not there before, but not for ever.
 const MOST_ROUNDS: usize = 8;
@@ -22,30 +21,26 @@ const MOST_FLIPS: usize = 64;
 pub struct Fix {
     pub function: String,
     pub flips: Vec<String>,
-    /// What the flips read from one lane, as far as it has a source position.
-    pub values: Vec<Value>,
-    /// Why a value may differ between lanes. `None` if all are shown to be uniform.
-    pub doubt: Option<String>,
+    pub removes_every_waterfall: bool,
+    /// The debug locations of what the flips read from one lane. Each is empty if there is none.
+    pub values: Vec<String>,
+    /// The same for the vector loads that those depend on.
+    pub loads: Vec<String>,
+    pub certainty: Certainty,
     /// An error that the flips add. They are then known to be wrong.
     pub error: Option<Finding>,
 }
 
-#[derive(Clone, PartialEq)]
-pub struct Value {
-    pub in_ir: ScalarValue,
-    /// The file and the line, with the line's text if the file is here.
-    pub source: String,
-}
-
-impl Value {
-    /// Such as `kernels.hip:36`.
-    pub fn place(&self) -> &str {
-        self.source.split("  ").next().unwrap_or_default()
-    }
-
-    pub fn line(&self) -> Option<&str> {
-        Some(self.source.split_once("  ")?.1)
-    }
+/// Whether the values are uniform. The surest is the least.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Uniform,
+    /// See `Uniformities::in_whole_rows`.
+    InWholeRows {
+        wave_size: u32,
+    },
+    /// With why one may differ between lanes.
+    Doubtful(String),
 }
 
 /// Waterfall loops, and then vector instructions in loops.
@@ -55,7 +50,8 @@ struct Search<'a> {
     input: &'a Input,
     original: &'a Trace,
     before: &'a Function,
-    uniformities: Uniformities,
+    in_any_group: Uniformities,
+    in_whole_rows: Uniformities,
 }
 
 pub fn run(input: &Input, original: &Trace, flips: &[String]) -> Trace {
@@ -72,11 +68,13 @@ pub fn search(input: &Input, original: &Trace) -> Vec<Fix> {
     }
     let replay = Replay::at_start(original);
     let before = replay.function();
+    let in_any_group = Uniformities::of(before);
     let search = Search {
         input,
         original,
         before,
-        uniformities: Uniformities::of(before),
+        in_whole_rows: in_any_group.in_whole_rows(before),
+        in_any_group,
     };
     let mut least = burden(original);
     let mut fixes = Vec::new();
@@ -137,7 +135,9 @@ impl Search<'_> {
         let mut trace = self.original.clone();
         let mut best = (Vec::new(), burden(&trace));
         for _ in 0..MOST_ROUNDS {
-            let is_allowed = |&id: &DecisionId| allows_doubt || self.doubt(&trace, id).is_none();
+            let is_allowed = |&id: &DecisionId| {
+                allows_doubt || !matches!(self.certainty(&trace, id), Certainty::Doubtful(_))
+            };
             let more = culprits(&trace).into_iter().filter(is_allowed);
             let known = flips.len();
             flips.extend(more.map(|id| trace.label(id)));
@@ -186,17 +186,23 @@ impl Search<'_> {
         source.filter(|source| source.index() < self.before.vregs.len())
     }
 
-    fn doubt(&self, trace: &Trace, id: DecisionId) -> Option<String> {
+    fn certainty(&self, trace: &Trace, id: DecisionId) -> Certainty {
         let Some(source) = self.source(trace, id) else {
-            return Some("it is made by the pass".to_owned());
+            return Certainty::Doubtful("it is made by the pass".to_owned());
         };
-        let origin = match self.uniformities.of_reg(source) {
-            Uniformity::Uniform => return None,
-            Uniformity::Divergent(origin) | Uniformity::Unknown(origin) => origin,
+        if self.in_any_group.of_reg(source) == Uniformity::Uniform {
+            return Certainty::Uniform;
+        }
+        let (Uniformity::Divergent(origin) | Uniformity::Unknown(origin)) =
+            self.in_whole_rows.of_reg(source)
+        else {
+            return Certainty::InWholeRows {
+                wave_size: self.before.subtarget.wave_size,
+            };
         };
         let text = self.before.inst_text(origin.inst);
         let text = text.split(", debug-location").next().unwrap_or(&text);
-        Some(format!(
+        Certainty::Doubtful(format!(
             "it depends on `{text}`, which {}",
             origin.cause.words()
         ))
@@ -220,56 +226,56 @@ impl Search<'_> {
     fn fix(&self, flips: Vec<String>) -> Fix {
         let trace = self.run(&flips);
         let ids: Vec<_> = flips.iter().filter_map(|label| trace.find(label)).collect();
-        let lists = DefUse::of(self.before);
-        let mut files = SourceFiles::default();
-        let mut values = Vec::new();
-        let mut pending: Vec<_> = ids
+        let sources: Vec<_> = ids
             .iter()
             .filter_map(|&id| self.source(&trace, id))
             .collect();
-        let mut seen = Vec::new();
-        while let Some(reg) = pending.pop() {
-            let Some(def) = lists.def(reg).filter(|_| !seen.contains(&reg)) else {
-                continue;
-            };
-            seen.push(reg);
-            let inst = &self.before[def];
-            // These only put a descriptor together, and have no counterpart in the source.
-            if matches!(
-                inst.opcode,
+        // These only put a descriptor together, and have no counterpart in the source.
+        let assembles = |def: InstId| {
+            matches!(
+                self.before[def].opcode,
                 Opcode::COPY | Opcode::REG_SEQUENCE | op::V_AND_B32_e64 | op::V_OR_B32_e64
-            ) {
-                let inputs = inst
-                    .inputs()
-                    .filter_map(|(_, input)| input.reg.as_virtual());
-                let is_vector = |&input: &VReg| {
-                    self.before
-                        .class(input)
-                        .is_some_and(|class| class.has_vectors())
-                };
-                pending.extend(inputs.filter(is_vector));
-                continue;
-            }
-            let module = &self.input.module;
-            let location = self.before.text(inst.debug_location);
-            let found =
-                ir_text::position(&module.preamble, location).zip(files.describe(module, location));
-            let value = found.map(|(position, source)| Value {
-                source: source.trim_end().to_owned(),
-                in_ir: ScalarValue {
-                    position,
-                    is_loaded: self.before.opcode_name(def).contains("LOAD") || inst.is(Trait::DS),
-                    is_uniform: matches!(self.uniformities.of_reg(reg), Uniformity::Uniform),
-                },
-            });
-            values.extend(value.filter(|value| !values.contains(value)));
-        }
+            )
+        };
+        let is_load = |def: InstId| self.before[def].is(Trait::LOAD);
+        let certainties = ids.iter().map(|&id| self.certainty(&trace, id));
+        let waterfalls = |trace: &Trace| trace.of_kind(Kind::Waterfall).count();
         Fix {
             function: self.before.name.clone(),
+            removes_every_waterfall: waterfalls(self.original) > 0 && waterfalls(&trace) == 0,
+            values: self.nearest(&sources, &|def| !assembles(def)),
+            loads: self.nearest(&sources, &is_load),
+            certainty: certainties.max().unwrap_or(Certainty::Uniform),
             error: self.new_error(&trace),
-            doubt: ids.iter().find_map(|&id| self.doubt(&trace, id)),
             flips,
-            values,
         }
+    }
+
+    /// Going back from these registers through vector registers, the locations of the first instructions of a sort.
+    fn nearest(&self, sources: &[VReg], is_wanted: &dyn Fn(InstId) -> bool) -> Vec<String> {
+        let function = self.before;
+        let lists = DefUse::of(function);
+        let mut found = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending = sources.to_vec();
+        while let Some(reg) = pending.pop() {
+            let is_vector = function.class(reg).is_some_and(|class| class.has_vectors());
+            let Some(def) = lists.def(reg) else {
+                continue;
+            };
+            if !is_vector || !seen.insert(reg) {
+                continue;
+            }
+            if is_wanted(def) {
+                found.push(function.text(function[def].debug_location).to_owned());
+            } else {
+                pending.extend(
+                    function[def]
+                        .inputs()
+                        .filter_map(|(_, input)| input.reg.as_virtual()),
+                );
+            }
+        }
+        found
     }
 }

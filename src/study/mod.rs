@@ -11,6 +11,8 @@ pub mod flips;
 pub mod history;
 pub mod registers;
 mod rivals;
+pub mod scalar;
+pub mod shipment;
 pub mod survey;
 pub mod triage;
 pub mod values;

@@ -16,6 +16,7 @@ pub use flags::Flags;
 pub use objdump::Disassembler;
 pub use process::{Cancel, Limits, Output};
 pub use search::{Toolbox, Vendor};
+pub use triton::series;
 
 use crate::mir::target::Llvm;
 use std::hash::{Hash, Hasher};

@@ -2,11 +2,13 @@
 
 use super::bits::Bit;
 use super::{Fault, History, View};
-use crate::analysis::uniformity::Uniformity;
+use crate::analysis::uniformity::{Uniformities, Uniformity, whole_rows};
 use crate::mir::target::amdgpu::op;
-use crate::mir::{BlockId, InstId, Reg};
+use crate::mir::{BlockId, InstId, Reg, VReg};
+use std::cell::LazyCell;
 
 pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
+    let in_whole_rows = LazyCell::new(|| Uniformities::of(after).in_whole_rows(after));
     let fault = |back_edge: InstId| {
         let header = after[back_edge].operands.first()?.as_block()?;
         let mut body = after
@@ -22,14 +24,21 @@ pub fn check(after: &View, history: Option<&History>) -> Vec<Fault> {
                     after[inst].signature().operand_label(index),
                     after.reg_name(vector)
                 );
-                match reads_only_uniform_values(after, header) {
-                    true => format!(
+                if reads_only(after, header, |vector| after.uniformity(vector)) {
+                    format!(
                         "{need} The value is uniform, so the waterfall loop around it makes one trip and is needless: \
                          a readfirstlane would do."
-                    ),
-                    false => format!(
+                    )
+                } else if reads_only(after, header, |vector| in_whole_rows.of_reg(vector)) {
+                    format!(
+                        "{need} The value comes from a work-item id, but is uniform {}. The waterfall loop around it \
+                         then makes one trip, and a readfirstlane would do.",
+                        whole_rows(most)
+                    )
+                } else {
+                    format!(
                         "{need} So it runs in a waterfall loop, once for each value among the lanes and up to {most} times."
-                    ),
+                    )
                 }
             }
             None => format!(
@@ -79,7 +88,8 @@ fn forcing_operand(after: &View, inst: InstId, header: BlockId) -> Option<(usize
     })
 }
 
-fn reads_only_uniform_values(after: &View, header: BlockId) -> bool {
+/// Whether the loop reads only uniform values.
+fn reads_only(after: &View, header: BlockId, uniformity: impl Fn(VReg) -> Uniformity) -> bool {
     let reads = after
         .insts_of(header)
         .filter(|&inst| after[inst].opcode == op::V_READFIRSTLANE_B32);
@@ -88,6 +98,5 @@ fn reads_only_uniform_values(after: &View, header: BlockId) -> bool {
             .reg(1)
             .and_then(|vector| vector.reg.as_virtual())
     });
-    vectors
-        .all(|vector| vector.is_some_and(|vector| after.uniformity(vector) == Uniformity::Uniform))
+    vectors.all(|vector| vector.is_some_and(|vector| uniformity(vector) == Uniformity::Uniform))
 }

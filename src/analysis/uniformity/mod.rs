@@ -5,6 +5,7 @@
 
 mod control;
 mod sources;
+mod work_items;
 
 pub use control::Control;
 
@@ -72,6 +73,11 @@ impl Cause {
     }
 }
 
+/// The shapes of work-group for which `Uniformities::in_whole_rows` holds. It completes "…is uniform".
+pub fn whole_rows(wave_size: u32) -> String {
+    format!("if the work-group has one dimension, or its size in x is a multiple of {wave_size}")
+}
+
 pub struct Uniformities(Vec<Option<Source>>);
 
 /// How a register that is not uniform differs.
@@ -84,16 +90,34 @@ enum Form {
 }
 
 impl Uniformities {
+    /// In a work-group of any shape.
     pub fn of(function: &Function) -> Uniformities {
+        Uniformities::sparing(function, &DefUse::of(function), &mut |_| false)
+    }
+
+    /// In a work-group that has one dimension, or whose size in x is a multiple of the wave size.
+    pub fn in_whole_rows(&self, function: &Function) -> Uniformities {
         let lists = DefUse::of(function);
+        let mut evaluator = work_items::Evaluator::new(function, &lists, self);
+        Uniformities::sparing(function, &lists, &mut |reg| {
+            evaluator.is_same_in_each_wave(reg)
+        })
+    }
+
+    /// What comes from a work-item id stops at a register that `is_spared`.
+    fn sparing(
+        function: &Function,
+        lists: &DefUse,
+        is_spared: &mut dyn FnMut(VReg) -> bool,
+    ) -> Uniformities {
         let loops = Loops::of(function);
-        let starts = sources::find(function, &lists, &Control::of(function, &lists, &loops));
+        let starts = sources::find(function, lists, &Control::of(function, lists, &loops));
         let (unknown, divergent) = starts
             .into_iter()
             .partition(|start| start.cause.is_unknown());
         let mut found = Uniformities(vec![None; function.vregs.len()]);
-        found.spread(function, &lists, divergent);
-        found.spread(function, &lists, unknown);
+        found.spread(function, lists, divergent, is_spared);
+        found.spread(function, lists, unknown, is_spared);
         found
     }
 
@@ -110,11 +134,21 @@ impl Uniformities {
     }
 
     /// Breadth first, so that each register gets its nearest source.
-    fn spread(&mut self, function: &Function, lists: &DefUse, starts: Vec<Source>) {
+    fn spread(
+        &mut self,
+        function: &Function,
+        lists: &DefUse,
+        starts: Vec<Source>,
+        is_spared: &mut dyn FnMut(VReg) -> bool,
+    ) {
         let start = |source: Source| (source.inst, Form::Values, source);
         let mut pending: VecDeque<_> = starts.into_iter().map(start).collect();
         let mut reached = FxHashSet::default();
         while let Some((inst, form, source)) = pending.pop_front() {
+            let result = function[inst].result().and_then(Reg::as_virtual);
+            if source.cause == Cause::LaneInput && result.is_some_and(&mut *is_spared) {
+                continue;
+            }
             if reads_one_lane(function, inst) || !reached.insert((inst, form)) {
                 continue;
             }
@@ -281,6 +315,67 @@ body: |
         );
         assert_eq!(source(BRANCH, "%2"), None);
         assert_eq!(source(BRANCH, "%1"), None);
+    }
+
+    #[test]
+    fn an_id_divided_by_a_multiple_of_the_wave_size_is_uniform_in_whole_rows() {
+        let is_uniform = |cpu: &str, steps: &[&str]| {
+            let mut text = format!(
+                "# RUN: llc -mtriple=amdgcn -mcpu={cpu}\nname: f\nmachineFunctionInfo:\n  argumentInfo:\n    \
+                 workItemIDX: {{ reg: '$vgpr0', mask: 1023 }}\n    workItemIDY: {{ reg: '$vgpr0', mask: 1047552 }}\n\
+                 body: |\n  bb.0:\n    %20:sgpr_32 = COPY $sgpr0\n    %0:vgpr_32 = COPY $vgpr0\n"
+            );
+            for (number, step) in (1..).zip(steps) {
+                text += &format!("    %{number}:vgpr_32 = {step}, implicit $exec\n");
+            }
+            let function = &crate::testing::input(&text).module.functions[0];
+            let last = function.insts().last().unwrap();
+            let result = function[last].result().unwrap().as_virtual().unwrap();
+            let in_any_group = Uniformities::of(function);
+            assert_ne!(in_any_group.of_reg(result), Uniformity::Uniform);
+            in_any_group.in_whole_rows(function).of_reg(result) == Uniformity::Uniform
+        };
+        let x = "V_AND_B32_e64 1023, %0";
+        assert!(is_uniform(
+            "gfx942",
+            &[x, "V_LSHRREV_B32_e64 6, %1", "V_MUL_LO_U32_e64 %2, %20"]
+        ));
+        assert!(is_uniform("gfx1100", &[x, "V_LSHRREV_B32_e64 5, %1"]));
+        assert!(!is_uniform("gfx942", &[x, "V_LSHRREV_B32_e64 5, %1"]));
+        assert!(is_uniform("gfx942", &["V_BFE_U32_e64 %0, 10, 10"]));
+        assert!(is_uniform(
+            "gfx942",
+            &[
+                x,
+                "V_LSHL_OR_B32_e64 %20, 10, %1",
+                "V_LSHRREV_B32_e64 6, %2"
+            ]
+        ));
+        assert!(!is_uniform(
+            "gfx942",
+            &[x, "V_ADD_U32_e64 %20, %1, 0", "V_LSHRREV_B32_e64 6, %2"]
+        ));
+        assert!(!is_uniform(
+            "gfx942",
+            &[x, "V_ADD_U32_e64 1, %1, 0", "V_LSHRREV_B32_e64 6, %2"]
+        ));
+        // These divide by 192 and by 96.
+        assert!(is_uniform(
+            "gfx942",
+            &[
+                x,
+                "V_MUL_U32_U24_e64 43691, %1, 0",
+                "V_LSHRREV_B32_e64 23, %2"
+            ]
+        ));
+        assert!(!is_uniform(
+            "gfx942",
+            &[
+                x,
+                "V_MUL_U32_U24_e64 43691, %1, 0",
+                "V_LSHRREV_B32_e64 22, %2"
+            ]
+        ));
     }
 
     #[test]

@@ -73,7 +73,7 @@ fn describe(contrast: &Contrast) -> String {
         loops.add_assembly(name, &Ok(half.blame.measured().clone()), "");
     }
     for trial in &contrast.trials {
-        let name = format!("{} with {}", contrast.costlier_name(), trial.change.title());
+        let name = format!("{} with {}", contrast.costlier_name(), trial.title());
         loops.add_assembly(&name, &trial.after, "");
     }
     let mut parts = vec![settings.text(), loops.text()];

@@ -8,7 +8,7 @@ mod signature;
 mod size;
 
 pub use convention::uniform_vgpr_arguments;
-pub use header::{Frame, StackObject, stack_objects};
+pub use header::{Frame, StackObject, special, stack_objects};
 pub use seed::{Filling, Seed};
 pub use signature::{Parameter, Scalar, parameters};
 pub use size::stated_range;

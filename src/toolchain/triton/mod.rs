@@ -25,7 +25,7 @@ define amdgpu_kernel void @probe(ptr addrspace(1) %p) {
 ";
 
 /// `(3, 9)` for `3.9.0+git1234`.
-fn series(release: &str) -> Option<(u32, u32)> {
+pub fn series(release: &str) -> Option<(u32, u32)> {
     let mut numbers = release.split(|next: char| !next.is_ascii_digit());
     Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
 }

@@ -58,7 +58,7 @@ impl Study<'_> {
 
     pub fn advice_in_brief(&self) -> Option<String> {
         let advice = self.compiled.advice.as_ref()?;
-        let can_be_set = |trial: &&Trial| trial.change.how(self.input).can_be_set;
+        let can_be_set = |trial: &&Trial| trial.how(self.input).can_be_set;
         let Some(best) = advice
             .helpful()
             .find(can_be_set)
@@ -67,7 +67,7 @@ impl Study<'_> {
             return (!advice.trials.is_empty())
                 .then(|| "No change that was tried helps.".to_owned());
         };
-        let caveat = match best.change.condition() {
+        let caveat = match best.condition() {
             _ if !can_be_set(&best) => " Their compiler offers no way to set that.",
             Some(_) => " That is right only if the value is uniform.",
             None => "",
@@ -82,8 +82,8 @@ impl Study<'_> {
             return items;
         };
         for trial in advice.helpful().take(MOST_CHANGES) {
-            let mut how = trial.change.how(self.input).text;
-            if let Some(condition) = trial.change.condition() {
+            let mut how = trial.how(self.input).text;
+            if let Some(condition) = trial.condition() {
                 how += &format!(" {condition}");
             }
             items.extend(gain(trial).map(|gain| format!("{gain}. {}", prose(&how))));
@@ -93,9 +93,5 @@ impl Study<'_> {
 }
 
 fn gain(trial: &Trial) -> Option<String> {
-    Some(format!(
-        "{} ({})",
-        code(&trial.change.title()),
-        trial.gain()?
-    ))
+    Some(format!("{} ({})", code(&trial.title()), trial.gain()?))
 }
