@@ -712,3 +712,14 @@ mod with_llc {
         }
     }
 }
+
+#[test]
+fn the_help_describes_every_command() {
+    let help = mirstep(&["--help"], "").stdout;
+    let (_, commands) = help.split_once("Commands:\n").unwrap();
+    let (commands, _) = commands.split_once("\n\n").unwrap();
+    assert!(commands.lines().count() > 10);
+    for line in commands.lines() {
+        assert!(line.split_whitespace().count() > 1, "{line}");
+    }
+}

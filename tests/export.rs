@@ -108,7 +108,8 @@ mod with_llc {
         let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
         let samples = std::fs::read_dir(root.join("samples"))
             .expect("the samples are there")
-            .map(|entry| entry.expect("it is listed").path());
+            .map(|entry| entry.expect("it is listed").path())
+            .filter(|path| path.extension().is_some_and(|kind| kind == "mir"));
         let pastes = [
             "clean.mir",
             "llvm19.mir",

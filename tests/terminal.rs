@@ -24,6 +24,10 @@ struct Terminal {
 
 impl Terminal {
     fn run(words: &[&str]) -> Terminal {
+        Terminal::run_with(words, &[])
+    }
+
+    fn run_with(words: &[&str], variables: &[(&str, &std::path::Path)]) -> Terminal {
         let pair = native_pty_system()
             .openpty(PtySize {
                 rows: 24,
@@ -33,6 +37,9 @@ impl Terminal {
             .expect("a pty opens");
         let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
         command.env("TERM", "xterm-256color");
+        for (name, value) in variables {
+            command.env(name, value);
+        }
         command.cwd(env!("CARGO_MANIFEST_DIR"));
         let child = pair
             .slave
@@ -259,12 +266,12 @@ fn an_llc_that_hangs_can_be_stopped_whatever_started_it() {
     std::fs::write(&kernel, "define void @short_chain() {\n  ret void\n}\n").unwrap();
 
     let mut terminal = Terminal::run(&[MIRSTEP, &kernel, "--llc", &llc, "--llc-timeout", "600"]);
-    terminal.wait_for("the input");
-    for (keys, doing) in [
-        ("V", "asking llc"),
-        ("A", "compiling"),
-        ("\x12", "reloading"),
-    ] {
+    terminal
+        .wait_for("Compiling…")
+        .press("\x1b")
+        .wait_for("Stopped llc");
+    terminal.press("3").wait_for("the input");
+    for (keys, doing) in [("V", "asking llc"), ("\x12", "reloading")] {
         terminal.press(keys).wait_for(doing).wait_for("q quit");
         terminal.press("\x1b").wait_for("Stopped llc");
     }
@@ -297,4 +304,97 @@ fn one_key_asks_llc_and_another_shows_the_final_loops() {
         .wait_for("v_mfma")
         .press("\x03")
         .expect_restored();
+}
+
+#[cfg(unix)]
+#[test]
+fn the_first_frame_and_quitting_wait_for_no_compiler() {
+    let folder = tempfile::tempdir().unwrap();
+    let [llc, kernel] =
+        ["llc", "kernel.ll"].map(|name| folder.path().join(name).display().to_string());
+    std::fs::write(
+        &llc,
+        "#!/bin/sh\n[ \"$1\" = --version ] && exit\nexec sleep 600\n",
+    )
+    .unwrap();
+    std::fs::set_permissions(&llc, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    std::fs::write(&kernel, "define void @f() {\n  ret void\n}\n").unwrap();
+    for key in ["q", "\x03"] {
+        Terminal::run(&[MIRSTEP, &kernel, "--llc", &llc, "--llc-timeout", "600"])
+            .wait_for("Compiling as far as the pass")
+            .press(key)
+            .expect_restored();
+    }
+}
+
+#[test]
+fn an_input_that_does_not_open_says_why_on_the_shells_screen() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut terminal = Terminal::run(&[MIRSTEP, folder.path().to_str().unwrap()]);
+    terminal
+        .wait_until(|screen| !screen.alternate_screen() && screen.contents().contains("error: "));
+    assert_eq!(terminal.child.wait().unwrap().exit_code(), 2);
+}
+
+#[cfg(feature = "llc-tests")]
+mod with_llc_from_a_build {
+    use super::{MIRSTEP, Terminal};
+    use std::path::{Path, PathBuf};
+    use std::process::Command;
+
+    const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+    #[test]
+    fn the_matmuls_folder_leads_to_its_cause_and_to_the_fix_on_the_right() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut tar = Command::new("tar");
+        tar.args(["-xf", &format!("{ROOT}/corpus/builds.tar.xz"), "-C"]);
+        assert!(tar.arg(folder.path()).status().unwrap().success());
+        let build = folder.path().join("builds/triton-3.9-matmul.gfx950");
+        let llc = Command::new(format!("{ROOT}/tools/get-llc"))
+            .arg("24")
+            .output()
+            .unwrap();
+        let llc = PathBuf::from(String::from_utf8(llc.stdout).unwrap().trim());
+
+        let variables = [("PYTHONPATH", llc.parent().unwrap())];
+        let mut terminal = Terminal::run_with(&[MIRSTEP, build.to_str().unwrap()], &variables);
+        terminal
+            .wait_for("with 288 bank moves")
+            .wait_for("cause is phi:%");
+        terminal
+            .press("\r")
+            .wait_for("processPHINode")
+            .wait_for("This decision leads to");
+        terminal
+            .press("\x1b")
+            .wait_for("What helps")
+            .wait_for("288 → 0");
+        terminal
+            .press("j\r")
+            .wait_for("instructions in loops, with no");
+        terminal.wait_for("v_accvgpr_").press("q").expect_restored();
+    }
+
+    /// `tools/real-builds` makes the folder.
+    #[test]
+    fn a_hip_build_leads_to_the_source_line_of_its_waterfall() {
+        let builds = std::env::var_os("REAL_BUILDS");
+        let builds = builds.map_or(Path::new(ROOT).join("target/real-builds"), PathBuf::from);
+        let build = builds.join("hip-wave-rows.gfx942");
+        assert!(
+            build.is_dir(),
+            "run `tools/real-builds {}`",
+            builds.display()
+        );
+
+        let mut terminal = Terminal::run(&[MIRSTEP, build.to_str().unwrap()]);
+        terminal.wait_for("2 waterfall loops from si-fix-sgpr-copies");
+        terminal
+            .press("O")
+            .wait_for("15▸   return __builtin_bit_cast");
+        terminal.wait_for("called at wave-rows.hip:23");
+        terminal.press("\r").wait_for("This decision leads to");
+        terminal.press("q").expect_restored();
+    }
 }

@@ -34,12 +34,12 @@ pub use explain::{Narrator, count, describe_behaviour, describe_crash, headline}
 pub use history::{last_writer, revisions};
 pub use json::decision_json;
 pub use ledger::{Entry as LedgerEntry, Ledger};
-pub use names::{answers_to, readable_name};
+pub use names::{answers_to, readable_name, short_name};
 pub use overview::{Concern, Highlight, highlights, summarise};
 pub use provenance::{Link, lane_read_behind, links_from, why};
 pub use query::{QUERY_HINT, Query, register_named};
 pub use sides::{PerSide, Side};
-pub use source_lines::{Metadata, SourceLine};
+pub use source_lines::{Metadata, SourceLine, text_without_location};
 pub use standing::{Standing, result_of};
 pub use what_if::{costs, flip_dangers};
 pub use whereabouts::Whereabouts;

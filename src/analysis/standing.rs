@@ -97,7 +97,7 @@ pub fn result_of(own: Standing, other: Standing, other_title: &str) -> String {
             is_uncertain: true, ..
         } => format!("Uncertain: {own}"),
         _ if own.is_clean() => "No error or warning after this pass".to_owned(),
-        _ => own.to_string(),
+        _ => format!("After this pass, {own}"),
     };
     if own.phrases() == other.phrases() {
         format!("{opening}; the same under {other_title}")

@@ -1,6 +1,6 @@
 use super::{Outcome, RuleArgument, output};
-use crate::open::{Input, Options, builds_in};
-use crate::ui::{self, App, Explorer, Opening};
+use crate::open::{Build, Foresight, Input, Options, builds_in};
+use crate::ui::{self, App, Explorer, Loading, Opening};
 use anyhow::{Result, ensure};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -9,11 +9,19 @@ use std::path::{Path, PathBuf};
 pub struct Explore {
     /// The file or build folder to explore, or - for standard input [default: choose among the samples]
     file: Option<PathBuf>,
+    /// A second build of the same kernel, to show on the right
+    #[arg(value_name = "NEW", conflicts_with = "beside")]
+    second: Option<PathBuf>,
     /// Open at this decision, by its id in `mirstep trace` or its number
     #[arg(long, value_name = "ID", requires = "file")]
     step: Option<String>,
-    /// What to show on the right: a rule, or a version of LLVM such as 21 [default: preserve-agpr]
-    #[arg(long, value_name = "RULE|VERSION", requires = "file")]
+    /// What to show on the right: a rule, the pass of a version of LLVM such as 21, or a flag [default: preserve-agpr]
+    #[arg(
+        long,
+        value_name = "WHAT",
+        requires = "file",
+        allow_hyphen_values = true
+    )]
     beside: Option<String>,
     #[command(flatten)]
     rule: RuleArgument,
@@ -22,7 +30,8 @@ pub struct Explore {
 }
 
 impl Explore {
-    pub fn execute(self) -> Result<Outcome> {
+    pub fn execute(mut self) -> Result<Outcome> {
+        self.options.foresight = Foresight::Nothing;
         let Some(file) = self.file else {
             return on_terminal(App::on_samples(&self.options), "FILE");
         };
@@ -31,6 +40,7 @@ impl Explore {
             path: Some(file.clone()).filter(|path| path != Path::new("-")),
             rule: self.rule.rule,
             beside: self.beside,
+            second: self.second,
             step: self.step,
         };
         let mut builds = builds_in(&file);
@@ -44,6 +54,10 @@ impl Explore {
                 App::on_builds(&file, &builds, &self.options, opening),
                 "FILE",
             );
+        }
+        if needs_compiling(&file) && has_terminal() {
+            let loading = Loading::new(&file, &self.options, opening);
+            return on_terminal(App::loading(loading, &self.options), "FILE");
         }
         let spinner = output::spinner("Opening");
         let opened = Input::open(&file, &self.options).and_then(|input| {
@@ -72,15 +86,32 @@ impl Tour {
     }
 }
 
+/// The screen comes up before such an input is open.
+fn needs_compiling(file: &Path) -> bool {
+    let extension = file.extension().and_then(|extension| extension.to_str());
+    let is_ir = matches!(extension, Some("ll" | "llir" | "bc"));
+    file.is_dir() || is_ir || Build::around(file).is_some()
+}
+
+fn is_dumb() -> bool {
+    std::env::var_os("TERM").is_some_and(|kind| kind == "dumb")
+}
+
+fn has_terminal() -> bool {
+    std::io::stdout().is_terminal() && !is_dumb()
+}
+
 fn on_terminal(app: App, file: &str) -> Result<Outcome> {
     ensure!(
         std::io::stdout().is_terminal(),
         "the explorer needs a terminal; `mirstep trace {file}` lists the same decisions as text"
     );
     ensure!(
-        std::env::var_os("TERM").is_none_or(|kind| kind != "dumb"),
+        !is_dumb(),
         "the explorer needs a terminal that can move its cursor, and TERM is dumb; `mirstep trace {file}` lists the same decisions as text"
     );
-    ui::take_over(app)?;
+    for loss in ui::take_over(app)? {
+        output::warn(loss);
+    }
     Ok(Outcome::Fine)
 }

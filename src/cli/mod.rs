@@ -37,7 +37,7 @@ use std::process::ExitCode;
     max_term_width = 110
 )]
 #[command(
-    after_help = "With no command, mirstep opens the explorer.\n\nExample:\n  mirstep kernel.mir --step score:%2"
+    after_help = "With no command, mirstep opens the explorer.\n\nExamples:\n  mirstep ~/.triton/cache\n  mirstep old-build new-build\n  mirstep kernel.mir --step score:%2"
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -174,7 +174,14 @@ fn execute(words: Vec<OsString>) -> Result<Outcome> {
         Llvm::OLDEST,
         Llvm::NEWEST
     );
-    let parser = Arguments::command().version(&*version.leak());
+    let mut parser = Arguments::command().version(&*version.leak());
+    if matches!(
+        words.last().and_then(|word| word.to_str()),
+        Some("--help" | "-h" | "help")
+    ) {
+        // A command has no description until it is built.
+        parser.build();
+    }
     // clap takes any unknown word for a file, and so suggests nothing.
     let is_stray = |word: &&str| {
         word.chars().all(char::is_alphabetic) && *word != "help" && !Path::new(word).exists()
@@ -220,7 +227,7 @@ fn with_named_flags(mut words: Vec<OsString>) -> Vec<OsString> {
             .unwrap_or_default()
             .trim_start_matches('-');
         let is_flag = option.starts_with("amdgpu-") || option.starts_with("global-isel");
-        if is_flag && words[place - 1] != "--llc-flag" {
+        if is_flag && words[place - 1] != "--llc-flag" && words[place - 1] != "--beside" {
             words[place] = format!("--llc-flag={word}").into();
         }
     }

@@ -11,6 +11,7 @@ mod inst;
 mod keys;
 mod loop_forest;
 mod operand;
+mod order;
 mod parse;
 mod print;
 pub mod target;
@@ -27,6 +28,7 @@ pub use gaps::Gaps;
 pub use inst::{Inst, InstId, implicit_operands};
 pub use loop_forest::LoopForest;
 pub use operand::{Operand, Reg, RegFlags, RegOperand, Tie, VReg};
+pub use order::longest_rising;
 pub use parse::{
     CUT, Excerpt, Parsed, TargetRequest, in_llc_style, parse, parse_dump, parse_excerpt,
 };

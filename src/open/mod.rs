@@ -28,8 +28,10 @@ pub use options::{Foresight, Options};
 pub use ranking::Ranked;
 pub use reproduce::{Likeness, Settled};
 pub use runs::make_loadable;
-pub use samples::{SAMPLES, Sample};
-pub use source_files::SourceFiles;
+#[cfg(test)]
+pub use samples::SAMPLES;
+pub use samples::Sample;
+pub use source_files::{SourceFile, SourceFiles};
 
 use crate::analysis::{answers_to, readable_name};
 use crate::compile::{Code, Recipe};

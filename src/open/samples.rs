@@ -2,6 +2,7 @@
 
 use super::{Input, Options};
 use anyhow::Result;
+use std::path::PathBuf;
 
 pub struct Sample {
     pub name: &'static str,
@@ -21,6 +22,7 @@ pub static SAMPLES: &[Sample] = samples![
     "short-chain",
     "threshold",
     "siblings",
+    "scc-and-bus",
     "agpr-phi",
     "waterfall",
     "divergent-loop",
@@ -33,12 +35,22 @@ pub static SAMPLES: &[Sample] = samples![
     "aarch64-load-bank",
 ];
 
+/// It shows the pipeline where there is no compiler.
+static LOG_SAMPLE: Sample = Sample {
+    name: "matmul.log",
+    text: include_str!("../../samples/matmul.log"),
+};
+
 impl Sample {
-    pub fn named(name: &str) -> Option<&'static Sample> {
-        SAMPLES.iter().find(|sample| sample.name == name)
+    pub fn all() -> impl Iterator<Item = &'static Sample> {
+        SAMPLES.iter().chain([&LOG_SAMPLE])
     }
 
-    /// The first comment after the RUN line.
+    pub fn named(name: &str) -> Option<&'static Sample> {
+        Sample::all().find(|sample| sample.name == name)
+    }
+
+    /// The comment after its first line.
     pub fn title(&self) -> &'static str {
         self.text
             .lines()
@@ -54,10 +66,10 @@ impl Sample {
             llc_timeout: options.llc_timeout,
             ..Options::default()
         };
-        Input::from_bytes(
-            &format!("{}.mir", self.name),
-            self.text.as_bytes(),
-            &options,
-        )
+        let mut file = PathBuf::from(self.name);
+        if file.extension().is_none() {
+            file.set_extension("mir");
+        }
+        Input::from_bytes(&file.to_string_lossy(), self.text.as_bytes(), &options)
     }
 }

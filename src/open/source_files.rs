@@ -1,43 +1,78 @@
 //! The kernel's own source, for instructions that have a debug location.
 
 use super::files::read_text;
-use crate::analysis::Metadata;
+use crate::analysis::SourceLine;
 use crate::input::Source;
-use crate::mir::Module;
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// In bytes. A larger file is no source that anyone wrote.
 const LARGEST_SOURCE: u64 = 4 << 20;
 
+pub struct SourceFile {
+    /// Where it was found, which may not be where it was compiled.
+    pub path: PathBuf,
+    pub lines: Vec<String>,
+}
+
 /// Reads nothing until it is first asked.
-#[derive(Default)]
 pub struct SourceFiles {
-    metadata: Option<Metadata>,
-    texts: FxHashMap<PathBuf, Option<String>>,
+    /// The input's.
+    folder: PathBuf,
+    /// By the path that the debug information gives.
+    known: Mutex<FxHashMap<PathBuf, Option<Arc<SourceFile>>>>,
 }
 
 impl SourceFiles {
-    /// `file:line`, and the line itself if the file is on this machine.
-    pub fn describe(&mut self, module: &Module, location: &str) -> Option<String> {
-        let location = Some(location).filter(|location| !location.is_empty())?;
-        let place = self
-            .metadata
-            .get_or_insert_with(|| Metadata::of(&module.preamble))
-            .source_line(location)?;
-        let text = self
-            .texts
-            .entry(Path::new(&place.directory).join(&place.file))
-            .or_insert_with_key(|path| {
-                path.metadata().ok().filter(|metadata| {
-                    metadata.is_file() && (1..=LARGEST_SOURCE).contains(&metadata.len())
-                })?;
-                Some(Source::new("", read_text(path).ok()?).text.to_string())
-            });
-        let line = text
-            .as_deref()
-            .and_then(|text| text.lines().nth(place.line - 1))
-            .unwrap_or_default();
-        Some(format!("{}:{}  {}", place.file, place.line, line.trim()))
+    pub fn beside(input: &Path) -> SourceFiles {
+        SourceFiles {
+            folder: input.parent().unwrap_or(input).to_owned(),
+            known: Mutex::default(),
+        }
     }
+
+    pub fn file_of(&self, place: &SourceLine) -> Option<Arc<SourceFile>> {
+        let stated = Path::new(&place.directory).join(&place.file);
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = known
+            .entry(stated)
+            .or_insert_with_key(|stated| self.candidates(stated).into_iter().find_map(read));
+        found.clone()
+    }
+
+    /// `file:line`, and the line itself if the file is on this machine.
+    pub fn describe(&self, place: &SourceLine) -> String {
+        let file = self.file_of(place);
+        match file
+            .as_ref()
+            .and_then(|file| file.lines.get(place.line - 1))
+        {
+            Some(line) => format!("{place}  {}", line.trim()),
+            None => place.to_string(),
+        }
+    }
+
+    /// Where it is said to be, and then where it would be if it had been moved with the build.
+    fn candidates(&self, stated: &Path) -> Vec<PathBuf> {
+        let mut paths = vec![
+            self.folder.join(stated),
+            self.folder.join("..").join(stated),
+            stated.to_owned(),
+        ];
+        paths.extend(stated.file_name().map(|name| self.folder.join(name)));
+        paths
+    }
+}
+
+fn read(path: PathBuf) -> Option<Arc<SourceFile>> {
+    let metadata = path.metadata().ok()?;
+    if !metadata.is_file() || !(1..=LARGEST_SOURCE).contains(&metadata.len()) {
+        return None;
+    }
+    let source = Source::new("", read_text(&path).ok()?);
+    Some(Arc::new(SourceFile {
+        path: path.canonicalize().ok()?,
+        lines: source.text.lines().map(str::to_owned).collect(),
+    }))
 }

@@ -4,13 +4,15 @@
 
 pub mod assembly;
 pub mod code_object;
+mod difference;
 pub mod final_code;
 mod lineage;
 mod location;
 mod log;
 mod stage;
 
+pub use difference::{Difference, Fate, Line};
 pub use lineage::{Moment, Pipeline, in_common};
-pub use location::Location;
+pub use location::{Frame, Location};
 pub use log::{Dump, Log};
 pub use stage::{Stage, Step};

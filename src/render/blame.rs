@@ -342,7 +342,7 @@ impl Blame {
 
     /// A table of the passes that change the number of bank moves. `None` if no stage has any.
     pub fn bank_moves_table(&self) -> Option<String> {
-        let history = self.bank_moves_by_pass();
+        let history = self.cost_by_pass(Cost::BankMove);
         history.iter().find(|&&(_, moves)| moves > 0)?;
         let mut text =
             "Bank moves in loops, after each pass that changes their number:\n".to_owned();

@@ -1,19 +1,23 @@
 //! The stack of screens: the samples or the builds, the tour, and the explorer.
 
 use super::builds::Builds;
+use super::buttons::Buttons;
 use super::explorer::{Explorer, Opening};
+use super::loading::Loading;
 use super::start::Start;
 use super::tour::Tour;
 use crate::open::{Build, Options, Sample};
 use anyhow::Result;
 use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers, MouseEventKind};
 use ratatui::Frame;
+use ratatui::layout::Position;
 use ratatui::style::Color;
 use std::path::Path;
 
 enum Screen {
     Start(Start),
     Builds(Box<Builds>),
+    Loading(Box<Loading>),
     Tour(Box<Tour>),
     Explorer(Box<Explorer>),
 }
@@ -27,12 +31,18 @@ pub enum Next {
     Explore(&'static Sample),
     /// An explorer that is ready, over the screen that made it.
     Open(Box<Explorer>),
+    /// An input that is still being compiled. Its explorer then takes its place.
+    Load(Box<Loading>),
     Tour,
 }
 
 pub struct App {
     screens: Vec<Screen>,
     options: Options,
+    buttons: Buttons,
+    has_quit: bool,
+    /// Why the input did not open, if there was no screen to go back to.
+    pub failure: Option<anyhow::Error>,
     pub is_monochrome: bool,
 }
 
@@ -42,6 +52,9 @@ impl App {
         App {
             screens: vec![screen],
             options: options.clone(),
+            buttons: Buttons::default(),
+            has_quit: false,
+            failure: None,
             is_monochrome,
         }
     }
@@ -66,12 +79,22 @@ impl App {
         App::showing(Screen::Explorer(Box::new(explorer)), options)
     }
 
+    pub fn loading(loading: Box<Loading>, options: &Options) -> App {
+        App::showing(Screen::Loading(loading), options)
+    }
+
     pub fn has_quit(&self) -> bool {
-        self.screens.is_empty()
+        self.has_quit
     }
 
     /// True if the screen needs drawing again.
     pub fn handle(&mut self, event: &Event) -> bool {
+        if let Event::Mouse(mouse) = event
+            && matches!(mouse.kind, MouseEventKind::Down(_))
+            && let Some(key) = self.buttons.key_at(Position::new(mouse.column, mouse.row))
+        {
+            return self.handle(&Event::Key(key));
+        }
         let next = match (event, self.screens.last_mut()) {
             (Event::Key(key), _) if key.kind == KeyEventKind::Release => return false,
             (Event::Mouse(mouse), _)
@@ -86,6 +109,7 @@ impl App {
             }
             (_, Some(Screen::Start(start))) => start.handle(event),
             (_, Some(Screen::Builds(builds))) => builds.handle(event),
+            (_, Some(Screen::Loading(loading))) => loading.handle(event),
             (_, Some(Screen::Tour(tour))) => tour.handle(event),
             (_, Some(Screen::Explorer(explorer))) => explorer.handle(event),
             (_, None) => Next::Quit,
@@ -102,7 +126,8 @@ impl App {
             Next::Stay => {}
             Next::Back if self.screens.len() == 1 => {}
             Next::Back => self.screens.truncate(self.screens.len() - 1),
-            Next::Quit => self.screens.clear(),
+            Next::Quit => self.has_quit = true,
+            Next::Load(loading) => self.screens.push(Screen::Loading(loading)),
             Next::Explore(sample) => {
                 let input = sample.open(&self.options)?;
                 let explorer = Explorer::new(input, &self.options, Opening::default())?;
@@ -121,10 +146,35 @@ impl App {
         match self.screens.last_mut() {
             Some(Screen::Explorer(explorer)) => explorer.collect_finished_work(),
             Some(Screen::Tour(tour)) => tour.collect_finished_work(),
-            Some(Screen::Builds(builds)) => {
-                let next = builds.collect_finished_work();
-                next.is_some_and(|next| self.go(next).is_ok())
+            Some(Screen::Loading(loading)) => match loading.take_explorer() {
+                Some(outcome) => {
+                    self.finish_loading(outcome);
+                    true
+                }
+                None => loading.collect_figures(),
+            },
+            _ => false,
+        }
+    }
+
+    fn finish_loading(&mut self, outcome: Result<Explorer>) {
+        let is_alone = self.screens.len() == 1;
+        match (outcome, self.screens.last_mut()) {
+            (Ok(explorer), Some(screen)) => *screen = Screen::Explorer(Box::new(explorer)),
+            (Err(error), Some(Screen::Loading(loading))) if !is_alone => loading.fail(&error),
+            (outcome, _) => {
+                self.failure = outcome.err();
+                self.has_quit = true;
             }
+        }
+    }
+
+    /// Whether work is going on that will change the screen.
+    #[cfg(test)]
+    pub fn is_busy(&self) -> bool {
+        match self.screens.last() {
+            Some(Screen::Explorer(explorer)) => explorer.is_busy(),
+            Some(Screen::Loading(loading)) => loading.is_busy(),
             _ => false,
         }
     }
@@ -141,6 +191,7 @@ impl App {
                 builds.fit(whole);
                 builds.draw(frame);
             }
+            Some(Screen::Loading(loading)) => loading.draw(frame),
             Some(Screen::Tour(tour)) => {
                 tour.fit(whole);
                 tour.draw(frame);
@@ -151,6 +202,7 @@ impl App {
             }
             None => {}
         }
+        self.buttons = Buttons::take_from(frame.buffer_mut());
         if self.is_monochrome {
             for cell in &mut frame.buffer_mut().content {
                 cell.fg = Color::Reset;

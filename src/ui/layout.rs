@@ -1,6 +1,7 @@
 //! How the screen is shared among the panes, as data.
 
-use super::panes::{Spec, code, decisions, findings, table, why};
+use super::panes::{Spec, code, decisions, findings, pipeline, summary, table, why};
+use super::selection::Depth;
 use ratatui::layout::Constraint::{self, Fill, Length, Percentage};
 use ratatui::layout::{Layout, Rect};
 
@@ -24,6 +25,7 @@ use Size::{Is, Lower};
 
 /// The arrangements for screens of at least some width.
 struct Plan {
+    depth: Depth,
     least_width: u16,
     alone: Node,
     with_guest: Node,
@@ -32,6 +34,7 @@ struct Plan {
 const CODE: Node = Pane(&code::SPEC);
 const DECISIONS: Node = Pane(&decisions::SPEC);
 const FINDINGS: Node = Pane(&findings::SPEC);
+const PIPELINE: Node = Pane(&pipeline::SPEC);
 const TABLE: Node = Pane(&table::SPEC);
 const WHY: Node = Pane(&why::SPEC);
 
@@ -45,8 +48,27 @@ const WIDE_WITH_GUEST: Node = Rows(&[
 ]);
 
 #[rustfmt::skip]
-static PLANS: [Plan; 3] = [
+static PLANS: [Plan; 6] = [
     Plan {
+        depth: Depth::Summary,
+        least_width: 0,
+        alone: Pane(&summary::SPEC),
+        with_guest: Guest,
+    },
+    Plan {
+        depth: Depth::Pipeline,
+        least_width: 180,
+        alone: PIPELINE,
+        with_guest: Columns(&[(Is(Fill(3)), PIPELINE), (Is(Fill(2)), Guest)]),
+    },
+    Plan {
+        depth: Depth::Pipeline,
+        least_width: 0,
+        alone: PIPELINE,
+        with_guest: Rows(&[(Is(Fill(3)), PIPELINE), (Is(Fill(2)), Guest)]),
+    },
+    Plan {
+        depth: Depth::Decisions,
         least_width: 180,
         alone: Rows(&[
             (Is(Fill(1)), LIST_AND_CODE),
@@ -55,6 +77,7 @@ static PLANS: [Plan; 3] = [
         with_guest: WIDE_WITH_GUEST,
     },
     Plan {
+        depth: Depth::Decisions,
         least_width: 140,
         alone: Rows(&[
             (Is(Fill(1)), LIST_AND_CODE),
@@ -63,6 +86,7 @@ static PLANS: [Plan; 3] = [
         with_guest: WIDE_WITH_GUEST,
     },
     Plan {
+        depth: Depth::Decisions,
         least_width: 0,
         alone: Rows(&[
             (Is(Fill(1)), CODE),
@@ -75,9 +99,21 @@ static PLANS: [Plan; 3] = [
 /// The panes on a screen, each with its area.
 pub type Placed = Vec<(&'static Spec, Rect)>;
 
-pub fn arrange(area: Rect, guest: Option<&'static Spec>) -> Placed {
+/// The pane that a depth is about. It has the focus until another takes it.
+pub fn home(depth: Depth) -> &'static Spec {
+    match depth {
+        Depth::Summary => &summary::SPEC,
+        Depth::Pipeline => &pipeline::SPEC,
+        Depth::Decisions => &code::SPEC,
+    }
+}
+
+pub fn arrange(area: Rect, depth: Depth, guest: Option<&'static Spec>) -> Placed {
     let mut placed = Vec::new();
-    if let Some(plan) = PLANS.iter().find(|plan| area.width >= plan.least_width) {
+    if let Some(plan) = PLANS
+        .iter()
+        .find(|plan| plan.depth == depth && area.width >= plan.least_width)
+    {
         let root = match guest {
             Some(_) => &plan.with_guest,
             None => &plan.alone,

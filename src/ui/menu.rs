@@ -1,6 +1,6 @@
 //! A box of text over the screen, some of whose entries can be chosen.
 
-use super::keys::{self, Action};
+use super::commands::{Action, Command};
 use super::panes::inside;
 use super::scroll::Scroll;
 use super::selection::Way;
@@ -118,10 +118,6 @@ pub struct Menu<C> {
 }
 
 impl<C: Clone> Menu<C> {
-    pub fn has_text(&self, text: &str) -> bool {
-        self.items.iter().any(|item| item.text == text)
-    }
-
     pub fn new(title: impl Into<String>, items: Vec<Item<C>>) -> Menu<C> {
         // However far down the first choice is, reading starts at the top.
         let mut scroll = Scroll::default();
@@ -146,6 +142,18 @@ impl<C: Clone> Menu<C> {
         self
     }
 
+    pub fn place(&self) -> (Option<usize>, Scroll) {
+        (self.selected, self.scroll)
+    }
+
+    /// For a menu that starts with the same items as the one whose place this is.
+    pub fn go_back_to(&mut self, (selected, scroll): (Option<usize>, Scroll)) {
+        self.selected = selected
+            .filter(|&place| place < self.items.len())
+            .or(self.selected);
+        self.scroll = scroll;
+    }
+
     /// Every word in the menu.
     pub fn text(&self) -> String {
         self.items
@@ -164,7 +172,7 @@ impl<C: Clone> Menu<C> {
                 Some(Action::PageUp) => self.scroll.by(-page),
                 Some(Action::Open) => return self.chosen(self.selected).unwrap_or(Reply::Closed),
                 Some(Action::Cancel | Action::Quit) => return Reply::Closed,
-                _ if keys::is_common(key) => return Reply::Passed(*key),
+                _ if Command::of(key).is_some() => return Reply::Passed(*key),
                 _ => {}
             },
             Event::Mouse(mouse) => match mouse.kind {
@@ -253,7 +261,7 @@ impl<C: Clone> Menu<C> {
         let mut border = theme::pane(&self.title, true).title_bottom(theme::hints(hints));
         let window = self.scroll.window();
         if window.end < self.lines.len() {
-            border = border.title_bottom(theme::more("more ↓"));
+            border = border.title_bottom(theme::more_by("PgDn", "more ↓"));
         }
         let lines: Vec<_> = window.map(|row| self.styled(row)).collect();
         let dimmed = Style::reset().patch(theme::FAINT);

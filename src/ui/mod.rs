@@ -2,11 +2,14 @@
 
 mod app;
 mod builds;
+mod buttons;
+mod commands;
 mod explorer;
 mod highlight;
 mod job;
 mod keys;
 mod layout;
+mod loading;
 mod menu;
 mod model;
 mod panes;
@@ -23,4 +26,5 @@ mod words;
 pub use app::App;
 pub use explorer::{Explorer, Opening};
 pub use keys::key_named;
+pub use loading::Loading;
 pub use terminal::take_over;

@@ -2,7 +2,7 @@
 
 use super::app::Next;
 use super::menu::{Item, Menu, Reply};
-use crate::open::{SAMPLES, Sample};
+use crate::open::Sample;
 use crossterm::event::{Event, KeyCode};
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -32,9 +32,7 @@ impl Start {
             Item::heading("Samples"),
         ];
         items.extend(
-            SAMPLES
-                .iter()
-                .map(|sample| Item::verbatim(sample.title()).choosing(Some(Some(sample)))),
+            Sample::all().map(|sample| Item::verbatim(sample.title()).choosing(Some(Some(sample)))),
         );
         Start(Menu::new("mirstep", items).starting_on(Option::is_some))
     }

@@ -1,6 +1,7 @@
 //! Styles. The colours are mid-tones, which read on light and dark backgrounds, and no background is ever set.
 //! Whatever has a colour also has a name, a mark or a weight.
 
+use super::buttons::pressing;
 use crate::analysis::glossary::{Hue, hue_of_bank, hue_of_word};
 use crate::mir::target::Bank;
 use ratatui::style::{Color, Style};
@@ -12,12 +13,12 @@ pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().fg(Color::Indexed(244));
 pub const SELECTED: Style = Style::new().reversed();
 pub const ALARM: Style = Style::new().fg(Color::Indexed(197)).bold();
-pub const ACCENT: Style = Style::new().fg(Color::Indexed(30)).bold();
+pub const ACCENT: Style = Style::new().fg(Color::Indexed(37)).bold();
 
-fn style_of(hue: Option<Hue>) -> Style {
+pub fn style_of(hue: Option<Hue>) -> Style {
     match hue {
         Some(Hue::Scalar) => PLAIN.fg(Color::Indexed(32)),
-        Some(Hue::Vector) => PLAIN.fg(Color::Indexed(28)),
+        Some(Hue::Vector) => PLAIN.fg(Color::Indexed(34)),
         Some(Hue::Matrix) => PLAIN.fg(Color::Indexed(166)),
         Some(Hue::Undecided) => PLAIN.fg(Color::Indexed(134)),
         None => PLAIN,
@@ -82,14 +83,19 @@ pub fn more(text: &str) -> Line<'static> {
     Line::styled(format!(" {text} "), ACCENT).right_aligned()
 }
 
-/// Keys and what they do, for the foot of a screen.
+/// The same, where a key shows the rest.
+pub fn more_by(key: &str, text: &str) -> Line<'static> {
+    Line::from(Span::styled(format!(" {text} "), pressing(key, ACCENT))).right_aligned()
+}
+
+/// Keys and what they do, for the foot of a screen. Each is a button.
 pub fn hints<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Line<'static> {
-    Line::from_iter(pairs.into_iter().flat_map(|(key, effect)| {
-        [
-            Span::styled(format!(" {key}"), ACCENT),
-            Span::raw(format!(" {effect} ")),
-        ]
-    }))
+    let mut line = Line::default();
+    for (key, effect) in pairs {
+        line.push_span(Span::styled(format!(" {key}"), pressing(key, ACCENT)));
+        line.push_span(Span::styled(format!(" {effect} "), pressing(key, PLAIN)));
+    }
+    line
 }
 
 /// At most `width` characters, ending in an ellipsis if some were cut.

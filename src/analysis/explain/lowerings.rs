@@ -1,10 +1,10 @@
 //! The words for the move to the VALU, and for the operands that it has to fix.
 
 use super::{Scene, capitalised};
-use crate::mir::Reg;
-use crate::mir::target::{Opcode, OperandName};
-use crate::passes::Kind;
+use crate::mir::target::{Bank, Opcode, OperandName};
+use crate::mir::{Operand, Reg};
 use crate::passes::fix_sgpr_copies::{Lowering, OperandFix, SccFix};
+use crate::passes::{DecisionId, Edit, Kind};
 
 pub fn headline(name: &str, lowering: Lowering, opcode: Opcode) -> String {
     match lowering {
@@ -91,11 +91,27 @@ fn reason_to_move(scene: &Scene) -> String {
         _ if scene.trace.subject_name(cause) == scene.trace.subject_name(scene.id) => {
             format!("{subject} is a piece of an instruction that is moving.")
         }
-        _ => format!(
-            "{subject} reads what was {}, which is now a vector.",
-            scene.trace.subject_name(cause)
-        ),
+        _ => match input_given_by(scene, cause) {
+            Some(input) => format!("{subject} now reads {}, a vector.", scene.reg(input)),
+            None => format!(
+                "{subject} reads what was {}, which is now a vector.",
+                scene.trace.subject_name(cause)
+            ),
+        },
     }
+}
+
+/// The register that `cause` made the subject read, if it still does.
+fn input_given_by(scene: &Scene, cause: DecisionId) -> Option<Reg> {
+    let subject = scene.trace[scene.id].subject?;
+    let edits = &scene.trace.edits[scene.trace[cause].edits()];
+    let is_given = |reg: Reg| {
+        edits.iter().any(|edit| {
+            matches!(*edit, Edit::Operand { at, new: Operand::Reg(new), .. } if at.inst == subject && new.reg == reg)
+        })
+    };
+    let mut inputs = scene.function[subject].inputs().map(|(_, input)| input.reg);
+    inputs.find(|&reg| is_given(reg) && !scene.function.is_in(reg, Bank::Sgpr))
 }
 
 pub(super) fn scc_link(scene: &Scene, fix: SccFix) -> String {

@@ -3,10 +3,10 @@
 use super::{Scene, capitalised, count, lowerings, phis};
 use crate::mir::Reg;
 use crate::passes::fix_sgpr_copies::*;
-use crate::passes::{DecisionId, Trace};
+use crate::passes::{DecisionId, Facts, Trace};
 
 pub fn headline(trace: &Trace, id: DecisionId, facts: SgprFacts) -> String {
-    let name = trace.subject_name(id);
+    let name = name_in_code(trace, id);
     let reg = |reg: Reg| trace.function.reg_name(reg);
     match facts {
         SgprFacts::Skip {
@@ -128,6 +128,21 @@ pub fn headline(trace: &Trace, id: DecisionId, facts: SgprFacts) -> String {
     }
 }
 
+/// What a decision's subject defines. An id names a copy that the pass wrote for a PHI after that PHI, but the code does not.
+fn name_in_code(trace: &Trace, id: DecisionId) -> String {
+    let subject = trace[id].subject;
+    if subject.is_some_and(|inst| trace.is_inserted(inst)) {
+        for cause in trace.causes(id) {
+            if let Facts::Sgpr(SgprFacts::Chain { result, .. }) = trace[cause].facts
+                && trace[cause].subject == subject
+            {
+                return trace.function.reg_name(result);
+            }
+        }
+    }
+    trace.subject_name(id)
+}
+
 pub(super) fn explain(scene: &Scene, facts: SgprFacts) -> String {
     match facts {
         SgprFacts::Skip { verdict: Skipped::GlobalIsel } => {
@@ -228,15 +243,17 @@ fn score(scene: &Scene, facts: SgprFacts) -> String {
     else {
         return String::new();
     };
+    let copy = format!(
+        "The copy {}, which reads {},",
+        name_in_code(scene.trace, scene.id),
+        scene.reg(source)
+    );
     let opening = match (facts, scene.trace[scene.id].cause) {
-        (SgprFacts::Rescore { .. }, Some(cause)) => {
-            format!(
-                "Its sibling {} is moving to the VALU with what they share. This copy of {} now",
-                scene.trace.subject_name(cause),
-                scene.reg(source)
-            )
-        }
-        _ => format!("This copy of {}", scene.reg(source)),
+        (SgprFacts::Rescore { .. }, Some(cause)) => format!(
+            "Its sibling {} is moving to the VALU with what they share. {copy} now",
+            name_in_code(scene.trace, cause)
+        ),
+        _ => copy,
     };
     let floor = if copies_back + siblings + readfirstlanes > chain {
         " (it never goes below 0)"

@@ -34,3 +34,23 @@ pub fn hue_of_word(word: &str) -> Option<Hue> {
     };
     hue_of_bank(singular.to_lowercase().parse().ok().or_else(of_class)?)
 }
+
+/// For a register as assembly spells it, such as `v[0:3]` or `x9`.
+pub fn hue_of_register(arch: Arch, word: &str) -> Option<Hue> {
+    let letters = word
+        .split(|c: char| c == '[' || c.is_ascii_digit())
+        .next()?;
+    let is_numbered = letters.len() < word.len();
+    match (arch, letters) {
+        (Arch::Amdgpu, "vcc" | "vcc_lo" | "vcc_hi" | "exec" | "exec_lo" | "exec_hi") => {
+            Some(Hue::Scalar)
+        }
+        _ if !is_numbered => None,
+        (Arch::Amdgpu, "s" | "m") | (Arch::AArch64, "w" | "x") => Some(Hue::Scalar),
+        (Arch::Amdgpu, "v") | (Arch::AArch64, "v" | "q" | "d" | "s" | "h" | "b") => {
+            Some(Hue::Vector)
+        }
+        (Arch::Amdgpu, "a") => Some(Hue::Matrix),
+        _ => None,
+    }
+}

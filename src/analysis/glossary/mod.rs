@@ -2,7 +2,7 @@
 
 mod hues;
 
-pub use hues::{Hue, hue_of_bank, hue_of_word};
+pub use hues::{Hue, hue_of_bank, hue_of_register, hue_of_word};
 
 use super::count;
 use crate::mir::target::{Arch, Bank, Class, Llvm, Opcode, PhysReg, SubReg, Subtarget, Trait};

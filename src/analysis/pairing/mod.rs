@@ -1,4 +1,4 @@
-//! Lines up two runs on one text: which decision and which instruction is which, and where they differ.
+//! Lines up two runs: which decision and which instruction is which, and where they differ.
 //!
 //! The runs may be of different LLVM versions, and so of different parses.
 
@@ -20,10 +20,23 @@ pub struct Pairing {
 }
 
 impl Pairing {
+    /// For two runs on one text.
     pub fn new(runs: PerSide<&Trace>) -> Pairing {
+        Pairing::starting_from(runs, Twins::of_inputs)
+    }
+
+    /// For runs on what two compiles selected, which have no text in common.
+    pub fn of_different_inputs(runs: PerSide<&Trace>) -> Pairing {
+        Pairing::starting_from(runs, |starts, _| Twins::of_different_inputs(starts))
+    }
+
+    fn starting_from(
+        runs: PerSide<&Trace>,
+        pair_inputs: fn(Starts, PerSide<&[Edit]>) -> Twins,
+    ) -> Pairing {
         let replays = runs.map(Replay::at_start);
         let starts = replays.as_ref().map(Replay::function);
-        let mut twins = Twins::of_inputs(starts, runs.map(|run| run.edits.as_slice()));
+        let mut twins = pair_inputs(starts, runs.map(|run| run.edits.as_slice()));
 
         let on_right: FxHashMap<DecisionKey, _> = runs
             .right

@@ -4,7 +4,12 @@ use crate::analysis::{PerSide, Side};
 use crate::mir::{BlockId, Constraint, Function, InstId, Operand, Reg, RegName, VReg};
 use crate::passes::{Anchor, Edit};
 use rustc_hash::FxHashMap;
+use similar::{Algorithm, capture_diff_slices_deadline};
 use std::hash::Hash;
+use std::time::{Duration, Instant};
+
+/// After this, a diff settles for fewer pairs.
+const LONGEST_DIFF: Duration = Duration::from_secs(2);
 
 /// A pairing of some of the left run's ids with some of the right run's.
 pub struct Links<T>(PerSide<FxHashMap<T, T>>);
@@ -23,6 +28,15 @@ impl<T: Copy + Eq + Hash> Links<T> {
     pub fn link(&mut self, left: T, right: T) {
         self.0.left.insert(left, right);
         self.0.right.insert(right, left);
+    }
+
+    fn link_if_free(&mut self, pair: PerSide<Option<T>>) {
+        if let (Some(left), Some(right)) = (pair.left, pair.right)
+            && self.get(Side::Left, left).is_none()
+            && self.get(Side::Right, right).is_none()
+        {
+            self.link(left, right);
+        }
     }
 
     fn are_twins(&self, left: T, right: T) -> bool {
@@ -106,6 +120,41 @@ impl Twins {
             regs: Links::by_key(regs),
             blocks: Links::by_key(blocks),
         }
+    }
+
+    /// Pairs instructions as a diff of their opcodes does, and then their blocks and their results.
+    pub fn of_different_inputs(starts: Starts) -> Twins {
+        let insts: PerSide<Vec<_>> = starts.map(|function| function.insts().collect());
+        let opcodes: PerSide<Vec<_>> = PerSide::from_fn(|side| {
+            let names = insts[side].iter();
+            names.map(|&inst| starts[side].opcode_name(inst)).collect()
+        });
+        let deadline = Some(Instant::now() + LONGEST_DIFF);
+        let diff =
+            capture_diff_slices_deadline(Algorithm::Myers, &opcodes.left, &opcodes.right, deadline);
+        let mut twins = Twins {
+            insts: Links::default(),
+            regs: Links::default(),
+            blocks: Links::default(),
+        };
+        for stretch in diff {
+            let (lefts, rights) = (stretch.old_range(), stretch.new_range());
+            // As many in the same place are the same instructions in another form.
+            if lefts.len() == rights.len() {
+                for (&left, &right) in insts.left[lefts].iter().zip(&insts.right[rights]) {
+                    twins.link_with_surroundings(starts, PerSide::new(left, right));
+                }
+            }
+        }
+        twins
+    }
+
+    fn link_with_surroundings(&mut self, starts: Starts, insts: PerSide<InstId>) {
+        self.insts.link(insts.left, insts.right);
+        let blocks = PerSide::from_fn(|side| starts[side].block_of(insts[side]));
+        self.blocks.link_if_free(blocks);
+        let results = PerSide::from_fn(|side| starts[side][insts[side]].result()?.as_virtual());
+        self.regs.link_if_free(results);
     }
 
     /// Pairs what two twin decisions add.

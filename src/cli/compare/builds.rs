@@ -5,6 +5,7 @@ use super::{Outcome, output};
 use crate::analysis::readable_name;
 use crate::input::printable;
 use crate::open::{Foresight, Input, Options};
+use crate::pipeline::assembly::Cost;
 use crate::study::compare::builds::{Contrast, contrast};
 use anyhow::{Context, Result};
 use std::io::Write;
@@ -78,7 +79,7 @@ fn describe(contrast: &Contrast) -> String {
     }
     let mut parts = vec![settings.text(), loops.text()];
     for (name, half) in NAMES.iter().zip(&contrast.halves) {
-        let history = half.blame.bank_moves_by_pass();
+        let history = half.blame.cost_by_pass(Cost::BankMove);
         if half.blame.has_builds_loops() && history.iter().any(|&(_, moves)| moves > 0) {
             let steps: Vec<_> = history
                 .iter()

@@ -30,14 +30,17 @@ impl Cost {
         }
     }
 
+    pub fn plural(self) -> String {
+        let ending = if self == Cost::Scratch { "es" } else { "s" };
+        format!("{}{ending}", self.noun())
+    }
+
     /// Such as "2 scratch accesses".
     pub fn counted(self, number: u32) -> String {
-        let ending = match self {
-            _ if number == 1 => "",
-            Cost::Scratch => "es",
-            _ => "s",
-        };
-        format!("{number} {}{ending}", self.noun())
+        match number {
+            1 => format!("1 {}", self.noun()),
+            _ => format!("{number} {}", self.plural()),
+        }
     }
 }
 

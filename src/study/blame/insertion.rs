@@ -5,8 +5,9 @@ use crate::mir::target::{Arch, Opcode};
 use crate::mir::{BlockId, Function, InstId, RegFlags};
 use crate::passes::{DecisionId, Trace};
 use crate::pipeline::assembly::Cost;
-use crate::pipeline::{Moment, Pipeline};
+use crate::pipeline::{Location, Moment, Pipeline};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// In instructions. A move's purpose is no further from it than this.
 const NEIGHBOURHOOD: usize = 400;
@@ -31,6 +32,8 @@ pub struct Insertion {
     pub writer: Option<DecisionId>,
     /// Its own source line, or else that of the instruction that it serves.
     pub source: Option<String>,
+    /// The same, with the calls that it was inlined at.
+    pub location: Option<Arc<Location>>,
 }
 
 /// The pass that made the input.
@@ -95,6 +98,7 @@ impl<'a> Judge<'a> {
         Insertion {
             last,
             source: own.source.or(read.source.clone()),
+            location: own.location.or(read.location.clone()),
             ..read
         }
     }
@@ -116,7 +120,10 @@ impl<'a> Judge<'a> {
             decision = writer;
             birth = at_own;
         }
-        let located = past.iter().filter_map(|&at| pipeline[at].location.as_ref());
+        let mut location = past.iter().find_map(|&at| self.location(at));
+        if cost.is_some() && location.is_none() {
+            location = self.location_served_by(last);
+        }
         let stage = &pipeline.stages[birth.stage];
         let mut insertion = Insertion {
             pass: stage.author().to_owned(),
@@ -129,11 +136,9 @@ impl<'a> Judge<'a> {
             was_spill: cost == Some(Cost::BankMove) && pipeline[birth].is_spill,
             inst,
             writer,
-            source: located.into_iter().find_map(|own| own.source()),
+            source: location.as_ref().and_then(|own| own.source()),
+            location,
         };
-        if cost.is_some() && insertion.source.is_none() {
-            insertion.source = self.source_served_by(last);
-        }
         if cost == Some(Cost::BankMove)
             && !insertion.is_allocators
             && let Some(chooser) = self.chooser_of_banks(&past, birth)
@@ -187,11 +192,17 @@ impl<'a> Judge<'a> {
         self.editors.last_editor(inst)
     }
 
+    /// If it names a line.
+    fn location(&self, at: Moment) -> Option<Arc<Location>> {
+        let location = self.pipeline[at].location.clone();
+        location.filter(|own| own.source().is_some())
+    }
+
     /// Of the next reader of its result, or else of what wrote its input.
-    fn source_served_by(&self, at: Moment) -> Option<String> {
+    fn location_served_by(&self, at: Moment) -> Option<Arc<Location>> {
         let stage = &self.pipeline.stages[at.stage];
         let function = stage.function();
-        let source = |inst: InstId| stage.steps[inst.index()].location.as_ref()?.source();
+        let source = |inst: InstId| self.location(Moment { inst, ..at });
         let own = at.inst.index();
         let mut later = (own + 1..stage.steps.len())
             .take(NEIGHBOURHOOD)

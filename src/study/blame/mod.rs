@@ -315,11 +315,11 @@ impl Blame {
         groups
     }
 
-    /// The bank moves in loops before mirstep's pass, and after each later pass that changes their number.
-    pub fn bank_moves_by_pass(&self) -> Vec<(&str, u32)> {
+    /// A cost in loops before mirstep's pass, and after each later pass that changes it.
+    pub fn cost_by_pass(&self, cost: Cost) -> Vec<(&str, u32)> {
         let mut history: Vec<(&str, u32)> = Vec::new();
         for stage in &self.pipeline.stages[self.own_stage - 1..] {
-            let moves = stage.count(Cost::BankMove);
+            let moves = stage.count(cost);
             match history.last_mut() {
                 Some(last) if last.1 == moves => {}
                 Some(last) if last.0 == stage.author() => last.1 = moves,

@@ -3,6 +3,7 @@
 use crate::mir::target::{Llvm, MfmaForm};
 use crate::open::{Input, Options};
 use crate::passes::Trace;
+use crate::pipeline::assembly::Cost;
 use crate::study::blame::{self, Blame};
 use crate::study::change::{Change, Trial, vgpr_form_mfmas};
 use crate::study::finish::Finisher;
@@ -210,7 +211,7 @@ impl Contrast<'_> {
         if !half.blame.has_builds_loops() {
             return None;
         }
-        let history = half.blame.bank_moves_by_pass().into_iter().rev();
+        let history = half.blame.cost_by_pass(Cost::BankMove).into_iter().rev();
         let excess = history.take_while(|&(_, moves)| moves > other.measures.bank_moves);
         if let Some((pass, _)) = excess.last() {
             return Some(pass);

@@ -154,7 +154,7 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
         launch: launch.clone(),
         buffers: typed_buffers(&run, &request.formats)?,
         metadata: Metadata::of(&input.module.preamble),
-        source_lines: source_lines(&code, &run),
+        source_lines: source_lines(input, &code, &run),
         run,
         function: code.function().clone(),
         trace,
@@ -236,15 +236,16 @@ fn typed_buffers(
     Ok(typed)
 }
 
-fn source_lines(code: &Runnable, run: &Run) -> FxHashMap<InstId, String> {
+fn source_lines(input: &Input, code: &Runnable, run: &Run) -> FxHashMap<InstId, String> {
     let function = code.function();
     let racers = run.races.iter().flat_map(|race| [race.first, race.second]);
-    let mut files = SourceFiles::default();
+    let files = SourceFiles::beside(input.source.name.as_ref());
+    let metadata = Metadata::of(&code.module.preamble);
     let mut lines = FxHashMap::default();
     for accessor in racers.chain(run.overruns.iter().map(|overrun| overrun.accessor)) {
         let location = function.text(function[accessor.inst].debug_location);
-        if let Some(line) = files.describe(&code.module, location) {
-            lines.insert(accessor.inst, line);
+        if let Some(place) = metadata.source_line(location) {
+            lines.insert(accessor.inst, files.describe(&place));
         }
     }
     lines

@@ -4,14 +4,16 @@ use crate::analysis::Side;
 use crate::ui::keys::Key;
 use crate::ui::layout::{self, Placed};
 use crate::ui::model::Request;
-use crate::ui::panes::{Input, PANES, Reply, Seat, Spec, code, findings, inside, table, why};
-use crate::ui::selection::{Selection, Way};
+use crate::ui::panes::{Input, PANES, Reply, Seat, Spec, findings, inside, table, why};
+use crate::ui::selection::{Depth, Selection, Way};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
 pub struct Desk {
     /// As in `PANES`.
     seats: Vec<Seat>,
+    /// The selection's, when it was last seen.
+    depth: Depth,
     focus: &'static Spec,
     /// The pane that was opened by its key. It stays until it is closed, wherever the focus goes.
     opened: Option<&'static Spec>,
@@ -32,10 +34,11 @@ fn place_of(spec: &Spec) -> usize {
 }
 
 impl Desk {
-    pub fn new() -> Desk {
+    pub fn new(depth: Depth) -> Desk {
         Desk {
             seats: PANES.iter().map(|spec| Seat::new((spec.new)())).collect(),
-            focus: &code::SPEC,
+            depth,
+            focus: layout::home(depth),
             opened: None,
             is_guest_zoomed: false,
             area: Rect::default(),
@@ -46,12 +49,32 @@ impl Desk {
         self.focus
     }
 
+    fn home(&self) -> &'static Spec {
+        layout::home(self.depth)
+    }
+
+    pub fn is_focus_at_home(&self) -> bool {
+        self.focus == self.home()
+    }
+
     fn seat(&self, spec: &Spec) -> &Seat {
         &self.seats[place_of(spec)]
     }
 
+    fn laid_out(&self, guest: Option<&'static Spec>) -> Placed {
+        layout::arrange(self.area, self.depth, guest)
+    }
+
     fn has_own_place(&self, spec: &Spec) -> bool {
-        area_of(&layout::arrange(self.area, None), spec).is_some()
+        area_of(&self.laid_out(None), spec).is_some()
+    }
+
+    fn guest(&self) -> Option<&'static Spec> {
+        self.opened.filter(|spec| !self.has_own_place(spec))
+    }
+
+    pub fn has_guest(&self) -> bool {
+        self.guest().is_some()
     }
 
     fn placed(&self) -> Placed {
@@ -59,18 +82,30 @@ impl Desk {
             if self.is_guest_zoomed {
                 return vec![(self.focus, self.area)];
             }
-            return layout::arrange(self.area, Some(self.focus));
+            return self.laid_out(Some(self.focus));
         }
-        let guest = self.opened.filter(|spec| !self.has_own_place(spec));
-        let placed = layout::arrange(self.area, guest);
+        let placed = self.laid_out(self.guest());
         match area_of(&placed, self.focus) {
             Some(_) => placed,
-            None => layout::arrange(self.area, None),
+            None => self.laid_out(None),
         }
+    }
+
+    /// The focus goes to the new depth's own pane, and a guest that has no business there is closed.
+    fn follow_depth(&mut self, selection: &Selection) {
+        let depth = selection.depth();
+        if depth == self.depth {
+            return;
+        }
+        self.depth = depth;
+        self.focus = self.home();
+        let stays = |spec: &Spec| depth != Depth::Summary && self.seat(spec).pane.suits(depth);
+        self.opened = self.opened.filter(|spec| stays(spec));
     }
 
     pub fn arrange(&mut self, selection: &Selection, area: Rect) {
         self.area = area;
+        self.follow_depth(selection);
         let placed = self.placed();
         for (spec, seat) in PANES.iter().zip(&mut self.seats) {
             seat.place(selection, area_of(&placed, spec));
@@ -93,6 +128,14 @@ impl Desk {
         self.seat(self.focus).pane.keys()
     }
 
+    pub fn enter_hint(&self) -> Option<&'static str> {
+        self.seat(self.focus).pane.enter_hint()
+    }
+
+    pub fn text(&self) -> Option<String> {
+        self.seat(self.focus).pane.text()
+    }
+
     /// How far a page is in the pane that has the focus.
     pub fn page(&self) -> isize {
         let area = self.seat(self.focus).area.unwrap_or_default();
@@ -100,16 +143,18 @@ impl Desk {
     }
 
     /// What the panes on the screen want worked out.
-    pub fn requests(&self) -> impl Iterator<Item = Request> {
+    pub fn requests(&self, selection: &Selection) -> Vec<Request> {
         let visible = self.seats.iter().filter(|seat| seat.area.is_some());
-        visible.filter_map(|seat| seat.pane.request())
+        visible
+            .flat_map(|seat| seat.pane.requests(selection))
+            .collect()
     }
 
-    /// To the pane that has the focus, and then to the code.
+    /// To the pane that has the focus, and then to the depth's own.
     pub fn send(&mut self, input: Input, selection: &mut Selection) -> Reply {
         match self.send_to(self.focus, input, selection) {
-            Reply::Passed if self.focus != &code::SPEC => {
-                self.send_to(&code::SPEC, input, selection)
+            Reply::Passed if !self.is_focus_at_home() => {
+                self.send_to(self.home(), input, selection)
             }
             reply => reply,
         }
@@ -122,15 +167,16 @@ impl Desk {
         }
         let reply = seat.pane.handle(input, selection);
         if reply == Reply::Jumped {
-            self.show_what_was_jumped_to();
+            self.show_what_was_jumped_to(selection);
         }
         reply
     }
 
     /// The focus goes to the code, and a guest that would hide the explanation is closed.
-    pub fn show_what_was_jumped_to(&mut self) {
-        self.focus = &code::SPEC;
-        if area_of(&self.placed(), &why::SPEC).is_none() {
+    pub fn show_what_was_jumped_to(&mut self, selection: &Selection) {
+        self.follow_depth(selection);
+        self.focus = self.home();
+        if self.depth == Depth::Decisions && area_of(&self.placed(), &why::SPEC).is_none() {
             self.opened = None;
         }
     }
@@ -150,26 +196,22 @@ impl Desk {
         }
     }
 
-    /// Opens a pane and gives it the focus, or closes it if it has the focus.
-    pub fn toggle(&mut self, spec: &'static Spec) {
-        if self.focus == spec {
-            self.back_to_code();
-        } else {
-            self.focus = spec;
-            self.opened = Some(spec);
-            self.is_guest_zoomed = false;
+    /// Opens a pane and gives it the focus, at a depth that it suits.
+    pub fn open(&mut self, spec: &'static Spec, selection: &mut Selection) {
+        let pane = &self.seat(spec).pane;
+        let mut depths = [self.depth].into_iter().chain(Depth::ALL.into_iter().rev());
+        if let Some(depth) = depths.find(|&depth| pane.suits(depth)) {
+            selection.go_to_depth(depth);
         }
+        self.follow_depth(selection);
+        self.focus = spec;
+        self.opened = Some(spec);
+        self.is_guest_zoomed = false;
     }
 
-    /// Closes the opened pane. False if there was nothing to leave or to close.
-    pub fn back_to_code(&mut self) -> bool {
-        let had_guest = self
-            .opened
-            .take()
-            .is_some_and(|spec| !self.has_own_place(spec));
-        let had_focus = self.focus == &code::SPEC;
-        self.focus = &code::SPEC;
-        had_guest || !had_focus
+    pub fn close_guest(&mut self) {
+        self.opened = None;
+        self.focus = self.home();
     }
 
     /// False if the focus is not on a guest.
@@ -179,24 +221,26 @@ impl Desk {
         is_on_guest
     }
 
-    /// Goes through both sides of the code, the panes that a wide screen always has, and the opened one.
+    /// Goes through both sides of the depth's own pane, the panes that a wide screen always has, and the opened one.
     pub fn move_focus(&mut self, way: Way, selection: &mut Selection) {
         let (entered, left) = match way {
             Way::Forwards => (Side::Left, Side::Right),
             Way::Backwards => (Side::Right, Side::Left),
         };
-        if self.focus == &code::SPEC && selection.side() == entered {
+        if self.is_focus_at_home() && selection.side() == entered {
             return selection.choose_side(left);
         }
         let is_stop = |spec: &&Spec| {
+            let is_usual = [&table::SPEC, &findings::SPEC].contains(spec);
             self.has_own_place(spec)
-                || [Some(&table::SPEC), Some(&findings::SPEC), self.opened].contains(&Some(spec))
+                || self.opened == Some(spec)
+                || (is_usual && self.depth == Depth::Decisions)
         };
         let others = way.round(place_of(self.focus), PANES.len());
         if let Some(spec) = others.map(|place| PANES[place]).find(is_stop) {
             self.focus = spec;
         }
-        if self.focus == &code::SPEC {
+        if self.is_focus_at_home() {
             selection.choose_side(entered);
         }
     }

@@ -10,6 +10,13 @@ use std::thread::JoinHandle;
 #[derive(Default)]
 pub struct Examiner(Option<(Arc<Run>, JoinHandle<Examination>)>);
 
+#[cfg(test)]
+impl Examiner {
+    pub fn is_busy(&self) -> bool {
+        self.0.is_some()
+    }
+}
+
 impl Explorer {
     /// True if a side has just been examined.
     pub(super) fn collect_examination(&mut self) -> bool {

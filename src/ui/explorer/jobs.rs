@@ -1,221 +1,172 @@
-//! The explorer's one running job, and what becomes of its result.
+//! The explorer's running jobs, and what becomes of their results.
 
-use super::pickers::RANKING;
-use super::{Dialog, Explorer};
-use crate::mir::target::Llvm;
-use crate::open::{Input, Options};
-use crate::study::verify::{Agreement, Verifier};
+use super::Explorer;
+use crate::open::Options;
 use crate::ui::job::Job;
-use crate::ui::menu::Item;
-use crate::ui::model::Request;
+use crate::ui::model::{AnyAnswer, Request, Slot};
 use anyhow::Result;
-use std::any::Any;
-use std::path::PathBuf;
+use std::path::Path;
 
-pub enum Finished {
-    /// With a caution if the llc is of another version.
-    Verified(Llvm, Agreement, Option<String>),
-    /// For a pane's request.
-    Answered(Box<dyn Any + Send>),
-    Reloaded(Box<Input>),
-    /// Holds its own failure, which is told even when the job is stopped.
-    Saved(Result<PathBuf>),
+/// What is left to do on the screen's own thread once a task's work is over.
+pub type Sequel = Box<dyn FnOnce(&mut Explorer) -> Result<()> + Send>;
+
+pub fn sequel(rest: impl FnOnce(&mut Explorer) -> Result<()> + Send + 'static) -> Result<Sequel> {
+    Ok(Box::new(rest))
 }
 
-struct Running {
+/// What a key started.
+struct Task {
     doing: &'static str,
-    /// The request of a pane that it serves, if it does.
-    request: Option<Request>,
-    job: Job<Finished>,
+    /// It writes a file, so it goes on without llc when it is stopped.
+    is_saving: bool,
+    job: Job<Sequel>,
 }
 
-/// A few words for the header.
-#[derive(Clone, Copy)]
-pub struct Status {
-    pub words: &'static str,
-    pub is_bad: bool,
+/// The work on a pane's request.
+struct Enquiry {
+    doing: &'static str,
+    slot: Slot,
+    job: Job<AnyAnswer>,
 }
 
 #[derive(Default)]
 pub struct Jobs {
-    running: Option<Running>,
-    /// llc's verdict on this function, and the version that it is about.
-    verdict: Option<(Llvm, Status)>,
+    tasks: Vec<Task>,
+    enquiries: Vec<Enquiry>,
+    /// The model's count of news when it was last drawn.
+    news: u64,
 }
 
 impl Jobs {
-    pub fn status(&self, llvm: Llvm) -> Option<Status> {
-        let doing = self.running.as_ref().map(|running| Status {
-            words: running.doing,
-            is_bad: false,
-        });
-        let verdict = self.verdict.filter(|&(about, _)| about == llvm);
-        doing.or(verdict.map(|(_, status)| status))
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.running.is_some()
-    }
-
-    fn request(&self) -> Option<Request> {
-        self.running.as_ref()?.request
-    }
-
-    fn stop(&mut self) -> Option<Result<Finished>> {
-        Some(self.running.take()?.job.stop())
-    }
-}
-
-impl Drop for Jobs {
-    fn drop(&mut self) {
-        self.stop();
+    /// A few words for the header, on the newest task or else the oldest enquiry.
+    pub fn doing(&self) -> Option<&'static str> {
+        let task = self.tasks.last().map(|task| task.doing);
+        task.or(self.enquiries.first().map(|enquiry| enquiry.doing))
     }
 }
 
 impl Explorer {
-    /// Takes the place of any job that is running.
-    pub(super) fn start_job(
+    #[cfg(test)]
+    pub fn is_busy(&self) -> bool {
+        self.jobs.doing().is_some() || self.examiner.is_busy()
+    }
+
+    /// Takes the place of a task that is doing the same.
+    pub(super) fn start_task(
         &mut self,
         doing: &'static str,
-        work: impl FnOnce(&Options) -> Result<Finished> + Send + 'static,
+        work: impl FnOnce(&Options) -> Result<Sequel> + Send + 'static,
     ) {
-        self.end_job();
-        self.jobs.running = Some(Running {
+        self.jobs.tasks.retain(|task| task.doing != doing);
+        self.jobs.tasks.push(Task {
             doing,
-            request: None,
+            is_saving: false,
             job: Job::start(&self.file.options, work),
         });
     }
 
-    /// Starts on what a pane lacks, unless there is other work.
-    pub(super) fn start_request(&mut self) {
-        let model = self.model();
-        let lacking = self
-            .desk
-            .requests()
-            .find(|&request| !model.answers.has(request));
-        if let Some(request) = lacking {
-            self.start_unless_busy(request);
+    pub(super) fn start_saving(
+        &mut self,
+        doing: &'static str,
+        path: &Path,
+        work: impl FnOnce(&Options) -> Result<Sequel> + Send + 'static,
+    ) {
+        let job = Job::start(&self.file.options, work);
+        job.report_if_cut_short(format!("{} was not saved", path.display()));
+        self.jobs.tasks.push(Task {
+            doing,
+            is_saving: true,
+            job,
+        });
+    }
+
+    /// Starts on whatever the panes lack.
+    pub(super) fn start_requests(&mut self) {
+        for request in self.desk.requests(&self.selection) {
+            self.start_request(request);
         }
     }
 
-    pub(super) fn start_unless_busy(&mut self, request: Request) {
-        if self.jobs.is_running() {
+    pub(super) fn start_request(&mut self, request: Request) {
+        let model = self.model();
+        let slot = request.slot(&model);
+        let is_running = self.jobs.enquiries.iter().any(|own| own.slot == slot);
+        if is_running || slot.is_filled() {
             return;
         }
-        let runs = self.model().runs.clone();
-        self.start_job(request.doing, move |options| {
-            (request.work_out)(&runs, options).map(Finished::Answered)
+        let runs = model.runs.clone();
+        let work = move |options: &Options| request.work_out(&runs, options);
+        self.jobs.enquiries.push(Enquiry {
+            doing: request.doing,
+            slot,
+            job: Job::start(&self.file.options, work),
         });
-        if let Some(running) = &mut self.jobs.running {
-            running.request = Some(request);
-        }
     }
 
-    /// Before the runs that it is about are replaced.
-    pub(super) fn end_request(&mut self) {
-        if self.jobs.request().is_some() {
-            self.end_job();
-        }
+    /// Once the runs are replaced.
+    pub(super) fn drop_stale_enquiries(&mut self) {
+        let model = self.model();
+        let enquiries = &mut self.jobs.enquiries;
+        enquiries.retain(|enquiry| enquiry.slot.is_in(&model));
     }
 
     /// Before the function is replaced.
-    pub(super) fn forget_jobs(&mut self) {
-        self.end_job();
-        self.jobs.verdict = None;
+    pub(super) fn drop_tasks(&mut self) {
+        self.jobs.tasks.retain(|task| task.is_saving);
     }
 
-    /// Drops what the job found, but a save goes on without llc. Gives the file that it wrote.
-    fn end_job(&mut self) -> Option<PathBuf> {
-        let Ok(Finished::Saved(outcome)) = self.jobs.stop()? else {
-            return None;
+    /// Stops every task, and every enquiry but those for `spared`. False if there was nothing to stop.
+    pub(super) fn stop_jobs(&mut self, spared: &[Request]) -> bool {
+        let model = self.model();
+        let mut has_stopped = !self.jobs.tasks.is_empty();
+        for task in &self.jobs.tasks {
+            task.job.cancel();
+        }
+        self.drop_tasks();
+        let is_unwanted = |enquiry: &mut Enquiry| {
+            let mut slots = spared.iter().map(|request| request.slot(&model));
+            !slots.any(|slot| slot == enquiry.slot)
         };
-        outcome.inspect_err(|error| self.show_error(error)).ok()
-    }
-
-    pub(super) fn stop_job(&mut self) {
-        if let Some(request) = self.jobs.request() {
-            let why = "Stopped. Open this pane again to start over.".to_owned();
-            self.model().answers.record(request, Err(why));
+        for enquiry in self.jobs.enquiries.extract_if(.., is_unwanted) {
+            let why = "Stopped. Open this again to start over.".to_owned();
+            enquiry.slot.fill(Err(why));
+            has_stopped = true;
         }
-        match self.end_job() {
-            Some(path) => self.say(format!("Stopped llc, and saved {}", path.display())),
-            None => self.say("Stopped llc"),
+        if has_stopped {
+            self.say("Stopped llc");
         }
-    }
-
-    pub(super) fn start_verifying(&mut self) {
-        let subject = self.model().runs[self.selection.side()].subject.clone();
-        self.start_job("asking llc… Esc stops", move |options| {
-            let llc = subject.input.find_llc(options)?;
-            let function = std::slice::from_ref(subject.function());
-            let agreement = Verifier::new(&subject.input, function, &llc, options)?
-                .run()
-                .remove(0);
-            Ok(Finished::Verified(
-                subject.function().subtarget.llvm,
-                agreement,
-                llc.version_caution(subject.input.llvm()),
-            ))
-        });
+        has_stopped
     }
 
     /// True if there is something new to draw.
     pub fn collect_finished_work(&mut self) -> bool {
-        let Some(Running { request, job, .. }) = self
-            .jobs
-            .running
-            .take_if(|running| running.job.is_finished())
-        else {
-            return !self.jobs.is_running() && self.collect_examination();
-        };
-        if let Err(error) = job
-            .wait()
-            .and_then(|finished| self.accept(request, finished))
-        {
-            match request {
-                Some(request) => self
-                    .model()
-                    .answers
-                    .record(request, Err(format!("{error:#}"))),
-                None => self.show_error(&error),
+        let jobs = &mut self.jobs;
+        for enquiry in jobs.enquiries.extract_if(.., |own| own.job.is_finished()) {
+            let answer = enquiry.job.wait();
+            enquiry
+                .slot
+                .fill(answer.map_err(|error| format!("{error:#}")));
+        }
+        let tasks = jobs.tasks.extract_if(.., |task| task.job.is_finished());
+        let finished: Vec<_> = tasks.collect();
+        let mut is_news = !finished.is_empty();
+        for task in finished {
+            if let Err(error) = task.job.wait().and_then(|sequel| sequel(self)) {
+                self.show_error(&error);
             }
         }
-        if matches!(&self.dialog, Some(Dialog::Menu(menu)) if menu.has_text(RANKING)) {
-            self.show_overview();
-        }
-        self.start_request();
-        true
-    }
 
-    fn accept(&mut self, request: Option<Request>, finished: Finished) -> Result<()> {
-        match finished {
-            Finished::Verified(llvm, agreement, caution) => {
-                self.show_agreement(llvm, agreement, caution)
-            }
-            Finished::Answered(answer) => {
-                if let Some(request) = request {
-                    self.model().answers.record(request, Ok(answer));
-                }
-            }
-            Finished::Reloaded(input) => self.replace_input(*input)?,
-            Finished::Saved(path) => self.say(format!("Saved {}", path?.display())),
+        let news = self.selection.model().news();
+        if std::mem::replace(&mut self.jobs.news, news) != news {
+            self.refresh_menu();
+            is_news = true;
         }
-        Ok(())
-    }
-
-    fn show_agreement(&mut self, llvm: Llvm, agreement: Agreement, caution: Option<String>) {
-        let (words, fault) = match agreement {
-            Agreement::Same => ("✓ llc agrees", None),
-            Agreement::BothCrash => ("✓ llc crashes too", None),
-            Agreement::Differs(how) => ("✗ llc differs", Some(how)),
-            Agreement::NoAnswer(why) => ("✗ llc gave no answer", Some(why)),
-        };
-        let is_bad = fault.is_some();
-        self.jobs.verdict = Some((llvm, Status { words, is_bad }));
-        let notes: Vec<_> = fault.into_iter().chain(caution).map(Item::prose).collect();
-        if !notes.is_empty() {
-            self.show(words, notes);
+        is_news |= self.collect_examination();
+        let was_doing = self.jobs.doing();
+        if is_news {
+            self.desk.catch_up(&self.selection);
         }
+        self.start_requests();
+        is_news || was_doing != self.jobs.doing()
     }
 }

@@ -4,21 +4,27 @@ mod actions;
 mod bars;
 mod desk;
 mod examiner;
+mod footer;
 mod jobs;
+mod palette;
 mod pickers;
 mod prompt;
 mod questions;
+mod running;
 mod saving;
 mod sides;
+mod timeline;
+mod verifying;
 mod what_if;
 
+use super::commands::Action;
 use super::menu::{Item, Menu};
-use super::model::{INPUT, Model, Runs, Subject};
-use super::selection::{Place, Search, Selection};
+use super::model::{INPUT, Model, Origin, Runs, Subject};
+use super::selection::{Depth, Place, Search, Selection};
 use crate::analysis::Side;
-use crate::mir::target::Llvm;
 use crate::open::{Input, Options, Ranked};
 use anyhow::{Context, Result};
+pub use bars::tabs;
 use desk::Desk;
 use jobs::Jobs;
 use prompt::Prompt;
@@ -38,6 +44,8 @@ pub struct Opening {
     pub rule: Option<String>,
     /// What is on the right, as `--beside` spells it.
     pub beside: Option<String>,
+    /// Another build, for the right.
+    pub second: Option<PathBuf>,
     /// A decision's id or number.
     pub step: Option<String>,
 }
@@ -48,7 +56,10 @@ enum Choice {
     Jump(Place),
     Function(usize),
     Rule(Side, &'static str),
-    Version(Side, Llvm),
+    Compile(Side, sides::Wish),
+    Ask(prompt::Purpose),
+    /// Of an instruction of the assembly.
+    Cause(Side, usize),
     Define(String),
     AskWhereToSave(saving::Document),
     Overwrite(saving::Document, PathBuf),
@@ -58,6 +69,7 @@ enum Choice {
 enum Dialog {
     Menu(Menu<Choice>),
     Prompt(Prompt),
+    Palette(palette::Palette),
 }
 
 /// The file as it was opened.
@@ -76,10 +88,16 @@ pub struct Explorer {
     /// What a flip replaced, to go back to.
     before_flip: Option<Runs>,
     desk: Desk,
+    timeline_area: Rect,
     dialog: Option<Dialog>,
+    /// What shows the open menu again, while that waits for an answer.
+    refresh: Option<Action>,
     search: Option<Search>,
     breakpoints: Vec<String>,
+    /// The options that exec was last given.
+    last_run: String,
     jobs: Jobs,
+    verdict: Option<verifying::Verdict>,
     examiner: examiner::Examiner,
     /// What Esc goes back to, for the footer.
     opened_from: Option<&'static str>,
@@ -106,16 +124,23 @@ impl Areas {
     }
 }
 
-impl Explorer {
-    pub fn new(input: Input, options: &Options, opening: Opening) -> Result<Explorer> {
-        let offers_functions = input.module.functions.len() > 1 && opening.step.is_none();
-        let ranking = offers_functions.then(|| input.functions_worst_first());
-        let place = match (&ranking, &opening.step) {
-            (Some(ranking), _) => ranking[0].place,
-            (None, Some(label)) if input.module.functions.len() > 1 => input
+/// The slow part of opening, which can be done on another thread.
+pub struct Prepared {
+    file: File,
+    runs: Runs,
+    step: Option<String>,
+}
+
+impl Prepared {
+    pub fn new(input: Input, options: &Options, opening: Opening) -> Result<Prepared> {
+        let has_many = input.module.functions.len() > 1;
+        let mut ranking = None;
+        let place = match &opening.step {
+            _ if !has_many => 0,
+            Some(label) => input
                 .function_with(label, opening.rule.as_deref())
                 .unwrap_or(0),
-            (None, _) => 0,
+            None => ranking.insert(input.functions_worst_first())[0].place,
         };
         let file = File {
             path: opening.path.clone(),
@@ -123,34 +148,61 @@ impl Explorer {
             subject: Subject {
                 input: Arc::new(input),
                 place,
+                origin: Origin::Own,
             },
             ranking,
         };
-        let model = Model::new(file.first_runs(&opening)?);
-        file.subject
-            .input
-            .check_flips(Side::BOTH.map(|side| model.trace(side)))?;
-        let step = match &opening.step {
-            Some(label) => model.step_named(label, Side::Left).with_context(|| {
+        let runs = file.first_runs(&opening)?;
+        let traces = Side::BOTH.map(|side| &runs[side].trace);
+        file.subject.input.check_flips(traces)?;
+        Ok(Prepared {
+            file,
+            runs,
+            step: opening.step,
+        })
+    }
+}
+
+impl Explorer {
+    pub fn new(input: Input, options: &Options, opening: Opening) -> Result<Explorer> {
+        Explorer::on(Prepared::new(input, options, opening)?)
+    }
+
+    /// IR and builds open on the summary. A log of GlobalISel has no decisions, so it opens on the pipeline.
+    pub fn on(Prepared { file, runs, step }: Prepared) -> Result<Explorer> {
+        let model = Model::new(runs);
+        let wanted = match &step {
+            Some(label) => Some(model.step_named(label, Side::Left).with_context(|| {
                 format!("--step: there is no decision `{label}`; `mirstep trace` lists the ids")
-            })?,
+            })?),
             None => {
                 let crash = model.trace(Side::Left).crash();
-                crash
-                    .and_then(|id| model.step_of(Side::Left, id))
-                    .unwrap_or(INPUT)
+                crash.and_then(|id| model.step_of(Side::Left, id))
             }
         };
+        let left = &model.runs.left;
+        let depth = match wanted {
+            None if left.subject.input.ir.is_some() => Depth::Summary,
+            None if left.is_from_whole_log && left.trace.function.has_property("selected") => {
+                Depth::Pipeline
+            }
+            _ => Depth::Decisions,
+        };
+        let offers_functions = file.ranking.is_some() && depth == Depth::Decisions;
 
         let mut explorer = Explorer {
             file,
-            selection: Selection::new(model, step),
+            selection: Selection::new(model, depth, wanted.unwrap_or(INPUT)),
             before_flip: None,
-            desk: Desk::new(),
+            desk: Desk::new(depth),
+            timeline_area: Rect::default(),
             dialog: None,
+            refresh: None,
             search: None,
             breakpoints: Vec::new(),
+            last_run: String::new(),
             jobs: Jobs::default(),
+            verdict: None,
             examiner: Default::default(),
             opened_from: None,
         };
@@ -164,19 +216,30 @@ impl Explorer {
     pub fn fit(&mut self, whole: Rect) {
         let panes = Areas::of(whole).panes;
         self.desk.arrange(&self.selection, panes);
-        if let Some(Dialog::Menu(menu)) = &mut self.dialog {
-            menu.fit(panes);
+        self.timeline_area = Areas::of(whole).progress;
+        match &mut self.dialog {
+            Some(Dialog::Menu(menu)) => menu.fit(panes),
+            Some(Dialog::Palette(palette)) => palette.fit(panes),
+            Some(Dialog::Prompt(_)) | None => {}
         }
     }
 
     pub fn draw(&self, frame: &mut Frame, whole: Rect) {
         let areas = Areas::of(whole);
         self.draw_title(frame, areas.title);
-        bars::draw_progress(frame, areas.progress, &self.selection);
+        match self.selection.depth() {
+            Depth::Decisions => timeline::draw(frame, areas.progress, &self.selection),
+            Depth::Summary | Depth::Pipeline => self.draw_depths(frame, areas.progress),
+        }
         self.desk.draw(&self.selection, frame.buffer_mut());
-        self.draw_footer(frame, areas.footer);
-        if let Some(Dialog::Menu(menu)) = &self.dialog {
-            menu.draw(frame);
+        match &self.dialog {
+            None => self.draw_footer(frame, areas.footer),
+            Some(Dialog::Prompt(prompt)) => prompt.draw(frame, areas.footer),
+            Some(Dialog::Palette(palette)) => palette.draw(frame, areas.footer, &self.selection),
+            Some(Dialog::Menu(menu)) => {
+                self.draw_footer(frame, areas.footer);
+                menu.draw(frame);
+            }
         }
     }
 
@@ -186,7 +249,7 @@ impl Explorer {
     }
 
     pub fn is_typing(&self) -> bool {
-        matches!(self.dialog, Some(Dialog::Prompt(_)))
+        matches!(self.dialog, Some(Dialog::Prompt(_) | Dialog::Palette(_)))
     }
 
     /// `hint` says where Esc leads.
@@ -208,6 +271,7 @@ impl Explorer {
     }
 
     fn show(&mut self, title: impl Into<String>, items: Vec<Item<Choice>>) {
+        self.refresh = None;
         self.dialog = Some(Dialog::Menu(Menu::new(title, items)));
     }
 }

@@ -1,23 +1,26 @@
 //! The menus that list things: the functions, the rules, the overview and the help.
 
+use super::prompt::Purpose;
+use super::sides::Wish;
 use super::{Choice, Dialog, Explorer};
-use crate::analysis::{Side, assumptions, count, readable_name, summarise};
+use crate::analysis::Concern;
+use crate::analysis::{Side, assumptions, count, readable_name, short_name, summarise};
 use crate::mir::target::Llvm;
 use crate::open::{Input, Ranked};
-use crate::ui::keys::{self, Action};
+use crate::study::blame::Blame;
+use crate::study::change::Change;
+use crate::ui::commands::{Action, COMMANDS};
 use crate::ui::menu::{Item, Menu};
-use crate::ui::model::{Request, Survivors};
+use crate::ui::model::{Compilers, Origin, Request, Run};
 use crate::ui::selection::{Cell, Place};
-use crate::ui::theme::clipped;
 
 /// In the list of functions. A demangled template can be thousands long.
 const LONGEST_NAME: usize = 120;
 
 const MARKS: &str = "Marks: + inserted, - erased, ~ changed, ▸ looked at, ◆ counted, ↻ a loop, ⇄ a bank move in a loop, \
-    ≠ the sides differ, ? uncertain. The mouse scrolls and selects.";
+    ↕ moved, ‹ as it was before the pass, ! a cost in a loop, ≠ the sides differ, ? uncertain. The mouse scrolls, selects, and presses any key that is shown.";
 
-/// An overview that says this is shown again when the compile ends.
-pub const RANKING: &str = "Compiling, to rank these by what is left in the assembly…";
+const RANKING: &str = "Compiling, to rank these by what is left in the assembly…";
 
 impl Explorer {
     pub(super) fn pick_function(&mut self) {
@@ -46,24 +49,63 @@ impl Explorer {
             let text = format!("{}\n    {}", rule.name, rule.summary);
             items.push(Item::prose(text).choosing(Choice::Rule(side, rule.name)));
         }
-        if run.subject.input.has_other_versions() {
+        let compile = |text: String, origin| {
+            Item::verbatim(text).choosing(Choice::Compile(side, Wish::plain(origin)))
+        };
+        items.extend([
+            Item::gap(),
+            Item::heading("Another compile"),
+            compile("The input as it is".to_owned(), Origin::Own),
+            Item::verbatim("With a flag or an attribute…")
+                .choosing(Choice::Ask(Purpose::Settings(side))),
+            Item::verbatim("Another build…").choosing(Choice::Ask(Purpose::Build(side))),
+        ]);
+        let own = &self.file.subject.input;
+        if own.has_other_versions() {
             items.extend([
                 Item::gap(),
-                Item::heading("A version of LLVM, with its own rule"),
+                Item::heading("Only the pass of another version, on the same MIR"),
             ]);
             for llvm in Llvm::ALL {
-                let item = Item::verbatim(format!("LLVM {}", llvm.build()));
-                items.push(item.choosing(Choice::Version(side, llvm)));
+                items.push(compile(
+                    format!("LLVM {}'s pass", llvm.build()),
+                    Origin::OtherPass(llvm),
+                ));
             }
         }
-        let title = match side {
-            Side::Left => "On the left (R picks the right)",
-            Side::Right => "On the right (r picks the left)",
+        let mut is_waiting = false;
+        if own.ir.is_some() {
+            items.extend([
+                Item::gap(),
+                Item::heading("An installed compiler, from the IR on"),
+            ]);
+            match model.runs.left.answers.get::<Compilers>() {
+                Some(Ok(compilers)) if compilers.0.is_empty() => {
+                    items.push(Item::prose("No other was found."))
+                }
+                Some(Ok(compilers)) => items.extend(compilers.0.iter().map(|compiler| {
+                    compile(
+                        compiler.name(),
+                        Origin::Changed(vec![Change::Compiler(compiler.clone())]),
+                    )
+                })),
+                Some(Err(why)) => items.push(Item::prose(why)),
+                None => {
+                    items.push(Item::prose("Looking…"));
+                    self.start_request(Request::about::<Compilers>(Side::Left));
+                    is_waiting = true;
+                }
+            }
+        }
+        let (title, action) = match side {
+            Side::Left => ("On the left (R picks the right)", Action::PickLeft),
+            Side::Right => ("On the right (r picks the left)", Action::PickRight),
         };
         let is_on_show = |choice: &Choice| matches!(choice, Choice::Rule(_, name) if *name == run.trace.rule.name);
         self.dialog = Some(Dialog::Menu(
             Menu::new(title, items).starting_on(is_on_show),
         ));
+        self.refresh = is_waiting.then_some(action);
     }
 
     pub(super) fn show_overview(&mut self) {
@@ -75,16 +117,20 @@ impl Explorer {
             Item::gap(),
             Item::heading("Worth a look"),
         ];
-        let survivors = Request::of::<Survivors>();
-        if run.subject.input.ir.is_some() && !model.answers.has(survivors) {
+        let is_waiting = run.has_final_code() && model.blame(own).is_none();
+        if is_waiting {
             items.push(Item::prose(RANKING));
-            self.start_unless_busy(survivors);
+            self.start_request(Request::about::<Blame>(own));
         }
         let highlights = model.worth_a_look(own);
-        if highlights.is_empty() {
+        let mut costs = final_costs(run, own);
+        if highlights.is_empty() && costs.is_empty() && !is_waiting {
             items.push(Item::prose("Nothing stands out."));
         }
         for (side, highlight) in highlights {
+            if highlight.concern != Concern::Error {
+                items.append(&mut costs);
+            }
             let place = Place {
                 side,
                 decision: highlight.decision,
@@ -92,6 +138,7 @@ impl Explorer {
             };
             items.push(Item::prose(format!("• {}", highlight.text)).choosing(Choice::Jump(place)));
         }
+        items.append(&mut costs);
         let function = &run.trace.function;
         items.extend([
             Item::gap(),
@@ -102,8 +149,24 @@ impl Explorer {
         for warning in &run.subject.input.warnings {
             items.extend([Item::gap(), Item::verbatim(warning)]);
         }
-        let name = clipped(&readable_name(&function.name), 50);
+        let name = short_name(&function.name, 50);
         self.show(format!("{name} under {}", model.title(own)), items);
+        self.refresh = is_waiting.then_some(Action::Overview);
+    }
+
+    /// Shows a menu again that was waiting for an answer. One that has only grown keeps its place.
+    pub(super) fn refresh_menu(&mut self) {
+        let (Some(action), Some(Dialog::Menu(old))) = (self.refresh.take(), &self.dialog) else {
+            return;
+        };
+        let place = old.place();
+        if let Err(error) = self.act(action) {
+            self.show_error(&error);
+        } else if let Some(Dialog::Menu(menu)) = &mut self.dialog
+            && action != Action::Overview
+        {
+            menu.go_back_to(place);
+        }
     }
 
     pub(super) fn show_whole_explanation(&mut self) {
@@ -118,15 +181,32 @@ impl Explorer {
 
     pub(super) fn show_help(&mut self) {
         let mut items = vec![Item::prose(MARKS)];
-        for (group, keys) in keys::groups() {
-            items.extend([Item::gap(), Item::heading(group)]);
-            for key in keys {
-                items.push(Item::verbatim(format!("{:<11}{}", key.names, key.effect)));
+        for group in COMMANDS.chunk_by(|left, right| left.group == right.group) {
+            items.extend([Item::gap(), Item::heading(group[0].group)]);
+            for command in group {
+                let text = format!("{:<13}{}", command.spelling(), command.key.effect);
+                items.push(Item::verbatim(text));
             }
         }
         let title = format!("Keys ({} scrolls a page)", Action::PageDown.first_key());
         self.show(title, items);
     }
+}
+
+/// The costs in the final loops, with the chief one first. Each leads to its cause.
+fn final_costs(run: &Run, side: Side) -> Vec<Item<Choice>> {
+    let Some(blame) = run.blame().filter(|blame| blame.has_builds_loops()) else {
+        return Vec::new();
+    };
+    let mut items = Vec::new();
+    if let Some((cause, place)) = blame.cause_sentence(&run.trace).zip(blame.chief_place(run)) {
+        items.push(Item::prose(format!("• {cause}")).choosing(Choice::Cause(side, place)));
+    }
+    for group in blame.groups(&run.trace) {
+        let text = format!("• The final loops have {}.", group.title(&run.trace));
+        items.push(Item::prose(text).choosing(Choice::Cause(side, group.place)));
+    }
+    items
 }
 
 /// What the checker finds goes on a line of its own, so that a long name cannot push it out of sight.
@@ -140,7 +220,7 @@ fn function_item(input: &Input, ranked: &Ranked) -> Item<Choice> {
     } else {
         '!'
     };
-    let name = clipped(&readable_name(&function.name), LONGEST_NAME);
+    let name = short_name(&function.name, LONGEST_NAME);
     let mut text = format!("{mark} {:>6}  {name}", ranked.edits);
     if input.origin(function).is_some() {
         text += &format!("  ({})", input.describe_origin(ranked.place));

@@ -1,8 +1,10 @@
 //! The line at the foot of the screen where the user types.
 
 use super::saving::Document;
+use super::sides::Wish;
 use super::{Dialog, Explorer};
-use crate::analysis::{QUERY_HINT, count};
+use crate::analysis::{QUERY_HINT, Side, count};
+use crate::ui::model::Origin;
 use crate::ui::selection::{Search, Way};
 use crate::ui::theme::{ACCENT, FAINT};
 use anyhow::Result;
@@ -18,8 +20,10 @@ pub enum Purpose {
     SearchDecisions,
     Filter,
     Breakpoint,
-    GoTo,
     Save(Document),
+    Settings(Side),
+    Build(Side),
+    Execute,
 }
 
 pub struct Prompt {
@@ -38,25 +42,43 @@ impl Prompt {
             Purpose::SearchDecisions => ("Search the decisions", QUERY_HINT),
             Purpose::Filter => ("Filter", QUERY_HINT),
             Purpose::Breakpoint => ("Break on", QUERY_HINT),
-            Purpose::GoTo => ("Go to", "an id such as score:%2, or a number"),
+            Purpose::Settings(_) => (
+                "Compile with",
+                "-amdgpu-mfma-vgpr-form=0, or amdgpu-waves-per-eu=2",
+            ),
+            Purpose::Build(_) => ("Open", "the path of a build's folder, or of a file"),
+            Purpose::Execute => (
+                "exec",
+                "--seed 3 --arg 64 --arg @a.npy --stage final, or --help",
+            ),
             Purpose::Save(_) => ("Save as", "a path"),
         }
     }
 
     pub fn draw(&self, frame: &mut Frame, area: Rect) {
         let (question, example) = self.wording();
-        let label = Span::styled(format!(" {question}: "), ACCENT);
-        let room = usize::from(area.width).saturating_sub(label.width() + 1);
-        let hidden = self.field.visual_scroll(room);
-        let column = label.width() + self.field.visual_cursor().saturating_sub(hidden);
-        let typed = match self.field.value() {
-            "" => Span::styled(example, FAINT),
-            value => Span::raw(value.chars().skip(hidden).collect::<String>()),
-        };
-        frame.render_widget(Line::from(vec![label, typed]), area);
-        let column = column.min(area.width.saturating_sub(1).into()) as u16;
-        frame.set_cursor_position((area.x + column, area.y));
+        draw_field(frame, area, question, example, &self.field);
     }
+}
+
+pub fn draw_field(
+    frame: &mut Frame,
+    area: Rect,
+    question: &str,
+    example: &str,
+    field: &tui_input::Input,
+) {
+    let label = Span::styled(format!(" {question}: "), ACCENT);
+    let room = usize::from(area.width).saturating_sub(label.width() + 1);
+    let hidden = field.visual_scroll(room);
+    let column = label.width() + field.visual_cursor().saturating_sub(hidden);
+    let typed = match field.value() {
+        "" => Span::styled(example, FAINT),
+        value => Span::raw(value.chars().skip(hidden).collect::<String>()),
+    };
+    frame.render_widget(Line::from(vec![label, typed]), area);
+    let column = column.min(area.width.saturating_sub(1).into()) as u16;
+    frame.set_cursor_position((area.x + column, area.y));
 }
 
 impl Explorer {
@@ -84,17 +106,13 @@ impl Explorer {
     fn submit(&mut self, purpose: Purpose, text: String) -> Result<()> {
         match purpose {
             Purpose::Filter => self.selection.set_filter(text),
+            Purpose::Execute => self.start_running(text)?,
             _ if text.is_empty() => {}
+            Purpose::Settings(side) => self.set_side(side, Wish::for_settings(&text)?)?,
+            Purpose::Build(side) => self.set_side(side, Wish::plain(Origin::Build(text.into())))?,
             Purpose::SearchMir => self.start_search(Search::Mir(text)),
             Purpose::SearchDecisions => self.start_search(Search::Decisions(text)),
             Purpose::Breakpoint => self.toggle_breakpoint(text),
-            Purpose::GoTo => match self.model().step_named(&text, self.selection.side()) {
-                Some(step) => {
-                    self.selection.remember_place();
-                    self.selection.go_to_step(step);
-                }
-                None => self.say(format!("There is no decision {text}")),
-            },
             Purpose::Save(document) => self.save(document, text.into())?,
         }
         Ok(())

@@ -1,11 +1,9 @@
 //! The questions that one key asks about whatever is under the cursor.
 
 use super::{Choice, Explorer};
-use crate::analysis::{
-    Link, Side, headline, lane_read_behind, last_writer, links_from, revisions, tally, why,
-};
+use crate::analysis::{Link, Side, headline, lane_read_behind, links_from, revisions, tally, why};
 use crate::mir::Reg;
-use crate::passes::{DecisionId, Kind, Trace};
+use crate::passes::{DecisionId, Kind};
 use crate::ui::highlight::Token;
 use crate::ui::menu::Item;
 use crate::ui::selection::{Cell, Place};
@@ -35,6 +33,8 @@ impl Explorer {
     fn show_links(&mut self, title: String, side: Side, links: Vec<Link>) {
         let model = self.model();
         let mut items = Vec::new();
+        let mut decisions = links.iter().filter_map(|link| link.decision);
+        let consequence = decisions.find_map(|id| model.consequence(side, id));
         for link in links {
             let place = Place {
                 side,
@@ -42,8 +42,11 @@ impl Explorer {
                 line: link.inst.map(Cell::Inst),
             };
             let leads_somewhere = place.decision.is_some() || place.line.is_some();
-            let item = Item::prose(model.in_source_terms(&link.text));
+            let item = Item::prose(model.in_source_terms(side, &link.text));
             items.push(item.choosing(leads_somewhere.then_some(Choice::Jump(place))));
+        }
+        if let Some(consequence) = consequence {
+            items.extend([Item::gap(), Item::prose(consequence)]);
         }
         self.show(title, items);
     }
@@ -68,7 +71,7 @@ impl Explorer {
             "{opening}, at line {line}:\n    {}",
             function.inst_text(origin)
         );
-        let mut items = vec![Item::prose(model.in_source_terms(&original))];
+        let mut items = vec![Item::prose(model.in_source_terms(side, &original))];
 
         let mut replay = self.selection.replay(side).clone();
         let now = replay.applied();
@@ -96,7 +99,9 @@ impl Explorer {
                 line: Some(Cell::Inst(inst)),
                 ..Place::decision(side, id)
             };
-            items.push(Item::prose(model.in_source_terms(&text)).choosing(Choice::Jump(place)));
+            items.push(
+                Item::prose(model.in_source_terms(side, &text)).choosing(Choice::Jump(place)),
+            );
         }
         if items.len() == 1 {
             items.push(Item::prose("No decision changes it."));
@@ -104,36 +109,17 @@ impl Explorer {
         self.show("Who wrote this line?", items);
     }
 
-    /// The nearest decision that could be flipped: first behind the cursor's line, then behind the current step.
-    pub(super) fn nearest_choice(&self) -> Option<(Side, DecisionId)> {
-        let model = self.selection.model();
-        let mut starts = Vec::new();
-        let current = self.selection.decision();
-        let subject = current.and_then(|(side, id)| Some((side, model.trace(side)[id].subject?)));
-        if let Some((side, inst)) = self.selection.inst().filter(|&line| Some(line) != subject) {
-            let trace = model.trace(side);
-            let about_line = trace
-                .ids()
-                .rev()
-                .filter(|&id| trace[id].subject == Some(inst));
-            let writer = last_writer(trace, inst, trace.edits.len());
-            starts.extend(about_line.chain(writer).map(|id| (side, id)));
-        }
-        for side in self.selection.side().first() {
-            starts.extend(model.steps[self.selection.step()].ids[side].map(|id| (side, id)));
-        }
-        starts
-            .into_iter()
-            .find_map(|(side, id)| Some((side, choice_near(model.trace(side), id)?)))
-    }
-
     pub(super) fn ask_for_evidence(&mut self) {
-        let Some((side, id)) = self.nearest_choice().or_else(|| self.score_holding_line()) else {
+        let Some((side, id)) = self
+            .selection
+            .nearest_choice()
+            .or_else(|| self.score_holding_line())
+        else {
             return self.say("No score or other choice lies behind this line or this decision");
         };
         self.selection.jump(Place::decision(side, id));
         self.selection.mark_evidence(side, id);
-        self.desk.show_what_was_jumped_to();
+        self.desk.show_what_was_jumped_to(&self.selection);
         let mut roles: Vec<_> = tally(self.selection.listing().notes[side].tags.values())
             .into_iter()
             .map(|(role, number)| format!("{number} × {role}"))
@@ -183,6 +169,9 @@ impl Explorer {
     }
 
     pub(super) fn explain_at_cursor(&mut self) {
+        if let Some(text) = self.desk.text() {
+            return self.explain_words(None, &text);
+        }
         let selection = &self.selection;
         let word = match (selection.word(), selection.register()) {
             // A virtual register is explained by its class.
@@ -203,14 +192,4 @@ impl Explorer {
             None => self.say("There is no term here to explain"),
         }
     }
-}
-
-/// Among a decision and its sub-steps, then what led to it, then the others on its subject.
-fn choice_near(trace: &Trace, id: DecisionId) -> Option<DecisionId> {
-    let inside = (id.index()..trace[id].end().index()).map(DecisionId::at);
-    let same_subject = trace
-        .ids()
-        .filter(|&other| trace[other].subject == trace[id].subject);
-    let mut candidates = inside.chain(trace.causes(id)).chain(same_subject);
-    candidates.find(|&candidate| trace.can_flip(candidate))
 }

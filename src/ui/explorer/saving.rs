@@ -1,8 +1,10 @@
 //! Saving to a file. An existing file is replaced only when the user says so.
 
-use super::jobs::Finished;
+use super::jobs::sequel;
 use super::prompt::Purpose;
 use super::{Choice, Explorer};
+use crate::analysis::check::Code;
+use crate::analysis::tally;
 use crate::mir::print_module;
 use crate::open::{Input, write_whole};
 use crate::study::triage;
@@ -14,13 +16,15 @@ use std::path::{Path, PathBuf};
 pub enum Document {
     Report,
     Test,
+    /// Cut down to what a finding needs.
+    ReducedTest(Code),
     Mir,
 }
 
 impl Explorer {
     pub(super) fn pick_document(&mut self) {
         let rule = self.model().title(self.selection.side());
-        let entries = [
+        let mut entries = vec![
             (Document::Report, "A triage report, in Markdown".to_owned()),
             (Document::Test, format!("A lit test of what {rule} does")),
             (
@@ -28,6 +32,12 @@ impl Explorer {
                 format!("The MIR after the pass, under {rule}"),
             ),
         ];
+        let model = self.model();
+        let findings = model.runs[self.selection.side()].findings().iter();
+        for (code, _) in tally(findings.map(|finding| finding.code)) {
+            let text = format!("A reduced lit test that still shows {code}");
+            entries.push((Document::ReducedTest(code), text));
+        }
         self.show(
             "Save",
             entries
@@ -48,7 +58,7 @@ impl Explorer {
             .replace(|c: char| !c.is_alphanumeric(), "_");
         let ending = match document {
             Document::Report => "report.md",
-            Document::Test => "test.mir",
+            Document::Test | Document::ReducedTest(_) => "test.mir",
             Document::Mir => "after.mir",
         };
         self.ask(Purpose::Save(document), &format!("{stem}-{ending}"));
@@ -72,24 +82,42 @@ impl Explorer {
     pub(super) fn write(&mut self, document: Document, path: &Path) -> Result<()> {
         let run = self.model().runs[self.selection.side()].clone();
         let subject = run.subject.clone();
-        let trace = &run.trace;
         let mut cautions = Vec::new();
         let text = match document {
             Document::Report => {
                 let path = path.to_owned();
-                self.start_job("saving… Esc leaves llc out", move |options| {
-                    let note = subject.input.llc_if_any(options).and_then(|llc| {
-                        let means = triage::Means {
-                            options,
-                            llc: llc.as_ref(),
-                            is_quick: false,
-                        };
-                        triage::report(&subject.input, Some(subject.place), &means)
-                    });
-                    Ok(Finished::Saved(
-                        note.and_then(|note| write_whole(&path, &note))
-                            .map(|()| path),
-                    ))
+                self.start_saving(
+                    "saving… Esc leaves llc out",
+                    &path.clone(),
+                    move |options| {
+                        let note = subject.input.llc_if_any(options).and_then(|llc| {
+                            let means = triage::Means {
+                                options,
+                                llc: llc.as_ref(),
+                                is_quick: false,
+                            };
+                            triage::report(&subject.input, Some(subject.place), &means)
+                        });
+                        write_whole(&path, &note?)?;
+                        sequel(move |explorer| {
+                            explorer.say(format!("Saved {}", path.display()));
+                            Ok(())
+                        })
+                    },
+                );
+                return Ok(());
+            }
+            Document::ReducedTest(code) => {
+                let path = path.to_owned();
+                self.start_task("reducing… Esc stops", move |_| {
+                    let reduction = triage::Reduction {
+                        code: code.name(),
+                        progress: &mut |_| {},
+                    };
+                    let rule = Some(run.trace.rule.name);
+                    let test = triage::export(&run.input_alone()?, None, rule, Some(reduction))?;
+                    let (text, cautions) = (test.text, test.cautions);
+                    sequel(move |explorer| explorer.deliver(&path, &text, cautions))
                 });
                 return Ok(());
             }
@@ -98,24 +126,28 @@ impl Explorer {
                 let mut input = Input::clone(&subject.input);
                 input.settings.clone_from(&run.settings);
                 let test =
-                    triage::export(&input, Some(subject.place), Some(trace.rule.name), None)?;
-                cautions.extend(test.cautions.into_iter().map(Item::prose));
+                    triage::export(&input, Some(subject.place), Some(run.trace.rule.name), None)?;
+                cautions = test.cautions;
                 test.text
             }
             Document::Mir => {
                 ensure!(
-                    trace.crash().is_none(),
+                    run.trace.crash().is_none(),
                     "llc crashes on this function, so there is no MIR after the pass"
                 );
-                print_module(&subject.input.module, [&trace.function])
+                print_module(&subject.input.module, [&run.trace.function])
             }
         };
-        write_whole(path, &text)?;
+        self.deliver(path, &text, cautions)
+    }
+
+    fn deliver(&mut self, path: &Path, text: &str, cautions: Vec<String>) -> Result<()> {
+        write_whole(path, text)?;
         let saved = format!("Saved {}", path.display());
         if cautions.is_empty() {
             self.say(saved)
         } else {
-            self.show(saved, cautions)
+            self.show(saved, cautions.into_iter().map(Item::prose).collect())
         }
         Ok(())
     }

@@ -6,10 +6,15 @@ use crate::passes::DecisionId;
 use crate::ui::menu::Item;
 use crate::ui::model::{Model, Recipe, Run};
 use crate::ui::selection::Place;
+use std::sync::Arc;
 
 impl Explorer {
     pub(super) fn flip(&mut self) {
-        let Some((side, id)) = self.nearest_choice().or_else(|| self.last_flipped()) else {
+        let Some((side, id)) = self
+            .selection
+            .nearest_choice()
+            .or_else(|| self.last_flipped())
+        else {
             return self.say(
                 "No choice lies behind this line or decision. Try a score, a fold, or the choice of a bank",
             );
@@ -18,7 +23,7 @@ impl Explorer {
         let label = on_show[side].trace.label(id);
         // While a flip is on show, further ones add to it, whichever side the cursor is on.
         let is_adding = !on_show.right.settings.flips.is_empty()
-            && on_show.left.llvm() == on_show.right.llvm()
+            && Arc::ptr_eq(&on_show.left.subject.input, &on_show.right.subject.input)
             && on_show.left.trace.rule.name == on_show.right.trace.rule.name;
         let (original, mut recipe) = match is_adding {
             true => (on_show.left.clone(), on_show.right.recipe()),
@@ -49,7 +54,7 @@ impl Explorer {
             decision: runs.right.trace.find(&label),
             line: None,
         });
-        self.desk.show_what_was_jumped_to();
+        self.desk.show_what_was_jumped_to(&self.selection);
         let title = format!("What if {label} went the other way?");
         self.show(title, consequences(&self.model(), &label));
     }
@@ -100,7 +105,7 @@ fn consequences(model: &Model, label: &str) -> Vec<Item<Choice>> {
     for danger in dangers {
         items.push(Item::prose(format!(
             "UNSAFE: {}",
-            model.in_source_terms(&danger)
+            model.in_source_terms(Side::Right, &danger)
         )));
     }
     items.push(Item::prose(

@@ -2,19 +2,21 @@
 
 mod answers;
 mod differences;
+mod final_code;
+mod findings;
 mod overview;
 mod run;
-mod survivors;
+mod studies;
 mod timeline;
 
-pub use answers::{Answer, Question, Request};
-pub use run::{Recipe, Run, Subject};
-pub use survivors::Survivors;
+pub use answers::{Answer, AnyAnswer, Question, Request, RunQuestion, Slot};
+pub use findings::Found;
+pub use run::{Origin, Recipe, Run, Subject};
+pub use studies::{Advised, Compilers, Differences, FinalCheck};
 pub use timeline::{INPUT, Step, StepId};
 
-use crate::analysis::check::Finding;
 use crate::analysis::pairing::Pairing;
-use crate::analysis::{Metadata, Narrator, PerSide, Query, Side};
+use crate::analysis::{Narrator, PerSide, Query, Side};
 use crate::mir::Function;
 use crate::passes::{DecisionId, Trace};
 use answers::Answers;
@@ -32,21 +34,26 @@ pub struct Model {
     pub steps: Vec<Step>,
     /// How many top-level decisions each side makes.
     pub totals: PerSide<usize>,
-    pub answers: Answers,
+    pub answers: Arc<Answers>,
     narrators: PerSide<OnceCell<RefCell<Narrator>>>,
-    metadata: OnceCell<Metadata>,
 }
 
 impl Model {
     pub fn new(runs: Runs) -> Model {
         let traces = runs.as_ref().map(|run| &run.trace);
-        let pairing = Pairing::new(traces);
+        let texts = runs.as_ref().map(|run| &run.subject.input.source.text);
+        let is_one_text = Arc::ptr_eq(&runs.left.subject.input, &runs.right.subject.input)
+            || texts.left == texts.right;
+        let pairing = if is_one_text {
+            Pairing::new(traces)
+        } else {
+            Pairing::of_different_inputs(traces)
+        };
         Model {
             steps: timeline::timeline(traces, &pairing),
             totals: traces.map(|trace| trace.children(None).count()),
             narrators: PerSide::from_fn(|_| OnceCell::new()),
-            answers: Answers::default(),
-            metadata: OnceCell::new(),
+            answers: Arc::default(),
             pairing,
             runs,
         }
@@ -73,21 +80,8 @@ impl Model {
     }
 
     /// The text with `file:line` for each debug location.
-    pub fn in_source_terms(&self, text: &str) -> String {
-        let module = &self.runs.left.subject.input.module;
-        let metadata = self.metadata.get_or_init(|| Metadata::of(&module.preamble));
-        metadata.in_source_terms(text)
-    }
-
-    /// The findings of both sides, worst first.
-    pub fn findings(&self) -> Vec<(Side, &Finding)> {
-        let mut all = Vec::new();
-        for side in Side::BOTH {
-            let own = self.runs[side].findings().iter();
-            all.extend(own.map(|finding| (side, finding)));
-        }
-        all.sort_by_key(|(_, finding)| finding.severity);
-        all
+    pub fn in_source_terms(&self, side: Side, text: &str) -> String {
+        self.runs[side].metadata().in_source_terms(text)
     }
 
     /// The steps that are no sub-steps, without the input.

@@ -1,15 +1,15 @@
 //! The result of both runs in a line, and what is worth a look in them.
 
-use super::Model;
+use super::{Found, Model};
 use crate::analysis::{Concern, Highlight, PerSide, Side, count, highlights, result_of};
+use crate::pipeline::assembly::Assembly;
 
 impl Model {
     /// Such as "80 bank moves in loops; preserve-agpr leaves 0".
     pub fn result(&self, side: Side) -> String {
         let after_pass = self.result_of_pass(side);
-        let shipped = self.runs[side].shipped.as_ref();
-        match shipped.and_then(|shipped| shipped.costs()) {
-            Some(costs) => format!("The build's loops have {costs} (A shows whose). {after_pass}"),
+        match self.runs[side].with_final_code(Assembly::costs).flatten() {
+            Some(costs) => format!("The final loops have {costs} (1 shows why). {after_pass}"),
             None => after_pass,
         }
     }
@@ -31,10 +31,13 @@ impl Model {
         });
         let mut own = std::mem::take(&mut each[side]);
         self.rank_by_survival(side, &mut own);
+        let errors = self.errors();
         let mut all = Vec::new();
         for mut other in std::mem::take(&mut each[side.other()]) {
-            let is_shared = own.iter().any(|own| own.text == other.text);
-            if other.concern == Concern::Error && !is_shared {
+            let is_its_own = |found: &Found| {
+                found.side == side.other() && !found.is_on_both && found.finding.inst == other.inst
+            };
+            if other.concern == Concern::Error && errors.iter().any(is_its_own) {
                 other.text = format!("Under {}, {}", self.title(side.other()), other.text);
                 all.push((side.other(), other));
             }

@@ -3,6 +3,7 @@
 use super::{Canvas, Input, Pane, Reply, Spec, inside};
 use crate::analysis::check::Severity;
 use crate::ui::keys::{Action, Key};
+use crate::ui::model::Found;
 use crate::ui::scroll::Scroll;
 use crate::ui::selection::{Cell, Change, Place, Selection};
 use crate::ui::theme::{self, ALARM, FAINT, SELECTED, STRONG, clipped};
@@ -35,18 +36,26 @@ impl Findings {
 
     fn heading(&self, selection: &Selection, place: usize, canvas: &Canvas) -> Line<'static> {
         let model = selection.model();
-        let (side, finding) = model.findings()[place];
+        let Found {
+            side,
+            finding,
+            is_on_both,
+        } = model.findings()[place];
+        let whose = if is_on_both {
+            "both sides".to_owned()
+        } else {
+            model.title(side)
+        };
         let cause = match finding.decision {
             Some(id) => model.trace(side).label(id),
             None => "in the input".to_owned(),
         };
         let is_selected = place == self.selected;
         let text = format!(
-            "{}{} {} · {} · {cause}",
+            "{}{} {} · {whose} · {cause}",
             if is_selected { "▸" } else { " " },
             finding.severity.name(),
-            finding.code,
-            model.title(side)
+            finding.code
         );
         let style = match finding.severity {
             _ if is_selected && canvas.has_focus => SELECTED,
@@ -58,7 +67,7 @@ impl Findings {
 
     fn open(&self, selection: &mut Selection) -> Reply {
         let model = selection.model().clone();
-        let Some(&(side, finding)) = model.findings().get(self.selected) else {
+        let Some(&Found { side, finding, .. }) = model.findings().get(self.selected) else {
             return Reply::Done;
         };
         selection.jump(Place {
@@ -90,7 +99,12 @@ impl Pane for Findings {
         let findings = selection.model().findings();
         self.count = findings.len();
         self.message = match findings.get(self.selected) {
-            Some((_, finding)) => theme::paragraphs(&format!("  {}", finding.message), inner.width),
+            Some(found) => {
+                let message = selection
+                    .model()
+                    .in_source_terms(found.side, &found.finding.message);
+                theme::paragraphs(&format!("  {message}"), inner.width)
+            }
             None => Vec::new(),
         };
         let wanted = self.selected..self.selected + 1 + self.message.len();

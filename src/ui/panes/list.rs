@@ -46,19 +46,6 @@ impl List {
         self.entries.is_empty()
     }
 
-    pub fn selected(&self) -> Option<usize> {
-        self.selected
-    }
-
-    pub fn selected_place(&self) -> Option<Place> {
-        self.entries[self.selected?].place
-    }
-
-    pub fn select_entry(&mut self, entry: usize) {
-        self.selected = Some(entry);
-        self.scroll.follow();
-    }
-
     /// Selects the first entry with such a place, unless the selected one has.
     pub fn select(&mut self, is_wanted: impl Fn(Place) -> bool) {
         let has_it = |entry: &Entry| entry.place.is_some_and(&is_wanted);

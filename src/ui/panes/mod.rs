@@ -1,20 +1,22 @@
 //! A pane is one file here, and one line in `PANES`. It owns its state, and shares only the selection.
 
 pub mod accumulators;
-mod assembly;
+pub mod assembly;
 pub mod code;
 pub mod decisions;
 pub mod findings;
-mod inner_loops;
 mod lanes;
 mod list;
 mod map;
+pub mod pipeline;
+pub mod source;
+pub mod summary;
 pub mod table;
 pub mod why;
 
 use super::keys::{Action, Key};
 use super::model::Request;
-use super::selection::{Change, Selection, Stamp};
+use super::selection::{Change, Depth, Selection, Stamp};
 use super::theme;
 use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
@@ -24,14 +26,17 @@ use ratatui::widgets::{Block, Paragraph, Widget};
 
 /// In the order in which Tab goes through them. `layout` gives some a place, and the rest open as its guest.
 pub static PANES: &[&Spec] = &[
+    &summary::SPEC,
+    &pipeline::SPEC,
     &code::SPEC,
     &why::SPEC,
     &table::SPEC,
     &findings::SPEC,
     &map::SPEC,
     &accumulators::SPEC,
+    &source::SPEC,
     &assembly::SPEC,
-    &inner_loops::SPEC,
+    &assembly::LOOPS_SPEC,
     &lanes::SPEC,
     &decisions::SPEC,
 ];
@@ -66,6 +71,26 @@ pub trait Pane {
     /// Something slow that it wants in the model's answers. It is worked out while the pane is on screen.
     fn request(&self) -> Option<Request> {
         None
+    }
+
+    /// For a pane that wants several things, or whose wants depend on the selection.
+    fn requests(&self, _: &Selection) -> Vec<Request> {
+        Vec::from_iter(self.request())
+    }
+
+    /// What Enter does here, for the footer.
+    fn enter_hint(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The words for `e` to explain, if they are not those of the current decision.
+    fn text(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether it can be shown at a depth. Opening it elsewhere goes to the deepest that it suits.
+    fn suits(&self, depth: Depth) -> bool {
+        depth == Depth::Decisions
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::{Canvas, Input, Pane, Reply, Spec, inside};
 use crate::analysis::Side;
-use crate::open::SourceFiles;
 use crate::ui::scroll::Scroll;
 use crate::ui::selection::{Change, Selection};
 use crate::ui::theme::{self, FAINT};
@@ -20,34 +19,37 @@ struct Why {
     explanation: String,
     /// The side that the explanation starts with.
     side: Side,
-    source_files: SourceFiles,
+    /// The model's, since an explanation gains from its answers.
+    news: u64,
     lines: Vec<Line<'static>>,
     scroll: Scroll,
 }
 
-impl Why {
-    fn source_line(&mut self, selection: &Selection) -> Option<String> {
-        let (side, inst) = selection.inst()?;
-        let function = selection.function(side);
-        let module = &selection.model().runs[side].subject.input.module;
-        let location = function.text(function[inst].debug_location);
-        self.source_files.describe(module, location)
+/// The cursor's line in the source, and the calls that it was inlined at.
+fn source_lines(selection: &Selection) -> Vec<String> {
+    let run = &selection.model().runs[selection.side()];
+    let mut lines = Vec::new();
+    for frame in selection.source_frames() {
+        let lead = if lines.is_empty() { "" } else { "called at " };
+        lines.push(format!("{lead}{}", run.source_files.describe(&frame)));
     }
+    lines
 }
 
 impl Pane for Why {
     fn update(&mut self, selection: &Selection, change: Change, area: Rect) {
-        if change == Change::Model {
-            self.source_files = SourceFiles::default();
-        }
+        let news = selection.model().news();
+        let has_learnt = std::mem::replace(&mut self.news, news) != news;
         if change >= Change::Step || self.side != selection.side() {
             self.explanation = selection.explanation();
             self.side = selection.side();
             self.scroll = Scroll::default();
+        } else if has_learnt {
+            self.explanation = selection.explanation();
         }
         let inner = inside(area);
         self.lines = theme::paragraphs(&self.explanation, inner.width);
-        if let Some(source) = self.source_line(selection) {
+        for source in source_lines(selection) {
             let source = theme::clipped(&source, inner.width.into());
             self.lines.push(Line::styled(source, FAINT));
         }
@@ -69,11 +71,11 @@ impl Pane for Why {
         }
         let window = self.scroll.window();
         if window.end < self.lines.len() {
-            border = border.title_bottom(theme::more(match selection.decision() {
-                _ if canvas.has_focus => "more ↓",
-                Some(_) => "more: W",
-                None => "more: v",
-            }));
+            border = border.title_bottom(match selection.decision() {
+                _ if canvas.has_focus => theme::more_by("PgDn", "more ↓"),
+                Some(_) => theme::more_by("W", "more: W"),
+                None => theme::more_by("v", "more: v"),
+            });
         }
         canvas.paint(border, self.lines[window].to_vec());
     }

@@ -40,7 +40,7 @@ impl Selection {
 
     pub fn line_text(&self) -> String {
         let line = self.line();
-        let text = line.map(|(side, cell)| cell.text(self.function(side)));
+        let text = line.map(|(side, cell)| self.text_of(side, cell));
         text.unwrap_or_default()
     }
 

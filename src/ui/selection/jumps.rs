@@ -1,6 +1,6 @@
 //! Jumps to a place, a definition or a use, and the way back from them.
 
-use super::{Cell, Cursor, Place, Selection, Way};
+use super::{Cell, Cursor, Depth, Place, Selection, Stop, Way};
 use crate::analysis::{Side, last_writer};
 use crate::passes::DecisionId;
 use crate::ui::highlight::Token;
@@ -8,6 +8,8 @@ use crate::ui::model::StepId;
 
 /// Where a jump started.
 pub(super) struct Visit {
+    depth: Depth,
+    stop: Option<Stop>,
     step: StepId,
     side: Side,
     cursor: Cursor,
@@ -28,6 +30,7 @@ impl Selection {
 
     pub fn go_to(&mut self, place: Place) {
         let side = place.side;
+        self.go_to_depth(Depth::Decisions);
         self.choose_side(side);
         if let Some(step) = place.decision.and_then(|id| self.model.step_of(side, id)) {
             self.go_to_step(step);
@@ -51,16 +54,24 @@ impl Selection {
 
     pub fn remember_place(&mut self) {
         self.history.push(Visit {
+            depth: self.depth,
+            stop: self.stop.clone(),
             step: self.step,
             side: self.side,
             cursor: self.cursor.clone(),
         });
     }
 
+    pub fn has_jumped(&self) -> bool {
+        !self.history.is_empty()
+    }
+
     pub fn jump_back(&mut self) {
         let Some(visit) = self.history.pop() else {
             return self.say("There is no jump to go back from");
         };
+        self.go_to_depth(visit.depth);
+        self.stop = visit.stop;
         self.side = visit.side;
         self.go_to_step(visit.step);
         self.cursor = visit.cursor;

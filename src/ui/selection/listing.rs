@@ -1,7 +1,7 @@
 //! The two sides' MIR at one step, row against row, with the lines that the step touches marked.
 
 use crate::analysis::pairing::merge;
-use crate::analysis::{PerSide, Side};
+use crate::analysis::{PerSide, Side, text_without_location};
 use crate::measure::crossings_in_loops;
 use crate::mir::{BlockId, Function, InstId, Reg};
 use crate::passes::{DecisionId, Edit, Role};
@@ -24,11 +24,17 @@ impl Cell {
         }
     }
 
-    pub fn text(self, function: &Function) -> String {
+    pub fn text(self, function: &Function, with_debug_info: bool) -> String {
         match self {
             Cell::Label(block) => function.block_label(block),
-            Cell::Inst(inst) => function.inst_text(inst),
+            Cell::Inst(inst) if with_debug_info => function.inst_text(inst),
+            Cell::Inst(inst) => text_without_location(function, inst),
         }
+    }
+
+    pub fn is_debug_info(self, function: &Function) -> bool {
+        self.inst()
+            .is_some_and(|inst| function[inst].opcode.is_debug())
     }
 }
 
@@ -138,13 +144,21 @@ impl Listing {
         functions: PerSide<&Function>,
         step: StepId,
         edits: PerSide<Range<usize>>,
+        with_debug_info: bool,
     ) -> Listing {
         let edits = PerSide::from_fn(|side| &model.trace(side).edits[edits[side].clone()]);
-        let notes = PerSide::from_fn(|side| {
+        let mut notes = PerSide::from_fn(|side| {
             let id = model.steps[step].ids[side];
             Notes::of(&model.runs[side], functions[side], id, edits[side])
         });
-        let cells = PerSide::from_fn(|side| cells(functions[side], edits[side]));
+        let mut cells = PerSide::from_fn(|side| cells(functions[side], edits[side]));
+        if !with_debug_info {
+            for side in Side::BOTH {
+                let is_code = |cell: &Cell| !cell.is_debug_info(functions[side]);
+                cells[side].retain(is_code);
+                notes[side].marks.retain(|cell, _| is_code(cell));
+            }
+        }
 
         let mut label_places = vec![None; functions.right.block_capacity()];
         let mut inst_places = vec![None; functions.right.inst_capacity()];

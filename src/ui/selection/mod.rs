@@ -1,22 +1,31 @@
 //! Where the user is in the model: a step, a side, a line and a word. Every pane shows it, and any pane may move it.
 
+mod causes;
+mod choices;
 mod cursor;
+mod depth;
 mod jumps;
 mod listing;
 mod outline;
+mod passes;
 mod search;
+mod source;
 mod stepping;
 mod way;
 
+pub use depth::Depth;
 pub use listing::{Cell, Listing, Mark, Tag};
 pub use outline::{Fold, Outline, Row};
+pub use passes::Stop;
 pub use search::Search;
 pub use way::Way;
 
 use super::model::{INPUT, Model, StepId};
+use super::panes::Spec;
 use crate::analysis::{PerSide, Side, summarise};
 use crate::mir::{Function, InstId};
 use crate::passes::{DecisionId, Replay, Settings};
+use crate::study::change::Change as Alteration;
 use cursor::Cursor;
 use jumps::Visit;
 use rustc_hash::FxHashMap;
@@ -29,6 +38,15 @@ pub struct Place {
     pub side: Side,
     pub decision: Option<DecisionId>,
     pub line: Option<Cell>,
+}
+
+/// What a pane cannot do by moving the selection.
+#[derive(Clone)]
+pub enum Errand {
+    /// Put this compile on the right.
+    Beside(Vec<Alteration>),
+    Function(usize),
+    Open(&'static Spec),
 }
 
 /// How much is new since a pane last looked. Each includes those before it.
@@ -66,6 +84,9 @@ impl Stamp {
 
 pub struct Selection {
     model: Rc<Model>,
+    depth: Depth,
+    /// The depths that led here, for Esc to go back through.
+    way_in: Vec<Depth>,
     step: StepId,
     side: Side,
     cursor: Cursor,
@@ -74,14 +95,26 @@ pub struct Selection {
     listing: Listing,
     outline: Outline,
     history: Vec<Visit>,
+    /// The place in the pipeline. `None` until the user has chosen one.
+    stop: Option<Stop>,
+    /// The instruction of the assembly that a pane has pointed at, for others to follow.
+    final_line: Option<(Side, usize)>,
+    shows_debug_info: bool,
     stamp: Stamp,
     /// What the last key has to say. It is shown in place of the footer.
     pub notice: Option<String>,
+    /// What a pane asks the explorer to do.
+    pub errand: Option<Errand>,
 }
 
 impl Selection {
-    pub fn new(model: Model, step: StepId) -> Selection {
+    pub fn new(model: Model, depth: Depth, step: StepId) -> Selection {
         let mut selection = Selection {
+            depth,
+            way_in: Vec::new(),
+            stop: None,
+            final_line: None,
+            shows_debug_info: false,
             step: INPUT,
             side: Side::Left,
             cursor: Cursor::default(),
@@ -91,6 +124,7 @@ impl Selection {
             history: Vec::new(),
             stamp: Stamp::default(),
             notice: None,
+            errand: None,
             model: Rc::new(model),
         };
         selection.go_to_step(step);
@@ -112,6 +146,7 @@ impl Selection {
         self.replays = PerSide::from_fn(|side| Replay::at_end(model.trace(side)));
         self.outline.reset(&model);
         self.history.clear();
+        self.final_line = None;
         self.model = Rc::new(model);
         self.stamp.model += 1;
         self.go_to_step(step.unwrap_or(INPUT));
@@ -168,6 +203,25 @@ impl Selection {
         self.notice = Some(notice.into());
     }
 
+    pub fn shows_debug_info(&self) -> bool {
+        self.shows_debug_info
+    }
+
+    pub fn toggle_debug_info(&mut self) {
+        let line = self.line();
+        self.shows_debug_info = !self.shows_debug_info;
+        self.go_to_step(self.step);
+        if let Some(row) = line.and_then(|(side, cell)| self.listing.row_of(side, cell)) {
+            self.cursor = Cursor::on(row);
+        }
+        self.stamp.model += 1;
+    }
+
+    /// A line as it is shown.
+    pub fn text_of(&self, side: Side, cell: Cell) -> String {
+        cell.text(self.function(side), self.shows_debug_info)
+    }
+
     pub fn choose_side(&mut self, side: Side) {
         self.side = side;
         self.stamp.cursor += 1;
@@ -201,7 +255,7 @@ impl Selection {
             self.replays[side].seek(self.model.trace(side), edits[side].end);
         }
         let functions = self.replays.as_ref().map(Replay::function);
-        self.listing = Listing::at(&self.model, functions, step, edits);
+        self.listing = Listing::at(&self.model, functions, step, edits, self.shows_debug_info);
         let subject_row = self.decision().and_then(|(side, id)| {
             let subject = self.model.trace(side)[id].subject?;
             self.listing.row_of(side, Cell::Inst(subject))
@@ -238,7 +292,10 @@ impl Selection {
         let mut accounts = Vec::new();
         for side in self.side.first() {
             let Some(id) = step.ids[side] else { continue };
-            let account = model.narrator(side).set_out(model.trace(side), id);
+            let mut account = model.narrator(side).set_out(model.trace(side), id);
+            if let Some(consequence) = model.consequence(side, id) {
+                account = format!("{consequence}\n{account}");
+            }
             if !step.differs && !is_one_sided {
                 return account;
             }

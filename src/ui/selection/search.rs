@@ -60,7 +60,7 @@ impl Selection {
     /// The row's first match on the cursor's side, or else on the other.
     fn match_in(&self, row: usize, lowered: &str) -> Option<Match> {
         self.side.first().into_iter().find_map(|side| {
-            let mut text = self.listing.rows[row][side]?.text(self.function(side));
+            let mut text = self.text_of(side, self.listing.rows[row][side]?);
             text.make_ascii_lowercase();
             // %1 is not a match for %12.
             let runs_on = |bytes: &Range<usize>| {

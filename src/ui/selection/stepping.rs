@@ -52,15 +52,22 @@ impl Selection {
         self.go_or_say(self.next_row(Way::Forwards), AT_THE_END);
     }
 
+    pub fn is_on_fold(&self) -> bool {
+        let row = self.outline.rows[self.outline.row_of(self.step)];
+        row.first == self.step && row.fold.is_some()
+    }
+
+    pub fn first_sub_step(&self) -> Option<StepId> {
+        (self.step + 1..self.model.steps[self.step].end).next()
+    }
+
     /// Opens a fold, or else goes to the first sub-step.
     pub fn step_into(&mut self) {
-        let row = self.outline.rows[self.outline.row_of(self.step)];
-        if row.first == self.step && row.fold.is_some() {
-            self.outline.opened.insert(row.first);
+        if self.is_on_fold() {
+            self.outline.opened.insert(self.step);
             return self.rebuild_outline();
         }
-        let first = Some(self.step + 1).filter(|&step| step < self.model.steps[self.step].end);
-        self.go_or_say(first, "This decision has no sub-steps");
+        self.go_or_say(self.first_sub_step(), "This decision has no sub-steps");
     }
 
     pub fn go_to_last(&mut self) {

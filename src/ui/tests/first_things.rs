@@ -132,13 +132,13 @@ fn a_side_can_be_another_version() {
         .after("R ↑ ↑ ↑ ↑ ↑ ↑ ↑ ↑")
         .shows("A rule, in LLVM 21");
     screen
-        .after("↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ Enter")
-        .shows("Decisions · LLVM 24");
+        .after("↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ ↓ Enter")
+        .shows("Decisions · LLVM 24's pass");
 
     beside(sample("short-chain"), "21")
         .unwrap()
         .after("d")
-        .shows("LLVM 22: The COPY")
+        .shows("LLVM 22's pass: The COPY")
         .shows("IMPLICIT_DEF that");
 
     let refusal = |text, other| format!("{:#}", beside(text, other).err().unwrap());

@@ -1,5 +1,7 @@
 //! Keys in, screen out, with no terminal.
 
+mod commands;
+mod depths;
 mod first_things;
 mod lanes;
 mod monkey;
@@ -10,6 +12,7 @@ mod truth;
 
 use crate::harness::Screen;
 use crate::open::Sample;
+use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
 const SMALL: (u16, u16) = (80, 24);
 const LARGE: (u16, u16) = (200, 60);
@@ -55,12 +58,34 @@ impl Screen {
         self
     }
 
-    /// Waits for the job that a key started.
+    /// On the first letter of a text.
+    #[track_caller]
+    fn click(&mut self, wanted: &str) -> &mut Screen {
+        self.shows(wanted);
+        let text = self.text();
+        let (row, line) = text
+            .lines()
+            .enumerate()
+            .find(|(_, line)| line.contains(wanted))
+            .unwrap();
+        let (before, _) = line.split_once(wanted).unwrap();
+        self.send(&Event::Mouse(MouseEvent {
+            kind: MouseEventKind::Down(MouseButton::Left),
+            column: before.chars().count() as u16,
+            row: row as u16,
+            modifiers: KeyModifiers::NONE,
+        }));
+        self
+    }
+
+    /// Waits for every job.
     fn once_done(&mut self) -> &mut Screen {
-        while !self.app.collect_finished_work() {
-            std::thread::yield_now();
+        self.app.collect_finished_work();
+        while self.app.is_busy() {
+            std::thread::sleep(std::time::Duration::from_millis(2));
+            self.app.collect_finished_work();
         }
-        self.send(&crossterm::event::Event::FocusGained);
+        self.send(&Event::FocusGained);
         self
     }
 

@@ -204,7 +204,10 @@ fn all_jargon_in_explanations_and_lessons_can_be_explained() {
         }
     }
     for lesson in LESSONS {
-        let input = crate::testing::input(Sample::named(lesson.sample).unwrap().text);
+        let input = Sample::named(lesson.sample)
+            .unwrap()
+            .open(&Options::default())
+            .unwrap();
         for page in lesson.pages.iter() {
             check(page.text, &input);
         }

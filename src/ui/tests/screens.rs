@@ -2,7 +2,7 @@ use super::{LARGE, SMALL, open};
 use crate::harness::Screen;
 use crate::open::Options;
 use crate::ui::App;
-use crate::ui::keys::{common_groups, groups};
+use crate::ui::commands::COMMANDS;
 use insta::{assert_debug_snapshot, assert_snapshot};
 use ratatui::style::Color;
 
@@ -70,12 +70,18 @@ fn no_colour_leaves_the_marks() {
 #[test]
 fn the_reference_lists_every_key_once() {
     let reference = include_str!("../../../docs/keys.md");
-    for key in groups().into_iter().flat_map(|(_, keys)| keys) {
-        let row = format!("| `{}` | {} |", key.names.replace(' ', "` `"), key.effect);
+    for command in COMMANDS.iter() {
+        let keys = match command.key.names {
+            "" => command.spelling(),
+            names => names.replace(' ', "` `"),
+        };
+        let row = format!("| `{keys}` | {} |", command.key.effect);
         assert!(reference.contains(&row), "docs/keys.md lacks {row}");
     }
-    let common = common_groups().into_iter().flat_map(|(_, keys)| keys);
-    let mut keys: Vec<_> = common.flat_map(|key| key.names.split(' ')).collect();
+    let common = COMMANDS.iter().filter(|command| command.is_common());
+    let mut keys: Vec<_> = common
+        .flat_map(|command| command.key.names.split_whitespace())
+        .collect();
     keys.sort_unstable();
     assert_eq!(keys.windows(2).find(|pair| pair[0] == pair[1]), None);
 }

@@ -60,6 +60,7 @@ fn accounted_for(row: &str) -> usize {
 pub fn assert_no_edit_is_hidden(input: Input, height: u16, stride: usize) {
     let explorer = Explorer::new(input, &Options::default(), Opening::default()).unwrap();
     let mut selection = explorer.selection;
+    selection.toggle_debug_info();
     for step in (0..selection.model().steps.len()).step_by(stride) {
         selection.go_to_step(step);
         for side in Side::BOTH {

@@ -2,7 +2,7 @@
 
 use super::lanes::Figure;
 use super::page::Moment::{At, End, Input};
-use super::page::{Answer, Lesson, View, answer, ask, lesson, remark, tell};
+use super::page::{Answer, Lesson, View, after, answer, ask, lesson, remark, tell};
 use crate::ui::panes::accumulators;
 
 const SCORED: &[Answer] = &[
@@ -84,6 +84,19 @@ pub static LESSONS: &[Lesson] = &[
         tell(End, "Both copies lost, and the whole chain is on the VALU. When only one sibling loses, it takes the shared instructions \
             with it, and the others are scored again on what is left."),
     ]),
+    lesson("SCC and the constant bus", "scc-and-bus", &[
+        tell(Input, "A scalar compare has no result register. It sets SCC, one bit for the whole wave, and the select on the next \
+            line reads that bit to choose %1 or %2. The illegal copy to %3 is about to send the compare to the VALU.")
+            .remarking(&[remark("S_CMP_EQ_U32", "sets SCC"), remark("S_CSELECT_B32", "reads SCC")]),
+        ask("move:%4", "On the VALU each lane has its own answer, so the compare now writes %5, a lane mask: SGPRs with a bit for each \
+            lane. Nothing sets SCC any more. The select reads no VGPR. What becomes of it?",
+            &[answer("It stays scalar", "no-vector-form"), answer("It moves to the VALU too", "select")])
+            .because("A chain runs through SCC as it does through a register. The select becomes V_CNDMASK_B32_e64, in which each \
+                lane chooses by its own bit of %5."),
+        tell(End, "Two copies have appeared as well. SGPRs reach a vector instruction over the constant bus, which on this CPU carries \
+            only one. The mask %5 takes that place, so %1 and %2 must go into VGPRs first. From gfx10 on, the bus carries two.")
+            .remarking(&[remark("= COPY %2", "off the bus"), remark("= COPY %1", "off the bus"), remark("V_CNDMASK_B32", "the mask takes the bus")]),
+    ]),
     lesson("PHIs", "scalar-phi", &[
         tell(Input, "A function is made of blocks, bb.0 to bb.2 here. A PHI picks a value by the block that control came from: %2 is \
             %1 after bb.0, and %3 after bb.2. Its inputs turn into copies at the ends of those blocks, so a scalar PHI with a VGPR \
@@ -143,6 +156,16 @@ pub static LESSONS: &[Lesson] = &[
             VGPRs. That is enough here. preserve-agpr goes further where the VALU also works on an accumulator.")
             .beside("result-class"),
     ]),
+    lesson("What later passes do to a copy", "matmul.log", &[
+        after("si-fix-sgpr-copies", "A COPY is only a request. This is the pipeline: the same function after each pass, with a bar for \
+            its bank moves. Our pass has just added (+) eight copies to VGPRs. Each value must also come back, which makes 16 moves a trip."),
+        after("register-coalescer", "The coalescer removes (-) a copy when both ends can share one register. That is why most copies \
+            cost nothing. A VGPR and an AGPR can never be one register, so all 16 moves stay."),
+        after("virtregrewriter", "The allocator has chosen real registers, and each changed line (~) stands under what it was (‹). Now \
+            the detour is plain: each value goes from an AGPR to a VGPR, and straight back to another AGPR."),
+        after("machine-cp", "Copy propagation sees that too. It makes the second copy read the first one's source, and removes the \
+            first. So 16 moves become 8, from AGPR to AGPR. Judge a change by the final code: in the explorer, 1 shows it, and 2 the pipeline."),
+    ]),
     lesson("Why not just skip the copies?", "divergent-loop", &[
         tell(Input, "Why not leave av_32 PHIs alone, as skip-av does on the right? LLVM did for some weeks while 22 was being written, \
             and took it back because of loops like this one. The counter %6 is an SGPR. Each lane leaves when it passes that lane's \
@@ -184,8 +207,23 @@ pub static LESSONS: &[Lesson] = &[
         tell(At("phi:%10"), "The cursor is on %10. Press w to ask why it is in its bank. The answer leads back, a decision at a time, \
             and Enter goes to any of them.")
             .showing(View::Explorer),
-        tell(At("accumulator:%21"), "This decision is a choice. Press f to flip it: the rest of the pass runs again, and a table says what changed. In the explorer, ? lists \
-            every key.")
+        tell(At("accumulator:%21"), "This decision is a choice. Press f to flip it: the rest of the pass runs again, and a table says \
+            what changed. To find any other command, press : and type a few letters.")
+            .showing(View::Explorer),
+    ]),
+    lesson("From a bug report to a test", "lost-lanes", &[
+        tell(Input, "A report says: \"Since LLVM 22, all lanes get the same hash.\" Save it as it is, Markdown and all, and run \
+            `mirstep issue.md`. The header counts errors. Press ! to read them, and Enter to go to the decision behind one.")
+            .showing(View::Explorer),
+        tell(At("readfirstlane:%2"), "This decision keeps only lane 0. Press w to see what led to it: the score, and behind that a \
+            divergent value. Press f to test that: with the score flipped, the right side has no error.")
+            .showing(View::Explorer),
+        tell(At("score:%2"), "The title of the explanation names the function in LLVM that makes this decision. It is in \
+            llvm/lib/Target/AMDGPU/SIFixSGPRCopies.cpp. Here the pass only trusted its input, so the lasting fix is in instruction \
+            selection.")
+            .showing(View::Explorer),
+        tell(At("readfirstlane:%2"), "A fix needs a test. Press S and choose the reduced lit test: mirstep removes all that the error \
+            does not need, and writes the RUN and CHECK lines. After your fix, LLVM's update_mir_test_checks.py rewrites those.")
             .showing(View::Explorer),
     ]),
 ];

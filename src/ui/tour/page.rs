@@ -1,7 +1,7 @@
 //! What a lesson is made of.
 
 use super::lanes::Figure;
-use crate::ui::panes::Spec;
+use crate::ui::panes::{Spec, pipeline};
 
 pub struct Lesson {
     pub title: &'static str,
@@ -16,6 +16,8 @@ pub enum Moment {
     /// After the decision with this id, or before it while its question is open.
     At(&'static str),
     End,
+    /// In the pipeline, after the last run of this pass.
+    After(&'static str),
 }
 
 /// What stands above a page's text.
@@ -81,6 +83,13 @@ pub const fn tell(moment: Moment, text: &'static str) -> Page {
         answers: &[],
         reason: None,
     }
+}
+
+/// On the pipeline of a sample that is a log.
+pub const fn after(pass: &'static str, text: &'static str) -> Page {
+    // With LLVM's rule on both sides, nothing needs compiling.
+    let page = tell(Moment::After(pass), text).beside("llvm22");
+    page.showing(View::Pane(&pipeline::SPEC))
 }
 
 pub const fn ask(id: &'static str, text: &'static str, answers: &'static [Answer]) -> Page {

@@ -4,11 +4,13 @@ use super::page::{Lesson, Moment, Page, View};
 use crate::analysis::Side;
 use crate::open::{Options, Sample};
 use crate::passes::Kind;
+use crate::study::blame::Blame;
 use crate::ui::explorer::{Explorer, Opening};
 use crate::ui::keys::Action;
+use crate::ui::model::{Differences, Request};
 use crate::ui::panes::code::{Code, Sides};
 use crate::ui::panes::{Input, Seat};
-use crate::ui::selection::{Cell, Selection, Tag};
+use crate::ui::selection::{Cell, Selection, Stop, Tag};
 use anyhow::{Context, Result};
 use crossterm::event::{Event, MouseEventKind};
 use ratatui::Frame;
@@ -27,7 +29,7 @@ pub fn explorer_at(lesson: &Lesson, page: &Page, options: &Options) -> Result<Ex
         beside: page.beside.map(str::to_owned),
         step: match page.moment {
             Moment::At(id) => Some(id.to_owned()),
-            Moment::Input | Moment::End => None,
+            Moment::Input | Moment::End | Moment::After(_) => None,
         },
         ..Opening::default()
     };
@@ -35,7 +37,32 @@ pub fn explorer_at(lesson: &Lesson, page: &Page, options: &Options) -> Result<Ex
     if matches!(page.moment, Moment::End) {
         explorer.selection.go_to_last();
     }
+    if let Moment::After(pass) = page.moment {
+        go_to_pass(&mut explorer.selection, pass, options)?;
+    }
     Ok(explorer)
+}
+
+/// A sample's log is small, and is read on the spot.
+fn go_to_pass(selection: &mut Selection, pass: &str, options: &Options) -> Result<()> {
+    let model = selection.model().clone();
+    for request in [
+        Request::about::<Blame>(Side::Left),
+        Request::about::<Differences>(Side::Left),
+    ] {
+        request
+            .slot(&model)
+            .fill(Ok(request.work_out(&model.runs, options)?));
+    }
+    let blame = model.runs.left.blame().context("the sample is no log")?;
+    let stage = blame
+        .pipeline
+        .stages
+        .iter()
+        .rposition(|stage| stage.pass == pass);
+    let stage = stage.with_context(|| format!("the log has no dump after {pass}"))?;
+    selection.go_to_stop(Stop::at_stage(&blame, stage));
+    Ok(())
 }
 
 impl Stage {

@@ -2,7 +2,7 @@
 
 use super::excerpt::{Cut, Excerpt};
 use crate::analysis::Side;
-use crate::mir::InstId;
+use crate::mir::{Function, InstId};
 use crate::ui::highlight::{self, Token};
 use crate::ui::selection::{Cell, Mark, Selection, Tag};
 use crate::ui::theme::{self, ACCENT, ALARM, FAINT, PLAIN, SELECTED, STRONG};
@@ -39,7 +39,7 @@ impl<'a> CodeLine<'a> {
         first_column: usize,
     ) -> Option<CodeLine<'a>> {
         let cell = selection.listing().rows[row][side]?;
-        let text = cell.text(selection.function(side));
+        let text = selection.text_of(side, cell);
         let has_cursor = row == selection.row() && selection.line() == Some((side, cell));
         let cursor = match cell {
             _ if !has_cursor => None,
@@ -89,12 +89,7 @@ impl<'a> CodeLine<'a> {
 
     /// The text and the tag.
     pub fn glyphs(&self) -> Vec<Glyph> {
-        let styles = self.styles();
-        let glyph_at = |byte: usize| Some((self.text[byte..].chars().next()?, styles[byte]));
-        let columns = self.excerpt.0.iter();
-        let mut glyphs: Vec<_> = columns
-            .map(|byte| byte.and_then(glyph_at).unwrap_or(('…', FAINT)))
-            .collect();
+        let mut glyphs = glyphs_of(&self.text, &self.excerpt, &self.styles());
         if let Some((tag, style)) = &self.tag {
             glyphs.extend(tag.chars().map(|character| (character, *style)));
         }
@@ -138,15 +133,22 @@ impl<'a> CodeLine<'a> {
 
     /// By byte, as far as the excerpt goes.
     fn styles(&self) -> Vec<Style> {
-        let last_shown = self.excerpt.0.iter().flatten().last().copied();
-        let end = (last_shown.unwrap_or(0) + LOOKAHEAD..self.text.len())
-            .find(|&byte| self.text.is_char_boundary(byte))
-            .unwrap_or(self.text.len());
+        let end = end_to_style(&self.text, &self.excerpt);
         let mut styles = match (self.cell, self.mark()) {
             (Cell::Label(_), _) => vec![STRONG; end],
             (_, Some(Mark::Erased)) => vec![FAINT.crossed_out(); end],
-            (Cell::Inst(inst), Some(_)) => self.colours(inst, end, STRONG),
-            (Cell::Inst(inst), None) => self.colours(inst, end, PLAIN),
+            (Cell::Inst(inst), Some(_)) => colours(
+                self.selection.function(self.side),
+                inst,
+                &self.text[..end],
+                STRONG,
+            ),
+            (Cell::Inst(inst), None) => colours(
+                self.selection.function(self.side),
+                inst,
+                &self.text[..end],
+                PLAIN,
+            ),
         };
         if let Some(cursor) = &self.cursor {
             for style in styles.iter_mut().take(cursor.end).skip(cursor.start) {
@@ -155,25 +157,42 @@ impl<'a> CodeLine<'a> {
         }
         styles
     }
+}
 
-    fn colours(&self, inst: InstId, end: usize, emphasis: Style) -> Vec<Style> {
-        let function = self.selection.function(self.side);
-        let mut styles = vec![emphasis; end];
-        let mut registers = function[inst].regs().map(|(_, operand)| operand.reg);
-        let mut bank = None;
-        for word in highlight::words(&self.text[..end]).iter() {
-            if word.token == Token::Register {
-                bank = registers.next().and_then(|reg| function.bank(reg));
-            }
-            let colour = match word.token {
-                Token::Register | Token::Class => theme::bank(bank),
-                Token::Flag | Token::Aside => FAINT,
-                Token::Opcode | Token::Reference => PLAIN,
-            };
-            styles[word.bytes.clone()].fill(colour.patch(emphasis));
+/// How much of a text needs styles for an excerpt of it to be drawn.
+pub fn end_to_style(text: &str, excerpt: &Excerpt) -> usize {
+    let last_shown = excerpt.0.iter().flatten().last().copied();
+    (last_shown.unwrap_or(0) + LOOKAHEAD..text.len())
+        .find(|&byte| text.is_char_boundary(byte))
+        .unwrap_or(text.len())
+}
+
+/// `styles` is by byte.
+pub fn glyphs_of(text: &str, excerpt: &Excerpt, styles: &[Style]) -> Vec<Glyph> {
+    let glyph_at = |byte: usize| Some((text[byte..].chars().next()?, styles[byte]));
+    let columns = excerpt.0.iter();
+    columns
+        .map(|byte| byte.and_then(glyph_at).unwrap_or(('…', FAINT)))
+        .collect()
+}
+
+/// By byte, with each register in the colour of its bank.
+pub fn colours(function: &Function, inst: InstId, text: &str, emphasis: Style) -> Vec<Style> {
+    let mut styles = vec![emphasis; text.len()];
+    let mut registers = function[inst].regs().map(|(_, operand)| operand.reg);
+    let mut bank = None;
+    for word in highlight::words(text).iter() {
+        if word.token == Token::Register {
+            bank = registers.next().and_then(|reg| function.bank(reg));
         }
-        styles
+        let colour = match word.token {
+            Token::Register | Token::Class => theme::bank(bank),
+            Token::Flag | Token::Aside => FAINT,
+            Token::Opcode | Token::Reference => PLAIN,
+        };
+        styles[word.bytes.clone()].fill(colour.patch(emphasis));
     }
+    styles
 }
 
 /// With the most that the text may give up for it.

@@ -1,11 +1,12 @@
 //! The MIR of both sides, and under it the cursor's line at full width.
 
-mod excerpt;
+pub mod excerpt;
 mod folds;
-mod line;
+pub mod line;
 
 use super::{Canvas, Input, Pane, Reply, Spec, inside};
 use crate::analysis::{PerSide, Side, count};
+use crate::pipeline::assembly::Cost;
 use crate::ui::keys::Action;
 use crate::ui::scroll::Scroll;
 use crate::ui::selection::{Change, Selection};
@@ -112,7 +113,7 @@ impl Code {
                 .inst()
                 .and_then(|inst| listing.notes[side].crossings.get(&inst));
             Some((
-                cell.text(selection.function(side)),
+                selection.text_of(side, cell),
                 listing.mark(side, row),
                 crossing,
             ))
@@ -164,9 +165,9 @@ impl Code {
         let title_room = canvas.width().saturating_sub(above.width() + 2);
         let title = theme::clipped(&self.title(selection, side), title_room);
         let mut border = canvas.border(&title);
-        if let Some(tally) = self.tally(selection, side)
-            && tally.width() + below.width() <= canvas.width()
-        {
+        let room = canvas.width().saturating_sub(below.width());
+        let mut tallies = self.tallies(selection, side).into_iter();
+        if let Some(tally) = tallies.find(|tally| tally.width() <= room) {
             border = border.title_bottom(tally);
         }
         canvas.paint(border.title(above).title_bottom(below), lines);
@@ -184,27 +185,41 @@ impl Code {
         }
     }
 
-    fn tally(&self, selection: &Selection, side: Side) -> Option<Span<'static>> {
+    /// The bank moves at this step and in the final code, in ever fewer words.
+    fn tallies(&self, selection: &Selection, side: Side) -> Vec<Span<'static>> {
         let model = selection.model();
-        if model.runs[side].whereabouts.loops.is_empty() {
-            return None;
+        let run = &model.runs[side];
+        if run.whereabouts.loops.is_empty() {
+            return Vec::new();
         }
         let moves = PerSide::from_fn(|side| selection.listing().notes[side].bank_moves);
-        let mut text = format!("{} in loops", count(moves[side], "bank move"));
-        if selection.replay(side).applied() < model.trace(side).edits.len() {
-            text += " so far";
-        }
+        let is_over = selection.replay(side).applied() == run.trace.edits.len();
+        let stage = if is_over { "after the pass" } else { "so far" };
+        let brief = format!("{} {stage}", count(moves[side], "bank move"));
+        let mut full = format!("{} in loops {stage}", count(moves[side], "bank move"));
         let other = side.other();
         if self.is_shared && moves[side] != moves[other] {
-            text = format!(
-                "{}: {text} · {}: {}",
+            full = format!(
+                "{}: {full} · {}: {}",
                 model.title(side),
                 model.title(other),
                 moves[other]
             );
         }
-        let style = if moves[side] > 0 { ALARM } else { FAINT };
-        Some(Span::styled(format!(" {text} "), style))
+        let mut texts = Vec::new();
+        let at_end = run.with_final_code(|code| code.count(Cost::BankMove));
+        if let Some(at_end) = at_end {
+            texts.push(format!("{full} · {at_end} in the final loops"));
+            texts.push(format!("{} in the final loops", count(at_end, "bank move")));
+        }
+        texts.extend([full, brief]);
+        let style = if at_end.unwrap_or(moves[side]) > 0 {
+            ALARM
+        } else {
+            FAINT
+        };
+        let styled = |text| Span::styled(format!(" {text} "), style);
+        texts.into_iter().map(styled).collect()
     }
 
     fn draw_cursor_line(&self, selection: &Selection, canvas: &mut Canvas) {

@@ -1,16 +1,15 @@
 //! Owns the real terminal, and gives it back however the program ends or is suspended.
 
-use super::App;
+mod watch;
+
+use super::{App, job};
 use anyhow::Result;
-use crossterm::cursor::{MoveTo, Show};
+use crossterm::cursor::Show;
 use crossterm::event::{
     self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyModifiers,
 };
 use crossterm::execute;
-use crossterm::style::Print;
-use crossterm::terminal::{
-    Clear, ClearType, EnterAlternateScreen, disable_raw_mode, enable_raw_mode,
-};
+use crossterm::terminal::{EnterAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::backend::CrosstermBackend;
 use ratatui::{DefaultTerminal, Terminal};
 use std::io::{self, stdout};
@@ -19,13 +18,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
+use watch::Watch;
 
 /// How often to look for finished background work and for signals.
-const TICK: Duration = Duration::from_millis(100);
-/// How long a key may take before the screen says that work is going on.
-const PATIENCE: Duration = Duration::from_millis(300);
+const TICK: Duration = Duration::from_millis(40);
+/// How long the jobs get to finish their files.
+const GRACE: Duration = Duration::from_millis(250);
 
-pub fn take_over(app: App) -> Result<()> {
+/// Returns what the end of the program cut short, to tell the user.
+pub fn take_over(mut app: App) -> Result<Vec<String>> {
     let signals = Signals::register()?;
     crate::toolchain::signals::take_over();
     let earlier_hook = std::panic::take_hook();
@@ -33,33 +34,38 @@ pub fn take_over(app: App) -> Result<()> {
         give_back();
         earlier_hook(panic);
     }));
-    let outcome = run(app, &signals);
-    crate::toolchain::signals::end_compilers();
+    let outcome = run(&mut app, &signals);
     give_back();
-    match outcome {
+    let losses = job::wind_up(GRACE);
+    let failure = app.failure.take();
+    // Freeing a large function takes longer than anyone wants to wait.
+    std::mem::forget(app);
+    match (outcome, failure) {
+        (_, Some(failure)) => Err(failure),
         // A terminal that has hung up fails whatever is asked of it.
-        Err(_) if signals.end.load(Ordering::Relaxed) => Ok(()),
-        outcome => Ok(outcome?),
+        (Err(error), _) if !signals.end.load(Ordering::Relaxed) => Err(error.into()),
+        _ => Ok(losses),
     }
 }
 
-fn run(mut app: App, signals: &Signals) -> io::Result<()> {
+fn run(app: &mut App, signals: &Signals) -> io::Result<()> {
     let mut terminal = enter()?;
-    let events = read_events();
+    let watch = Watch::start(signals.end.clone());
+    let events = read_events(watch.clone());
     let mut is_stale = true;
     while !app.has_quit() && !signals.end.load(Ordering::Relaxed) {
         // Keys that are already waiting go first, so that a held key never lags behind.
         let patience = if is_stale { Duration::ZERO } else { TICK };
         match events.recv_timeout(patience) {
-            Ok(Ok(event)) if is_suspend_key(&event) => {
+            Ok(Ok(event)) if is_control(&event, 'z') => {
                 signals.suspend.store(true, Ordering::Relaxed)
             }
             Ok(event) => {
                 let event = event?;
-                is_stale |= showing_work(&mut terminal, || app.handle(&event))?;
+                is_stale |= watch.during(|| app.handle(&event));
             }
             Err(RecvTimeoutError::Timeout) if is_stale => {
-                terminal.draw(|frame| app.draw(frame))?;
+                watch.during(|| terminal.draw(|frame| app.draw(frame)).map(drop))?;
                 is_stale = false;
             }
             Err(RecvTimeoutError::Timeout) => {}
@@ -76,43 +82,27 @@ fn run(mut app: App, signals: &Signals) -> io::Result<()> {
             terminal = enter()?;
             is_stale = true;
         }
-        is_stale |= app.collect_finished_work();
+        is_stale |= watch.during(|| app.collect_finished_work());
+        if watch.take_has_written() {
+            // ratatui draws only what it knows to have changed.
+            let size = terminal.size()?;
+            terminal.resize(size.into())?;
+            is_stale = true;
+        }
     }
     Ok(())
 }
 
-/// Says in the corner of the screen that mirstep is working, if the work takes long.
-fn showing_work(terminal: &mut DefaultTerminal, work: impl FnOnce() -> bool) -> io::Result<bool> {
-    let corner = MoveTo(0, terminal.size()?.height.saturating_sub(1));
-    let (working, ended) = mpsc::channel::<()>();
-    let notice = std::thread::spawn(move || {
-        let is_slow = ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout);
-        is_slow
-            && execute!(
-                stdout(),
-                corner,
-                Print(" Working…"),
-                Clear(ClearType::UntilNewLine)
-            )
-            .is_ok()
-    });
-    let is_stale = work();
-    drop(working);
-    let has_shown = notice.join().unwrap_or(true);
-    if has_shown {
-        // ratatui draws only what it knows to have changed.
-        terminal.resize(terminal.size()?.into())?;
-    }
-    Ok(is_stale || has_shown)
-}
-
 /// On a thread of its own, because a read from a terminal that has hung up may never return.
-fn read_events() -> Receiver<io::Result<Event>> {
+fn read_events(watch: Watch) -> Receiver<io::Result<Event>> {
     let (sender, events) = mpsc::channel();
     std::thread::spawn(move || {
         loop {
             let event = event::read();
             let has_failed = event.is_err();
+            if let Ok(event) = &event {
+                watch.overhear(event);
+            }
             if sender.send(event).is_err() || has_failed {
                 break;
             }
@@ -121,9 +111,11 @@ fn read_events() -> Receiver<io::Result<Event>> {
     events
 }
 
-fn is_suspend_key(event: &Event) -> bool {
+fn is_control(event: &Event, letter: char) -> bool {
     let key = event.as_key_press_event();
-    key.is_some_and(|key| key.code == KeyCode::Char('z') && key.modifiers == KeyModifiers::CONTROL)
+    key.is_some_and(|key| {
+        key.code == KeyCode::Char(letter) && key.modifiers == KeyModifiers::CONTROL
+    })
 }
 
 /// It is never dropped, since its `Drop` panics once the terminal has hung up. `give_back` does that work.

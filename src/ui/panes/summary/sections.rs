@@ -1,0 +1,424 @@
+//! The summary's text. Every figure and every sentence about one comes from a study, as the commands print it.
+
+use super::{Entry, Target};
+use crate::analysis::check::Severity;
+use crate::analysis::{Side, count, short_name};
+use crate::pipeline::assembly::{Assembly, Cost, Figures, Loop};
+use crate::render::figures;
+use crate::study::blame::{Blame, Lever};
+use crate::study::change::Change;
+use crate::ui::model::{Advised, FinalCheck, Model, Run};
+use crate::ui::selection::{Cell, Place, Selection};
+use crate::ui::theme::{self, ACCENT, ALARM, FAINT, PLAIN, STRONG, clipped};
+use ratatui::style::Style;
+use ratatui::text::Line;
+
+const MOST_ERRORS: usize = 3;
+const MOST_ADVICE: usize = 5;
+const MOST_LOOPS: usize = 8;
+const MOST_FUNCTIONS: usize = 8;
+
+struct Page<'a> {
+    model: &'a Model,
+    run: &'a Run,
+    width: u16,
+    entries: Vec<Entry>,
+}
+
+pub fn entries(selection: &Selection, width: u16) -> Vec<Entry> {
+    let model = selection.model();
+    let mut page = Page {
+        model,
+        run: &model.runs.left,
+        width,
+        entries: Vec::new(),
+    };
+    page.errors();
+    page.final_code();
+    page.cause();
+    page.advice();
+    page.pipeline();
+    page.checks();
+    page.costs();
+    page.loops();
+    page.functions();
+    page.entries
+}
+
+impl Page<'_> {
+    fn set(&self, text: &str, style: Style) -> Vec<Line<'static>> {
+        let mut lines = theme::paragraphs(text, self.width);
+        for span in lines.iter_mut().flat_map(|line| &mut line.spans) {
+            span.style = style.patch(span.style);
+        }
+        lines
+    }
+
+    fn add(&mut self, text: &str, style: Style, target: Option<Target>) {
+        self.entries.push(Entry {
+            lines: self.set(text, style),
+            details: Vec::new(),
+            target,
+        });
+    }
+
+    fn say(&mut self, text: &str) {
+        self.add(text, PLAIN, None);
+    }
+
+    /// Under the last entry, and as a part of it.
+    fn go_on(&mut self, text: &str, style: Style) {
+        let lines = self.set(text, style);
+        if let Some(entry) = self.entries.last_mut() {
+            entry.lines.extend(lines);
+        }
+    }
+
+    /// The same, but only while that entry is selected.
+    fn detail(&mut self, text: &str) {
+        let lines = self.set(&format!("  {}", text.replace('\n', "\n  ")), FAINT);
+        if let Some(entry) = self.entries.last_mut() {
+            entry.details.extend(lines);
+        }
+    }
+
+    fn heading(&mut self, text: &str) {
+        if !self.entries.is_empty() {
+            self.say("");
+        }
+        self.add(text, ACCENT, None);
+    }
+
+    fn errors(&mut self) {
+        let mut errors = self.run.findings().to_vec();
+        errors.retain(|finding| finding.severity == Severity::Error);
+        if errors.is_empty() {
+            return;
+        }
+        self.heading(&count(errors.len(), "error"));
+        for finding in errors.iter().take(MOST_ERRORS) {
+            let place = Place {
+                side: Side::Left,
+                decision: finding.decision,
+                line: finding.inst.map(Cell::Inst),
+            };
+            let message = self.model.in_source_terms(Side::Left, &finding.message);
+            self.add(
+                &finding.code.to_string(),
+                ALARM,
+                Some(Target::Finding(place)),
+            );
+            self.go_on(&message, PLAIN);
+        }
+        if errors.len() > MOST_ERRORS {
+            self.say("! lists them all.");
+        }
+    }
+
+    fn final_code(&mut self) {
+        let blame = self.run.blame();
+        let producer = self.run.subject.input.producer().name();
+        self.heading(&match (
+            &self.run.shipped,
+            producer,
+            blame.as_ref().map(|own| &own.compiler),
+        ) {
+            (Some(_), Some(producer), _) => format!("The final code, as {producer} built it"),
+            (Some(_), None, _) => "The final code, as it was built".to_owned(),
+            (None, _, Some(Some(compiler))) => format!("The final code, from {}", compiler.name()),
+            (None, _, Some(None)) => "The final code, from the log's last dump".to_owned(),
+            (None, _, None) => "The final code".to_owned(),
+        });
+        if let Some(lines) = self.run.with_final_code(headline) {
+            self.add(&lines[0], STRONG, None);
+            for line in &lines[1..] {
+                self.say(line);
+            }
+        }
+        match self.model.blame(Side::Left) {
+            None if self.run.shipped.is_none() => self.add("Compiling…", FAINT, None),
+            Some(Err(why)) => self.add(
+                &format!("The compile could not be followed: {why}"),
+                ALARM,
+                None,
+            ),
+            Some(Ok(blame)) if !blame.is_reproduced() => {
+                let text = format!("{} What follows is about that compile.", blame.basis());
+                self.add(&text, ALARM, None);
+            }
+            _ => {}
+        }
+    }
+
+    fn cause(&mut self) {
+        let trace = &self.run.trace;
+        let blame = match self.model.blame(Side::Left) {
+            Some(Ok(blame)) => blame,
+            Some(Err(_)) => return,
+            None if self.run.with_final_code(Assembly::overhead) == Some(0) => return,
+            None => {
+                self.heading("The cause");
+                return self.add(
+                    "Following the compile, and trying other rules…",
+                    FAINT,
+                    Some(Target::Awaited),
+                );
+            }
+        };
+        let Some(place) = blame.chief_place(self.run) else {
+            return;
+        };
+        self.heading("The cause");
+        let inst = &blame.assembly.instructions[place];
+        let groups = blame.groups(trace);
+        let mut holders = groups.iter();
+        let group = holders.find(|group| {
+            group
+                .members
+                .iter()
+                .any(|member| std::ptr::eq(member.inst, inst))
+        });
+        let title = group.map(|group| group.title(trace)).unwrap_or_default();
+        self.add(&title, STRONG, Some(Target::Cause(place)));
+        match (blame.cause_sentence(trace), blame.relevant_allocation()) {
+            (Some(cause), _) => self.go_on(&cause, PLAIN),
+            (None, Some(allocation)) => self.go_on(
+                &format!("{} {}", allocation.in_brief(), blame.answer(trace)),
+                PLAIN,
+            ),
+            (None, None) => self.go_on(&blame.answer(trace), PLAIN),
+        }
+        if !blame.agrees {
+            let doubt = "The compiler's dump after the pass differs from mirstep's run, so a decision that is named may be wrong.";
+            self.go_on(doubt, ALARM);
+        }
+    }
+
+    fn advice(&mut self) {
+        let Some(blame) = self.run.blame().filter(|blame| blame.compiler.is_some()) else {
+            return;
+        };
+        let advised = self.run.answers.so_far::<Advised>();
+        let outcome = self.run.answers.get::<Advised>();
+        self.heading(&match advised.as_ref().and_then(|own| own.progress) {
+            Some((done, total)) if outcome.is_none() => {
+                format!("What helps ({done} of {total} tried)")
+            }
+            _ => "What helps".to_owned(),
+        });
+        let start = self.entries.len();
+        let input = &self.run.subject.input;
+        for advice in advised.iter().map(|own| &own.advice) {
+            for trial in advice.helpful().take(MOST_ADVICE) {
+                let target = Target::Beside(vec![trial.change.clone()]);
+                let title = clipped(&trial.change.title(), usize::from(self.width) * 2 / 3);
+                self.add(
+                    &format!("{title}: {}", trial.gain().unwrap_or_default()),
+                    PLAIN,
+                    Some(target),
+                );
+                self.detail(&trial.change.how(input).text);
+                if let Some(condition) = trial.change.condition() {
+                    self.detail(&condition);
+                }
+            }
+        }
+        self.rules_that_help(&blame, start);
+        match (outcome, advised) {
+            (None, _) if self.entries.len() == start => self.add("Trying changes…", FAINT, None),
+            (Some(Err(why)), _) => self.add(&why, FAINT, None),
+            (Some(Ok(_)), Some(advised))
+                if self.entries.len() == start || advised.advice.helpful().next().is_some() =>
+            {
+                for remark in advised.advice.remarks() {
+                    self.say(&remark);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The search for the cause has tried these already, so they are known before any advice is.
+    fn rules_that_help(&mut self, blame: &Blame, start: usize) {
+        for experiment in &blame.experiments {
+            let Lever::Rule(rule) = experiment.lever else {
+                continue;
+            };
+            let change = Change::Rule(rule);
+            let target = Target::Beside(vec![change.clone()]);
+            let mut listed = self.entries[start..]
+                .iter()
+                .filter_map(|entry| entry.target.as_ref());
+            if !listed.any(|own| own.is(&target)) {
+                let gain = format!(
+                    "{} {} → {}",
+                    experiment.cost.plural(),
+                    experiment.before,
+                    experiment.after
+                );
+                self.add(&format!("{}: {gain}", change.title()), PLAIN, Some(target));
+                self.detail(&change.how(&self.run.subject.input).text);
+            }
+        }
+    }
+
+    fn pipeline(&mut self) {
+        if self.run.blame().is_none() {
+            return;
+        }
+        let cost = self.model.costs_to_show().first().copied();
+        self.heading(&match cost {
+            Some(cost) => format!("Through the pipeline: {} in loops", cost.plural()),
+            None => "Through the pipeline".to_owned(),
+        });
+        for side in Side::BOTH {
+            let title = clipped(&self.model.title(side), usize::from(self.width) / 3);
+            let story = match (self.model.blame(side), cost) {
+                _ if side == Side::Right && self.model.are_sides_alike() => {
+                    "makes the same decisions".to_owned()
+                }
+                (Some(Ok(blame)), Some(cost)) => story(&blame, cost),
+                (Some(Ok(blame)), None) => format!(
+                    "{}, and no cost after any",
+                    count(blame.pipeline.stages.len(), "dump")
+                ),
+                (Some(Err(why)), _) => why,
+                (None, _) if self.run.is_from_whole_log => continue,
+                (None, _) => "compiling…".to_owned(),
+            };
+            self.add(
+                &format!("{title}: {story}"),
+                PLAIN,
+                Some(Target::Pipeline(side)),
+            );
+        }
+        if let Some(caution) = self.model.unlike_compilers() {
+            self.add(&caution, FAINT, None);
+        }
+    }
+
+    fn checks(&mut self) {
+        self.heading("Checks");
+        let has_errors = self.run.standing().has_errors();
+        match self.run.answers.get::<FinalCheck>() {
+            Some(Ok(check)) => self.say(&check.0.join("\n")),
+            Some(Err(why)) => self.say(&format!("The final code was not run: {why}")),
+            None if self.run.is_from_whole_log => self.say("A log's final code is not run."),
+            None if has_errors => self.add("The final code has not been run yet.", FAINT, None),
+            None => self.add(
+                "No error after the pass so far. The final code has not been run yet.",
+                FAINT,
+                None,
+            ),
+        }
+        if let Some(how) = self.run.subject.input.how_it_was_built() {
+            let reproduced = self.run.blame().filter(|blame| blame.is_reproduced());
+            let basis = reproduced
+                .map(|blame| blame.basis() + " ")
+                .unwrap_or_default();
+            self.say(&(basis + &how));
+        }
+        for warning in &self.run.subject.input.warnings {
+            self.add(warning, STRONG, None);
+        }
+    }
+
+    fn costs(&mut self) {
+        let Some(blame) = self
+            .run
+            .blame()
+            .filter(|blame| blame.assembly.overhead() > 0)
+        else {
+            return;
+        };
+        self.heading("Each cost in the final loops");
+        for group in blame.groups(&self.run.trace) {
+            let lines = group.describe(&self.run.trace);
+            self.add(&lines[0], PLAIN, Some(Target::Cause(group.place)));
+            self.go_on(&format!("  {}", lines[1..].join("\n  ")), FAINT);
+        }
+        if let Some(allocation) = blame.relevant_allocation() {
+            self.say(&allocation.describe(&self.run.trace));
+        }
+    }
+
+    fn loops(&mut self) {
+        let figures = self.run.with_final_code(|code| code.figures.clone());
+        let Some(figures) = figures.filter(|figures| !figures.loops.is_empty()) else {
+            return;
+        };
+        self.heading("Each loop");
+        for found in figures.loops.iter().take(MOST_LOOPS) {
+            let counts = format!(
+                "{}: {}",
+                figures::loop_name(found),
+                figures::loop_counts(found)
+            );
+            self.add(&counts, PLAIN, Some(Target::Loops));
+            self.go_on(&format!("  {}", figures::cycles(&figures, found)), FAINT);
+        }
+        if let Some(more @ 1..) = figures.loops.len().checked_sub(MOST_LOOPS) {
+            self.add(&format!("and {more} more"), PLAIN, Some(Target::Loops));
+        }
+    }
+
+    fn functions(&mut self) {
+        let subject = &self.run.subject;
+        let functions = &subject.input.module.functions;
+        if functions.len() == 1 {
+            return;
+        }
+        self.heading(&format!(
+            "{} (p lists them, worst first)",
+            count(functions.len() - 1, "other function")
+        ));
+        let others = (0..functions.len()).filter(|&place| place != subject.place);
+        for place in others.take(MOST_FUNCTIONS) {
+            let name = short_name(&functions[place].name, self.width.into());
+            self.add(&name, PLAIN, Some(Target::Function(place)));
+        }
+    }
+}
+
+/// The loops' cost, then the hottest loop's cycles and the occupancy where they are known.
+fn headline(code: &Assembly) -> Vec<String> {
+    let figures = &code.figures;
+    let mut lines = vec![format!("It has {}.", code.summary())];
+    lines.extend(
+        figures
+            .hottest_loop()
+            .and_then(|found| trip(figures, found)),
+    );
+    if let Some(occupancy) = figures::occupancy(figures) {
+        let caution = figures::occupancy_caution(figures).map(|caution| format!(" {caution}"));
+        lines.push(format!(
+            "Waves to a SIMD: {occupancy}.{}",
+            caution.unwrap_or_default()
+        ));
+    }
+    lines
+}
+
+fn trip(figures: &Figures, found: &Loop) -> Option<String> {
+    let cycles = figures::brief_cycles(figures, found)?;
+    Some(format!(
+        "A trip round its hottest loop, {}, takes an estimated {cycles} cycles.",
+        found.label
+    ))
+}
+
+/// Such as "amdgpu-isel 0 → greedy 320 → machine-cp 288".
+fn story(blame: &Blame, cost: Cost) -> String {
+    let mut history = blame.cost_by_pass(cost);
+    let at_end = blame.assembly.count(cost);
+    match history.as_slice() {
+        [(_, only)] if *only == at_end => return format!("{at_end} after every pass"),
+        [.., (_, last)] if *last != at_end => history.push(("assembly", at_end)),
+        _ => {}
+    }
+    let stops: Vec<_> = history
+        .iter()
+        .map(|(pass, number)| format!("{pass} {number}"))
+        .collect();
+    stops.join(" → ")
+}
