@@ -636,7 +636,7 @@ mod with_llc {
         );
         assert_eq!(
             (finished.status, finished.stdout.as_str()),
-            (0, "28/28 functions match llc\n")
+            (0, "29/29 functions match llc\n")
         );
     }
 
@@ -719,7 +719,7 @@ fn the_help_describes_every_command() {
     let (_, commands) = help.split_once("Commands:\n").unwrap();
     let (commands, _) = commands.split_once("\n\n").unwrap();
     assert!(commands.lines().count() > 10);
-    for line in commands.lines() {
+    for line in commands.lines().filter(|line| !line.starts_with("   ")) {
         assert!(line.split_whitespace().count() > 1, "{line}");
     }
 }

@@ -83,6 +83,16 @@ impl App {
         App::showing(Screen::Loading(loading), options)
     }
 
+    /// Whether a menu or a prompt takes the keys.
+    pub fn is_in_dialog(&self) -> bool {
+        match self.screens.last() {
+            Some(Screen::Explorer(explorer)) => explorer.is_in_dialog(),
+            Some(Screen::Tour(tour)) => tour.is_in_dialog(),
+            Some(Screen::Builds(_)) => true,
+            _ => false,
+        }
+    }
+
     pub fn has_quit(&self) -> bool {
         self.has_quit
     }

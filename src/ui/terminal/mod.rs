@@ -62,10 +62,10 @@ fn run(app: &mut App, signals: &Signals) -> io::Result<()> {
             }
             Ok(event) => {
                 let event = event?;
-                is_stale |= watch.during(|| app.handle(&event));
+                is_stale |= watch.during(app, |app| app.handle(&event));
             }
             Err(RecvTimeoutError::Timeout) if is_stale => {
-                watch.during(|| terminal.draw(|frame| app.draw(frame)).map(drop))?;
+                watch.during(app, |app| terminal.draw(|frame| app.draw(frame)).map(drop))?;
                 is_stale = false;
             }
             Err(RecvTimeoutError::Timeout) => {}
@@ -82,7 +82,7 @@ fn run(app: &mut App, signals: &Signals) -> io::Result<()> {
             terminal = enter()?;
             is_stale = true;
         }
-        is_stale |= watch.during(|| app.collect_finished_work());
+        is_stale |= watch.during(app, |app| app.collect_finished_work());
         if watch.take_has_written() {
             // ratatui draws only what it knows to have changed.
             let size = terminal.size()?;

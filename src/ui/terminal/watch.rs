@@ -2,7 +2,7 @@
 
 use super::{GRACE, TICK, give_back, is_control};
 use crate::ui::commands::Action;
-use crate::ui::job;
+use crate::ui::{App, job};
 use crossterm::cursor::MoveTo;
 use crossterm::event::Event;
 use crossterm::execute;
@@ -24,7 +24,9 @@ struct Watched {
     busy_since: Option<Instant>,
     /// By Ctrl-c.
     is_asked_to_end: bool,
-    /// It came during this work. It may be text for a prompt, so it counts only if the work turns out to be slow.
+    /// A menu or a prompt was open when the work began, and `q` means something else there.
+    is_in_dialog: bool,
+    /// It came during this work, which may yet open a prompt. So it counts only if the work turns out to be slow.
     is_last_key_quit: bool,
     has_written: bool,
 }
@@ -51,7 +53,7 @@ impl Watch {
         let Some(busy_for) = state.busy_since.map(|since| since.elapsed()) else {
             return;
         };
-        let is_abandoned = busy_for > PATIENCE && state.is_last_key_quit;
+        let is_abandoned = busy_for > PATIENCE && state.is_last_key_quit && !state.is_in_dialog;
         if is_abandoned || (busy_for > TICK && (is_signalled || state.is_asked_to_end)) {
             // Holding the output keeps a frame from landing on the shell's screen.
             let _output = stdout().lock();
@@ -64,15 +66,16 @@ impl Watch {
         if busy_for > PATIENCE && !state.has_written {
             let rows = crossterm::terminal::size().map_or(1, |(_, rows)| rows);
             let corner = MoveTo(0, rows.saturating_sub(1));
-            let notice = Print(" Working… q quits");
+            let notice = Print(" Working… Ctrl-c quits");
             state.has_written =
                 execute!(stdout(), corner, notice, Clear(ClearType::UntilNewLine)).is_ok();
         }
     }
 
-    pub fn during<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub fn during<T>(&self, app: &mut App, work: impl FnOnce(&mut App) -> T) -> T {
+        self.state().is_in_dialog = app.is_in_dialog();
         self.state().busy_since = Some(Instant::now());
-        let outcome = work();
+        let outcome = work(app);
         let mut state = self.state();
         state.busy_since = None;
         state.is_last_key_quit = false;

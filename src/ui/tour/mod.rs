@@ -127,6 +127,10 @@ impl Tour {
         self.answered = Some(Answered { guess, right });
     }
 
+    pub fn is_in_dialog(&self) -> bool {
+        self.menu.is_some() || self.stage.explorer.is_in_dialog()
+    }
+
     pub fn collect_finished_work(&mut self) -> bool {
         self.stage.explorer.collect_finished_work()
     }
