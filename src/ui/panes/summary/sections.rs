@@ -210,17 +210,14 @@ impl Page<'_> {
         let input = &self.run.subject.input;
         for advice in advised.iter().map(|own| &own.advice) {
             for trial in advice.helpful().take(MOST_ADVICE) {
-                let target = Target::Beside(vec![trial.change.clone()]);
-                let title = clipped(&trial.change.title(), usize::from(self.width) * 2 / 3);
+                let target = Target::Beside(trial.changes.clone());
+                let title = clipped(&trial.title(), usize::from(self.width) * 2 / 3);
                 self.add(
                     &format!("{title}: {}", trial.gain().unwrap_or_default()),
                     PLAIN,
                     Some(target),
                 );
-                self.detail(&trial.change.how(input).text);
-                if let Some(condition) = trial.change.condition() {
-                    self.detail(&condition);
-                }
+                self.detail(&trial.how(input).text);
             }
         }
         self.rules_that_help(&blame, start);
@@ -257,7 +254,6 @@ impl Page<'_> {
                     experiment.after
                 );
                 self.add(&format!("{}: {gain}", change.title()), PLAIN, Some(target));
-                self.detail(&change.how(&self.run.subject.input).text);
             }
         }
     }
