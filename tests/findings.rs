@@ -226,36 +226,13 @@ mod with_llc {
     }
 
     #[test]
-    fn the_listed_bugs_of_llvm_are_wrong_values_in_the_final_code() {
-        for (name, pass) in [
-            ("scalar-shift-add", None),
-            ("divergent-32-bit-constant-address", None),
-            ("lost-clamp", Some("si-fold-operands")),
-        ] {
-            let findings = check(&format!("tests/llvm-bugs/{name}.ll"), &["--final"]);
-            let wrong = findings
-                .iter()
-                .find(|finding| finding["code"] == "wrong-value")
-                .unwrap();
-            assert_eq!(wrong["witness"]["pass"].as_str(), pass, "{name}");
-        }
-        let llc = which::which("llc-22").unwrap();
-        let swapped = |stage| {
-            let file = "tests/llvm-bugs/half-of-byte-swap.ll";
-            let words = [
-                "exec",
-                file,
-                "--json",
-                "--arg=0x0123456789abcdef",
-                stage,
-                "--llc",
-                llc.to_str().unwrap(),
-            ];
-            records(&mirstep(&words, ""))[1]["lanes"][0][0].clone()
-        };
-        // As lli computes it.
-        assert_eq!(swapped("--stage=before"), 0x6745_2301);
-        assert_ne!(swapped("--stage=final"), 0x6745_2301);
+    fn a_divergent_address_in_address_space_6_is_no_error() {
+        let findings = check(&path("divergent-32-bit-constant-address.ll"), &["--final"]);
+        let summary = summary(&findings);
+        assert!(
+            !summary.is_empty() && summary.iter().all(|line| line.starts_with("warning")),
+            "{summary:?}"
+        );
     }
 
     #[test]

@@ -24,15 +24,17 @@ impl Basis {
     fn name(&self) -> &'static str {
         match self {
             Basis::Ir { .. } => "the IR",
-            Basis::PassInput { .. } => "the pass's input",
+            Basis::PassInput(_) => "the pass's input",
         }
     }
 
     fn remark(&self) -> String {
         match self {
-            Basis::Ir { translator: Some(name) } => format!(" The IR was translated by {name}, since its own compiler cannot."),
-            Basis::PassInput { has_ir: true } => {
-                " No compiler here can translate the IR to run it, so instruction selection was not checked.".to_owned()
+            Basis::Ir {
+                translator: Some(name),
+            } => format!(" The IR was translated by {name}, since its own compiler cannot."),
+            Basis::PassInput(obstacle) if !matches!(**obstacle, Obstacle::NoIr) => {
+                format!(" Instruction selection was not checked: {obstacle}.")
             }
             _ => String::new(),
         }
@@ -56,6 +58,10 @@ impl std::fmt::Display for Obstacle {
             Obstacle::Untranslatable => write!(
                 out,
                 "no compiler here can translate the function to generic MIR"
+            ),
+            Obstacle::OtherConvention => write!(
+                out,
+                "before gfx8, LLVM's two selectors pass 16-bit floats in different ways"
             ),
             Obstacle::Unrunnable(reason) => write!(out, "{reason}"),
             Obstacle::Failed(failure) => write!(out, "{failure}"),
@@ -194,7 +200,7 @@ impl Difference {
         };
         let source = match self.basis {
             Basis::Ir { .. } => "the IR gives",
-            Basis::PassInput { .. } => "before the pass it was",
+            Basis::PassInput(_) => "before the pass it was",
         };
         format!(
             "{opening}, {spot} is {}, where {source} {}.",

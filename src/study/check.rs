@@ -59,6 +59,15 @@ impl Input {
                 .is_ok_and(|pass| pass.arch == Arch::Amdgpu)
     }
 
+    fn fell_back_from_global_isel(&self, function: &Function) -> bool {
+        let asked = self
+            .recipe()
+            .and_then(|recipe| recipe.flags.value("-global-isel"));
+        asked.is_some_and(|value| !matches!(value, "0" | "false"))
+            && function.subtarget.arch == Arch::Amdgpu
+            && !function.has_property("selected")
+    }
+
     /// Whether its banner says that the function is from after the pass.
     pub fn is_output(&self, function: &Function) -> bool {
         self.origin(function)
@@ -103,6 +112,12 @@ pub fn check(input: &mut Input, options: &Options, request: &Request) -> Result<
             coverage.obstacle = Some("GlobalISel does not run it");
         }
         let mut extent = vec![coverage.sentence("across the pass")];
+        if input.fell_back_from_global_isel(&trace.function) {
+            extent.push(
+                "GlobalISel gave up on this function, so SelectionDAG's code was checked."
+                    .to_owned(),
+            );
+        }
         let (verdict, at_the_end) = finals.next().unzip();
         extent.extend(verdict.as_ref().map(Verdict::sentence));
         if let Some(mut finding) = at_the_end.flatten() {

@@ -44,6 +44,13 @@ pub fn finding(history: &History, seed: u64, trial: &Trial) -> Option<Finding> {
         Some("The run came here by a branch on an opaque value, so the hardware may not.")
     } else if trial.root.is_some_and(is_opaque) {
         Some("mirstep has no meaning for that instruction, so its new form may be right.")
+    } else if trial
+        .root
+        .is_some_and(|root| loads_by_32_bit_constant_address(input, root))
+    {
+        Some(
+            "LLVM takes every address in address space 6 for uniform, so this input may not be allowed.",
+        )
     } else if trial.root.is_some_and(|root| depends_on_order(trace, root)) {
         Some(
             "A waterfall loop changes the order of the lanes' accesses, so both values may be right.",
@@ -72,6 +79,14 @@ pub fn finding(history: &History, seed: u64, trial: &Trial) -> Option<Finding> {
         decision: culprit(history, trial.root, difference),
         witness: Some(Witness::new(seed, difference.lane, values)),
     })
+}
+
+/// Whether the wrong value is such a load's result or goes into its address.
+fn loads_by_32_bit_constant_address(input: &Function, root: Root) -> bool {
+    let mut loads = input
+        .insts()
+        .filter(|&inst| input.text(input[inst].memory).contains("addrspace 6"));
+    loads.any(|load| values::slice(input, load).contains(&root.original))
 }
 
 /// An atomic, or a load of what lanes may have raced to write, in a function that gained a waterfall loop.

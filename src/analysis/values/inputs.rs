@@ -8,7 +8,7 @@ use super::reference::{Expectation, Runnable};
 use crate::exec::{
     Argument, Caution, End, Filling, Launch, Parameter, Scalar, Stop, parameters, stated_range,
 };
-use crate::mir::LoopForest;
+use crate::mir::{BlockId, Function, LoopForest};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
@@ -17,8 +17,6 @@ const SEEDS: std::ops::Range<u64> = 0..12;
 const SEED_BUDGET: usize = 20_000;
 /// Each is a multiple of 16, and just past a power of two so that the last tile is not full.
 const SIZES: [i128; 7] = [48, 144, 400, 1040, 4112, 16_400, 131_088];
-/// Most kernels find their tile by one of these ids, and a later tile may have more to do.
-const GROUPS: [[u32; 3]; 3] = [[0, 0, 0], [0, 1, 0], [1, 0, 0]];
 /// For all the sizes together.
 const SIZE_BUDGET: usize = 600_000;
 /// For a function that has a barrier, and does not say how large its work-group is.
@@ -45,6 +43,8 @@ struct Chooser<'a> {
     contract: &'a Contract,
     threads: Option<[u32; 3]>,
     parameters: Vec<Parameter>,
+    /// For a buffer whose type the build does not give.
+    filling: Filling,
     chosen: Vec<Expectation>,
     /// Each block that has run, with each count of trips that it has reached.
     reached: FxHashSet<(usize, u32)>,
@@ -58,6 +58,7 @@ pub fn choose_inputs(reference: &Arc<Runnable>, contract: &Contract) -> Vec<Expe
         contract,
         threads: contract.threads,
         parameters: parameters(reference.function()),
+        filling: usual_filling(reference.function()),
         chosen: Vec::new(),
         reached: FxHashSet::default(),
         spent: 0,
@@ -71,9 +72,27 @@ pub fn choose_inputs(reference: &Arc<Runnable>, contract: &Contract) -> Vec<Expe
     chooser.chosen
 }
 
+/// Small integers suit indices and counts, but are denormal as floats.
+fn usual_filling(function: &Function) -> Filling {
+    const FLOAT_OPERATIONS: [&str; 6] = ["G_FADD", "G_FSUB", "G_FMUL", "G_FMA", "G_FDIV", "G_FCMP"];
+    let widths = function.insts().filter_map(|inst| {
+        let (_, input) = function[inst].inputs().next()?;
+        let ty = function.text(function[input.reg.as_virtual()?].value_type);
+        FLOAT_OPERATIONS
+            .contains(&function.opcode_name(inst))
+            .then_some(ty.trim_end_matches('>'))
+    });
+    match widths.last() {
+        Some(ty) if ty.ends_with("64") => Filling::F64,
+        // Pairs of these are moderate as floats and as halves too.
+        Some(_) => Filling::Bf16,
+        None => Filling::I32,
+    }
+}
+
 impl Chooser<'_> {
     fn add_seeds(&mut self) {
-        let step_limit = 10 * super::step_limit(self.reference.function());
+        let step_limit = 3 * super::step_limit(self.reference.function());
         for seed in SEEDS {
             if !super::SEEDS.contains(&seed) && self.spent > SEED_BUDGET {
                 break;
@@ -89,19 +108,36 @@ impl Chooser<'_> {
         self.spent = 0;
         let mut has_any = false;
         let mut unsound = None;
-        'sizes: for (rung, size) in SIZES.into_iter().enumerate() {
-            let groups = if rung == 0 { &GROUPS[..1] } else { &GROUPS[..] };
-            for &group in groups {
-                if self.spent > SIZE_BUDGET || has_any && self.has_reached_all() {
+        // What the first work-group cost at the last two sizes.
+        let mut costs = [0, 0];
+        'sizes: for (rung, size) in (0..).zip(SIZES) {
+            // Most kernels find their tile by one of two ids, and a later tile may have more to do.
+            let groups = [[0, 0, 0], [0, rung, 0], [rung, 0, 0]];
+            for (index, group) in groups
+                .into_iter()
+                .take(if rung == 0 { 1 } else { 3 })
+                .enumerate()
+            {
+                let [earlier, last] = costs;
+                let foreseen = if index == 0 {
+                    last * last / earlier.max(last / 3).max(1)
+                } else {
+                    last
+                };
+                if self.spent + foreseen > SIZE_BUDGET || has_any && self.has_reached_all() {
                     break 'sizes;
                 }
-                let Some(expectation) = self.expect(self.sized(size, rung as u64, group)) else {
+                let Some(expectation) = self.expect(self.sized(size, rung.into(), group)) else {
                     break 'sizes;
                 };
+                let run = &expectation.outcome.run;
                 let is_too_long = matches!(
-                    expectation.outcome.run.end,
+                    run.end,
                     End::Stopped(Stop::StepLimit | Stop::MemoryLimit, _)
                 );
+                if index == 0 {
+                    costs = [last, run.instruction_count];
+                }
                 if !expectation.is_sound() {
                     unsound.get_or_insert(expectation);
                 } else if self.reaches_more(&expectation) || !has_any {
@@ -116,7 +152,7 @@ impl Chooser<'_> {
         self.chosen.extend(unsound);
         // The least size is an edge that the seeds would have given.
         if !self.contract.hints.is_empty() {
-            let least = self.expect(self.sized(16, SIZES.len() as u64, GROUPS[0]));
+            let least = self.expect(self.sized(16, SIZES.len() as u64, [0; 3]));
             self.chosen.extend(least);
         }
     }
@@ -131,7 +167,7 @@ impl Chooser<'_> {
                 .map_or(size - 15, |step| size + (-size).rem_euclid(step));
             arguments.push(match parameter.element {
                 _ if parameter.count > 1 || parameter.range.is_some() => Argument::Seeded,
-                Scalar::Pointer => Argument::Filled(hint.filling.unwrap_or(Filling::F32)),
+                Scalar::Pointer => Argument::Filled(hint.filling.unwrap_or(self.filling)),
                 Scalar::Integer(32 | 64) if !parameter.is_address => Argument::Integer(number),
                 Scalar::Float(_) => Argument::Float(0.125),
                 Scalar::Integer(_) => Argument::Seeded,
@@ -178,7 +214,7 @@ impl Chooser<'_> {
 
     fn has_reached_all(&self) -> bool {
         let function = self.reference.function();
-        let has_run = |block: &crate::mir::BlockId| self.reached.contains(&(block.index(), 1));
+        let has_run = |block: &BlockId| self.reached.contains(&(block.index(), 1));
         let loops = LoopForest::of_function(function);
         !self.reference.is_generic()
             || function.layout.iter().all(has_run)

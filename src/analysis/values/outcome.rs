@@ -75,7 +75,7 @@ impl Outcome {
 }
 
 /// Opaque values are left out, since another stage may compute them with other instructions.
-pub fn is_wrong(expected: Word, actual: Word) -> bool {
+fn is_wrong(expected: Word, actual: Word) -> bool {
     !expected.is_opaque() && !actual.is_opaque() && expected.contradicts(actual)
 }
 

@@ -4,7 +4,7 @@
 //! runs again with every such choice marked. A word that no mark reaches has one right value. Any other
 //! must be within what moving the rounded results can do to it.
 
-use super::outcome::{Outcome, Place, is_wrong};
+use super::outcome::{Outcome, Place};
 use super::rounding;
 use crate::exec::{
     Caution, GenericProgram, Keep, Launch, Liberty, Program, Race, Semantics, Visits, Word,
@@ -177,36 +177,33 @@ impl Expectation {
 
     pub fn standing(&self, place: &Place, actual: Word) -> Standing {
         let expected = self.outcome.word(place);
-        let undefined = expected.undefined | actual.undefined;
-        if expected.is_opaque() || actual.is_opaque() || undefined == u32::MAX {
+        let known = known_bits(expected) & known_bits(actual);
+        let differing = (expected.bits ^ actual.bits) & known;
+        if known == 0 {
             return Standing::Unknown;
-        } else if !is_wrong(expected, actual) {
+        } else if differing == 0 {
             return Standing::Equal;
         } else if !self.reference.is_generic() {
             return Standing::Wrong;
         }
 
-        let marked = self
-            .rerun(&self.marked, Liberty::Marked)
-            .map(|marked| marked.word(place));
-        match marked {
-            Some(marked) if marked == expected => return Standing::Wrong,
-            // It depends on where the stack is.
-            Some(marked) if !marked.is_opaque() => return Standing::Unknown,
-            _ => {}
+        if let Some(marked) = self.rerun(&self.marked, Liberty::Marked) {
+            let marked = marked.word(place);
+            // Then it depends on where the stack is.
+            if (marked.bits ^ expected.bits) & known_bits(marked) & known != 0 {
+                return Standing::Unknown;
+            } else if differing & known_bits(marked) != 0 {
+                return Standing::Wrong;
+            }
         }
         let mut moved = Vec::new();
         for (round, slot) in (0..).zip(&self.nudged) {
-            let word = self
-                .rerun(slot, Liberty::Nudged { round })
-                .map(|nudged| nudged.word(place));
-            match word {
-                Some(word) if !word.is_opaque() && word.undefined & !undefined == 0 => {
-                    moved.push(word.bits & !undefined)
-                }
+            let nudged = self.rerun(slot, Liberty::Nudged { round });
+            match nudged.map(|nudged| nudged.word(place)) {
+                Some(word) if known & !known_bits(word) == 0 => moved.push(word.bits & known),
                 _ => return Standing::Unknown,
             }
-            if rounding::explains(expected.bits & !undefined, actual.bits & !undefined, &moved) {
+            if rounding::explains(expected.bits & known, actual.bits & known, &moved) {
                 return Standing::WithinRounding;
             }
         }
@@ -227,4 +224,8 @@ impl Expectation {
         };
         slot.get_or_init(run).as_ref()
     }
+}
+
+fn known_bits(word: Word) -> u32 {
+    !(word.undefined | word.opaque)
 }

@@ -88,7 +88,7 @@ impl Pointer {
                 Space::Lds => machine.lds.holds(offset, bytes(lane), machine.liberty),
                 Space::Scratch => machine.stack.holds(offset, bytes(lane)),
             };
-            if !is_opaque && pointer.bits % self.alignment != 0 || writes && !is_inside {
+            if !is_opaque && !pointer.bits.is_multiple_of(self.alignment) || writes && !is_inside {
                 return Err(Stop::UndefinedBehaviour);
             }
             if is_inside {

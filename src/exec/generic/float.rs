@@ -212,7 +212,7 @@ pub fn meaning(name: &str, inst: &Decoder) -> Option<Meaning> {
         "FABS" => rules.on_sign(move |a, _| a & !sign),
         "FCOPYSIGN" => {
             let top = inst.inputs.get(1)?.bits.min(128) - 1;
-            rules.on_sign(move |a, b| a & !sign | (b >> top) * sign)
+            rules.on_sign(move |a, b| a & !sign | ((b >> top) * sign))
         }
         "FMINNUM" => rules.extreme(Ordering::Less, false, false),
         "FMAXNUM" => rules.extreme(Ordering::Greater, false, false),

@@ -90,6 +90,18 @@ pub fn decode(inst: &Decoder) -> Option<Action> {
         return None;
     }
     let width = Width(first.bits);
+    if let ("UADDE" | "USUBE", &[result, carry]) = (name, &inst.results[..])
+        && width.0 < MOST_BITS
+    {
+        let operation = Arithmetic::named(&name[1..4])?;
+        let total = move |[a, b, carry]: [u128; 3]| operation.wrapped(a, b + (carry & 1));
+        let value: Meaning = Box::new(move |inputs| Exact(total(inputs)));
+        let flag: Meaning = Box::new(move |inputs| Exact((total(inputs) > width.all()).into()));
+        return Some(in_turn(vec![
+            lanewise(result, &inst.inputs, value)?,
+            lanewise(carry, &inst.inputs, flag)?,
+        ]));
+    }
     if let [result, overflow] = inst.results[..] {
         let operation = Arithmetic::named(name.strip_prefix(['S', 'U'])?.strip_suffix('O')?)?;
         let overflows = if name.starts_with('S') {
@@ -151,6 +163,11 @@ pub fn meaning(name: &str, inst: &Decoder, width: Width) -> Option<Meaning> {
         "SCMP" => {
             Box::new(move |[a, b, _]| Exact((signed(a).cmp(&signed(b)) as i128).cast_unsigned()))
         }
+        "UMULH" if width.0 <= 64 => Box::new(move |[a, b, _]| Exact((a * b) >> width.0)),
+        "SMULH" if width.0 <= 64 => {
+            Box::new(move |[a, b, _]| Exact(((signed(a) * signed(b)) >> width.0).cast_unsigned()))
+        }
+        "UBFX" | "SBFX" => bit_field(name == "SBFX", width),
         "ICMP" => comparison(inst, width)?,
         "UDIV" | "UREM" | "SDIV" | "SREM" => division(name, inst.has_flag("exact"), width),
         _ => shift(name, inst, width)
@@ -178,6 +195,20 @@ fn comparison(inst: &Decoder, width: Width) -> Option<Meaning> {
         let order = (a ^ flip).cmp(&(b ^ flip));
         Outcome::poison_if(same_sign && (a ^ b) & sign != 0, holds(order).into())
     }))
+}
+
+fn bit_field(is_signed: bool, width: Width) -> Meaning {
+    Box::new(move |[a, start, length]| {
+        if length == 0 || start.saturating_add(length) > width.0.into() {
+            return Poison;
+        }
+        let field = Width(length as u32);
+        Exact(if is_signed {
+            field.signed(a >> start).cast_unsigned()
+        } else {
+            a >> start & field.all()
+        })
+    })
 }
 
 fn division(name: &str, is_exact: bool, width: Width) -> Meaning {
@@ -246,6 +277,12 @@ fn shift(name: &str, inst: &Decoder, width: Width) -> Option<Meaning> {
                 Exact(a << by)
             }
         })),
+        "ROTL" => {
+            Box::new(move |[a, by, _]| Exact(a << (by % size) | a >> ((size - by % size) % size)))
+        }
+        "ROTR" => {
+            Box::new(move |[a, by, _]| Exact(a >> (by % size) | a << ((size - by % size) % size)))
+        }
         "FSHL" => Box::new(move |[a, b, by]| match by % size {
             0 => Exact(a),
             by => Exact(a << by | b >> (size - by)),
@@ -295,6 +332,10 @@ fn cast(name: &str, inst: &Decoder, width: Width) -> Option<Meaning> {
             Box::new(move |[a, _, _]| Outcome::poison_if(is_nonnegative && width.signed(a) < 0, a))
         }
         "SEXT" => Box::new(move |[a, _, _]| Exact(width.signed(a).cast_unsigned())),
+        "SEXT_INREG" => {
+            let from = stated()?;
+            Box::new(move |[a, _, _]| Exact(from.signed(a).cast_unsigned()))
+        }
         "INTTOPTR" => Box::new(|[a, _, _]| Exact(a)),
         "TRUNC" => {
             let to = Width(inst.result()?.bits.min(width.0));

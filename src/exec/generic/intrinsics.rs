@@ -27,7 +27,7 @@ pub fn decode(inst: &Decoder) -> Option<Action> {
                 Ok(())
             }))
         }
-        "workgroup.id.x" | "workgroup.id.y" | "workgroup.id.z" => {
+        "workgroup.id.x" | "workgroup.id.y" | "workgroup.id.z" if !has_clusters(inst) => {
             let axis = axis()?;
             Some(uniform(result, move |machine| {
                 machine.wave.group[axis].into()
@@ -44,6 +44,12 @@ pub fn decode(inst: &Decoder) -> Option<Action> {
         "if" | "else" | "if.break" | "loop" => structured_branch(name, inst),
         _ => lanewise(result, &inst.inputs, arithmetic(name, inst)?),
     }
+}
+
+/// A launch gives a cluster one work-group, which a function may rule out.
+fn has_clusters(inst: &Decoder) -> bool {
+    let sizes = inst.function.attribute("amdgpu-cluster-dims");
+    sizes.is_some_and(|sizes| !["0,0,0", "1,1,1", "1024,1024,1024"].contains(&sizes))
 }
 
 fn uniform(result: Register, number: impl Fn(&Machine) -> u64 + Send + Sync + 'static) -> Action {

@@ -131,11 +131,12 @@ impl LdsObjects {
         };
         let mut dynamic = Vec::new();
         let mut next = FIRST_LDS_OBJECT;
-        for line in ir
+        // The variables come before the functions.
+        let lines = ir
             .lines()
             .map(str::trim_start)
-            .filter(|line| line.starts_with('@'))
-        {
+            .take_while(|line| !line.starts_with("define "));
+        for line in lines.filter(|line| line.starts_with('@')) {
             if let Some((name, rest)) = line.split_once(" = ")
                 && used.contains(name)
                 && let Some((_, mut rest)) = rest.split_once("addrspace(3) global ")

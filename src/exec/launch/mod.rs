@@ -264,6 +264,8 @@ impl Interface {
         }
         // From gfx12 on, the ids are in trap registers.
         let [x, y, z] = wave.group;
+        // The work-group is alone in its cluster.
+        wave.channels[registers::TTMPS + 6] = Channel::Same(Word::known(0));
         wave.channels[registers::TTMPS + 9] = Channel::Same(Word::known(x));
         wave.channels[registers::TTMPS + 7] = Channel::Same(Word::known(z << 16 | y & 0xffff));
     }

@@ -71,7 +71,9 @@ pub struct Signature {
 impl Signature {
     /// `list` is what stands between the parentheses of the `define` line.
     pub fn read(list: &str) -> Signature {
-        let texts = split_at_top_level(list);
+        let mut texts = split_at_top_level(list);
+        // A pass lists the hidden arguments that it preloads, and they keep their own place and values.
+        texts.retain(|text| !text.contains("\"amdgpu-hidden-argument\""));
         let parameters: Vec<_> = texts.iter().map_while(|text| parameter(text)).collect();
         Signature {
             has_later_inreg: texts[parameters.len()..].iter().any(|text| is_inreg(text)),

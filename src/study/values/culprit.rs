@@ -158,7 +158,7 @@ impl Judge<'_> {
     fn up_to_the_pass(&self, difference: &Difference) -> Option<Culprit> {
         let found = match difference.basis {
             Basis::Ir { .. } => probe(self.pass_input(&difference.function).as_ref(), difference),
-            Basis::PassInput { .. } => Probe::Right,
+            Basis::PassInput(_) => Probe::Right,
         };
         if found == Probe::Wrong {
             return self.culprit(self.input.recipe()?, difference);
@@ -243,9 +243,10 @@ impl Judge<'_> {
     /// Each IR pass that changes the module, with what it leaves.
     fn ir_after_each_pass(&self, recipe: &Recipe, function: &str) -> Option<Vec<(String, Code)>> {
         let recipe = recipe.only(&[function]).with_flag("-print-module-scope");
+        // A module pass prints the whole module only if `*` is among the names.
         let compiled = self
             .session
-            .run(&recipe.until(Stop::EveryPass(function.to_owned())))
+            .run(&recipe.until(Stop::EveryPass(format!("{function},*"))))
             .ok()?;
         let mut file = compiled
             .log

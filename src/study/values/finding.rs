@@ -2,7 +2,7 @@
 
 use super::{Difference, Judge, Obstacle, Verdict};
 use crate::analysis::check::{Code, Finding, Severity, Witness};
-use crate::compile::Recipe;
+use crate::compile::{Recipe, Stop};
 use crate::toolchain::Failure;
 
 /// Compares, and bisects if the values differ.
@@ -17,6 +17,10 @@ impl Verdict {
     pub fn finding(&self, judge: &Judge, recipe: &Recipe) -> Option<Finding> {
         match self {
             Verdict::Differs(difference) => Some(wrong_value(judge, recipe, difference)),
+            // Printing MIR has crashes of its own, so only the plain compile counts.
+            Verdict::NotCompared(Obstacle::Failed(Failure::Crashed(_))) => {
+                unfinished_compile(&judge.session.run(&recipe.until(Stop::Assembly)).err()?)
+            }
             Verdict::NotCompared(Obstacle::Failed(failure)) => unfinished_compile(failure),
             Verdict::Same(_) | Verdict::NotCompared(_) => None,
         }

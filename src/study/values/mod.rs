@@ -3,6 +3,9 @@
 mod contract;
 mod culprit;
 mod finding;
+#[cfg(test)]
+#[cfg(feature = "llc-tests")]
+mod tests_with_llc;
 mod translation;
 mod verdict;
 
@@ -13,8 +16,8 @@ pub use verdict::{Basis, Difference, Extent, Obstacle, SetAside, Spot, Verdict};
 use crate::analysis::values::{self, Expectation, Runnable, choose_inputs};
 use crate::compile::{Code, PassInstance, Recipe, Session, Start, Stop};
 use crate::exec::{Keep, Launch, Semantics};
-use crate::mir::target::Llvm;
-use crate::mir::{self, Module};
+use crate::mir::target::{Arch, Llvm};
+use crate::mir::{self, Function, Module};
 use crate::open::{Input, Options};
 use crate::toolchain::Failure;
 use rustc_hash::FxHashMap;
@@ -143,14 +146,15 @@ impl<'a> Judge<'a> {
 
     /// The IR, or failing that the pass's input.
     fn reference(&self, function: &str) -> Result<(Arc<Runnable>, Basis), Obstacle> {
-        let basis = match self.ir(function) {
+        let obstacle = match self.ir(function) {
+            Ok((ir, _)) if translation::has_other_convention(&ir) => Obstacle::OtherConvention,
             Ok((ir, translator)) => return Ok((Arc::new(ir), Basis::Ir { translator })),
-            Err(Obstacle::NoIr) => Basis::PassInput { has_ir: false },
-            // GlobalISel does not run the pass, so what passes for its input is the final code.
-            Err(obstacle) if self.pass_input(function).is_none() => return Err(obstacle),
-            Err(_) => Basis::PassInput { has_ir: true },
+            Err(obstacle) => obstacle,
         };
-        let before = self.pass_input(function).ok_or(Obstacle::NoIr)?;
+        let Some(before) = self.pass_input(function) else {
+            return Err(obstacle);
+        };
+        let basis = Basis::PassInput(Box::new(obstacle));
         match values::obstacle(before.function()) {
             Some(reason) => Err(Obstacle::Unrunnable(reason)),
             None => Ok((Arc::new(before), basis)),
@@ -179,6 +183,13 @@ impl<'a> Judge<'a> {
         function: &str,
         semantics: Semantics,
     ) -> Result<Runnable, Obstacle> {
+        if module
+            .functions
+            .iter()
+            .any(|own| own.subtarget.arch != Arch::Amdgpu)
+        {
+            return Err(Obstacle::Unrunnable("only AMDGPU's code can be run"));
+        }
         let flags = self.input.compile_flags();
         Runnable::new(module, function, semantics, &flags.0).ok_or(Obstacle::NoFunction)
     }
@@ -212,6 +223,14 @@ impl<'a> Judge<'a> {
         module.functions.retain(|function| {
             !function.has_property("failedISel") || !crate::exec::is_generic(function)
         });
+        if self.input.recipe().is_none() {
+            for function in &mut module.functions {
+                let mut originals = self.input.module.functions.iter();
+                if let Some(original) = originals.find(|original| original.name == function.name) {
+                    launch_like(function, original);
+                }
+            }
+        }
         Ok(Arc::new(module))
     }
 
@@ -257,6 +276,24 @@ impl<'a> Judge<'a> {
             return Verdict::NotCompared(Obstacle::NothingCompared(Box::new(extent)));
         }
         Verdict::Same(extent)
+    }
+}
+
+/// llc gives MIR that it loads a signature and special registers, if it has none. Both sides must be
+/// given the same values, so those are taken back.
+fn launch_like(function: &mut Function, original: &Function) {
+    const KEY: &str = "argumentInfo:";
+    function.parameters.clone_from(&original.parameters);
+    if original.header.iter().any(|part| part.contains(KEY)) {
+        return;
+    }
+    for part in &mut function.header {
+        if let Some((before, after)) = part.split_once(&format!("  {KEY}\n")) {
+            let rest = after
+                .split_inclusive('\n')
+                .skip_while(|line| line.starts_with("    "));
+            *part = before.to_owned() + &rest.collect::<String>();
+        }
     }
 }
 

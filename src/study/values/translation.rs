@@ -4,8 +4,7 @@ use super::{Judge, Obstacle};
 use crate::analysis::values::Runnable;
 use crate::compile::{Code, PassInstance, Recipe, Stop};
 use crate::exec::{Semantics, with_visible_assumptions};
-use crate::mir::Function;
-use crate::mir::target::{Arch, Generation};
+use crate::mir::target::Generation;
 use crate::toolchain::{Compiler, Failure};
 
 const TRANSLATOR: &str = "irtranslator";
@@ -27,7 +26,7 @@ impl Judge<'_> {
     ) -> Result<(Runnable, Option<String>), Obstacle> {
         match self.translated_by(ir, own, function) {
             Ok(runnable) => return Ok((runnable, None)),
-            Err(obstacle @ (Obstacle::Unrunnable(_) | Obstacle::Failed(Failure::Cancelled))) => {
+            Err(obstacle @ Obstacle::Failed(Failure::Cancelled)) => {
                 return Err(obstacle);
             }
             Err(_) => {}
@@ -68,15 +67,15 @@ impl Judge<'_> {
         if recipe.missing_cpu().is_some() {
             return Err(Obstacle::Untranslatable);
         }
-        let runnable = self.runnable(
+        let translated = self.runnable(
             self.module_with(&recipe, function)?,
             function,
             Semantics::Selected,
         )?;
-        match obstacle(runnable.function()) {
-            Some(reason) => Err(Obstacle::Unrunnable(reason)),
-            None => Ok(runnable),
+        if translated.function().has_property("failedISel") {
+            return Err(Obstacle::Untranslatable);
         }
+        Ok(translated)
     }
 
     fn with_assumptions(&self, ir: &Code, compiler: &Compiler) -> Code {
@@ -91,18 +90,25 @@ impl Judge<'_> {
     }
 }
 
-fn obstacle(function: &Function) -> Option<&'static str> {
-    let subtarget = &function.subtarget;
-    let parameters = function.parameters.as_deref().unwrap_or_default();
-    let takes_halves = parameters.contains("half") || parameters.contains("bfloat");
-    if subtarget.arch != Arch::Amdgpu {
-        Some("only AMDGPU's code can be run")
-    } else if takes_halves
-        && subtarget.generation < Generation::Gfx8
-        && !function.convention.ends_with("_kernel")
+/// Before gfx8, SelectionDAG passes a 16-bit float as a float, and the translator passes its bits.
+pub fn has_other_convention(ir: &Runnable) -> bool {
+    let function = ir.function();
+    if function.subtarget.generation >= Generation::Gfx8 || function.convention.ends_with("_kernel")
     {
-        Some("before gfx8, LLVM's selectors pass 16-bit floats in different ways")
-    } else {
-        None
+        return false;
     }
+    let names = [
+        format!("@{}(", function.name),
+        format!("@\"{}\"(", function.name),
+    ];
+    let mut headings = ir
+        .module
+        .preamble
+        .lines()
+        .filter(|line| line.trim_start().starts_with("define "));
+    let heading = headings
+        .find(|line| names.iter().any(|name| line.contains(name)))
+        .unwrap_or_default();
+    let mut words = heading.split([' ', ',', '(', ')', '>', ']', '}']);
+    words.any(|word| matches!(word, "half" | "bfloat"))
 }

@@ -19,18 +19,20 @@ pub enum Verdict {
 }
 
 /// What the final code was held to.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Basis {
     /// With the compiler that translated it, if that is not the input's own.
     Ir { translator: Option<String> },
-    /// So selection was not judged. If there is IR, no compiler could translate it.
-    PassInput { has_ir: bool },
+    /// So selection was not judged. With what kept the IR from being the reference.
+    PassInput(Box<Obstacle>),
 }
 
 #[derive(Clone, Debug)]
 pub enum Obstacle {
     NoIr,
     Untranslatable,
+    /// The translated IR takes its arguments or returns its results in other bits than the final code.
+    OtherConvention,
     Unrunnable(&'static str),
     Failed(Failure),
     /// The compiler's MIR could not be parsed, for this reason.
