@@ -10,6 +10,7 @@ use crate::mir::{Function, print_module};
 use crate::open::{Input, Options};
 use crate::pipeline::Log;
 use crate::pipeline::assembly::{Assembly, function_names};
+use crate::render::note;
 use crate::study::triage;
 use crate::ui::{App, Explorer, Opening, key_named};
 use anyhow::Result;
@@ -35,10 +36,11 @@ pub fn parses(bytes: &[u8]) -> bool {
     let Ok(input) = Input::from_bytes_for_report("input", bytes, &options) else {
         return false;
     };
-    drop(triage::report(
+    drop(triage::investigate(
         &input,
         None,
         &triage::Means::without_llc(&options),
+        note::write,
     ));
     !input.module.functions.is_empty()
 }
@@ -113,7 +115,12 @@ pub fn exercise(bytes: &[u8]) -> Result<()> {
             print_module(&input.module, [&trace.function]);
         }
     }
-    triage::report(&input, None, &triage::Means::without_llc(&options))?;
+    triage::investigate(
+        &input,
+        None,
+        &triage::Means::without_llc(&options),
+        note::write,
+    )?;
     // A damaged function may be refused.
     drop(triage::export(&input, Some(0), None, None));
     Ok(())

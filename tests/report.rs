@@ -23,7 +23,7 @@ fn whole_dumps_are_compared_line_for_line() {
         &report(LOG),
         &[
             "It is what the rule `llvm22` gives, line for line",
-            "| `llvm22` | 10 | 12 | none |",
+            "| `llvm22` | 10 | 12 |\n",
         ],
     );
 }
@@ -104,7 +104,7 @@ fn with_only_the_output_it_recognises_the_copies_and_compares_no_rules() {
     assert_says(
         &note,
         &[
-            "PHIs `%2`, `%3`, `%4`, `%5` get VGPR copies",
+            "PHIs `%2`, `%3`, `%4`, `%5` get copies",
             "classes at its PHIs alone",
             "`bank-copy-in-loop`",
         ],
@@ -162,7 +162,7 @@ fn fragments_with_vgpr_copies_for_av_phis_name_the_regression_and_its_fix() {
     assert_says(
         &note,
         &[
-            "`av_32` PHIs `%2`, `%3` get VGPR copies in `vgpr_32`: `%36`, `%37`, `%39`",
+            "`av_32` PHIs `%2`, `%3` get copies in `vgpr_32`: `%36`, `%37`, `%39`",
             "a guess",
             "cannot be certain",
             "-stop-before=si-fix-sgpr-copies",
@@ -234,7 +234,10 @@ fn a_fault_of_another_version_is_told_unless_the_report_rules_that_out() {
     let old = report(&format!("LLVM version 20.1.8\n{text}"));
     assert_says(verdict(&old), &["**An invalid operand", "fixed in 22"]);
     let new = report(&format!("LLVM version 22.1.8\n{text}"));
-    assert_says(verdict(&new), &["No fault found"]);
+    assert_says(
+        verdict(&new),
+        &["**Cannot tell from MIR alone, but no error shows"],
+    );
 }
 
 #[test]
@@ -475,7 +478,10 @@ mod with_llc {
             let note = report_with_llc(arguments, text);
             assert_says(
                 verdict(&note),
-                &["No fault found in what `regbankselect` does to `bump`"],
+                &[
+                    "whether `bump` is compiled correctly",
+                    "No error shows in what the `regbankselect`",
+                ],
             );
         }
     }
@@ -491,7 +497,7 @@ mod with_llc {
             verdict(&note),
             &[
                 "accumulator regression",
-                "The final loops have 4 bank moves under 22's rule `llvm22`, and none under 23's",
+                "The final loops have 4 bank moves under 22's rule `llvm22`, and none with 23's",
                 "What helps: `-amdgpu-mfma-vgpr-form=1`",
             ],
         );
@@ -500,7 +506,7 @@ mod with_llc {
             &note,
             &[
                 "gives the same MIR as `llvm22`",
-                "Not shown: 1 other function",
+                "Checked, with no finding: `other`",
             ],
         );
         assert_lacks(

@@ -3,6 +3,7 @@ use crate::analysis::check::{Finding, Severity, finding_json};
 use crate::analysis::{Metadata, assumptions, count, readable_name};
 use crate::input::printable;
 use crate::mir::Function;
+use crate::open::Input;
 use crate::passes::Trace;
 use crate::study::check::{Checked, Request, check};
 use anyhow::Result;
@@ -46,7 +47,12 @@ impl Check {
                 .iter()
                 .map(|checked| describe(checked, &metadata))
                 .collect();
-            printable(&format!("{functions}{}\n", tally(&findings))).into()
+            printable(&format!(
+                "{functions}{}{}\n",
+                tally(&findings),
+                left_out(&input)
+            ))
+            .into()
         };
         let has_error = findings
             .iter()
@@ -127,6 +133,22 @@ pub fn describe_finding(
         text += &format!("    repeat with: {command}\n");
     }
     text
+}
+
+/// Ends the last line, so that it does not read as if everything had been checked.
+fn left_out(input: &Input) -> String {
+    let names: Vec<_> = input
+        .left_out()
+        .iter()
+        .map(|(name, _)| readable_name(name))
+        .collect();
+    if names.is_empty() {
+        return String::new();
+    }
+    format!(
+        "; not checked, since llc fails before the pass: {}",
+        names.join(", ")
+    )
 }
 
 fn tally(findings: &[&Finding]) -> String {

@@ -1,5 +1,6 @@
 use super::{FileArguments, Outcome, output};
 use crate::open::Input;
+use crate::render::note;
 use crate::study::triage;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -28,15 +29,18 @@ impl Report {
             output::to_stderr(warning);
         }
         let llc = input.llc_if_any(options)?;
+        if let Some(llc) = &llc {
+            super::warn_of_other_version(llc, &input);
+        }
         let means = triage::Means {
             options,
             llc: llc.as_ref(),
             is_quick: self.quick,
         };
         let spinner = output::spinner("writing the note");
-        let note = triage::report(&input, None, &means);
+        let text = triage::investigate(&input, None, &means, note::write);
         spinner.finish_and_clear();
-        output::deliver(self.output.as_deref(), &note?)?;
+        output::deliver(self.output.as_deref(), &text?)?;
         Ok(Outcome::Fine)
     }
 }

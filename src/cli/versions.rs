@@ -7,7 +7,7 @@ use crate::analysis::{Metadata, count, span};
 use crate::input::printable;
 use crate::open::{Input, Options};
 use crate::render::TOO_FEW_COMPILERS;
-use crate::study::compare::compilers::{Alike, Compilers, Fault, compare_compilers};
+use crate::study::compare::compilers::{Attempt, Compilers, compare_compilers, majors_of};
 use crate::study::compare::versions::{Group, Versions, compare_versions};
 use anyhow::Result;
 use serde_json::json;
@@ -63,8 +63,10 @@ pub fn execute(input: &Input, options: &Options, is_json: bool) -> Result<Outcom
     }
     out.flush()?;
 
-    let mut compiles = compilers.iter().flat_map(|compilers| &compilers.groups);
-    if compiles.any(|group| group.majors.contains(&input.llvm().number()) && group.is_broken()) {
+    let mut own = compilers
+        .iter()
+        .filter_map(|all| all.under(input.llvm().number()));
+    if own.any(|attempt| attempt.fault().is_some()) {
         return Ok(Outcome::FoundFault);
     }
     let is_own_and_broken =
@@ -82,8 +84,9 @@ fn describe_compiles(compilers: &Compilers) -> String {
     let answer = compilers.answer().unwrap_or(TOO_FEW_COMPILERS.to_owned());
     let mut table = Table::of_assembly("compiled by");
     let mut faults = String::new();
-    for group in &compilers.groups {
-        let name = format!("LLVM {}", span(&group.majors));
+    for attempts in compilers.groups() {
+        let name = format!("LLVM {}", span(&majors_of(attempts)));
+        let group = &attempts[0];
         let remark = if group.is_respelled {
             "on respelled IR"
         } else {
@@ -94,8 +97,8 @@ fn describe_compiles(compilers: &Compilers) -> String {
             &group.assembly.clone().ok_or_else(String::new),
             remark,
         );
-        if let Some(fault) = &group.fault {
-            faults += &output::paragraph(&format!("{name}: {}", fault.describe()));
+        if let Some(trouble) = group.trouble() {
+            faults += &output::paragraph(&format!("{name}: {trouble}"));
         }
     }
     let gap = if faults.is_empty() { "" } else { "\n" };
@@ -107,18 +110,19 @@ fn describe_compiles(compilers: &Compilers) -> String {
 }
 
 fn compile_objects(compilers: &Compilers) -> Vec<serde_json::Value> {
-    let object = |group: &Alike| {
+    let object = |attempts: &[Attempt]| {
+        let group = &attempts[0];
         json!({
             "kind": "compile",
             "function": compilers.function,
-            "llvm": group.majors,
-            "fault": group.fault.as_ref().map(Fault::name),
-            "message": group.fault.as_ref().map(Fault::describe),
+            "llvm": majors_of(attempts),
+            "fault": group.fault_name(),
+            "message": group.trouble(),
             "assembly": group.assembly.as_ref().map(|assembly| assembly.measures),
             "respelled": group.is_respelled,
         })
     };
-    compilers.groups.iter().map(object).collect()
+    compilers.groups().map(object).collect()
 }
 
 fn describe(versions: &Versions) -> String {

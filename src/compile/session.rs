@@ -4,6 +4,7 @@ use super::{Code, Recipe, Start, Stop, respell};
 use crate::toolchain::{Compiler, Failure, Flags, Limits, Output, Toolbox};
 use rustc_hash::FxHashMap;
 use std::fs::File;
+use std::io::{Read, Seek};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
@@ -23,6 +24,8 @@ pub struct Compiled {
     pub text: String,
     /// What the compiler printed, for a `Stop` that asks for a log.
     pub log: Option<Arc<Mutex<File>>>,
+    /// What the compiler printed, if it was asked for remarks.
+    pub remarks: String,
     /// The IR as the compiler was given it, if it was too new as it stood.
     pub respelled: Option<Code>,
 }
@@ -173,10 +176,18 @@ impl Session {
     }
 
     fn compile(&self, recipe: &Recipe) -> Result<Compiled, Failure> {
-        let (output, respelled) = match &recipe.start {
+        let (mut output, respelled) = match &recipe.start {
             Start::Ir(ir) => self.compile_ir(recipe, ir)?,
             Start::After(_, mir) | Start::Mir(mir) => (self.compile_mir(recipe, mir)?, None),
         };
+        let mut remarks = Vec::new();
+        if recipe.flags.value("-pass-remarks-missed").is_some() {
+            let read = output
+                .stderr
+                .rewind()
+                .and_then(|()| output.stderr.read_to_end(&mut remarks));
+            read.map_err(|error| Failure::NotRun(format!("cannot read llc's remarks: {error}")))?;
+        }
         let log = match recipe.stop {
             Stop::Dumps { .. } | Stop::EveryPass(_) => Some(Arc::new(Mutex::new(output.stderr))),
             _ => None,
@@ -184,6 +195,7 @@ impl Session {
         Ok(Compiled {
             text: output.stdout,
             log,
+            remarks: String::from_utf8_lossy(&remarks).into_owned(),
             respelled,
         })
     }

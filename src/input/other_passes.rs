@@ -52,14 +52,21 @@ const LOOSE_STEMS: [&str; 7] = [
 ];
 const MOST_WORDS: usize = 3;
 
+/// What the verifier's banner says the first time that it runs, which is once `si-fix-sgpr-copies` is done too.
+pub const FIRST_VERIFIED: &str = "Instruction Selection";
 /// Each pass's name for `-run-pass`, and its title, as the banners of `-print-after-all` pair them.
 const TITLES: &str = include_str!("pass_titles.txt");
 
 /// Such as `si-fold-operands`, for the `SI Fold Operands` of a backtrace or of the verifier's banner.
-#[allow(dead_code)]
 pub fn name_of(title: &str) -> Option<&'static str> {
     let mut rows = TITLES.lines().filter_map(|row| row.split_once(' '));
     Some(rows.find(|&(_, own)| own == title)?.0)
+}
+
+/// The name again, if it is that of a pass in a compile's pipeline. llc has others, which write files.
+pub fn in_pipeline(name: &str) -> Option<&'static str> {
+    let mut names = TITLES.lines().filter_map(|row| row.split(' ').next());
+    names.find(|&own| own == name)
 }
 
 fn squeezed(name: &str) -> String {

@@ -100,6 +100,11 @@ impl RunLine {
         Arch::of_triple(self.target.triple.as_deref()?)
     }
 
+    /// Whether it names the passes to run, and this is not among them.
+    pub fn runs_only_others_than(&self, pass: &str) -> bool {
+        !self.only_passes.is_empty() && !self.only_passes.iter().any(|own| own.contains(pass))
+    }
+
     pub fn uses_global_isel(&self) -> bool {
         let is_on = |flag: &String| {
             ["-global-isel", "-global-isel=1", "-global-isel=true"].contains(&flag.as_str())

@@ -96,6 +96,10 @@ fn drop_repeats(found: &mut Scan) {
             own.instruction.clone(),
         ))
     });
+    let lines: FxHashSet<_> = found.complaints.iter().map(|own| own.line).collect();
+    found
+        .other_pieces
+        .retain(|piece| piece.form != Form::VerifierReport || lines.contains(&piece.line));
     let mut seen = FxHashSet::default();
     found.passages.retain(|passage| {
         let lines = || passage.body.iter().map(|line| line.text.to_string());

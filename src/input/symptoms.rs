@@ -1,6 +1,6 @@
 //! What a report says went wrong, and what it was compiled from, apart from any MIR or IR in it.
 
-use super::pattern;
+use super::{other_passes, pattern};
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
@@ -124,6 +124,28 @@ impl Crash {
             }
         }
         crash
+    }
+
+    pub fn is_in_own_pass(&self) -> bool {
+        let name = self.pass.as_deref().unwrap_or_default();
+        name.replace([' ', '-'], "")
+            .to_lowercase()
+            .contains("sifixsgprcopies")
+    }
+
+    /// Whether it is in either instruction selector.
+    pub fn is_in_selection(&self) -> bool {
+        let pass = self.pass.as_deref().unwrap_or_default();
+        let name = other_passes::name_of(pass).unwrap_or(pass);
+        let reason = self.reason.as_deref().unwrap_or_default();
+        let selectors = [
+            "amdgpu-isel",
+            "irtranslator",
+            "legalizer",
+            "amdgpu-regbank",
+            "instruction-select",
+        ];
+        selectors.iter().any(|own| name.starts_with(own)) || reason.contains("Cannot select")
     }
 
     /// From `Running pass 'NAME' on function '@NAME'`. The new pass manager writes double quotes.

@@ -4,7 +4,7 @@ use super::build::{Build, Producer};
 use super::reproduce::{Likeness, Reproducer, Settled};
 use super::select::{Selected, Selector};
 use super::{Foresight, Input, Ir, Options, Request, compiler, functions_named, pass_named};
-use crate::compile::{Edit, Recipe, Session, Stop};
+use crate::compile::{Code, Edit, Recipe, Session, Stop};
 use crate::input::{RunLine, Source, ir_text};
 use crate::mir;
 use crate::mir::target::{Arch, Llvm, Provenance, VersionSource};
@@ -32,6 +32,11 @@ pub struct Compilation {
     pub shipped: Option<Arc<str>>,
     /// The functions on which the compiler fails before the pass.
     pub left_out: Vec<(String, Failure)>,
+    /// The IR with those functions in it.
+    pub whole_ir: Code,
+    /// The pass that it was compiled up to.
+    pub pass: &'static str,
+    pub version_source: VersionSource,
 }
 
 /// IR on its way to the pass.
@@ -53,15 +58,23 @@ impl Input {
         let mut opening = Opening::of(ir, options).with_context(context)?;
         opening.settle_how_it_was_built().with_context(context)?;
         opening.cut_down()?;
-        let selected = opening.select().with_context(context)?;
-        opening.into_input(selected)
+        let whole_ir = opening.ir.code.clone();
+        let mut selected = opening.select().with_context(context)?;
+        let total_failure = selected.total_failure.take();
+        let mut input = opening.into_input(selected, whole_ir)?;
+        // A report has much to say of that.
+        input.contents.compile_error = total_failure.map(|why| format!("{}: {why}", context()));
+        Ok(input)
     }
 
     /// The same functions, selected by another recipe: with another flag, attribute or compiler.
     pub fn compiled_by(&self, recipe: &Recipe, options: &Options) -> Result<Input> {
         let session = options.session();
         let first = self.module.functions.first();
-        let pass = self.pass_for(first.context("there is no function")?)?.name;
+        let pass = match (first, &self.compilation) {
+            (None, Some(compilation)) => compilation.pass,
+            _ => self.pass_for(first.context("there is no function")?)?.name,
+        };
         let mut request = Request::new(RunLine::default(), None, &Options::default());
         request.target = self.target.clone();
         request.settings = self.settings.clone();
@@ -109,13 +122,35 @@ impl Input {
             options,
             session,
         };
+        let whole_ir = opening.ir.code.clone();
         let selected = opening.select()?;
-        let mut other = opening.into_input(selected)?;
-        let own: FxHashSet<_> = self.module.functions.iter().map(|own| &own.name).collect();
+        if let Some(failure) = selected.total_failure {
+            return Err(failure.into());
+        }
+        let mut other = opening.into_input(selected, whole_ir)?;
+        let own: FxHashSet<_> = self.function_names().into_iter().collect();
         let functions = &mut other.module.functions;
-        functions.retain(|function| own.contains(&function.name));
+        functions.retain(|function| own.contains(function.name.as_str()));
         other.reopening.clone_from(&self.reopening);
         Ok(other)
+    }
+
+    /// The version of the compiler that made its MIR, which may not be the one that the pass is run as.
+    pub fn major(&self) -> u32 {
+        let of_compiler = self.recipe().and_then(|recipe| recipe.compiler.major());
+        of_compiler.unwrap_or(self.llvm().number())
+    }
+
+    /// The functions on which the compiler fails before the pass.
+    pub fn left_out(&self) -> &[(String, Failure)] {
+        self.compilation.as_ref().map_or(&[], |own| &own.left_out)
+    }
+
+    /// Those that were left out come last.
+    pub fn function_names(&self) -> Vec<&str> {
+        let selected = self.module.functions.iter().map(|own| own.name.as_str());
+        let left_out = self.left_out().iter().map(|(name, _)| name.as_str());
+        selected.chain(left_out).collect()
     }
 }
 
@@ -267,11 +302,11 @@ impl<'a> Opening<'a> {
         Ok(selected?)
     }
 
-    fn into_input(mut self, selected: Selected) -> Result<Input> {
+    fn into_input(mut self, selected: Selected, whole_ir: Code) -> Result<Input> {
         if self.options.foresight == Foresight::Assembly
             && let Some(warning) = self.difference_from_shipped()
         {
-            self.request.warn(warning);
+            self.request.departures.push(warning);
         }
         let name = format!("{} (as MIR)", self.ir.name);
         let source = Source::new(&name, selected.mir.text.clone());
@@ -310,6 +345,9 @@ impl<'a> Opening<'a> {
             build: self.ir.build,
             shipped: self.shipped,
             left_out: selected.left_out,
+            whole_ir,
+            pass: self.pass,
+            version_source: self.request.version_source.clone(),
         };
         let input = Input::new(
             source,

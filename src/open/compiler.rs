@@ -86,7 +86,7 @@ pub fn choose(
         }
         return Ok(compiler);
     }
-    request.warn(format!(
+    request.departures.push(format!(
         "this needs {needed}, but is compiled by {name} (LLVM {major}), so the results may differ. To be exact, {}",
         how()
     ));

@@ -49,9 +49,10 @@ use build::only_build_in;
 use files::Content;
 use ir::Ir;
 use pasted::Contents;
-pub use pasted::is_compiler_fault;
+pub use pasted::NoDefinition;
 use request::Request;
 use rustc_hash::FxHashMap;
+pub use select::Unselected;
 use std::path::Path;
 
 const MOST_WARNINGS: usize = 20;
@@ -65,6 +66,8 @@ pub struct Input {
     pub module: Module,
     /// Ready to print.
     pub warnings: Vec<String>,
+    /// The messages of those that a note lists among its assumptions.
+    pub remarks: Vec<String>,
     pub target: TargetRequest,
     pub settings: Settings,
     /// The flags that steer code generation.
@@ -150,10 +153,8 @@ impl Input {
             "--test goes with the log of a failed test, and {name} is not one"
         );
         input.check_usable()?;
-        if let Some(wanted) = options
-            .function
-            .as_ref()
-            .filter(|_| !input.module.functions.is_empty())
+        if let Some(wanted) = &options.function
+            && !input.function_names().is_empty()
         {
             input.keep_only(wanted)?;
         }
@@ -233,6 +234,14 @@ impl Input {
                 "{rest} more warnings are not shown"
             )));
         }
+        let remarks = diagnostics.iter().map(|own| own.message.clone()).collect();
+        diagnostics.extend(
+            request
+                .departures
+                .into_iter()
+                .take(MOST_WARNINGS)
+                .map(Diagnostic::general),
+        );
         let warnings = diagnostics
             .iter()
             .map(|warning| source.render(Level::WARNING, warning))
@@ -243,6 +252,7 @@ impl Input {
             ir: None,
             module,
             warnings,
+            remarks,
             target: request.target,
             settings: request.settings,
             codegen: request.codegen,
@@ -256,9 +266,22 @@ impl Input {
     }
 
     pub fn keep_only(&mut self, wanted: &str) -> Result<()> {
+        let chosen = functions_named(wanted, &self.function_names(), &self.source.name)?;
+        self.keep(&chosen);
+        if let ([], [(name, failure), ..]) = (&*self.module.functions, self.left_out()) {
+            self.contents.compile_error =
+                Some(format!("{name} does not get as far as the pass: {failure}"));
+        }
+        Ok(())
+    }
+
+    pub fn keep(&mut self, chosen: &[String]) {
+        if let Some(compilation) = &mut self.compilation {
+            compilation
+                .left_out
+                .retain(|(name, _)| chosen.contains(name));
+        }
         let functions = &mut self.module.functions;
-        let names: Vec<_> = functions.iter().map(|own| own.name.as_str()).collect();
-        let chosen = functions_named(wanted, &names, &self.source.name)?;
         let (kept, mut others): (Vec<_>, Vec<_>) = functions
             .drain(..)
             .partition(|function| chosen.contains(&function.name));
@@ -276,7 +299,6 @@ impl Input {
         let alone = ir_text::with_only(&self.module.preamble, &kept);
         self.whole_preamble
             .get_or_insert(std::mem::replace(&mut self.module.preamble, alone));
-        Ok(())
     }
 
     /// What makes llc assume the same target as mirstep did.

@@ -1,6 +1,6 @@
 //! Opens what is neither a `.mir` file nor LLVM IR: a dump, an issue, a mail or a log.
 
-use super::{Input, Ir, Options, Request};
+use super::{Input, Ir, Options, Request, Unselected};
 use crate::analysis::check::{Severity, inspect_run};
 use crate::input::lit_log::{self, CheckFailure};
 use crate::input::paste::{self, Origin, Wishes};
@@ -9,6 +9,7 @@ use crate::input::{Complaint, Form, Piece, RunLine, Source, Stage, form, guess, 
 use crate::mir::target::{Arch, Cpu};
 use crate::mir::{Diagnostic, Function, Module};
 use crate::open::files::read_text;
+use crate::toolchain::Failure;
 use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashMap;
 use std::path::Path;
@@ -64,6 +65,7 @@ impl Input {
             Ok(Some((line, mut input))) => {
                 input.contents = Contents {
                     origins: FxHashMap::default(),
+                    compile_error: input.contents.compile_error.take(),
                     ..pasted.contents.clone()
                 };
                 input.contents.compiled = Some(CompiledPaste {
@@ -81,26 +83,17 @@ impl Input {
     /// For a text that starts as LLVM IR. Someone may have written beside it or below it.
     pub fn from_ir_text(source: Source, options: &Options) -> Result<Input> {
         let command = RunLine::find(&source.text);
-        let error = match Input::from_ir(Ir::of_text(source.clone(), command.clone()), options) {
+        let error = match Input::from_ir(Ir::of_text(source.clone(), command), options) {
             Ok(input) => return Ok(input),
             Err(error) => error,
         };
-        let message = format!("{error:#}");
-        if is_compiler_fault(&message) {
-            let request = Request::new(command.clone(), version::of_ir(&source.text), options);
-            let mut input = Input::new(source, Module::default(), Vec::new(), request, options)?;
-            input.contents.command = command;
-            input.contents.compile_error = Some(message);
-            return Ok(input);
-        }
-        if source.name.ends_with(".ll") || !message.contains("<stdin>:") {
+        let is_unreadable = |own: &Unselected| matches!(own.failure, Failure::Refused(_));
+        if source.name.ends_with(".ll") || !error.downcast_ref().is_some_and(is_unreadable) {
             return Err(error);
         }
-        let pasted = Input::from_paste(source, options)?;
-        let failure = pasted.contents.compile_error.as_deref();
-        match !pasted.module.functions.is_empty() || failure.is_some_and(is_compiler_fault) {
-            true => Ok(pasted),
-            false => Err(error),
+        match Input::from_paste(source, options)? {
+            pasted if pasted.function_names().is_empty() => Err(error),
+            pasted => Ok(pasted),
         }
     }
 
@@ -178,7 +171,6 @@ impl Input {
                     return Ok(Some((module.line, input)));
                 }
                 Ok(input) => sound = sound.or(Some((module.line, input))),
-                Err(error) if is_compiler_fault(&format!("{error:#}")) => return Err(error),
                 Err(error) => refusal = refusal.or(Some(error)),
             }
         }
@@ -207,13 +199,14 @@ impl Input {
     }
 
     fn has_error(&self) -> bool {
-        self.module.functions.iter().any(|function| {
-            let trace = self.run(function.clone(), None);
-            let findings = trace.map(|trace| inspect_run(&trace)).unwrap_or_default();
-            findings
-                .iter()
-                .any(|finding| finding.severity == Severity::Error)
-        })
+        !self.left_out().is_empty()
+            || self.module.functions.iter().any(|function| {
+                let trace = self.run(function.clone(), None);
+                let findings = trace.map(|trace| inspect_run(&trace)).unwrap_or_default();
+                findings
+                    .iter()
+                    .any(|finding| finding.severity == Severity::Error)
+            })
     }
 
     /// The function that a lit log shows failing, with the flags of the RUN line that failed.
@@ -286,10 +279,10 @@ impl Input {
     /// A report has something to say of any text, but not of none.
     pub fn check_usable(&self) -> Result<()> {
         let name = &self.source.name;
-        let has_function = !self.module.functions.is_empty();
+        let has_function = !self.function_names().is_empty();
         ensure!(
             has_function || self.ir.is_none(),
-            "{name} holds no machine function: its LLVM IR defines none"
+            NoDefinition(name.clone())
         );
         ensure!(
             has_function || !self.source.text.trim().is_empty(),
@@ -299,6 +292,18 @@ impl Input {
     }
 
     pub fn if_runnable(mut self) -> Result<Input> {
+        // Its IR does not get as far as the pass, but the MIR that it shows can be run.
+        if self.module.functions.is_empty()
+            && let Some(paste) = &self.contents.compiled
+            && !paste.as_pasted.module.functions.is_empty()
+        {
+            let reopening = self.reopening;
+            return Input {
+                reopening,
+                ..*paste.as_pasted.clone()
+            }
+            .if_runnable();
+        }
         let name = &self.source.name;
         let contents = &self.contents;
         let has_dump = contents.pieces.iter().any(|piece| piece.form == Form::Dump);
@@ -369,15 +374,18 @@ impl Input {
     }
 }
 
-/// Whether an error is of the compiler's own making, as against IR or options that it cannot read.
-pub fn is_compiler_fault(error: &str) -> bool {
-    let signs = [
-        "LLVM ERROR",
-        "llc crashed",
-        "in function",
-        "llc was stopped",
-    ];
-    signs.iter().any(|sign| error.contains(sign))
+/// The error for a module of IR that only declares things. It has the input's name.
+#[derive(Debug)]
+pub struct NoDefinition(String);
+
+impl std::fmt::Display for NoDefinition {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            out,
+            "{} holds no machine function: its LLVM IR defines none",
+            self.0
+        )
+    }
 }
 
 fn is_quoted(failures: &[CheckFailure], line: usize) -> bool {

@@ -17,6 +17,8 @@ pub struct Request {
     /// The version that the input shows, which mirstep may not know. `--llvm` overrules it.
     pub clue: Option<Clue>,
     pub warnings: Vec<Diagnostic>,
+    /// Warnings that the code is not that of the compile in question. A note has those in its verdict.
+    pub departures: Vec<String>,
 }
 
 impl Request {
@@ -63,6 +65,7 @@ impl Request {
             version_source,
             clue: clue.filter(|_| options.llvm.is_none()),
             warnings: Vec::new(),
+            departures: Vec::new(),
         };
         if let Some(clue) = request.clue.clone() {
             request.follow(&clue);

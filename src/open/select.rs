@@ -30,6 +30,8 @@ pub struct Selected {
     pub mir: Arc<Compiled>,
     /// The functions on which the compiler fails before the pass.
     pub left_out: Vec<(String, Failure)>,
+    /// Set if that is all of them.
+    pub total_failure: Option<Unselected>,
 }
 
 pub struct Selector<'a> {
@@ -42,16 +44,19 @@ impl Selector<'_> {
     /// Leaves the IR and the request as they were compiled: respelled, and without what the compiler cannot take.
     pub fn select(&self, ir: &mut Ir, request: &mut Request) -> Result<Selected, Unselected> {
         let selected = match self.with_known_flags(ir, request) {
-            Ok(mir) => Ok(Selected {
+            Ok(mir) => Selected {
                 mir,
                 left_out: Vec::new(),
-            }),
-            Err(failure) => self.without_failing_functions(ir, request).ok_or(failure),
+                total_failure: None,
+            },
+            Err(failure) => {
+                let unselected = Unselected {
+                    remedy: self.remedy(&failure, ir, request),
+                    failure,
+                };
+                self.without_failing_functions(ir, request, unselected)?
+            }
         };
-        let selected = selected.map_err(|failure| Unselected {
-            remedy: self.remedy(&failure, ir, request),
-            failure,
-        })?;
         if let Some(respelled) = &selected.mir.respelled {
             ir.code = respelled.clone();
             request.warn(format!(
@@ -60,7 +65,9 @@ impl Selector<'_> {
             ));
         }
         for (name, failure) in &selected.left_out {
-            request.warn(format!("{name} is left out: {failure}"));
+            request
+                .departures
+                .push(format!("{name} is left out: {failure}"));
         }
         if !request.codegen.dropped.is_empty() {
             let dropped = request.codegen.dropped.join(" ");
@@ -79,12 +86,20 @@ impl Selector<'_> {
         }
     }
 
-    /// `None` unless that saves some function.
-    fn without_failing_functions(&self, ir: &mut Ir, request: &Request) -> Option<Selected> {
+    fn without_failing_functions(
+        &self,
+        ir: &mut Ir,
+        request: &Request,
+        unselected: Unselected,
+    ) -> Result<Selected, Unselected> {
+        let failure = &unselected.failure;
+        let is_bug = failure.is_compilers_fault() || matches!(failure, Failure::TimedOut(_));
+        let (true, Ok(text)) = (is_bug, self.session.as_text(&ir.code, self.compiler)) else {
+            return Err(unselected);
+        };
         let recipe = ir.recipe(self.compiler, request, self.pass);
         let recipe = recipe.until(Stop::Before(self.pass));
-        let text = self.session.as_text(&ir.code, self.compiler).ok()?;
-        let names = ir_text::defined_names(text.text()?);
+        let names = ir_text::defined_names(text.text().unwrap_or_default());
         let outcomes = self.session.each_of(&recipe, &names);
         let mut sound = Vec::new();
         let mut left_out = Vec::new();
@@ -94,13 +109,17 @@ impl Selector<'_> {
                 Err(failure) => left_out.push((name.to_owned(), failure)),
             }
         }
-        if sound.is_empty() {
-            return None;
-        }
+        let has_any = !sound.is_empty();
         let recipe = recipe.with_edit(Edit::Only(sound));
-        let mir = self.session.run(&recipe).ok()?;
-        ir.code = self.session.edited(&recipe).ok()?;
-        Some(Selected { mir, left_out })
+        let (Ok(mir), Ok(code)) = (self.session.run(&recipe), self.session.edited(&recipe)) else {
+            return Err(unselected);
+        };
+        ir.code = code;
+        Ok(Selected {
+            mir,
+            left_out,
+            total_failure: if has_any { None } else { Some(unselected) },
+        })
     }
 
     fn remedy(&self, failure: &Failure, ir: &Ir, request: &Request) -> Option<String> {
@@ -111,9 +130,7 @@ impl Selector<'_> {
         let wanted = request.wanted_major();
         let is_other = self.compiler.major().is_some_and(|major| major != wanted);
         Some(if request.clue.is_some() && is_other {
-            let cautions = request.warnings.iter();
-            let cautions: Vec<_> = cautions.map(|caution| caution.message.as_str()).collect();
-            format!("Note: {}", cautions.join("\n"))
+            format!("Note: {}", request.departures.join("\n"))
         } else if request.target.triple.is_none() {
             "The IR names no target: give one with --mtriple.".to_owned()
         } else if says(&["unable to get target", "No available targets"]) {

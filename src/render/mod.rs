@@ -7,12 +7,14 @@ mod builds;
 mod change;
 pub mod execution;
 pub mod figures;
+pub mod note;
 pub mod registers;
 mod rules;
 pub mod shipment;
 pub mod survey;
 pub mod trees;
 mod values;
+mod verification;
 mod versions;
 
 pub use versions::TOO_FEW_COMPILERS;

@@ -1,8 +1,9 @@
 //! What differs between versions of LLVM, in sentences.
 
 use crate::analysis::{describe_behaviour, span};
+use crate::input::other_passes;
 use crate::passes::fix_sgpr_copies::Behaviours;
-use crate::study::compare::compilers::{Compilers, Fault};
+use crate::study::compare::compilers::{Attempt, Compilers, Fault, Loss, Mishap};
 use crate::study::compare::versions::{Cause, Parting, Versions};
 use crate::study::history::{History, Trend};
 
@@ -54,40 +55,62 @@ impl History {
     }
 }
 
-impl Fault {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Fault::Crash(_) => "crash",
-            Fault::Verifier(_) => "verifier",
-            Fault::Wrong(..) => "wrong",
-            Fault::NoAnswer(_) => "no-answer",
+/// Such as "si-fold-operands (SI Fold Operands)", from a pass's title or its name.
+pub fn pass_words(pass: &str) -> String {
+    match other_passes::name_of(pass) {
+        Some(name) => format!("{name} ({pass})"),
+        None => pass.to_owned(),
+    }
+}
+
+impl Attempt {
+    /// For JSON.
+    pub fn fault_name(&self) -> Option<&'static str> {
+        match self.fault() {
+            None if !self.has_answer() => Some("no-answer"),
+            fault => fault.map(<&str>::from),
         }
     }
 
-    pub fn describe(&self) -> String {
-        match self {
-            Fault::Crash(reason) => format!("crashes: {reason}"),
-            Fault::Verifier(complaint) => format!("fails the verifier: {complaint}"),
-            Fault::Wrong(code, message) => format!("error[{code}]: {message}"),
-            Fault::NoAnswer(reason) => format!("no answer: {reason}"),
+    /// `None` if all went well.
+    pub fn trouble(&self) -> Option<String> {
+        if let (Some(Fault::Wrong), Some(error)) = (self.fault(), self.error()) {
+            return Some(format!("error[{}]: {}", error.code, error.message));
         }
+        let (what, word, complaint) = match self.mishap.as_ref()? {
+            Mishap::Crash(complaint) => ("crashes", "in", complaint),
+            Mishap::Verifier(complaint) => ("fails the verifier", "after", complaint),
+            Mishap::Fallback(complaint) => ("falls back from GlobalISel", "in", complaint),
+            Mishap::NoAnswer(reason) => return Some(format!("no answer: {reason}")),
+        };
+        Some(match &complaint.pass {
+            Some(pass) => format!("{what} {word} {}: {}", pass_words(pass), complaint.gist()),
+            None => format!("{what}: {}", complaint.gist()),
+        })
     }
 }
 
 impl Compilers {
     /// `None` if fewer than two answered.
     pub fn answer(&self) -> Option<String> {
+        let [scratch, occupancy] = [Loss::Scratch, Loss::Occupancy].map(|loss| self.losers(loss));
         Some(match self.trend()? {
             Trend::Broken(history) => format!("The compile is broken {}.", history.in_brief()),
             Trend::Costlier(history) => format!(
                 "The final loops have more bank moves, scratch accesses or readfirstlanes {}.",
                 history.in_brief()
             ),
+            _ if !scratch.with.is_empty() => {
+                format!("The final code uses more scratch {}.", scratch.in_brief())
+            }
+            _ if !occupancy.with.is_empty() => {
+                format!("The occupancy is lower {}.", occupancy.in_brief())
+            }
             Trend::Different(all) => format!(
-                "The final loops differ, but have equally many costly instructions in {}.",
+                "The final code differs, but not in its costly instructions, scratch or occupancy, in {}.",
                 span(&all)
             ),
-            Trend::Alike(all) => format!("The final loops are alike in {}.", span(&all)),
+            Trend::Alike(all) => format!("The final code's figures are alike in {}.", span(&all)),
         })
     }
 }

@@ -84,6 +84,44 @@ impl Failure {
     }
 }
 
+impl Complaint {
+    /// Why GlobalISel gave this function up, if a compile's remarks say that it did.
+    pub fn of_fallback(remarks: &str, function: &str) -> Option<Complaint> {
+        let warning = format!("used fallback path for {function}\n");
+        let (before, _) = remarks.split_once(&warning)?;
+        let remark = before
+            .lines()
+            .rev()
+            .find_map(|line| line.strip_prefix("remark: "));
+        // It starts with a place in the source.
+        let reason = remark.and_then(|remark| Some(remark.split_once(": ")?.1));
+        let reason = reason.unwrap_or("Instruction selection used fallback path");
+        Some(Complaint {
+            objection: Objection::Fatal,
+            lines: clipped(reason),
+            pass: global_isel_pass(reason),
+            function: Some(function.to_owned()),
+        })
+    }
+
+    /// As when the CPU has no instruction for it.
+    pub fn is_about_intrinsic(&self) -> bool {
+        self.lines.contains("Cannot select: intrinsic")
+            || self.lines.contains("not supported on subtarget")
+    }
+
+    /// What it says, in one line.
+    pub fn gist(&self) -> &str {
+        match &self.objection {
+            Objection::Verifier(message) => message,
+            _ => {
+                let first = self.lines.lines().next().unwrap_or_default();
+                first.split("  Try: ").next().unwrap_or(first)
+            }
+        }
+    }
+}
+
 impl fmt::Display for Failure {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -119,8 +157,24 @@ fn pass_in(errors: &str) -> Option<String> {
         let mut lines = before.lines().rev();
         return lines.find_map(|line| line.strip_prefix("# After ").map(str::to_owned));
     }
-    let (_, rest) = errors.rsplit_once("Running pass '")?;
-    Some(rest.split('\'').next()?.to_owned())
+    match errors.rsplit_once("Running pass '") {
+        Some((_, rest)) => Some(rest.split('\'').next()?.to_owned()),
+        None => global_isel_pass(errors),
+    }
+}
+
+/// These passes give up with no stack dump, but each in its own words.
+fn global_isel_pass(message: &str) -> Option<String> {
+    let signs = [
+        ("unable to translate", "IRTranslator"),
+        ("unable to lower", "IRTranslator"),
+        ("unable to legalize", "Legalizer"),
+        ("unable to map", "RegBankSelect"),
+        ("RegBankLegalize", "AMDGPU Register Bank Legalize"),
+        ("cannot select: ", "InstructionSelect"),
+    ];
+    let (_, pass) = signs.iter().find(|(sign, _)| message.contains(sign))?;
+    Some((*pass).to_owned())
 }
 
 fn function_in(errors: &str) -> Option<String> {

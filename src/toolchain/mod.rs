@@ -11,7 +11,7 @@ pub mod signals;
 mod triton;
 mod trust;
 
-pub use failure::{Failure, Objection};
+pub use failure::{Complaint, Failure, Objection};
 pub use flags::Flags;
 pub use objdump::Disassembler;
 pub use process::{Cancel, Limits, Output};

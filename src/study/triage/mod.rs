@@ -1,19 +1,42 @@
-//! Answers a bug report: what it shows, a note to post, and a test to commit.
+//! Finds what a bug report shows, and makes a test of it. `render::note` puts a `Case` into words.
 
+mod answer;
+mod case;
+mod claim;
+mod compiles;
+mod diagnosis;
 mod export;
-mod report;
-#[cfg(test)]
-mod tests;
+mod failed_test;
+mod models;
+mod other_passes;
+pub mod phi_copies;
+mod regression;
+mod remedy;
+mod requests;
+mod rule_match;
+mod sighting;
+mod subject;
 
+pub use answer::{Answer, Caveat, Symptom, Whereabouts};
+pub use case::{Case, Means, investigate};
+pub use claim::{Basis, Claim, Doubt};
+pub use diagnosis::{Diagnosis, Gap, Weight};
 pub use export::{Reduction, export};
-pub use report::{Means, report};
+pub use failed_test::{Bypass, Fingerprint, TestCause, is_mismatch};
+pub use other_passes::{Effect, OtherPasses};
+pub use regression::{MENDED_RULE, REGRESSED_RULE, Regression};
+pub use remedy::Remedy;
+pub use requests::Request;
+pub use rule_match::Depth;
+pub use sighting::{Role, Sighting, Waterfall};
+pub use subject::{Run, Subject};
 
 use crate::mir::TargetRequest;
 use crate::mir::target::{Provenance, Subtarget};
 use crate::toolchain::Flags;
 
 /// A word of a command, quoted so that a shell takes it as it is.
-fn shell_word(word: &str) -> String {
+pub fn shell_word(word: &str) -> String {
     let is_plain = !word.is_empty()
         && word
             .chars()
@@ -29,7 +52,7 @@ fn shell_word(word: &str) -> String {
 }
 
 /// The options that give llc a function's own target, whichever way that was named.
-fn target_options(subtarget: &Subtarget, is_unoptimised: bool) -> Vec<String> {
+pub fn target_options(subtarget: &Subtarget, is_unoptimised: bool) -> Vec<String> {
     let cpu = subtarget
         .cpu
         .filter(|_| subtarget.provenance != Provenance::Nowhere);
@@ -43,7 +66,7 @@ fn target_options(subtarget: &Subtarget, is_unoptimised: bool) -> Vec<String> {
     Flags::new(&target, is_unoptimised).0
 }
 
-fn shell_words(words: &[String]) -> String {
+pub fn shell_words(words: &[String]) -> String {
     words
         .iter()
         .map(|word| shell_word(word))

@@ -1,14 +1,12 @@
-//! Verifies many files, each with the compiler of its own version, and counts the outcomes.
+//! Verifies many files and builds, each with the compiler of its own version, and counts the outcomes.
 
 use super::{Agreement, Verifier};
-use crate::analysis::count;
 use crate::mir::target::Llvm;
-use crate::open::{Input, Options};
-use crate::toolchain::{Compiler, Failure};
+use crate::open::{Input, NoDefinition, Options, Unselected, builds_in};
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
+/// A build stands for all the files in it.
 pub fn inputs_in(paths: &[PathBuf], options: &Options) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
@@ -17,31 +15,48 @@ pub fn inputs_in(paths: &[PathBuf], options: &Options) -> Result<Vec<PathBuf>> {
             files.push(path.clone());
             continue;
         }
+        let builds = builds_in(path);
+        files.extend(builds.iter().map(|build| build.entry().to_owned()));
         for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
             let file = entry
                 .with_context(|| format!("cannot search {}", path.display()))?
                 .into_path();
-            let is_input = file.extension().is_some_and(|extension| {
-                ["mir", "ll", "bc"].iter().any(|known| extension == *known)
-            });
-            if is_input && file.is_file() {
+            let extension = file.extension().and_then(|own| own.to_str());
+            let is_in_build = builds.iter().any(|build| build.ir == file);
+            if matches!(extension, Some("mir" | "ll" | "bc")) && file.is_file() && !is_in_build {
                 files.push(file);
             }
         }
     }
-    ensure!(!files.is_empty(), "found no .mir, .ll or .bc file");
+    ensure!(
+        !files.is_empty(),
+        "found no build, and no .mir, .ll or .bc file"
+    );
     Ok(files)
 }
 
 pub struct Batch {
     options: Options,
     rule: Option<String>,
-    /// Finding one takes processes, so it is done once for each version.
-    compilers: [OnceLock<Result<Compiler, String>>; Llvm::ALL.len()],
 }
 
-/// The answer for each function of a file.
-pub type Answers = Result<Vec<(String, Agreement)>>;
+pub enum Verified {
+    Functions {
+        answers: Vec<Answer>,
+        /// Set if the compiler is not of the version that it was compared with.
+        caution: Option<String>,
+    },
+    /// llc refuses the whole file, or it defines nothing.
+    LeftOut(anyhow::Error),
+    Unreadable(anyhow::Error),
+}
+
+pub struct Answer {
+    pub function: String,
+    pub agreement: Agreement,
+    /// Whether the pass changes it.
+    pub is_changed: bool,
+}
 
 impl Batch {
     pub fn new(mut options: Options, rule: Option<String>) -> Result<Batch> {
@@ -52,115 +67,95 @@ impl Batch {
         let llc = options.find_llc()?;
         // The point is to agree with the llc that was named, whatever made the files.
         if options.llc.is_some() && options.llvm.is_none() {
-            let nearest = llc
-                .major()
-                .map(|major| major.clamp(Llvm::OLDEST.number(), Llvm::NEWEST.number()));
-            options.llvm = nearest.and_then(Llvm::from_number);
+            options.llvm = llc.major().map(Llvm::nearest);
         }
-        Ok(Batch {
-            options,
-            rule,
-            compilers: Default::default(),
+        Ok(Batch { options, rule })
+    }
+
+    pub fn verify(&self, file: &Path) -> Verified {
+        self.try_to_verify(file).unwrap_or_else(|error| {
+            let is_refused = |own: &Unselected| own.failure.complaint().is_some();
+            if error.is::<NoDefinition>() || error.downcast_ref().is_some_and(is_refused) {
+                Verified::LeftOut(error)
+            } else {
+                Verified::Unreadable(error)
+            }
         })
     }
 
-    pub fn verify(&self, file: &Path) -> Answers {
-        let input = Input::open(file, &self.options)?;
-        let find = || {
-            input
-                .find_llc(&self.options)
-                .map_err(|error| format!("{error:#}"))
+    fn try_to_verify(&self, file: &Path) -> Result<Verified> {
+        let mut input = Input::open_for_report(file, &self.options)?;
+        if input.left_out().is_empty() {
+            input = input.if_runnable()?;
+        }
+        let unanswered = |function: &str, why: String| Answer {
+            function: function.to_owned(),
+            agreement: Agreement::NoAnswer(why),
+            is_changed: false,
         };
-        let llc = self.compilers[input.llvm() as usize]
-            .get_or_init(find)
-            .clone()
-            .map_err(anyhow::Error::msg)?;
-        let functions = &input.module.functions;
-        let answers =
-            Verifier::with_rule(&input, functions, &llc, &self.options, self.rule.as_deref())?
-                .run();
-        let names = functions.iter().map(|function| function.name.clone());
-        Ok(names.zip(answers).collect())
-    }
+        let mut answers = Vec::new();
+        for (function, failure) in input.left_out() {
+            answers.push(unanswered(function, failure.to_string()));
+        }
+        let mut functions = Vec::new();
+        for function in std::mem::take(&mut input.module.functions) {
+            if input.is_from_global_isel(&function) {
+                answers.push(unanswered(
+                    &function.name,
+                    "GlobalISel does not run the pass".to_owned(),
+                ));
+            } else {
+                functions.push(function);
+            }
+        }
+        input.module.functions = functions;
 
-    /// One for each compiler so far that is not of the version that it was compared with.
-    pub fn cautions(&self) -> Vec<String> {
-        let used = self.compilers.iter().zip(Llvm::ALL);
-        used.filter_map(|(llc, llvm)| llc.get()?.as_ref().ok()?.version_caution(llvm))
-            .collect()
+        let llc = input.find_llc(&self.options)?;
+        let functions = &input.module.functions;
+        let verifier =
+            Verifier::with_rule(&input, functions, &llc, &self.options, self.rule.as_deref())?;
+        for ((function, agreement), is_changed) in
+            functions.iter().zip(verifier.run()).zip(verifier.changes())
+        {
+            answers.push(Answer {
+                function: function.name.clone(),
+                agreement,
+                is_changed,
+            });
+        }
+        Ok(Verified::Functions {
+            answers,
+            caution: llc.version_caution(input.llvm()),
+        })
     }
 }
 
 #[derive(Default)]
 pub struct Tally {
-    matched: usize,
-    compared: usize,
-    /// Those that llc itself refuses.
-    functions_left_out: usize,
-    files_left_out: usize,
-    unreadable: usize,
+    pub matched: usize,
+    pub compared: usize,
+    /// Of those that were compared.
+    pub changed: usize,
+    pub functions_left_out: usize,
+    pub files_left_out: usize,
+    pub unreadable: usize,
 }
 
 impl Tally {
-    /// Returns what there is to say about the file.
-    pub fn add(&mut self, answers: Answers) -> Vec<String> {
-        let answers = match answers {
-            Ok(answers) => answers,
-            Err(error) if error.downcast_ref::<Failure>().is_some() => {
-                self.files_left_out += 1;
-                return vec![format!("left out: {error:#}")];
-            }
-            Err(error) => {
-                self.unreadable += 1;
-                return vec![format!("unreadable: {error:#}")];
-            }
+    pub fn add(&mut self, verified: &Verified) {
+        let answers = match verified {
+            Verified::Functions { answers, .. } => answers,
+            Verified::LeftOut(_) => return self.files_left_out += 1,
+            Verified::Unreadable(_) => return self.unreadable += 1,
         };
-        let mut problems = Vec::new();
-        for (name, agreement) in answers {
-            match agreement {
-                Agreement::Same | Agreement::BothCrash => {
-                    self.compared += 1;
-                    self.matched += 1;
-                }
-                Agreement::Differs(how) => {
-                    self.compared += 1;
-                    problems.push(format!("{name} differs\n{how}"));
-                }
-                Agreement::NoAnswer(why) => {
-                    self.functions_left_out += 1;
-                    problems.push(format!("{name} is left out: {why}"));
-                }
+        for answer in answers {
+            if matches!(answer.agreement, Agreement::NoAnswer(_)) {
+                self.functions_left_out += 1;
+                continue;
             }
+            self.compared += 1;
+            self.changed += usize::from(answer.is_changed);
+            self.matched += usize::from(!matches!(answer.agreement, Agreement::Differs(_)));
         }
-        problems
-    }
-
-    pub fn summary(&self) -> String {
-        let mut summary = format!("{}/{} functions match llc", self.matched, self.compared);
-        let asides = [
-            (self.functions_left_out, "function", "left out"),
-            (self.files_left_out, "file", "left out"),
-            (self.unreadable, "file", "unreadable"),
-        ];
-        for (number, thing, fate) in asides {
-            if number > 0 {
-                summary += &format!("; {} {fate}", count(number, thing));
-            }
-        }
-        summary
-    }
-
-    /// Whether llc agrees. It is an error if it does so only because something could not be compared.
-    pub fn agrees(&self) -> Result<bool> {
-        if self.matched < self.compared {
-            return Ok(false);
-        }
-        ensure!(
-            self.unreadable == 0,
-            "{} could not be read",
-            count(self.unreadable, "file")
-        );
-        ensure!(self.compared > 0, "llc gave no result to compare with");
-        Ok(true)
     }
 }

@@ -4,12 +4,14 @@ pub mod files;
 
 use crate::analysis::{Mismatch, first_mismatch, headline, last_writer};
 use crate::compile::{Recipe, Session};
+use crate::input::ir_text;
 use crate::mir::target::Arch;
-use crate::mir::{self, Function, print_module};
+use crate::mir::{self, Function, Module, print_module};
 use crate::open::{Input, Options};
 use crate::passes::{Pass, Settings, Trace};
 use crate::toolchain::{Compiler, Failure};
 use anyhow::{Result, anyhow};
+use std::ops::Range;
 
 #[derive(Debug, PartialEq)]
 pub enum Agreement {
@@ -68,18 +70,31 @@ impl<'a> Verifier<'a> {
 
     /// One answer for each function.
     pub fn run(&self) -> Vec<Agreement> {
-        let all: Vec<_> = (0..self.traces.len()).collect();
-        let is_uniform = self
-            .traces
-            .iter()
-            .all(|trace| trace.crash().is_none() && trace.pass.name == self.traces[0].pass.name);
-        // One run of llc serves a whole file, unless some function spoils it for the rest.
-        let together = is_uniform.then(|| self.compare(&all).ok()).flatten();
-        together.unwrap_or_else(|| {
-            all.into_iter()
-                .map(|place| self.compare_alone(place))
-                .collect()
-        })
+        self.compare_range(0..self.traces.len())
+    }
+
+    /// Whether the pass changes each function.
+    pub fn changes(&self) -> impl Iterator<Item = bool> {
+        self.traces.iter().map(|trace| !trace.edits.is_empty())
+    }
+
+    /// One run of llc serves them all, unless some function spoils it for the rest.
+    fn compare_range(&self, places: Range<usize>) -> Vec<Agreement> {
+        if places.len() < 2 {
+            return places.map(|place| self.compare_alone(place)).collect();
+        }
+        let traces = &self.traces[places.clone()];
+        let is_plain =
+            |trace: &Trace| trace.crash().is_none() && trace.pass.name == traces[0].pass.name;
+        if traces.iter().all(is_plain)
+            && let Ok(answers) = self.compare(&Vec::from_iter(places.clone()))
+        {
+            return answers;
+        }
+        let middle = places.start.midpoint(places.end);
+        let mut answers = self.compare_range(places.start..middle);
+        answers.extend(self.compare_range(middle..places.end));
+        answers
     }
 
     fn compare_alone(&self, place: usize) -> Agreement {
@@ -151,11 +166,17 @@ impl<'a> Verifier<'a> {
                 function.header = function.header_with("failedISel");
             }
         }
+        // Given IR that defines a function with no MIR, llc may crash, or take all the memory there is.
+        let names: Vec<_> = functions.iter().map(|own| own.name.as_str()).collect();
+        let module = Module {
+            preamble: ir_text::with_only(&self.input.module.preamble, &names),
+            functions: Vec::new(),
+        };
         let recipe = Recipe::of_pass(
             pass.map_or("none", |pass| pass.name),
             self.llc,
             &self.input.llc_flags(),
-            &print_module(&self.input.module, &functions),
+            &print_module(&module, &functions),
         );
         let compiled = self.session.run(&recipe)?;
         let parsed = mir::parse(&compiled.text, &self.input.target)

@@ -7,6 +7,7 @@ use crate::analysis::check::Code;
 use crate::analysis::tally;
 use crate::mir::print_module;
 use crate::open::{Input, write_whole};
+use crate::render::note;
 use crate::study::triage;
 use crate::ui::menu::Item;
 use anyhow::{Result, ensure};
@@ -96,7 +97,7 @@ impl Explorer {
                                 llc: llc.as_ref(),
                                 is_quick: false,
                             };
-                            triage::report(&subject.input, Some(subject.place), &means)
+                            triage::investigate(&subject.input, Some(subject.place), &means, note::write)
                         });
                         write_whole(&path, &note?)?;
                         sequel(move |explorer| {

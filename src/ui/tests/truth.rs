@@ -105,6 +105,7 @@ mod on_kernels_from_llc {
     use crate::analysis::check::Code;
     use crate::analysis::{Shape, Side, accumulator_shapes};
     use crate::open::{Input, Options};
+    use crate::render::note;
     use crate::study::compare::Comparison;
     use crate::study::triage;
     use crate::ui::{Explorer, Opening};
@@ -128,7 +129,13 @@ mod on_kernels_from_llc {
     fn assert_same_counts(input: &Input) -> (u32, usize) {
         let comparison = Comparison::of(input, &input.module.functions[0]).unwrap();
         let options = Options::default();
-        let report = triage::report(input, Some(0), &triage::Means::without_llc(&options)).unwrap();
+        let report = triage::investigate(
+            input,
+            Some(0),
+            &triage::Means::without_llc(&options),
+            note::write,
+        )
+        .unwrap();
         let explorer = Explorer::new(input.clone(), &Options::default(), Opening::default());
         let mut selection = explorer.unwrap().selection;
         selection.go_to_last();

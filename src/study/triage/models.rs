@@ -1,18 +1,17 @@
-//! Which versions of LLVM do what the note reports, and which one the reporter has.
+//! What mirstep's model of each version does with the report's MIR, and which version the reporter has.
 
-use super::claim::{Basis, Claim, supported};
+use super::claim::{Basis, Claim, Doubt, supported};
 use super::regression::has_av_phi;
 use super::rule_match::{self, Fit};
-use super::study::{Study, depth_between, is_input};
+use super::subject::{Subject, depth_between, is_input};
 use crate::analysis::check::{Finding, Severity};
-use crate::analysis::span;
 use crate::mir::Function;
 use crate::mir::target::{Llvm, VersionSource};
 use crate::open::{Input, Options};
 use crate::study::compare::versions::{Group, compare_versions};
-pub use crate::study::history::History;
+use crate::study::history::History;
 
-pub fn is_version_guessed(function: &Function) -> bool {
+fn is_version_guessed(function: &Function) -> bool {
     function.subtarget.version_source.is_guess()
 }
 
@@ -56,27 +55,27 @@ fn departs(input: &Input) -> bool {
 }
 
 /// Runs these functions as every version, and doubts each error that only some of those have.
-pub fn consult(input: &Input, studies: &mut [Study], options: &Options) {
-    let is_open = |study: &Study| study.has_input && std::ptr::eq(study.input, input);
-    if !studies.iter().any(is_open) {
+pub fn consult(input: &Input, subjects: &mut [Subject], options: &Options) {
+    let is_open = |subject: &Subject| subject.has_input && std::ptr::eq(subject.input, input);
+    if !subjects.iter().any(is_open) {
         return;
     }
     let mut few = input.clone();
     few.module.functions.retain(|function| {
-        let mut open = studies.iter().filter(|study| is_open(study));
-        open.any(|study| study.function.name == function.name)
+        let mut open = subjects.iter().filter(|subject| is_open(subject));
+        open.any(|subject| subject.function.name == function.name)
     });
     for versions in compare_versions(&few, options).unwrap_or_default() {
         let is_its =
-            |study: &&mut Study| is_open(study) && study.function.name == versions.function;
-        if let Some(study) = studies.iter_mut().find(is_its) {
-            study.versions = Some(versions);
-            study.doubt_the_version();
+            |subject: &&mut Subject| is_open(subject) && subject.function.name == versions.function;
+        if let Some(subject) = subjects.iter_mut().find(is_its) {
+            subject.versions = Some(versions);
+            subject.doubt_the_version();
         }
     }
 }
 
-impl Study<'_> {
+impl Subject<'_> {
     /// A file is checked as the version in use. A paste stands for what the reporter's own compiler did.
     fn doubt_the_version(&mut self) {
         if self.piece().is_none() || !is_version_guessed(self.function) || self.fits() {
@@ -89,10 +88,7 @@ impl Study<'_> {
             }
             let without = self.history_of(claim).without;
             if !without.is_empty() {
-                self.claims[place].doubt = Some(format!(
-                    "the text names no one version, and it does not hold in LLVM {}",
-                    span(&without)
-                ));
+                self.claims[place].doubt = Some(Doubt::Version(without));
             }
         }
         self.claims.sort_by_key(Claim::rank);

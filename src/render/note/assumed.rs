@@ -1,37 +1,35 @@
 //! What was read, and what had to be taken for granted. Each thing is said once, however many functions share it.
 
-use super::Case;
 use super::markdown::{Note, code, names, prose};
-use super::study::Study;
+use super::name_of;
 use crate::analysis::check::Code;
 use crate::analysis::{assumptions, count, doubt};
 use crate::input::{Form, Piece, Stage};
 use crate::open::Input;
+use crate::study::triage::{Case, Subject};
 
 const MOST_ITEMS: usize = 8;
 const MOST_PIECES: usize = 8;
 
 pub fn write(note: &mut Note, case: &Case) {
     let input = case.input;
-    let mut all: Vec<_> = case.studies.iter().flat_map(of_study).collect();
-    let passes = &input.contents.command.only_passes;
-    if case.studies.iter().any(|study| study.has_input)
-        && !passes.is_empty()
-        && !passes.iter().any(|own| own.contains(case.pass.name))
+    let mut all: Vec<_> = case.subjects.iter().flat_map(of_subject).collect();
+    let command = &input.contents.command;
+    if case.subjects.iter().any(|subject| subject.has_input)
+        && command.runs_only_others_than(case.pass.name)
     {
         let pass = code(case.pass.name);
         all.push(format!(
             "That {pass} is the pass in question, though the command runs {}",
-            names(passes, 3)
+            names(&command.only_passes, 3)
         ));
     }
-    for warning in &input.warnings {
-        let first = warning.lines().next().unwrap_or_default();
-        all.push(format!(
-            "Warning: {}",
-            prose(first.trim_start_matches("warning: "))
-        ));
-    }
+    all.extend(
+        input
+            .remarks
+            .iter()
+            .map(|remark| format!("Warning: {}", prose(remark))),
+    );
     let mut items = Vec::new();
     for item in all {
         if !items.contains(&item) {
@@ -50,39 +48,39 @@ pub fn write(note: &mut Note, case: &Case) {
     }
 }
 
-fn of_study(study: &Study) -> Vec<String> {
-    let mut target = prose(&assumptions(&study.function.subtarget));
-    if study.input.settings.is_unoptimised {
+fn of_subject(subject: &Subject) -> Vec<String> {
+    let mut target = prose(&assumptions(&subject.function.subtarget));
+    if subject.input.settings.is_unoptimised {
         target += ", at `-O0`";
     }
     let mut items = vec![target];
-    let stage = match (study.stage(), study.has_input) {
+    let stage = match (subject.stage(), subject.has_input) {
         (Some(Stage::Unstated), true) => Some("before the pass; the text does not say"),
         (Some(Stage::Unstated), false) => Some("after the pass, since it has that pass's copies"),
         (Some(Stage::Elsewhere), true) => Some("before the pass, though other passes lie between"),
         _ => None,
     };
-    items.extend(stage.map(|stage| format!("That {} is from {stage}", study.name())));
-    if study.function.gaps.lacks_lines && !study.is_elsewhere() {
+    items.extend(stage.map(|stage| format!("That {} is from {stage}", name_of(subject))));
+    if subject.function.gaps.lacks_lines && !subject.is_elsewhere() {
         items.push("That the lines not shown change nothing".to_owned());
     }
-    let has_wrong_value = study
+    let has_wrong_value = subject
         .claims
         .iter()
         .any(|claim| claim.finding.code == Code::WrongValue);
-    if has_wrong_value && study.input.ir.is_none() {
+    if has_wrong_value && subject.input.ir.is_none() {
         items.push(
             "That a live-in VGPR may differ between lanes, unless the IR says otherwise".to_owned(),
         );
     }
-    let trace = study.trace();
+    let trace = subject.trace();
     let mut doubts = trace.ids().filter_map(|id| doubt(trace, id));
-    if let Some(first) = doubts.next().filter(|_| study.has_input) {
+    if let Some(first) = doubts.next().filter(|_| subject.has_input) {
         items.push(format!(
             "{} of {} in {} cannot be certain; for the first, {}",
             doubts.count() + 1,
             count(trace.decisions.len(), "decision"),
-            study.name(),
+            name_of(subject),
             prose(&first)
         ));
     }

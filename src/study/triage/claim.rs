@@ -1,9 +1,8 @@
 //! A finding, with how far the note may rely on it.
 
-use super::markdown::{code, prose, whole_code};
 use crate::analysis::check::{Code, Finding, Severity};
 use crate::analysis::{Metadata, doubt};
-use crate::input::symptoms::Symptoms;
+use crate::input::symptoms::{Crash, Symptoms};
 use crate::mir::{Function, InstId};
 use crate::open::Input;
 use crate::passes::Trace;
@@ -23,11 +22,20 @@ pub struct Claim {
     pub finding: Finding,
     pub basis: Basis,
     pub opcode: Option<String>,
-    instruction: Option<String>,
+    pub instruction: Option<String>,
     /// Why an error is uncertain. It is then not called one.
-    pub doubt: Option<String>,
+    pub doubt: Option<Doubt>,
     /// Whether the reporter's compiler complains of the same thing.
     pub is_confirmed: bool,
+}
+
+pub enum Doubt {
+    /// Of the CPU or of a decision, as the analysis gives it.
+    Given(String),
+    /// The finding is that something is missing, and lines are left out.
+    CutLines,
+    /// The version is a guess, and these lack the fault.
+    Version(Vec<u32>),
 }
 
 /// Where some findings were made.
@@ -66,7 +74,11 @@ impl Scene<'_> {
                 basis: self.basis,
                 opcode: opcode.map(str::to_owned),
                 instruction: finding.inst.map(text),
-                doubt: cpu_doubt.or_else(|| self.gap(&finding)).filter(|_| is_open),
+                doubt: if is_open {
+                    cpu_doubt.map(Doubt::Given).or_else(|| self.gap(&finding))
+                } else {
+                    None
+                },
                 is_confirmed,
                 finding,
             });
@@ -82,23 +94,26 @@ impl Scene<'_> {
         match finding.code {
             Code::InvalidOperand => is_refused,
             Code::IllegalCopy => is_refused || self.symptoms.illegal_copy.is_some(),
-            Code::LlcCrash => crash.is_some_and(super::symptoms::is_in_own_pass),
+            Code::LlcCrash => crash.is_some_and(Crash::is_in_own_pass),
             _ => false,
         }
     }
 
     /// What the text leaves out that the finding depends on.
-    fn gap(&self, finding: &Finding) -> Option<String> {
-        let of_decision = || doubt(self.trace?, finding.decision?);
+    fn gap(&self, finding: &Finding) -> Option<Doubt> {
+        let of_decision = self
+            .trace
+            .zip(finding.decision)
+            .and_then(|(trace, id)| doubt(trace, id));
         let is_about_absence = matches!(
             finding.code,
             Code::LlcCrash | Code::LlcHang | Code::LostWrite
         );
-        let of_cut = || {
-            (is_about_absence && self.function.gaps.lacks_lines)
-                .then(|| "the lines that are not shown could change it".to_owned())
-        };
-        of_decision().or_else(of_cut)
+        match of_decision {
+            Some(reason) => Some(Doubt::Given(reason)),
+            None if is_about_absence && self.function.gaps.lacks_lines => Some(Doubt::CutLines),
+            None => None,
+        }
     }
 }
 
@@ -125,25 +140,11 @@ impl Claim {
             && (self.finding.severity != Severity::Error || self.opcode == other.opcode)
     }
 
-    pub fn statement(&self) -> String {
-        let finding = &self.finding;
-        let level = match self.doubt {
-            Some(_) => "uncertain",
-            None => finding.severity.name(),
-        };
-        let name = code(finding.code.name());
-        let mut text = format!("{level} {name}: {}", prose(&finding.message));
-        if let Some(instruction) = &self.instruction {
-            text += &format!(" At {}.", code(instruction));
-        }
-        if let Some(doubt) = &self.doubt {
-            text += &format!(" But {}.", prose(doubt));
-        }
-        let witness = finding.witness.as_ref();
-        if let Some(command) = witness.and_then(|witness| witness.command.as_ref()) {
-            text += &format!(" Repeat with {}.", whole_code(command));
-        }
-        text
+    pub fn is_about_speed(&self) -> bool {
+        matches!(
+            self.finding.code,
+            Code::BankCopyInLoop | Code::Waterfall | Code::UniformWorkOnValu | Code::VgprFormMfma
+        )
     }
 }
 

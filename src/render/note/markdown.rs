@@ -1,7 +1,7 @@
 //! Writes Markdown in which a reporter's text cannot become markup, a link or a mention.
 
 use crate::analysis::readable_name;
-use crate::input::printable;
+use crate::input::{other_passes, printable};
 
 const LONGEST_SPAN: usize = 240;
 
@@ -12,6 +12,44 @@ impl Note {
     /// The argument is Markdown already.
     pub fn paragraph(&mut self, markdown: &str) {
         self.0.extend([markdown, "\n\n"]);
+    }
+
+    /// Nothing at all if the section is empty.
+    pub fn section(&mut self, function: &str, section: Note) {
+        if !section.0.is_empty() {
+            self.paragraph(&format!("#### In {function}"));
+            self.0 += &section.0;
+        }
+    }
+
+    /// Each row starts with its name. A column whose filled cells are all alike is left out, and so is a table of none.
+    pub fn table(&mut self, heading: &str, columns: &[&str], rows: &[Vec<String>]) {
+        let differs = |&column: &usize| {
+            let mut filled = rows
+                .iter()
+                .map(|row| &row[column])
+                .filter(|cell| !cell.is_empty());
+            filled
+                .next()
+                .is_some_and(|first| filled.any(|cell| cell != first))
+        };
+        let kept: Vec<_> = (0..columns.len()).filter(differs).collect();
+        if kept.len() < 2 {
+            return;
+        }
+        let line = |cell: &dyn Fn(usize) -> String| {
+            let cells: Vec<_> = kept.iter().map(|&column| cell(column)).collect();
+            format!("| {} |", cells.join(" | "))
+        };
+        let mut lines = vec![
+            line(&|column| columns[column].to_owned()),
+            line(&|_| "---".to_owned()),
+        ];
+        for row in rows {
+            lines.push(line(&|column| row[column].replace('|', "\\|")));
+        }
+        self.paragraph(&format!("**{heading}**"));
+        self.paragraph(&lines.join("\n"));
     }
 
     /// Nothing at all if there are no items. Past `most`, they are only counted.
@@ -70,9 +108,10 @@ pub fn prose(sentence: &str) -> String {
     let mut markdown = String::new();
     for (place, part) in sentence.split('`').enumerate() {
         let is_quoted = place % 2 == 1;
-        let written = match is_quoted {
-            true => whole_code(&one_line(part)),
-            false => words(part),
+        let written = if is_quoted {
+            whole_code(&one_line(part))
+        } else {
+            words(part)
         };
         let is_apart = !is_quoted && part.starts_with(char::is_whitespace);
         // Two spans that touch would run together.
@@ -137,6 +176,14 @@ pub fn in_function(name: Option<&str>) -> String {
     match name {
         Some(name) => format!(" in {}", code(&readable_name(name))),
         None => String::new(),
+    }
+}
+
+/// A pass by its name, and by its title too if that is what a banner gave.
+pub fn pass_name(pass: &str) -> String {
+    match other_passes::name_of(pass) {
+        Some(name) => format!("{} ({})", code(name), code(pass)),
+        None => code(pass),
     }
 }
 

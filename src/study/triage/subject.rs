@@ -1,30 +1,25 @@
 //! Runs every rule on one function, and sets each result beside the reporter's.
 
 use super::claim::{Basis, Claim, Scene, error_codes};
-use super::compiled::Compiled;
-use super::markdown::code;
+use super::compiles::Compiles;
 use super::phi_copies;
 use super::regression::{Regression, afflicted_phis};
-use super::rule_match::{self, Depth, Fit};
-use super::verdict::Weight;
+use super::remedy::Remedy;
+use super::rule_match::{self, Departure, Depth, Fit};
 use crate::analysis::check::{Code, Severity, check_after_only, check_run, examine};
-use crate::analysis::readable_name;
 use crate::analysis::values::Coverage;
 use crate::input::symptoms::Symptoms;
-use crate::input::{Form, Piece, Stage};
+use crate::input::{Piece, Stage};
 use crate::measure::{Loops, bank_moves};
 use crate::mir::Function;
 use crate::mir::target::Arch;
 use crate::open::Input;
 use crate::passes::Trace;
+use crate::study::compare::Score;
 use crate::study::compare::versions::Versions;
 use anyhow::Result;
-use std::cmp::Reverse;
 
-/// It leaves an `av_*` PHI's scalar inputs without their copies, which miscompiles a divergent loop.
-pub const UNSOUND_RULE: &str = "skip-av";
-
-pub struct Study<'a> {
+pub struct Subject<'a> {
     pub input: &'a Input,
     pub function: &'a Function,
     /// What the reporter's compiler made. It is `function` itself when there is no input.
@@ -40,9 +35,11 @@ pub struct Study<'a> {
     /// How far values were compared. `None` when there is no input.
     pub coverage: Option<Coverage>,
     pub regression: Option<Regression>,
-    /// These two are filled in only for the functions that the note shows.
+    pub compiles: Compiles,
+    /// The pass of every version, on this MIR. It is filled in only for the functions that are shown.
     pub versions: Option<Versions>,
-    pub compiled: Compiled,
+    /// What avoids the claim that the verdict is about.
+    pub remedy: Option<Remedy>,
 }
 
 pub struct Run {
@@ -56,6 +53,12 @@ pub struct Run {
 impl Run {
     pub fn fits(&self) -> bool {
         matches!(self.fit, Some(Fit::Exact))
+    }
+
+    /// The COPYs that it inserts, and the errors that it leaves.
+    pub fn copies_and_errors(&self) -> (u32, Vec<Code>) {
+        let score = Score::of(&self.trace);
+        (score.copies, error_codes(&self.trace, score.findings))
     }
 }
 
@@ -78,14 +81,19 @@ pub fn is_input(input: &Input, function: &Function) -> bool {
 }
 
 pub fn depth_between(before: &Function, after: &Function) -> Depth {
-    match after.gaps.lacks_lines || before.gaps.lacks_lines {
-        true => Depth::ShownLines,
-        false => Depth::EveryLine,
+    if after.gaps.lacks_lines || before.gaps.lacks_lines {
+        Depth::ShownLines
+    } else {
+        Depth::EveryLine
     }
 }
 
-impl<'a> Study<'a> {
-    pub fn of(input: &'a Input, function: &'a Function, symptoms: &Symptoms) -> Result<Study<'a>> {
+impl<'a> Subject<'a> {
+    pub fn of(
+        input: &'a Input,
+        function: &'a Function,
+        symptoms: &Symptoms,
+    ) -> Result<Subject<'a>> {
         let has_input = is_input(input, function);
         let shown = input.origin(function).and_then(|own| own.after.as_ref());
         let (before, after, depth) = match shown {
@@ -106,7 +114,7 @@ impl<'a> Study<'a> {
                 trace,
             });
         }
-        let mut study = Study {
+        let mut subject = Subject {
             input,
             function,
             after,
@@ -118,11 +126,12 @@ impl<'a> Study<'a> {
             coverage: None,
             regression: None,
             versions: None,
-            compiled: Compiled::default(),
+            compiles: Compiles::default(),
+            remedy: None,
         };
-        study.check(symptoms);
-        study.regression = Regression::of(&study);
-        Ok(study)
+        subject.check(symptoms);
+        subject.regression = Regression::of(&subject);
+        Ok(subject)
     }
 
     fn check(&mut self, symptoms: &Symptoms) {
@@ -170,21 +179,17 @@ impl<'a> Study<'a> {
         self.claims.sort_by_key(Claim::rank);
     }
 
-    /// Smaller is more urgent.
-    pub fn urgency(&self) -> (Weight, bool, Reverse<u32>) {
-        let overhead = self
-            .compiled
-            .overhead()
-            .unwrap_or(self.runs[self.chosen].moves);
-        (
-            self.weight(),
-            !self.accounts_for_symptom(),
-            Reverse(overhead),
-        )
+    pub fn run(&self) -> &Run {
+        &self.runs[self.chosen]
     }
 
     pub fn trace(&self) -> &Trace {
-        &self.runs[self.chosen].trace
+        &self.run().trace
+    }
+
+    /// Whether it is the whole of the pass's input.
+    pub fn is_whole(&self) -> bool {
+        self.has_input && !self.function.gaps.lacks_lines
     }
 
     pub fn run_of(&self, rule: &str) -> Option<&Run> {
@@ -202,6 +207,15 @@ impl<'a> Study<'a> {
         self.depth == Depth::EveryLine && self.runs.iter().all(departs)
     }
 
+    /// Where the rule that follows the reporter's output furthest leaves it.
+    pub fn departure(&self) -> Option<(&Trace, &Departure)> {
+        let departures = self.runs.iter().rev().filter_map(|run| match &run.fit {
+            Some(Fit::Departs(departure)) => Some((&run.trace, departure)),
+            _ => None,
+        });
+        departures.max_by_key(|(trace, departure)| (departure.place, trace.rule.is_sound))
+    }
+
     pub fn would_hang(&self) -> bool {
         let mut findings = self.claims.iter().map(|claim| &claim.finding);
         findings.any(|finding| finding.code == Code::LlcHang)
@@ -209,7 +223,10 @@ impl<'a> Study<'a> {
 
     /// Whether it shows the error or the crash that the report tells of.
     pub fn accounts_for_symptom(&self) -> bool {
-        self.claims.iter().any(|claim| claim.is_confirmed) || self.compiled.fault().is_some()
+        self.claims.iter().any(|claim| claim.is_confirmed)
+            || self
+                .own_attempt()
+                .is_some_and(|own| own.complaint().is_some())
     }
 
     pub fn piece(&self) -> Option<&'a Piece> {
@@ -227,28 +244,8 @@ impl<'a> Study<'a> {
 
     /// Whether it is worth a section of the note.
     pub fn is_telling(&self) -> bool {
-        let is_whole = self.has_input && !self.function.gaps.lacks_lines;
         let shows_output = self.after.is_some() && !self.is_elsewhere();
-        is_whole || shows_output || !self.claims.is_empty() || self.regression.is_some()
-    }
-
-    /// In Markdown, to go inside a sentence.
-    pub fn name(&self) -> String {
-        let origin = self.input.origin(self.function);
-        let is_named = |piece: &Piece| piece.function.is_some();
-        match origin {
-            Some(origin)
-                if !is_named(&origin.piece)
-                    && !origin.after.as_ref().is_some_and(|(own, _)| is_named(own)) =>
-            {
-                let form = match origin.piece.form {
-                    Form::CheckLines => "MIR",
-                    form => form.name(),
-                };
-                format!("the {form} at line {}", origin.piece.line)
-            }
-            _ => code(&readable_name(&self.function.name)),
-        }
+        self.is_whole() || shows_output || !self.claims.is_empty() || self.regression.is_some()
     }
 }
 
@@ -261,7 +258,7 @@ fn likeliest(runs: &[Run]) -> usize {
     let unlikelihood = |&at: &usize| {
         let trace = &runs[at].trace;
         let has_error = !error_codes(trace, check_run(trace)).is_empty();
-        (has_error, at != 0, trace.rule.name == UNSOUND_RULE)
+        (has_error, at != 0, !trace.rule.is_sound)
     };
     fitting.into_iter().min_by_key(unlikelihood).unwrap_or(0)
 }

@@ -1,20 +1,23 @@
-use super::{Means, export, report};
+//! Reports that have been cut and scribbled on.
+
 use crate::open::{Input, Options};
+use crate::render::note;
+use crate::study::triage::{Means, export, investigate};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 const PASTES: [&str; 11] = [
-    include_str!("../../../tests/pastes/issue.md"),
-    include_str!("../../../tests/pastes/fragments-issue.md"),
-    include_str!("../../../tests/pastes/check-only.txt"),
-    include_str!("../../../tests/pastes/before-and-after.log"),
-    include_str!("../../../tests/pastes/calls.dump"),
-    include_str!("../../../tests/pastes/filecheck-failure.log"),
-    include_str!("../../../tests/reports/assembly-only.md"),
-    include_str!("../../../tests/reports/backtrace-only.md"),
-    include_str!("../../../tests/reports/ir-hidden-by-fragment.md"),
-    include_str!("../../../tests/reports/lit-tmpfile.log"),
-    include_str!("../../../tests/reports/verifier-log.log"),
+    include_str!("../../tests/pastes/issue.md"),
+    include_str!("../../tests/pastes/fragments-issue.md"),
+    include_str!("../../tests/pastes/check-only.txt"),
+    include_str!("../../tests/pastes/before-and-after.log"),
+    include_str!("../../tests/pastes/calls.dump"),
+    include_str!("../../tests/pastes/filecheck-failure.log"),
+    include_str!("../../tests/reports/assembly-only.md"),
+    include_str!("../../tests/reports/backtrace-only.md"),
+    include_str!("../../tests/reports/ir-hidden-by-fragment.md"),
+    include_str!("../../tests/reports/lit-tmpfile.log"),
+    include_str!("../../tests/reports/verifier-log.log"),
 ];
 const DEBRIS: [&str; 24] = [
     "",
@@ -59,7 +62,7 @@ proptest! {
         // No llc is at this path.
         let options = Options { llc: Some("".into()), ..Options::default() };
         if let Ok(input) = Input::from_bytes_for_report("paste", &bytes, &options) {
-            let note = report(&input, None, &Means::without_llc(&options));
+            let note = investigate(&input, None, &Means::without_llc(&options), note::write);
             prop_assert!(note.as_ref().is_ok_and(|note| note.starts_with("**")), "{note:?}");
             if input.module.functions.is_empty() {
                 return Ok(());

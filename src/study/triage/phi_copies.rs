@@ -1,9 +1,11 @@
 //! Recognises the copies that `si-fix-sgpr-copies` makes for PHIs, in MIR that it has been through.
 
-use super::markdown::{code, names};
+use super::rule_match::Depth;
+use super::subject::Subject;
 use crate::mir::target::amdgpu::reg;
 use crate::mir::target::{Arch, Opcode};
 use crate::mir::{DefUse, Function, InstId, RegOperand};
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 pub struct PhiCopy {
@@ -51,45 +53,53 @@ pub fn unwind(function: &Function) -> Function {
     unwound
 }
 
-/// One line for each pair of a PHI's class and its copies' class.
-pub fn describe(function: &Function, copies: &[PhiCopy]) -> Vec<String> {
-    let named = |inst: InstId| {
-        let result = function[inst].result()?.as_virtual()?;
+/// PHIs of one class, and their copies of one class. All go by their names.
+pub struct Group<'a> {
+    pub phi_class: &'a str,
+    pub copy_class: &'a str,
+    pub phis: Vec<String>,
+    pub copies: Vec<String>,
+}
+
+/// The copies for PHIs in the reporter's own output.
+pub fn in_output<'a>(subject: &Subject<'a>) -> Vec<Group<'a>> {
+    let Some(after) = subject.after else {
+        return Vec::new();
+    };
+    let name_of =
+        |function: &Function, inst: InstId| Some(function.reg_name(function[inst].result()?));
+    let before = subject.function;
+    let old: FxHashSet<_> = before
+        .insts()
+        .filter_map(|inst| name_of(before, inst))
+        .collect();
+    let is_exact = subject.depth == Depth::EveryLine && subject.fits();
+    let is_new = |copy| is_exact && name_of(after, copy).is_some_and(|name| !old.contains(&name));
+    let described = |inst: InstId| {
+        let result = after[inst].result()?.as_virtual()?;
         Some((
-            function.constraint_name(function[result].constraint),
-            function.reg_name(result),
+            after.constraint_name(after[result].constraint),
+            after.reg_name(result),
         ))
     };
-    let mut groups: BTreeMap<_, (Vec<String>, Vec<String>)> = BTreeMap::new();
-    for ((phi_class, phi), (copy_class, copy)) in copies
-        .iter()
-        .filter_map(|found| named(found.phi).zip(named(found.copy)))
-    {
-        let (phis, copies) = groups.entry((phi_class, copy_class)).or_default();
-        if phis.last() != Some(&phi) {
-            phis.push(phi);
-        }
-        copies.push(copy);
-    }
-    let lines = groups
-        .iter()
-        .map(|((phi_class, copy_class), (phis, copies))| {
-            let (subject, verb) = if phis.len() == 1 {
-                ("PHI", "gets")
-            } else {
-                ("PHIs", "get")
-            };
-            let bank = if copy_class.starts_with('v') {
-                "VGPR "
-            } else {
-                ""
-            };
-            let [phi_class, copy_class] = [phi_class, copy_class].map(|class| code(class));
-            format!(
-                "{phi_class} {subject} {} {verb} {bank}copies in {copy_class}: {}",
-                names(phis, 8),
-                names(copies, 8)
-            )
+
+    let mut groups = BTreeMap::new();
+    for found in find(after, is_new) {
+        let (Some((phi_class, phi)), Some((copy_class, copy))) =
+            (described(found.phi), described(found.copy))
+        else {
+            continue;
+        };
+        let group = groups.entry((phi_class, copy_class)).or_insert(Group {
+            phi_class,
+            copy_class,
+            phis: Vec::new(),
+            copies: Vec::new(),
         });
-    lines.collect()
+        if group.phis.last() != Some(&phi) {
+            group.phis.push(phi);
+        }
+        group.copies.push(copy);
+    }
+    groups.into_values().collect()
 }
