@@ -300,9 +300,7 @@ fn advice(subject: &Subject) -> Option<String> {
         return Some(prose(&advice.remarks().join(" ")));
     };
     let caveat = match best.condition() {
-        _ if !best.how(subject.input).can_be_set => {
-            " Their compiler offers no way to set that."
-        }
+        _ if !best.how(subject.input).can_be_set => " Their compiler offers no way to set that.",
         Some(_) => " That is right only if the value is uniform.",
         None => "",
     };

@@ -237,26 +237,34 @@ fn extent(subject: &Subject) -> Vec<String> {
     sentences
 }
 
-/// Each change that helps, and how to make it.
+/// Each change that helps, what it costs, and how to make it.
 pub fn write_advice(note: &mut Note, subject: &Subject) {
+    let Some(advice) = &subject.compiles.advice else {
+        return;
+    };
     let mut items = Vec::new();
-    for trial in subject
-        .compiles
-        .advice
-        .iter()
-        .flat_map(|advice| advice.helpful())
-        .take(MOST_CHANGES)
-    {
-        let mut how = trial.how(subject.input).text;
-        if let Some(condition) = trial.condition() {
-            how += &format!(" {condition}");
-        }
-        let gain = trial.gain().unwrap_or_default();
-        items.push(format!(
-            "{} ({gain}). {}",
+    for trial in advice.helpful().take(MOST_CHANGES) {
+        let mut item = format!(
+            "{}: {}.",
             code(&trial.title()),
-            prose(&how)
-        ));
+            trial.gain().unwrap_or_default()
+        );
+        let how = trial.how(subject.input).text;
+        let details = trial
+            .costs()
+            .into_iter()
+            .chain([how])
+            .chain(trial.condition());
+        for line in details.collect::<Vec<_>>().join("\n").lines() {
+            if line.starts_with(' ') {
+                item += &format!("\n  - {}", code(line));
+            } else if item.contains('\n') {
+                item += &format!("\n  - {}", prose(line));
+            } else {
+                item += &format!(" {}", prose(line));
+            }
+        }
+        items.push(item);
     }
     note.list(
         "What helps, going by the code and not by a timing",

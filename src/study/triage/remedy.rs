@@ -45,7 +45,13 @@ impl Subject<'_> {
                 .as_ref()
                 .is_some_and(|own| own.compiler.is_some())
         {
-            let all = advise_within(&self.alone(), vec![self.trace().clone()], EFFORT, means.options, &|_| {});
+            let all = advise_within(
+                &self.alone(),
+                vec![self.trace().clone()],
+                EFFORT,
+                means.options,
+                &|_| {},
+            );
             self.compiles.advice = all.ok().and_then(|mut all| all.pop());
         }
     }

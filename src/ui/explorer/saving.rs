@@ -97,7 +97,12 @@ impl Explorer {
                                 llc: llc.as_ref(),
                                 is_quick: false,
                             };
-                            triage::investigate(&subject.input, Some(subject.place), &means, note::write)
+                            triage::investigate(
+                                &subject.input,
+                                Some(subject.place),
+                                &means,
+                                note::write,
+                            )
                         });
                         write_whole(&path, &note?)?;
                         sequel(move |explorer| {
