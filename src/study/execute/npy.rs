@@ -99,7 +99,8 @@ pub fn write(array: &Array) -> Result<Vec<u8>> {
     const ALIGNMENT: usize = 64;
     let known = TYPES.iter().find(|(_, own)| *own == array.element);
     let code = known.map_or("V1", |(code, _)| code);
-    let sizes: String = array.shape.iter().map(|size| format!("{size}, ")).collect();
+    let sizes: Vec<_> = array.shape.iter().map(usize::to_string).collect();
+    let sizes = sizes.join(", ") + if sizes.len() == 1 { "," } else { "" };
     let header = format!("{{'descr': '<{code}', 'fortran_order': False, 'shape': ({sizes}), }}");
     let before = MAGIC.len() + 4;
     let length = (before + header.len() + 1).next_multiple_of(ALIGNMENT) - before;
