@@ -1,5 +1,6 @@
 //! `docs/exec.md` lists the fields, and programs rely on them.
 
+use crate::analysis::Metadata;
 use crate::analysis::check::{FindingRecord, finding_json};
 use crate::analysis::values::{caution_words, returned_registers, stop_words};
 use crate::exec::{Accessor, Caution, Channel, End, RaceKind, Space, Stop};
@@ -35,15 +36,15 @@ enum Record<'a> {
         space: Space,
         argument: Option<usize>,
         offset: u64,
-        first: Access<'a>,
-        second: Access<'a>,
+        first: Access,
+        second: Access,
         message: String,
     },
     Overrun {
         argument: usize,
         offset: i64,
         writes: bool,
-        access: Access<'a>,
+        access: Access,
         message: String,
     },
     Caution {
@@ -69,11 +70,11 @@ enum Record<'a> {
 }
 
 #[derive(Serialize)]
-struct Access<'a> {
+struct Access {
     wave: u8,
     lane: u8,
     instruction: String,
-    source: Option<&'a String>,
+    source: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -107,6 +108,8 @@ impl Numbers<'_> {
 pub struct Shown<'a> {
     pub execution: &'a Execution,
     pub registers: &'a [Reg],
+    /// The input's, which a finding refers to.
+    pub metadata: &'a Metadata,
 }
 
 impl<'a> Shown<'a> {
@@ -141,7 +144,7 @@ impl<'a> Shown<'a> {
             records.push(Record::Caution { caution, message });
         }
         if let Some(finding) = &execution.difference {
-            let record = finding_json(&trace.function, Some(trace), finding, &execution.metadata);
+            let record = finding_json(&trace.function, Some(trace), finding, self.metadata);
             records.push(Record::Difference(Box::new(record)));
         }
         for &reg in self.registers {
@@ -174,11 +177,12 @@ impl<'a> Shown<'a> {
 
     fn add_faults(&self, records: &mut Vec<Record<'a>>) {
         let execution = self.execution;
+        let function = &execution.function;
         let access = |Accessor { wave, lane, inst }| Access {
             wave,
             lane,
-            instruction: execution.function.inst_text(inst),
-            source: execution.source_lines.get(&inst),
+            instruction: function.inst_text(inst),
+            source: execution.metadata.source_line(function.text(function[inst].debug_location)).map(|line| line.to_string()),
         };
         for race in &execution.run.races {
             let in_buffer = execution.run.locate(race.address);

@@ -3,7 +3,7 @@ mod json;
 use super::check::describe_finding;
 use super::{FileArguments, Outcome, RuleArgument, output};
 use crate::analysis::check::Severity;
-use crate::analysis::{count, register_named};
+use crate::analysis::{Metadata, count, register_named};
 use crate::exec::End;
 use crate::input::printable;
 use crate::open::write_whole;
@@ -50,14 +50,16 @@ impl Exec {
                 .with_context(|| format!("--show: this stage has no register {name}"))
         };
         let registers: Vec<_> = self.run.shown.iter().map(register).collect::<Result<_>>()?;
+        let metadata = Metadata::of(&input.module.preamble);
         let text = if self.json {
             let shown = Shown {
                 execution: &execution,
                 registers: &registers,
+ metadata: &metadata,
             };
             shown.json()?
         } else {
-            let comparison = self.run.compare.then(|| comparison(&execution));
+            let comparison = self.run.compare.then(|| comparison(&execution, &metadata));
             printable(&execution.text(&registers, comparison, &output::prose())).into()
         };
         let difference = execution.difference.as_ref();
@@ -100,11 +102,11 @@ impl Exec {
     }
 }
 
-fn comparison(execution: &Execution) -> String {
+fn comparison(execution: &Execution, metadata: &Metadata) -> String {
     let trace = &execution.trace;
     match &execution.difference {
         Some(finding) => {
-            describe_finding(&trace.function, Some(trace), finding, &execution.metadata)
+            describe_finding(&trace.function, Some(trace), finding, metadata)
         }
         None => output::paragraph(&execution.extent),
     }

@@ -2,6 +2,7 @@
 
 mod array;
 mod command;
+mod formats;
 mod npy;
 mod options;
 mod threads;
@@ -19,7 +20,7 @@ use crate::mir::{Function, InstId, Module, Reg, callees_among};
 use crate::open::{Input, Options, SourceFiles};
 use crate::passes::Trace;
 use crate::study::finish::Finisher;
-use crate::study::values::Judge;
+use crate::study::values::{Judge, contract_of};
 use anyhow::{Context, Result, anyhow, bail};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -43,8 +44,9 @@ pub struct Request<'a> {
     pub stage: Stage,
     pub rule: Option<&'a str>,
     pub launch: Launch,
-    /// By the argument's number.
-    pub formats: BTreeMap<usize, Format>,
+    /// Those of the arguments' files, and those that were asked for, by the argument's number.
+    pub file_formats: BTreeMap<usize, Format>,
+    pub asked_formats: BTreeMap<usize, Format>,
     pub keeps_steps: bool,
     /// Whether to run the reference too, and look for a difference.
     pub compares: bool,
@@ -59,6 +61,7 @@ pub struct Execution {
     pub run: Run,
     /// Each with its numbers, if its type is known.
     pub buffers: Vec<(Buffer, Option<Array>)>,
+    /// Of the module that was run.
     pub metadata: Metadata,
     /// Of the instructions in the run's races and overruns.
     pub source_lines: FxHashMap<InstId, String>,
@@ -87,6 +90,7 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
     } else {
         Keep::Outcome
     };
+    let formats = formats::of(request, &contract_of(input, before).hints)?;
     let mut difference = None;
     let mut extent = String::new();
     let judge = Judge::new(input, options);
@@ -152,8 +156,8 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
     Ok(Execution {
         stage: request.stage,
         launch: launch.clone(),
-        buffers: typed_buffers(&run, &request.formats)?,
-        metadata: Metadata::of(&input.module.preamble),
+        buffers: typed_buffers(&run, &formats)?,
+        metadata: Metadata::of(&code.module.preamble),
         source_lines: source_lines(input, &code, &run),
         run,
         function: code.function().clone(),
@@ -245,7 +249,7 @@ fn source_lines(input: &Input, code: &Runnable, run: &Run) -> FxHashMap<InstId, 
     for accessor in racers.chain(run.overruns.iter().map(|overrun| overrun.accessor)) {
         let location = function.text(function[accessor.inst].debug_location);
         if let Some(place) = metadata.source_line(location) {
-            lines.insert(accessor.inst, files.describe(&place));
+            lines.insert(accessor.inst, files.describe(&place).trim_end().to_owned());
         }
     }
     lines

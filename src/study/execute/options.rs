@@ -57,13 +57,6 @@ impl RunOptions {
             arguments.push(argument);
             formats.extend(format.map(|format| (index, format)));
         }
-        for (index, asked) in &self.formats {
-            let format = match formats.get(index) {
-                Some(own) => own.changed_to(asked),
-                None => asked.clone(),
-            };
-            formats.insert(*index, format);
-        }
         // Remembering a step takes memory.
         let keeps_steps = !self.shown.is_empty();
         let usual_limit = if keeps_steps || self.compare && self.stage == Stage::After {
@@ -82,7 +75,8 @@ impl RunOptions {
                 group: self.group,
                 watched_wave: self.wave,
             },
-            formats,
+            file_formats: formats,
+            asked_formats: self.formats.iter().cloned().collect(),
             keeps_steps,
             compares: self.compare,
         })

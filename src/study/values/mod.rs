@@ -9,6 +9,7 @@ mod tests_with_llc;
 mod translation;
 mod verdict;
 
+pub use contract::of as contract_of;
 pub use culprit::{Culprit, Stage};
 pub use finding::finding;
 pub use verdict::{Basis, Difference, Extent, Obstacle, SetAside, Spot, Verdict};

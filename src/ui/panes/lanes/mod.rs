@@ -9,6 +9,7 @@ use crate::analysis::values::stop_words;
 use crate::analysis::{PerSide, Side, count};
 use crate::exec::{End, shape_of};
 use crate::mir::InstId;
+use crate::study::execute::launch_options;
 use crate::ui::keys::Key;
 use crate::ui::model::{Answer, Request};
 use crate::ui::scroll::Scroll;
@@ -127,12 +128,12 @@ impl Lanes {
                 waves - 1
             ),
         };
-        let when = format!(
-            "{wave} · trip {} of {} · seed {}",
-            trip + 1,
-            steps.len(),
-            played.launch.seed
-        );
+        let inputs = if played.launch.arguments.is_empty() {
+            format!("seed {}", played.launch.seed)
+        } else {
+            launch_options(&played.launch).join(" ")
+        };
+        let when = format!("{wave} · trip {} of {} · {inputs}", trip + 1, steps.len());
         if let Some(grid) = self
             .term
             .and_then(|term| Grid::of(function, recording, step, term))

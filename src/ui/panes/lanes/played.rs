@@ -1,12 +1,13 @@
 //! The input and both sides, executed on one input, and what each holds in one register.
 
 use crate::analysis::uniformity::is_lane_mask;
-use crate::analysis::values::{self, Counterparts, Recording, Sides};
+use crate::analysis::values::{self, Counterparts, Recording, Runnable, Sides};
 use crate::analysis::{PerSide, Side};
-use crate::exec::{Keep, Launch, Word};
-use crate::mir::{DefUse, Reg, VReg};
+use crate::exec::{Keep, Launch, Semantics, Word};
+use crate::mir::{DefUse, Module, Reg, VReg};
 use crate::open::Options;
-use crate::ui::model::{Model, Question, Runs};
+use crate::ui::model::{Model, Question, Runs, Subject};
+use crate::study::values::contract_of;
 use anyhow::{Result, anyhow, bail};
 
 pub struct Played {
@@ -39,13 +40,37 @@ impl Question for Played {
         let programs = sides_of(runs);
         let wrong = programs.iter().find_map(|sides| sides.search().1);
         let subject = &runs.left.subject;
-        let step_limit = values::step_limit(subject.function());
-        let launch = Launch {
+        let seeded = |seed| Launch {
             threads: subject.input.threads(subject.function()),
-            ..Launch::seeded(wrong.map_or(0, |(seed, _)| seed), step_limit)
+            ..Launch::seeded(seed, values::step_limit(subject.function()))
+        };
+        let launch = match wrong {
+            Some((seed, _)) => seeded(seed),
+            None => widest_launch(subject).unwrap_or_else(|| seeded(0)),
         };
         Played::of(programs, launch)
     }
+}
+
+/// Of the inputs that the checker would choose for a kernel, the first that runs the most of its code.
+fn widest_launch(subject: &Subject) -> Option<Launch> {
+    const MOST_KEPT_STEPS: usize = 50_000;
+    let function = subject.function();
+    if !function.convention.ends_with("_kernel") {
+        return None;
+    }
+    let module = Module {
+        preamble: subject.input.module.preamble.clone(),
+        functions: vec![function.clone()],
+    };
+    let kernel = Runnable::new(module.into(), &function.name, Semantics::Selected, &[])?;
+    let mut inputs = values::choose_inputs(&kernel.into(), &contract_of(&subject.input, function));
+    inputs.retain(|input| input.is_sound() && input.outcome.run.step_count <= MOST_KEPT_STEPS);
+    let widest = inputs.into_iter().min_by_key(|input| {
+        let run = &input.outcome.run;
+        function.insts().filter(|&inst| !run.has_run(inst)).count()
+    });
+    Some(widest?.launch)
 }
 
 fn sides_of(runs: &Runs) -> PerSide<Sides<'_>> {
