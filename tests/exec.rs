@@ -131,8 +131,14 @@ fn arguments_that_do_not_fit_are_refused() {
 
 /// As `numpy.save` writes it.
 fn npy(description: &str, shape: &str, data: &[u8]) -> Vec<u8> {
-    let header = format!("{{'descr': '{description}', 'fortran_order': False, 'shape': {shape}, }}");
-    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), data].concat()
+    let header =
+        format!("{{'descr': '{description}', 'fortran_order': False, 'shape': {shape}, }}");
+    [
+        b"\x93NUMPY\x01\x00\x76\x00",
+        format!("{header:117}\n").as_bytes(),
+        data,
+    ]
+    .concat()
 }
 
 #[test]
@@ -143,31 +149,63 @@ fn an_array_goes_in_and_comes_out_with_its_type_and_shape() {
     std::fs::write(&given, npy(">i4", "(2, 2)", &data)).unwrap();
     let given = format!("--arg=@{}", given.display());
     let save = format!("--save=1={}", saved.display());
-    let words = ["exec", "-", "--stage=before", "--arg=0", &given, "--arg=-3", &save];
+    let words = [
+        "exec",
+        "-",
+        "--stage=before",
+        "--arg=0",
+        &given,
+        "--arg=-3",
+        &save,
+    ];
     let text = mirstep(&words, KERNEL).stdout;
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(text.ends_with("2 × 2 i32: row 0: -2 -5 row 1: 0 -7"), "{text}");
+    assert!(
+        text.ends_with("2 × 2 i32: row 0: -2 -5 row 1: 0 -7"),
+        "{text}"
+    );
     let data = [-2, -5, 0, -7].map(i32::to_le_bytes).concat();
     assert_eq!(std::fs::read(&saved).unwrap(), npy("<i4", "(2, 2)", &data));
 
-    let stdout = mirstep(&[&words[..6], &["--json", "--type=1=i16:3"]].concat(), KERNEL).stdout;
+    let stdout = mirstep(
+        &[&words[..6], &["--json", "--type=1=i16:3"]].concat(),
+        KERNEL,
+    )
+    .stdout;
     assert_eq!(record(&stdout, "buffer")["numbers"], json!([-2, -1, -5]));
 }
 
 #[test]
 fn a_broken_array_is_refused_with_its_cause() {
-    let by_columns = String::from_utf8_lossy(&npy("<i1", "(2, 2)", &[0; 4])[1..]).replace("False", "True ");
+    let by_columns =
+        String::from_utf8_lossy(&npy("<i1", "(2, 2)", &[0; 4])[1..]).replace("False", "True ");
     for (bytes, cause) in [
         (npy("<f4", "(3,)", &[0; 8]), "do not fit its shape"),
-        (npy("<f4", "(4611686018427387904, 4)", &[]), "do not fit its shape"),
-        (npy("|O", "(1,)", &[0; 8]), "is not one of integers or real floats"),
-        (npy("<f4", "(1,)", &[])[..40].to_vec(), "header is cut short"),
-        ([b"\x93", by_columns.as_bytes()].concat(), "stored by columns"),
+        (
+            npy("<f4", "(4611686018427387904, 4)", &[]),
+            "do not fit its shape",
+        ),
+        (
+            npy("|O", "(1,)", &[0; 8]),
+            "is not one of integers or real floats",
+        ),
+        (
+            npy("<f4", "(1,)", &[])[..40].to_vec(),
+            "header is cut short",
+        ),
+        (
+            [b"\x93", by_columns.as_bytes()].concat(),
+            "stored by columns",
+        ),
     ] {
         let (file, argument) = buffer_file(&[]);
         std::fs::write(&file, bytes).unwrap();
         let finished = mirstep(&["exec", "-", "--arg=0", "--arg", &argument], KERNEL);
-        assert!(finished.status == 2 && finished.stderr.contains(cause), "{}", finished.stderr);
+        assert!(
+            finished.status == 2 && finished.stderr.contains(cause),
+            "{}",
+            finished.stderr
+        );
     }
 }
 
@@ -176,7 +214,10 @@ fn integers_that_are_not_known_are_not_saved() {
     let (file, data) = buffer_file(&[10, 20, 30, 40]);
     let before = std::fs::read(&file).unwrap();
     let save = format!("--save=1={}", file.path().display());
-    let opaque = KERNEL.replace("COPY %5", "V_SIN_F32_e32 %5, implicit $mode, implicit $exec");
+    let opaque = KERNEL.replace(
+        "COPY %5",
+        "V_SIN_F32_e32 %5, implicit $mode, implicit $exec",
+    );
     let finished = mirstep(&["exec", "-", "--arg=0", "--arg", &data, &save], opaque);
     assert!(finished.status == 2 && finished.stderr.contains("undefined or opaque"));
     assert_eq!(std::fs::read(&file).unwrap(), before);
@@ -184,15 +225,25 @@ fn integers_that_are_not_known_are_not_saved() {
 
 #[test]
 fn a_work_group_that_the_code_is_not_made_for_is_refused() {
-    for (option, cause) in [("--threads=8", "work-groups of 1 to 4"), ("--threads=0", "1 to 4"), ("--wave=1", "no wave 1")] {
+    for (option, cause) in [
+        ("--threads=8", "work-groups of 1 to 4"),
+        ("--threads=0", "1 to 4"),
+        ("--wave=1", "no wave 1"),
+    ] {
         let finished = mirstep(&["exec", "-", option], KERNEL);
-        assert!(finished.status == 2 && finished.stderr.contains(cause), "{}", finished.stderr);
+        assert!(
+            finished.status == 2 && finished.stderr.contains(cause),
+            "{}",
+            finished.stderr
+        );
     }
 }
 
 #[test]
 fn a_barrier_is_exact_only_if_all_waves_are_known_to_have_run() {
-    let kernel = KERNEL.replace("1,4", "1,256").replace("    S_ENDPGM", "    S_BARRIER\n    S_ENDPGM");
+    let kernel = KERNEL
+        .replace("1,4", "1,256")
+        .replace("    S_ENDPGM", "    S_BARRIER\n    S_ENDPGM");
     let run = |more: &[&str]| {
         let stdout = mirstep(&[&["exec", "-", "--json"], more].concat(), &kernel).stdout;
         let run = record(&stdout, "run");
@@ -214,7 +265,10 @@ mod with_llc {
         let file = tempfile::Builder::new().suffix(".ll").tempfile().unwrap();
         std::fs::write(&file, ir).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_mirstep"));
-        command.arg("exec").arg(file.path()).args(["--json", "--stage", stage]);
+        command
+            .arg("exec")
+            .arg(file.path())
+            .args(["--json", "--stage", stage]);
         let output = command.args(options).output().unwrap();
         assert!(output.status.success(), "{stage}: {output:?}");
         String::from_utf8(output.stdout).unwrap()
@@ -223,10 +277,13 @@ mod with_llc {
     #[test]
     fn four_waves_multiply_matrices() {
         const DEPTH: usize = 64;
-        let element = |matrix: usize, index: usize| ((index * index + matrix * index / 5) % 7) as f32 - 3.0;
+        let element =
+            |matrix: usize, index: usize| ((index * index + matrix * index / 5) % 7) as f32 - 3.0;
         let [(_a, a), (_b, b)] = [0, 1].map(|matrix| {
             let half = |index| u32::from(half::f16::from_f32(element(matrix, index)).to_bits());
-            let words: Vec<_> = (0..32 * DEPTH).map(|at| half(2 * at) | half(2 * at + 1) << 16).collect();
+            let words: Vec<_> = (0..32 * DEPTH)
+                .map(|at| half(2 * at) | half(2 * at + 1) << 16)
+                .collect();
             buffer_file(&words)
         });
         let product = |at: usize| -> f32 {
@@ -235,7 +292,19 @@ mod with_llc {
         };
         let expected = json!((0..64 * 64).map(product).collect::<Vec<_>>());
         for stage in STAGES {
-            let stdout = exec(MATMUL, stage, &["--arg=_", "--arg", &a, "--arg", &b, "--arg=64", "--type=0=f32:64x64"]);
+            let stdout = exec(
+                MATMUL,
+                stage,
+                &[
+                    "--arg=_",
+                    "--arg",
+                    &a,
+                    "--arg",
+                    &b,
+                    "--arg=64",
+                    "--type=0=f32:64x64",
+                ],
+            );
             assert!(record(&stdout, "buffer")["numbers"] == expected, "{stage}");
             assert!(record(&stdout, "run")["exact"] == true && !stdout.contains("\"race\""));
         }
@@ -248,20 +317,37 @@ mod with_llc {
             let stdout = exec(include_str!("kernels/racy.ll"), stage, &["--arg", &data]);
             let race = record(&stdout, "race");
             let sources = json!([race["first"]["source"], race["second"]["source"]]);
-            assert_eq!(sources, json!(["reverse.hip:4", "reverse.hip:3"]), "{stage}");
+            assert_eq!(
+                sources,
+                json!(["reverse.hip:4", "reverse.hip:3"]),
+                "{stage}"
+            );
             let overrun = record(&stdout, "overrun");
-            assert_eq!(json!([overrun["offset"], overrun["access"]["source"]]), json!([400, "reverse.hip:5"]));
+            assert_eq!(
+                json!([overrun["offset"], overrun["access"]["source"]]),
+                json!([400, "reverse.hip:5"])
+            );
             assert_eq!(record(&stdout, "run")["exact"], false);
         }
     }
 
     #[test]
     fn ids_in_three_dimensions_go_through_nested_calls() {
-        let expected: Vec<_> = (0..96).map(|id| 7000 + id % 4 + id / 4 % 8 * 10 + id / 32 * 100 + 120).collect();
+        let expected: Vec<_> = (0..96)
+            .map(|id| 7000 + id % 4 + id / 4 % 8 * 10 + id / 32 * 100 + 120)
+            .collect();
         for cpu in ["--mcpu=gfx900", "--mcpu=gfx942", "--mcpu=gfx1201"] {
             for stage in STAGES {
-                let stdout = exec(include_str!("kernels/calls.ll"), stage, &[cpu, "--function=k", "--group=1,7"]);
-                assert_eq!(record(&stdout, "buffer")["words"], json!(expected), "{cpu} {stage}");
+                let stdout = exec(
+                    include_str!("kernels/calls.ll"),
+                    stage,
+                    &[cpu, "--function=k", "--group=1,7"],
+                );
+                assert_eq!(
+                    record(&stdout, "buffer")["words"],
+                    json!(expected),
+                    "{cpu} {stage}"
+                );
             }
         }
     }
@@ -271,8 +357,16 @@ mod with_llc {
         let ir = "target triple = \"amdgcn-amd-amdhsa\"
             define i32 @f(i32 %x, i32 inreg %y) {\n %r = add i32 %x, %y\n ret i32 %r\n}";
         for version in ["--llvm=19", "--llvm=22"] {
-            let stdout = exec(ir, "final", &[version, "--mcpu=gfx900", "--arg=1000", "--arg=234"]);
-            assert_eq!(record(&stdout, "return")["lanes"][0], json!([1234]), "{version}");
+            let stdout = exec(
+                ir,
+                "final",
+                &[version, "--mcpu=gfx900", "--arg=1000", "--arg=234"],
+            );
+            assert_eq!(
+                record(&stdout, "return")["lanes"][0],
+                json!([1234]),
+                "{version}"
+            );
         }
     }
 }

@@ -36,6 +36,7 @@ struct Caller<'a> {
 }
 
 impl Interpreter for Cursor<'_> {
+    #[inline]
     fn step(&mut self, wave: &mut Wave, memory: &mut Memory) -> Result<Progress, Stop> {
         let Some(at) = &mut self.at else {
             return self.start(self.program.main(), wave);
@@ -181,6 +182,7 @@ fn leave(block: &Block, wave: &mut Wave) {
     }
 }
 
+#[inline(always)]
 fn finish(line: &Line, exec: u64, wave: &mut Wave) -> Result<(), Stop> {
     wave.finish_step(exec, |wave| {
         let mut results = Vec::new();

@@ -16,7 +16,7 @@ use super::product::{Multiplications, Product};
 use super::registers::{Kind, Layout, Place, Source};
 use super::run::{Keep, Run, Stop};
 use super::wave::Wave;
-use crate::mir::target::{Class, OperandName, Trait};
+use crate::mir::target::{Class, Generation, OperandName, Trait};
 use crate::mir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags};
 
 /// What an SGPR holds.
@@ -110,6 +110,7 @@ impl Operation {
         })
     }
 
+    #[inline]
     pub fn run(&self, wave: &mut Wave, memory: &mut Memory) -> Result<Flow, Stop> {
         match self {
             Operation::Nothing | Operation::Call(_) => {}
@@ -132,13 +133,21 @@ fn has_no_meaning(inst: &Decoder) -> bool {
     const FAMILIES: &str = "ADJCALLSTACK ASYNCMARK BUFFER_GL BUFFER_INV BUFFER_WB BUNDLE \
         CFI_INSTRUCTION CONVERGENCECTRL DBG_ DS_NOP FAKE_USE GLOBAL_INV GLOBAL_WB IGLP_OPT KILL \
         LIFETIME_ SCHED_ SI_MASKED_UNREACHABLE S_CLAUSE S_DCACHE_ S_DELAY_ALU S_INST_PREFETCH \
-        S_NOP S_SETPRIO S_SET_VGPR_MSB S_WAIT V_NOP WAIT_ASYNCMARK";
+        S_NOP S_SETPRIO S_SET_VGPR_MSB S_SLEEP S_WAIT V_NOP WAIT_ASYNCMARK";
     let is_listed = FAMILIES
         .split_ascii_whitespace()
         .any(|start| inst.name.starts_with(start));
     // A KILL of one register into another is how a copy looks once it has been coalesced.
     let is_virtual_copy = inst.inst.result().is_some_and(Reg::is_virtual);
-    is_listed && !is_virtual_copy
+    (is_listed && !is_virtual_copy) || releases_vgprs(inst)
+}
+
+/// From gfx11 on, a kernel ends with this message.
+fn releases_vgprs(inst: &Decoder) -> bool {
+    const DEALLOC_VGPRS: Operand = Operand::Imm(3);
+    inst.name == "S_SENDMSG"
+        && inst.layout.function.subtarget.generation >= Generation::Gfx11
+        && inst.inst.operands.first() == Some(&DEALLOC_VGPRS)
 }
 
 impl Program {

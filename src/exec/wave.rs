@@ -67,6 +67,7 @@ impl Wave {
 
     /// Counts the instruction that has just run. `exec` is as that found it, and `results` gives the
     /// whole of each register that it wrote.
+    #[inline(always)]
     pub fn finish_step(
         &mut self,
         exec: u64,
@@ -74,12 +75,7 @@ impl Wave {
     ) -> Result<(), Stop> {
         if !self.is_in_callee {
             if self.keep == Keep::Steps {
-                let results = results(self);
-                self.steps.push(Step {
-                    inst: self.inst,
-                    exec,
-                    results,
-                });
+                self.keep_step(exec, results);
             }
             if let Some(has_run) = self.has_run.get_mut(self.inst.index()) {
                 *has_run = true;
@@ -91,6 +87,16 @@ impl Wave {
             return Err(Stop::StepLimit);
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn keep_step(&mut self, exec: u64, results: impl FnOnce(&Wave) -> Vec<(Reg, Vec<Channel>)>) {
+        let results = results(self);
+        self.steps.push(Step {
+            inst: self.inst,
+            exec,
+            results,
+        });
     }
 
     /// 32 bits of a source. Whatever lies beyond its end is undefined.
@@ -126,6 +132,7 @@ impl Wave {
     }
 
     /// Up to 64 bits of a source, if it plainly has one value for the wave.
+    #[inline(always)]
     pub fn read_same(&self, source: Source) -> Option<Value> {
         let place = match source {
             Source::Constant(value) => return Some(value),
@@ -226,6 +233,7 @@ impl Wave {
         self.write_channel(place, 1, high);
     }
 
+    #[inline(always)]
     pub fn write_one(&mut self, place: Place, value: Value) {
         if !place.holds_one_value() || place.bits == 16 {
             return self.write(place, Pair::same(value));

@@ -236,6 +236,7 @@ impl Channel {
         }
     }
 
+    #[inline]
     pub fn lane(&self, lane: usize) -> Word {
         match self {
             Channel::Same(word) => *word,
@@ -246,6 +247,7 @@ impl Channel {
     }
 
     /// Sets some of the wave's lanes, in place where nothing shares them.
+    #[inline]
     pub fn set_bits(&mut self, lanes: u64, wave: u64, new: &Bits) {
         match self {
             Channel::Known(known, old) if *known & wave & !lanes == 0 => {
@@ -327,6 +329,7 @@ impl Pair {
         Pair([channel(0), high])
     }
 
+    #[inline]
     pub fn lane(&self, lane: usize) -> Value {
         Value::of(self.0[0].lane(lane), self.0[1].lane(lane))
     }

@@ -182,7 +182,10 @@ impl<'a> Shown<'a> {
             wave,
             lane,
             instruction: function.inst_text(inst),
-            source: execution.metadata.source_line(function.text(function[inst].debug_location)).map(|line| line.to_string()),
+            source: execution
+                .metadata
+                .source_line(function.text(function[inst].debug_location))
+                .map(|line| line.to_string()),
         };
         for race in &execution.run.races {
             let in_buffer = execution.run.locate(race.address);

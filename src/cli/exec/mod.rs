@@ -55,7 +55,7 @@ impl Exec {
             let shown = Shown {
                 execution: &execution,
                 registers: &registers,
- metadata: &metadata,
+                metadata: &metadata,
             };
             shown.json()?
         } else {
@@ -105,9 +105,7 @@ impl Exec {
 fn comparison(execution: &Execution, metadata: &Metadata) -> String {
     let trace = &execution.trace;
     match &execution.difference {
-        Some(finding) => {
-            describe_finding(&trace.function, Some(trace), finding, metadata)
-        }
+        Some(finding) => describe_finding(&trace.function, Some(trace), finding, metadata),
         None => output::paragraph(&execution.extent),
     }
 }

@@ -182,6 +182,7 @@ impl Lanewise {
         true
     }
 
+    #[inline(always)]
     fn compute(&self, wave: &Wave, out: &mut Bits) -> bool {
         const UNUSED: &Bits = &[0; MOST_LANES];
         let mut spares = [None, None, None];
@@ -204,6 +205,7 @@ impl Lanewise {
             && !(may_flush && operands.iter().chain([&&*out]).any(has_denormal))
     }
 
+    #[inline(always)]
     fn write(&self, wave: &mut Wave, bits: &Bits) {
         match self.output {
             Output::Channel(index) => {

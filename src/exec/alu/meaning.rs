@@ -172,6 +172,29 @@ impl Meaning {
         outcome
     }
 
+    /// The same for an integer operation that nothing modifies, on inputs that are all known.
+    #[inline(always)]
+    pub fn apply_to_known(&self, bits: [u64; MOST_INPUTS]) -> Outcome {
+        let mut outcome = match self.function {
+            Function::Integer(function) => {
+                self.compute_integer(function, bits, 0, Finish::default())
+            }
+            Function::Compare(outcomes) => self.compare(outcomes, bits),
+            _ => self.compute(bits, 0, Finish::default()),
+        };
+        if matches!(self.flag, Flag::NonZero) {
+            outcome.flag = outcome.value.is_nonzero();
+        }
+        outcome
+    }
+
+    #[inline(always)]
+    fn compare(&self, outcomes: u8, bits: [u64; MOST_INPUTS]) -> Outcome {
+        let order = self.inputs[0].compare(bits[0], bits[1]);
+        let value = Value::known(super::compare::holds(outcomes, order).into());
+        Outcome { value, flag: value }
+    }
+
     /// The bits of the result that depend on these bits of the inputs.
     fn dependent_bits(
         &self,
@@ -233,14 +256,14 @@ impl Meaning {
                 flag: Value::UNDEFINED,
             },
             Function::Compare(outcomes) => {
-                let order = self.inputs[0].compare(bits[0], bits[1]);
-                let holds = Value::known(super::compare::holds(outcomes, order).into());
+                let holds = self.compare(outcomes, bits).value;
                 let value = holds.opaque_if(self.meets_flushed_input(bits, finish));
                 Outcome { value, flag: value }
             }
         }
     }
 
+    #[inline(always)]
     fn compute_integer(
         &self,
         function: fn(Ints) -> i128,
@@ -262,6 +285,7 @@ impl Meaning {
         }
     }
 
+    #[inline(always)]
     fn ints(&self, bits: [u64; MOST_INPUTS], lane: usize) -> Ints {
         let input = |index: usize| {
             self.inputs

@@ -149,7 +149,9 @@ impl Alu {
         for (operand, input) in operands.iter_mut().zip(&self.inputs) {
             *operand = wave.read_same(input.source)?;
         }
-        let outcome = self.in_lane(wave, &operands, 0);
+        let outcome = self
+            .on_known_integers(&operands)
+            .unwrap_or_else(|| self.in_lane(wave, &operands, 0));
         if let Some(saved) = self.saved_exec {
             wave.write_one(saved, Value::known(wave.exec));
         }
@@ -160,6 +162,27 @@ impl Alu {
             wave.write_one(place, outcome.flag.spread());
         }
         Some(())
+    }
+
+    /// A short way for most scalar instructions, which have no modifiers and no mode.
+    #[inline(always)]
+    fn on_known_integers(&self, operands: &Operands) -> Option<Outcome> {
+        let is_whole = self
+            .output
+            .as_ref()
+            .is_none_or(|output| output.rest == Rest::Zero);
+        if !is_whole || self.meaning.inputs[0].is_float() || self.meaning.output.is_float() {
+            return None;
+        }
+        let mut bits = [0; MOST_INPUTS];
+        for ((bits, operand), input) in bits.iter_mut().zip(operands).zip(&self.inputs) {
+            let operand = operand.field(0, input.picks[0].width);
+            if operand.undefined | operand.opaque != 0 {
+                return None;
+            }
+            *bits = operand.bits;
+        }
+        Some(self.meaning.apply_to_known(bits))
     }
 
     fn run_together(parts: &[Alu], wave: &mut Wave) {

@@ -3,7 +3,7 @@
 use super::super::program::Decoder;
 use super::super::registers::{LDS_APERTURE, SCRATCH_APERTURE, Source};
 use super::super::wave::Wave;
-use super::super::word::{Pair, Value};
+use super::super::word::{MOST_LANES, Pair, Value, lanes_of};
 use super::{Descriptor, Space};
 use crate::mir::target::amdgpu::feature;
 use crate::mir::target::{Generation, OperandName, Trait};
@@ -39,6 +39,7 @@ impl Location {
         self
     }
 
+    #[inline]
     pub fn new(space: Space, address: Value, lane: usize) -> Location {
         let address = match space {
             Space::Global => address,
@@ -60,6 +61,7 @@ impl Location {
     }
 }
 
+#[inline]
 pub fn sum(parts: &[Value]) -> Value {
     let mut total = Value::known(0);
     for part in parts {
@@ -113,25 +115,24 @@ impl FlatAddress {
     }
 
     pub fn read(&self, wave: &Wave) -> Pair {
-        let terms = self.read_terms(wave);
-        Pair::in_lanes(wave.exec, 64, |lane| self.total(&terms, lane, 0))
+        let totals = self.totals(wave);
+        Pair::in_lanes(wave.exec, 64, |lane| totals[lane])
     }
 
-    fn read_terms(&self, wave: &Wave) -> Vec<Pair> {
-        let read = |&(source, bits): &(Source, u32)| wave.read(source, bits);
-        self.terms.iter().map(read).collect()
-    }
-
-    fn total(&self, terms: &[Pair], lane: usize, within: u64) -> Value {
-        let mut total = Value::known((self.offset as u64).wrapping_add(within));
-        for (index, term) in terms.iter().enumerate() {
-            let mut term = term.lane(lane);
-            if self.has_signed_offset && index == 1 {
-                term = Value::of(term.word(0), term.field(31, 1).spread().word(0));
+    /// For each active lane.
+    fn totals(&self, wave: &Wave) -> [Value; MOST_LANES] {
+        let mut totals = [Value::known(self.offset as u64); MOST_LANES];
+        for (index, &(source, bits)) in self.terms.iter().enumerate() {
+            let terms = wave.read(source, bits);
+            for lane in lanes_of(wave.exec) {
+                let mut term = terms.lane(lane);
+                if self.has_signed_offset && index == 1 {
+                    term = Value::of(term.word(0), term.field(31, 1).spread().word(0));
+                }
+                totals[lane] = sum(&[totals[lane], term]);
             }
-            total = sum(&[total, term]);
         }
-        total
+        totals
     }
 }
 
@@ -232,9 +233,9 @@ impl Address {
     ) -> Box<dyn Fn(usize, u64) -> Location + 'a> {
         match self {
             Address::Linear(address, space) => {
-                let terms = address.read_terms(wave);
+                let totals = address.totals(wave);
                 Box::new(move |lane, offset| {
-                    let address = address.total(&terms, lane, offset);
+                    let address = sum(&[totals[lane], Value::known(offset)]);
                     match *space {
                         Some(space) => Location::new(space, address, lane),
                         None => Location::flat(address, lane),
@@ -242,10 +243,10 @@ impl Address {
                 })
             }
             Address::BoundedLds(address, limit) => {
-                let terms = address.read_terms(wave);
+                let totals = address.totals(wave);
                 let limit = wave.read_one(*limit, 32).word(0).as_known();
                 Box::new(move |lane, offset| {
-                    let address = address.total(&terms, lane, offset).field(0, 32);
+                    let address = sum(&[totals[lane], Value::known(offset)]).field(0, 32);
                     match (address.word(0).as_known(), limit) {
                         (Some(address), Some(limit)) if address >= limit => Location::OutOfRange,
                         _ => Location::new(Space::Lds, address.opaque_if(limit.is_none()), lane),
@@ -253,9 +254,9 @@ impl Address {
                 })
             }
             Address::Scalar(address) => {
-                let terms = address.read_terms(wave);
+                let totals = address.totals(wave);
                 Box::new(move |lane, offset| {
-                    let address = address.total(&terms, lane, offset);
+                    let address = sum(&[totals[lane], Value::known(offset)]);
                     Location::new(Space::Global, address, lane).aligned(size)
                 })
             }

@@ -198,6 +198,7 @@ impl Memory {
         }
     }
 
+    #[inline(always)]
     fn note(&mut self, wave: &mut Wave, touch: Touch, is_opaque: bool) -> Clash {
         let is_sure = !is_opaque && !wave.has_opaque_path;
         if touch.space == Space::Global {
@@ -239,6 +240,7 @@ impl Memory {
         word
     }
 
+    #[inline(always)]
     fn word(&self, space: Space, address: u64) -> Word {
         match self.written.get(space, address) {
             Some(cell) => cell.word,
@@ -251,6 +253,7 @@ impl Memory {
     }
 
     /// What a load would give, without counting as one.
+    #[inline(always)]
     fn peek(&self, wave: &Wave, location: Location, bytes: u32) -> Word {
         let (space, address, is_opaque) = match location {
             Location::At {
@@ -263,9 +266,10 @@ impl Memory {
         };
         let address = in_wave(wave, space, address);
         let start = (address % 4) as u32;
-        let mut word = self
-            .word(space, address & !3)
-            .field(8 * start, 8 * bytes.min(4 - start));
+        let mut word = self.word(space, address & !3);
+        if start != 0 || bytes != 4 {
+            word = word.field(8 * start, 8 * bytes.min(4 - start));
+        }
         if start + bytes > 4 {
             let next = self.word(space, (address & !3).wrapping_add(4));
             word = word.with_field(8 * (4 - start), 8 * (start + bytes - 4), next);

@@ -244,6 +244,7 @@ impl History {
 }
 
 impl Party {
+    #[inline(always)]
     fn join(party: &mut Option<Party>, wave: &Wave, touch: Touch, changes: bool) {
         let accessor = wave.accessor(touch.lane);
         let party = party.get_or_insert(Party {

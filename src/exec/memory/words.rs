@@ -25,6 +25,7 @@ impl<T> Default for Words<T> {
 }
 
 impl<T> Words<T> {
+    #[inline(always)]
     pub fn get(&self, space: Space, address: u64) -> Option<&T> {
         match lds_index(space, address) {
             Some(index) => self.lds.get(index)?.as_ref(),
@@ -32,6 +33,7 @@ impl<T> Words<T> {
         }
     }
 
+    #[inline(always)]
     pub fn entry(&mut self, space: Space, address: u64, new: impl FnOnce() -> T) -> &mut T {
         let Some(index) = lds_index(space, address) else {
             return self.others.entry((space, address / 4)).or_insert_with(new);

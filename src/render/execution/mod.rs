@@ -6,7 +6,7 @@ mod faults;
 pub use buffers::cell;
 
 use crate::analysis::values::{caution_words, returned_registers, stop_words};
-use crate::analysis::{assumptions, count};
+use crate::analysis::{assumptions, count, readable_name};
 use crate::exec::{Channel, End, lanes_of};
 use crate::mir::Reg;
 use crate::study::execute::{Execution, Stage};
@@ -83,7 +83,8 @@ impl Execution {
         };
         format!(
             "{} · {stage} · {target}{group} · seed {}\n",
-            function.name, self.launch.seed
+            readable_name(&function.name),
+            self.launch.seed
         )
     }
 

@@ -6,8 +6,8 @@ use crate::analysis::{PerSide, Side};
 use crate::exec::{Keep, Launch, Semantics, Word};
 use crate::mir::{DefUse, Module, Reg, VReg};
 use crate::open::Options;
-use crate::ui::model::{Model, Question, Runs, Subject};
 use crate::study::values::contract_of;
+use crate::ui::model::{Model, Question, Runs, Subject};
 use anyhow::{Result, anyhow, bail};
 
 pub struct Played {
@@ -52,7 +52,7 @@ impl Question for Played {
     }
 }
 
-/// Of the inputs that the checker would choose for a kernel, the first that runs the most of its code.
+/// Of the inputs that the checker would choose for a kernel, the one that runs the most of its code, and longest.
 fn widest_launch(subject: &Subject) -> Option<Launch> {
     const MOST_KEPT_STEPS: usize = 50_000;
     let function = subject.function();
@@ -68,7 +68,8 @@ fn widest_launch(subject: &Subject) -> Option<Launch> {
     inputs.retain(|input| input.is_sound() && input.outcome.run.step_count <= MOST_KEPT_STEPS);
     let widest = inputs.into_iter().min_by_key(|input| {
         let run = &input.outcome.run;
-        function.insts().filter(|&inst| !run.has_run(inst)).count()
+        let missed = function.insts().filter(|&inst| !run.has_run(inst)).count();
+        (missed, std::cmp::Reverse(run.step_count))
     });
     Some(widest?.launch)
 }
