@@ -240,6 +240,12 @@ fn a_work_group_that_the_code_is_not_made_for_is_refused() {
 }
 
 #[test]
+fn only_a_buffer_takes_a_type() {
+    let finished = mirstep(&["exec", "-", "--type=2=f32"], KERNEL);
+    assert!(finished.status == 2 && finished.stderr.contains("argument 2 is not a pointer"));
+}
+
+#[test]
 fn a_barrier_is_exact_only_if_all_waves_are_known_to_have_run() {
     let kernel = KERNEL
         .replace("1,4", "1,256")

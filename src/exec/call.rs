@@ -3,6 +3,7 @@
 use super::generic::is_generic;
 use super::launch::Frame;
 use super::program::Decoder;
+use super::registers::is_allocated;
 use crate::mir::target::Trait;
 use crate::mir::{Function, InstId, callees_among};
 
@@ -47,5 +48,5 @@ fn can_be_followed(callee: &Function) -> bool {
 /// Whether its frame has been laid out, so that it saves and restores registers itself.
 pub fn has_prologue(function: &Function) -> bool {
     let is_unlowered = |inst| function.opcode_name(inst) == "SI_RETURN";
-    function.has_property("noVRegs") && !function.insts().any(is_unlowered)
+    is_allocated(function) && !function.insts().any(is_unlowered)
 }

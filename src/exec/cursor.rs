@@ -163,7 +163,13 @@ impl<'a> Cursor<'a> {
         }
         finish(caller.line, wave.exec, wave)?;
         if caller.call.is_tail {
-            return self.return_from(caller.at.code, wave);
+            // Its caller's registers are kept only if both functions keep them.
+            let returning = if callee.saves_registers {
+                caller.at.code
+            } else {
+                callee
+            };
+            return self.return_from(returning, wave);
         }
         Ok(Progress::WentOn)
     }

@@ -304,6 +304,12 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// Whether it has only physical registers. Not every version of LLVM prints that.
+pub fn is_allocated(function: &Function) -> bool {
+    let mut regs = function.insts().flat_map(|inst| function[inst].regs());
+    !regs.any(|(_, operand)| operand.reg.is_virtual())
+}
+
 /// What a read-only or unmodelled register reads as.
 fn fixed_value(name: &str) -> Value {
     match name {

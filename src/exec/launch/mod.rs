@@ -156,7 +156,7 @@ impl Interface {
             wave_size: function.subtarget.wave_size,
             size: GroupSize::of(function),
             mode: layout.float_mode,
-            shows_fences: !function.has_property("noVRegs"),
+            shows_fences: !registers::is_allocated(function),
             inst_capacity: function.inst_capacity(),
             live_ins: layout
                 .physical_places()

@@ -207,39 +207,56 @@ impl Watch {
 impl History {
     /// `bits` are those of the word that this history is for.
     fn add(&mut self, wave: &Wave, touch: Touch, bits: u32) -> Option<(Clash, Race)> {
-        let changes = match touch.deed {
-            Deed::Read => {
-                let found = match &self.writers {
-                    Some(writers) if writers.hides_value_from(wave, touch) => {
-                        writers.clash(wave, touch, RaceKind::ReadAfterWrite)
+        match touch.deed {
+            Deed::Read => self.read(wave, touch),
+            Deed::Write(changed) if changed & bits == 0 => {
+                Party::join(&mut self.writers, wave, touch, false);
+                None
+            }
+            Deed::Write(_) => {
+                let found = self.clash_of_change(wave, touch);
+                self.writers = None;
+                Party::join(&mut self.writers, wave, touch, true);
+                found
+            }
+            Deed::Update => {
+                let found = self.clash_of_change(wave, touch);
+                match &mut self.writers {
+                    // A plain store races with every later wave, whatever is added to it.
+                    Some(writers) if writers.ordering != Ordering::Atomic => {
+                        writers.changed_value = true
                     }
-                    _ => None,
-                };
-                Party::join(&mut self.readers, wave, touch, false);
-                return found;
-            }
-            Deed::Write(changed) => changed & bits != 0,
-            Deed::Update => true,
-        };
-        let mut found = None;
-        if changes {
-            let writers = self.writers.take();
-            let is_atomic = |ordering| ordering == Ordering::Atomic;
-            if let Some(writers) = writers
-                && !(touch.deed == Deed::Update && is_atomic(writers.ordering))
-            {
-                found = writers.clash(wave, touch, RaceKind::WriteAfterWrite);
-            }
-            if let (None, Some(readers)) = (found, &self.readers) {
-                found = readers.clash(wave, touch, RaceKind::WriteAfterRead);
-            }
-            // Updates add up, so each one's wave still counts.
-            if touch.deed == Deed::Update {
-                self.writers = writers;
+                    writers => Party::join(writers, wave, touch, true),
+                }
+                found
             }
         }
-        Party::join(&mut self.writers, wave, touch, changes);
-        found
+    }
+
+    fn read(&mut self, wave: &Wave, touch: Touch) -> Option<(Clash, Race)> {
+        Party::join(&mut self.readers, wave, touch, false);
+        let mut writers = self.writers.filter(|writers| writers.changed_value)?;
+        // All of them stored the same value, so it is enough that the reader's own wave did.
+        let own_wave = 1 << wave.index;
+        if writers.ordering != Ordering::Atomic && writers.waves & own_wave != 0 {
+            if usize::from(writers.last.wave) != wave.index || writers.lanes >> touch.lane & 1 != 0
+            {
+                return None;
+            }
+            writers.waves = own_wave;
+        }
+        writers.clash(wave, touch, RaceKind::ReadAfterWrite)
+    }
+
+    fn clash_of_change(&self, wave: &Wave, touch: Touch) -> Option<(Clash, Race)> {
+        let with_writers = match &self.writers {
+            Some(writers) if touch.deed == Deed::Update && writers.ordering == Ordering::Atomic => {
+                None
+            }
+            Some(writers) => writers.clash(wave, touch, RaceKind::WriteAfterWrite),
+            None => None,
+        };
+        with_writers.or_else(|| self.readers?.clash(wave, touch, RaceKind::WriteAfterRead))
     }
 }
 
@@ -270,17 +287,6 @@ impl Party {
         party.clock = wave.clock as u32;
         party.ordering = touch.ordering;
         party.changed_value |= changes;
-    }
-
-    /// Whether a reader depends on these writers. It does not if it stored the same value itself.
-    fn hides_value_from(&self, wave: &Wave, touch: Touch) -> bool {
-        let is_writer = if usize::from(self.last.wave) == wave.index {
-            self.lanes >> touch.lane & 1 != 0
-        } else {
-            self.waves >> wave.index & 1 != 0
-        };
-        let has_own_value = is_writer && self.ordering != Ordering::Atomic;
-        self.changed_value && !has_own_value
     }
 
     fn clash(&self, wave: &Wave, touch: Touch, kind: RaceKind) -> Option<(Clash, Race)> {

@@ -83,6 +83,18 @@ fn the_same_value_or_other_bytes_of_a_word_are_no_race() {
 }
 
 #[test]
+fn atomics_race_with_the_store_that_clears_their_counter() {
+    let count = |between: &str| {
+        run(&format!(
+            "%0:vgpr_32 = V_MOV_B32_e32 0; $exec = V_CMP_EQ_U32_e64 0, $vgpr0; DS_WRITE_B32_gfx9 %0, %0, 0, 0
+             $exec = S_MOV_B64 -1; {between}; DS_ADD_U32_gfx9 %0, $vgpr0, 0, 0"
+        ))
+    };
+    assert_eq!(races(&count("")), [(RaceKind::WriteAfterWrite, true)]);
+    assert_eq!(races(&count("S_BARRIER")), []);
+}
+
+#[test]
 fn a_sum_of_floats_is_exact_only_if_nothing_was_rounded() {
     let sum = |term: f32| {
         run(&format!(

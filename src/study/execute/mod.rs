@@ -21,7 +21,7 @@ use crate::open::{Input, Options, SourceFiles};
 use crate::passes::Trace;
 use crate::study::finish::Finisher;
 use crate::study::values::{Judge, contract_of};
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -153,10 +153,20 @@ pub fn execute(input: &Input, options: &Options, request: &Request) -> Result<Ex
         }
     };
     let run = code.run(launch, keep).map_err(refusal)?.run;
+    let buffers = typed_buffers(&run, &formats)?;
+    for &argument in request.asked_formats.keys() {
+        let is_buffer = buffers
+            .iter()
+            .any(|(buffer, _)| buffer.argument == argument);
+        ensure!(
+            is_buffer,
+            "--type: argument {argument} is not a pointer to a buffer"
+        );
+    }
     Ok(Execution {
         stage: request.stage,
         launch: launch.clone(),
-        buffers: typed_buffers(&run, &formats)?,
+        buffers,
         metadata: Metadata::of(&code.module.preamble),
         source_lines: source_lines(input, &code, &run),
         run,
