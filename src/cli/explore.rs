@@ -1,5 +1,6 @@
 use super::{Outcome, RuleArgument, output};
 use crate::open::{Build, Foresight, Input, Options, builds_in};
+use crate::study::survey::has_code;
 use crate::ui::{self, App, Explorer, Loading, Opening};
 use anyhow::{Result, ensure};
 use std::io::IsTerminal;
@@ -42,6 +43,7 @@ impl Explore {
             beside: self.beside,
             second: self.second,
             step: self.step,
+            ..Opening::default()
         };
         let mut builds = builds_in(&file);
         if let Some(wanted) = &self.options.function
@@ -49,7 +51,8 @@ impl Explore {
         {
             builds.retain(|build| build.name() == *wanted);
         }
-        if builds.len() > 1 && std::io::stdout().is_terminal() {
+        let has_only_final_code = builds.is_empty() && file.is_dir() && has_code(&file);
+        if (builds.len() > 1 || has_only_final_code) && std::io::stdout().is_terminal() {
             return on_terminal(
                 App::on_builds(&file, &builds, &self.options, opening),
                 "FILE",

@@ -1,6 +1,6 @@
 use super::table::Table;
 use super::{FileArguments, Outcome, RuleArgument, output};
-use crate::analysis::{Metadata, assumptions, readable_name};
+use crate::analysis::{Metadata, assumptions, count, readable_name};
 use crate::input::printable;
 use crate::mir::target::{Arch, Bank};
 use crate::open::{Foresight, Input};
@@ -172,7 +172,8 @@ fn text(subject: Subject, registers: &study::Registers, view: &View) -> String {
     }
     if let Some(blame) = subject.blame {
         parts.extend(
-            figures::in_final_code(&blame.assembly.figures).map(|text| output::paragraph(&text)),
+            figures::in_final_code(&blame.assembly.figures)
+                .map(|sentences| output::paragraph(&sentences.join(" "))),
         );
     }
     parts.join("\n")
@@ -208,42 +209,28 @@ fn charts(registers: &study::Registers, view: &View) -> String {
     let mut text = "Along the code, where ━ is a loop and ▲ the peak:\n".to_owned();
     for bank in chart::banks(view) {
         let height = if bank == view.focus.bank { 4 } else { 2 };
-        let mut rows = chart::bank(view, bank, registers.budget_of(bank), CHART_WIDTH, height);
-        rows.push(chart::axis(view, CHART_WIDTH, None));
-        for (_, row) in rows {
+        for (_, row) in chart::bank(view, bank, registers.budget_of(bank), CHART_WIDTH, height) {
             text += &format!("{}\n", row.trim_end());
         }
+        text += &format!("{}\n", chart::axis(view, CHART_WIDTH, None));
     }
     text
 }
 
 fn grouped<T: AsRef<Value>>(groups: &[Group<T>], trace: &Trace) -> String {
-    let sum = |groups: &[Group<T>]| groups.iter().map(|group| group.registers).sum::<u32>();
-    let sources = groups
-        .iter()
-        .map(|group| words::source_name(&group.source).chars().count());
-    let width = sources.max().unwrap_or(0).min(CHART_WIDTH);
+    let width = words::source_width(groups);
     let mut text = String::new();
-    for of_role in groups.chunk_by(|upper, lower| upper.role == lower.role) {
-        text += &format!(
-            "{:>5}  {}\n",
-            sum(of_role),
-            words::role_name(of_role[0].role)
-        );
+    for of_role in Group::by_role(groups) {
+        text += &(words::role_line(of_role) + "\n");
         let (listed, rest) = of_role.split_at(of_role.len().min(MOST_LINES));
         for group in listed {
-            let source = words::source_name(&group.source);
-            text += &format!(
-                "{:>10}  {source:<width$}  {}\n",
-                group.registers,
-                words::members(group, trace)
-            );
+            text += &(words::group_line(group, width, trace) + "\n");
         }
         if !rest.is_empty() {
             text += &format!(
                 "{:>10}  on {}\n",
-                sum(rest),
-                crate::analysis::count(rest.len(), "more line")
+                Group::total(rest),
+                count(rest.len(), "more line")
             );
         }
     }
@@ -251,8 +238,7 @@ fn grouped<T: AsRef<Value>>(groups: &[Group<T>], trace: &Trace) -> String {
 }
 
 fn listing(registers: &study::Registers, view: &View) -> String {
-    let mut widest = Vec::from_iter(view.values());
-    widest.sort_by_key(|value| std::cmp::Reverse(value.registers));
+    let mut widest = view.widest_values();
     widest.truncate(MOST_RANGES);
     let regs = Vec::from_iter(widest.iter().map(|value| value.reg));
     let names = Vec::from_iter(widest.iter().map(|value| value.name.as_str()));
@@ -266,25 +252,12 @@ fn listing(registers: &study::Registers, view: &View) -> String {
             names.join(" ")
         }
     ));
-    let mut last_block = None;
-    for (place, (inst, pressure)) in view.profile.along().enumerate() {
-        if let Some(block) = view.function.block_of(inst)
-            && last_block.replace(block) != Some(block)
-        {
-            text += &format!("{}:\n", view.function.block_name(block));
+    let mut places = 0..;
+    for &block in &view.function.layout {
+        text += &format!("{}:\n", view.function.block_name(block));
+        for (_, place) in view.function.insts_of(block).zip(&mut places) {
+            text += &(chart::mir_line(registers, view, &regs, place) + "\n");
         }
-        let is_peak = view.peak.as_ref().is_some_and(|peak| peak.inst == inst);
-        text.extend(
-            banks
-                .iter()
-                .map(|&bank| format!("{:>4}", pressure.of(bank))),
-        );
-        let mark = if is_peak { '▲' } else { ' ' };
-        text += &format!(
-            " {mark} {} {}\n",
-            chart::ranges(view, &regs, place),
-            view.text_of(inst)
-        );
     }
     text
 }

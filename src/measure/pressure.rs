@@ -108,8 +108,13 @@ impl Profile {
 
     /// Each instruction of the listing, with the most that is live while it runs.
     pub fn along(&self) -> impl Iterator<Item = (InstId, Pressure)> {
-        let most = self.slots.chunks(2).map(|pair| pair[0].max(pair[1]));
-        self.liveness.insts.iter().copied().zip(most)
+        let insts = self.liveness.insts.iter().enumerate();
+        insts.map(|(place, &inst)| (inst, self.at(place)))
+    }
+
+    /// For the instruction with this place in the listing.
+    pub fn at(&self, place: usize) -> Pressure {
+        self.slots[2 * place].max(self.slots[2 * place + 1])
     }
 
     /// Each bank has a peak of its own, and they may be at different places.

@@ -25,6 +25,7 @@ pub static SAMPLES: &[Sample] = samples![
     "scc-and-bus",
     "agpr-phi",
     "waterfall",
+    "register-pressure",
     "divergent-loop",
     "lost-lanes",
     "phi-reached-twice",

@@ -263,7 +263,7 @@ pub fn paragraphs(figures: &Figures) -> Vec<String> {
 }
 
 /// What a function takes in the end, and the occupancy that follows. `None` if the registers are not stated.
-pub fn in_final_code(figures: &Figures) -> Option<String> {
+pub fn in_final_code(figures: &Figures) -> Option<Vec<String>> {
     let resources = &figures.resources;
     let mut taken = vec![count(resources.vgprs?, "VGPR")];
     taken.extend(resources.agprs.map(|agprs| count(agprs, "AGPR")));
@@ -279,5 +279,5 @@ pub fn in_final_code(figures: &Figures) -> Option<String> {
     )];
     sentences.extend(occupancy(figures).map(|occupancy| format!("Its occupancy is {occupancy}.")));
     sentences.extend(occupancy_caution(figures));
-    Some(sentences.join(" "))
+    Some(sentences)
 }

@@ -6,6 +6,7 @@ use crate::measure::WorkGroup;
 use crate::pipeline::assembly::{Figures, Flaw, Loop};
 use crate::study::survey::{Problem, ProblemKind, Row};
 use serde_json::{Value as Json, json};
+use strum::VariantArray;
 
 /// In characters. A template's name can run to thousands.
 const LONGEST_NAME: usize = 48;
@@ -119,20 +120,51 @@ pub fn short_name(symbol: &str) -> String {
     }
 }
 
+const OF_HOTTEST_LOOP: &str = "The last four figures are of the hottest loop in the final code.";
+const UPPER_BOUND: &str = "≤: the LDS given at launch or the work-group's size is not known.";
+const CYCLES: &str = "Cycles are estimates for one trip, checked only on GEMM loops on gfx950 with one wave to a SIMD. A range \
+    depends on memory's latency. With several waves, ≥ gives the time that a trip keeps the SIMD busy.";
+pub const FILTER_EXAMPLE: &str = "words, or tests such as scratch>0 and occupancy<2";
+
 /// What the marks in these rows mean.
 pub fn legend(rows: &[Row]) -> String {
-    let mut sentences = vec!["The last four figures are of the hottest loop in the final code."];
+    let mut sentences = vec![OF_HOTTEST_LOOP];
     if rows.iter().any(|row| is_upper_bound(&row.figures)) {
-        sentences.push("≤: the LDS given at launch or the work-group's size is not known.");
+        sentences.push(UPPER_BOUND);
     }
     let mut loops = rows.iter().flat_map(|row| &row.figures.loops);
     if loops.any(|found| found.estimate.is_some()) {
-        sentences.push(
-            "Cycles are estimates for one trip, checked only on GEMM loops on gfx950 with one wave to a SIMD. A range \
-             depends on memory's latency. With several waves, ≥ gives the time that a trip keeps the SIMD busy.",
-        );
+        sentences.push(CYCLES);
     }
     sentences.join(" ")
+}
+
+/// What a filter calls a column of numbers.
+pub fn key(column: Column) -> Option<&'static str> {
+    Some(match column {
+        Column::Kernel | Column::Cpu | Column::LimitedBy => return None,
+        Column::Vgprs => "vgprs",
+        Column::Agprs => "agprs",
+        Column::Sgprs => "sgprs",
+        Column::Lds => "lds",
+        Column::Scratch => "scratch",
+        Column::Occupancy => "occupancy",
+        Column::LoopInstructions => "loop",
+        Column::BankMoves => "moves",
+        Column::ScratchAccesses => "accesses",
+        Column::Cycles => "cycles",
+    })
+}
+
+/// The help of the explorer's table.
+pub fn guide() -> Vec<String> {
+    let keys = Vec::from_iter(Column::VARIANTS.iter().filter_map(|&column| key(column)));
+    vec![
+        "Enter opens a kernel, and i describes it. → and ← choose the order, as does a click on a heading, and r reverses it.".to_owned(),
+        format!("/ filters by {FILTER_EXAMPLE}. A test is of {}.", keys.join(", ")),
+        format!("{OF_HOTTEST_LOOP} ? is not known, and - does not apply. {UPPER_BOUND}"),
+        CYCLES.to_owned(),
+    ]
 }
 
 pub fn problem(problem: &Problem) -> String {

@@ -5,7 +5,7 @@ use super::{Outcome, output};
 use crate::input::printable;
 use crate::open::{Build, Options, builds_in};
 use crate::render;
-use crate::study::survey::{Pairing, ProblemKind, Surveyor, Verdict, is_surveyed, sources_in};
+use crate::study::survey::{Pairing, ProblemKind, Surveyor, Verdict, has_code, is_surveyed};
 use crate::toolchain::Disassembler;
 use anyhow::{Result, ensure};
 use std::path::Path;
@@ -23,7 +23,7 @@ pub fn is_tree(path: &Path, options: &Options) -> bool {
         builds.retain(|build| build.name() == *wanted);
     }
     match builds.len() {
-        0 => !sources_in(path, &mut Vec::new()).is_empty(),
+        0 => has_code(path),
         number => number > 1,
     }
 }

@@ -102,6 +102,19 @@ impl Figures {
         (figures, marks)
     }
 
+    /// For a kernel whose code is not there.
+    pub fn unknown(name: String, cpu: Option<String>) -> Figures {
+        Figures {
+            name,
+            target: Target {
+                cpu,
+                ..Target::default()
+            },
+            resources: Resources::of_kernel(),
+            ..Figures::default()
+        }
+    }
+
     /// Works out what follows from the resources, for a launch.
     pub(super) fn settle(&mut self, dispatch: Dispatch) {
         self.dispatch = dispatch;

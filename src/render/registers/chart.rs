@@ -3,7 +3,7 @@
 use super::bank_name;
 use crate::mir::Reg;
 use crate::mir::target::Bank;
-use crate::study::registers::View;
+use crate::study::registers::{Registers, View};
 
 const LEVELS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 /// In columns, for the numbers at the left.
@@ -14,7 +14,6 @@ pub enum Band {
     OverBudget,
     Budget,
     WithinBudget,
-    Loops,
 }
 
 /// Those that are used, without all vector registers where that would repeat the VGPRs.
@@ -80,10 +79,9 @@ pub fn bank(
 }
 
 /// Marks the loops, the peak with `▲`, and one more instruction, by its place, with `●`.
-pub fn axis(view: &View, width: usize, marked: Option<usize>) -> (Band, String) {
+pub fn axis(view: &View, width: usize, mut marked: Option<usize>) -> String {
     let insts = &view.profile.liveness.insts;
     let mut peak = view.peak.as_ref().map(|peak| peak.slot / 2);
-    let mut marked = marked;
     let mut cells = String::new();
     for span in columns(view, width) {
         let is_in_loop = insts[span.clone()]
@@ -98,12 +96,30 @@ pub fn axis(view: &View, width: usize, marked: Option<usize>) -> (Band, String) 
             (false, false) => '─',
         });
     }
-    (Band::Loops, format!("     └{cells}"))
+    format!("     └{cells}")
+}
+
+/// The pressure in each bank, the live ranges of some registers, and the instruction with this place.
+pub fn mir_line(registers: &Registers, view: &View, regs: &[Reg], place: usize) -> String {
+    let inst = view.profile.liveness.insts[place];
+    let pressure = view.profile.at(place);
+    let figures = registers
+        .banks()
+        .into_iter()
+        .map(|bank| format!("{:>4}", pressure.of(bank)));
+    let is_peak = view.peak.as_ref().is_some_and(|peak| peak.inst == inst);
+    let mark = if is_peak { '▲' } else { ' ' };
+    format!(
+        "{} {mark} {} {}",
+        String::from_iter(figures),
+        ranges(view, regs, place),
+        view.text_of(inst)
+    )
 }
 
 /// A column for each register, at the instruction with this place: `┬` where its life starts, `┴` where it ends, `┼`
 /// where it is read or written and lives on, and `│` where it is only live.
-pub fn ranges(view: &View, regs: &[Reg], place: usize) -> String {
+fn ranges(view: &View, regs: &[Reg], place: usize) -> String {
     let liveness = &view.profile.liveness;
     let inst = &view.function[liveness.insts[place]];
     let cell = |&reg: &Reg| {

@@ -8,11 +8,13 @@ pub use json::json;
 use crate::analysis::count;
 use crate::measure::Role;
 use crate::mir::target::Bank;
-use crate::passes::Trace;
+use crate::passes::{DecisionId, Trace};
 use crate::study::registers::{Eviction, Group, Refuge, Registers, Value, View};
 
 /// How many values or decisions a line names.
 const MOST_NAMED: usize = 3;
+/// In columns.
+const WIDEST_SOURCE: usize = 60;
 
 pub fn bank_name(bank: Bank) -> &'static str {
     match bank {
@@ -23,7 +25,7 @@ pub fn bank_name(bank: Bank) -> &'static str {
     }
 }
 
-pub fn role_name(role: Role) -> &'static str {
+fn role_name(role: Role) -> &'static str {
     match role {
         Role::NotUsedInLoop => "not used in the loop",
         Role::Accumulator => "accumulator",
@@ -34,7 +36,7 @@ pub fn role_name(role: Role) -> &'static str {
     }
 }
 
-pub fn refuge_name(refuge: Refuge) -> &'static str {
+fn refuge_name(refuge: Refuge) -> &'static str {
     match refuge {
         Refuge::Stack => "Spilled",
         Refuge::Agprs => "Parked in AGPRs at some time",
@@ -95,7 +97,7 @@ pub fn peak(registers: &Registers, view: &View) -> String {
         text += &format!(" In loops it is {in_loops}.");
     }
     match registers.first_over_budget(view.focus.stage, view.focus.bank) {
-        Some(0) => text + " The peak has been over the budget since instruction selection.",
+        Some(0) => text + " Pressure has been over the budget since instruction selection.",
         Some(over) => {
             let [before, after] =
                 [over - 1, over].map(|stage| registers.passes[stage].peaks.of(view.focus.bank));
@@ -128,8 +130,43 @@ pub fn peak_after(registers: &Registers, stage: usize, bank: Bank) -> (u32, Stri
     (peak(stage), change)
 }
 
-pub fn source_name(source: &Option<String>) -> &str {
-    source.as_deref().unwrap_or("no source line")
+/// For `group_line`. It is 0 where the code has no debug information.
+pub fn source_width<T>(groups: &[Group<T>]) -> usize {
+    let sources = groups.iter().flat_map(|group| &group.source);
+    sources
+        .map(|source| source.chars().count())
+        .max()
+        .unwrap_or(0)
+        .min(WIDEST_SOURCE)
+}
+
+/// The heading of groups that share a role.
+pub fn role_line<T: AsRef<Value>>(groups: &[Group<T>]) -> String {
+    let role = groups.first().map_or("", |group| role_name(group.role));
+    format!("{:>5}  {role}", Group::total(groups))
+}
+
+pub fn group_line<T: AsRef<Value>>(group: &Group<T>, source_width: usize, trace: &Trace) -> String {
+    let mut line = format!("{:>10}  ", group.registers);
+    if source_width > 0 {
+        line += &format!("{:source_width$}  ", group.source.as_deref().unwrap_or("-"));
+    }
+    line + &members(group, trace)
+}
+
+pub fn value_line(value: &Value, trace: &Trace) -> String {
+    let mut line = format!("{:>15}  {}", value.registers, value.name);
+    if !value.decisions.is_empty() {
+        line += &format!(" ({})", labels(&value.decisions, trace));
+    }
+    match &value.definition {
+        Some(definition) => format!("{line}  {}", definition.text),
+        None => line + "  an argument",
+    }
+}
+
+fn labels(decisions: &[DecisionId], trace: &Trace) -> String {
+    some_of(decisions.iter().map(|&id| trace.label(id)).collect())
 }
 
 fn some_of(names: Vec<String>) -> String {
@@ -141,7 +178,7 @@ fn some_of(names: Vec<String>) -> String {
 }
 
 /// Its first values, the opcode that defines the first, and their decisions.
-pub fn members<T: AsRef<Value>>(group: &Group<T>, trace: &Trace) -> String {
+fn members<T: AsRef<Value>>(group: &Group<T>, trace: &Trace) -> String {
     let values = Vec::from_iter(group.members.iter().map(AsRef::as_ref));
     let mut text = some_of(values.iter().map(|value| value.name.clone()).collect());
     if let Some(first) = values.first().and_then(|value| value.definition.as_ref()) {
@@ -160,13 +197,14 @@ pub fn members<T: AsRef<Value>>(group: &Group<T>, trace: &Trace) -> String {
         text += &format!(", from {opcode}{rest}");
     }
     let mut named = rustc_hash::FxHashSet::default();
-    let mut decisions = Vec::from_iter(values.iter().filter_map(|value| value.decisions.first()));
-    decisions.retain(|&&id| named.insert(id));
+    let mut decisions = Vec::from_iter(
+        values
+            .iter()
+            .filter_map(|value| value.decisions.first().copied()),
+    );
+    decisions.retain(|&id| named.insert(id));
     if !decisions.is_empty() {
-        text += &format!(
-            "; {}",
-            some_of(decisions.into_iter().map(|&id| trace.label(id)).collect())
-        );
+        text += &format!("; {}", labels(&decisions, trace));
     }
     text
 }

@@ -106,6 +106,14 @@ impl<T: AsRef<Value>> Group<T> {
         }
         groups
     }
+
+    pub fn by_role(groups: &[Group<T>]) -> impl Iterator<Item = &[Group<T>]> {
+        groups.chunk_by(|upper, lower| upper.role == lower.role)
+    }
+
+    pub fn total(groups: &[Group<T>]) -> u32 {
+        groups.iter().map(|group| group.registers).sum()
+    }
 }
 
 impl AsRef<Value> for Value {
@@ -198,6 +206,12 @@ impl View {
             .filter_map(|tail| text.find(tail))
             .min();
         text[..end.unwrap_or(text.len())].to_owned()
+    }
+
+    pub fn widest_values(&self) -> Vec<&Value> {
+        let mut values = Vec::from_iter(self.values());
+        values.sort_by_key(|value| Reverse(value.registers));
+        values
     }
 
     pub fn values(&self) -> impl Iterator<Item = &Value> {

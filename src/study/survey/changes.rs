@@ -1,12 +1,14 @@
 //! What differs between two builds of a kernel, and whether that is for the worse.
 
 use crate::measure::Resource;
-use crate::pipeline::assembly::Figures;
+use crate::pipeline::assembly::{Basis, Figures};
 use std::cmp::Ordering;
 use strum::VariantArray;
 
 /// In percent. The estimate of cycles was checked to order loops that differ by more than this.
-const LEAST_CHANGE_IN_CYCLES: u64 = 2;
+const LEAST_CHECKED_CHANGE: u64 = 2;
+/// For loops unlike those. Even there, most estimates were only this near.
+const LEAST_UNCHECKED_CHANGE: u64 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
@@ -80,9 +82,11 @@ pub fn between(before: &Figures, after: &Figures) -> Vec<Change> {
             Figure::Occupancy if only_counting_differs(both) => Verdict::Changed,
             Figure::Occupancy => rise(new.into(), old.into()),
             Figure::Cycles => cycles,
+            // These do no harm to a kernel whose loop is quicker for all that.
+            Figure::BankMoves | Figure::ScratchBytes if new > old && cycles == Verdict::Better => {
+                Verdict::Changed
+            }
             Figure::ScratchBytes | Figure::WaterfallLoops => rise(old.into(), new.into()),
-            // More moves do no harm to a loop that is quicker for all that.
-            Figure::BankMoves if new > old && cycles == Verdict::Better => Verdict::Changed,
             Figure::BankMoves | Figure::ScratchAccesses => {
                 let work = both.map(|figures| {
                     figures
@@ -138,7 +142,17 @@ fn cycles_verdict(both: [&Figures; 2]) -> Verdict {
         return Verdict::Changed;
     };
     let [old, new] = for_equal_work([old, new], [old_work, new_work]);
-    if old.abs_diff(new) <= old / 100 * LEAST_CHANGE_IN_CYCLES {
+    let is_checked = |figures: &&Figures| {
+        figures
+            .hottest_loop()
+            .is_some_and(|found| figures.basis(found) == Basis::Checked)
+    };
+    let least = if both.iter().all(is_checked) {
+        LEAST_CHECKED_CHANGE
+    } else {
+        LEAST_UNCHECKED_CHANGE
+    };
+    if old.abs_diff(new) <= old / 100 * least {
         return Verdict::Changed;
     }
     rise(old, new)

@@ -6,7 +6,7 @@ mod sources;
 
 pub use changes::{Change, Figure, Verdict};
 pub use pairing::{Pair, Pairing};
-pub use sources::{is_surveyed, sources_in};
+pub use sources::{has_code, is_surveyed};
 
 use crate::open::{files::read_within_limit, triton_dispatch};
 use crate::pipeline::assembly::{Dispatch, Figures, Flaw, Listing};
@@ -14,7 +14,7 @@ use crate::pipeline::code_object;
 use crate::toolchain::Disassembler;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
-use sources::Source;
+use sources::{Source, sources_in};
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 

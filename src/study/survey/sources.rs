@@ -31,6 +31,14 @@ pub fn is_surveyed(path: &Path) -> bool {
         .any(|kinds| kinds.contains(&extension(path)))
 }
 
+/// Whether a folder holds any file that may be assembly or a code object.
+pub fn has_code(folder: &Path) -> bool {
+    let sources = sources_in(folder, &mut Vec::new());
+    sources
+        .iter()
+        .any(|source| extension(&source.path) != "txt")
+}
+
 /// In the order of their names. A code object is left out where its assembly is beside it.
 pub fn sources_in(root: &Path, problems: &mut Vec<Problem>) -> Vec<Source> {
     if !root.is_dir() {

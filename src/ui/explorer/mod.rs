@@ -28,6 +28,7 @@ pub use bars::tabs;
 use desk::Desk;
 use jobs::Jobs;
 use prompt::Prompt;
+pub use prompt::draw_field;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -46,6 +47,8 @@ pub struct Opening {
     pub beside: Option<String>,
     /// Another build, for the right.
     pub second: Option<PathBuf>,
+    /// The function to start at, by its symbol.
+    pub function: Option<String>,
     /// A decision's id or number.
     pub step: Option<String>,
 }
@@ -135,12 +138,15 @@ impl Prepared {
     pub fn new(input: Input, options: &Options, opening: Opening) -> Result<Prepared> {
         let has_many = input.module.functions.len() > 1;
         let mut ranking = None;
-        let place = match &opening.step {
+        let mut names = input.module.functions.iter().map(|function| &function.name);
+        let named = names.position(|name| Some(name) == opening.function.as_ref());
+        let place = match (&opening.step, named) {
             _ if !has_many => 0,
-            Some(label) => input
+            (None, Some(place)) => place,
+            (Some(label), _) => input
                 .function_with(label, opening.rule.as_deref())
                 .unwrap_or(0),
-            None => ranking.insert(input.functions_worst_first())[0].place,
+            (None, None) => ranking.insert(input.functions_worst_first())[0].place,
         };
         let file = File {
             path: opening.path.clone(),

@@ -9,6 +9,7 @@ mod lanes;
 mod list;
 mod map;
 pub mod pipeline;
+pub mod registers;
 pub mod source;
 pub mod summary;
 pub mod table;
@@ -34,6 +35,7 @@ pub static PANES: &[&Spec] = &[
     &findings::SPEC,
     &map::SPEC,
     &accumulators::SPEC,
+    &registers::SPEC,
     &source::SPEC,
     &assembly::SPEC,
     &assembly::LOOPS_SPEC,

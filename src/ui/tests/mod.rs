@@ -1,11 +1,13 @@
 //! Keys in, screen out, with no terminal.
 
+mod builds;
 mod commands;
 mod depths;
 mod first_things;
 mod lanes;
 mod monkey;
 mod questions;
+mod registers;
 mod screens;
 mod stepping;
 mod truth;

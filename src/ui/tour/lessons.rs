@@ -3,7 +3,7 @@
 use super::lanes::Figure;
 use super::page::Moment::{At, End, Input};
 use super::page::{Answer, Lesson, View, after, answer, ask, lesson, remark, tell};
-use crate::ui::panes::accumulators;
+use crate::ui::panes::{accumulators, registers};
 
 const SCORED: &[Answer] = &[
     answer("A readfirstlane: the chain stays scalar", "readfirstlane"),
@@ -165,6 +165,26 @@ pub static LESSONS: &[Lesson] = &[
             the detour is plain: each value goes from an AGPR to a VGPR, and straight back to another AGPR."),
         after("machine-cp", "Copy propagation sees that too. It makes the second copy read the first one's source, and removes the \
             first. So 16 moves become 8, from AGPR to AGPR. Judge a change by the final code: in the explorer, 1 shows it, and 2 the pipeline."),
+    ]),
+    lesson("Pressure, occupancy and spills", "register-pressure", &[
+        tell(Input, "A value is live from the instruction that writes it to the last that reads it, and holds its registers all that \
+            time. %3 to %10 take four VGPRs each. They are loaded here and read only after the loop, so they are live all through it.")
+            .remarking(&[remark("= GLOBAL_LOAD", "live until bb.2")]),
+        tell(Input, "Register pressure is how many registers are live at once. The chart draws it along the code, where ━ is the loop. \
+            At the peak (▲) there are 71 VGPRs: two accumulators of 16, three operands, an address, and 32 that the loop never uses.")
+            .showing(View::Pane(&registers::SPEC)),
+        tell(Input, "The waves on a SIMD share 512 vector registers for each lane. How many waves fit is the occupancy, and while one \
+            waits for memory another can run. This kernel asks for 8, so its budget is 512 ÷ 8 = 64: the dotted line. With 71, rounded \
+            up to 72, only 7 would fit. Work-groups share the LDS too, and that can be the tighter limit.")
+            .showing(View::Pane(&registers::SPEC)),
+        tell(Input, "What is above the line does not fit. The register allocator spills it: it stores some values in scratch memory, \
+            and loads them again when they are needed. Where AGPRs are free it parks values there instead, at a bank move each way. \
+            Either is cheap for a value that the loop does not use, and is paid on every trip for one that it does.")
+            .showing(View::Pane(&registers::SPEC)),
+        tell(Input, "So the cure is to load the bias after the loop, or to ask for fewer waves. In the explorer, P opens this pane: v \
+            goes on to what was spilled, the peak after each pass, and the live ranges. `mirstep survey` gives the occupancy of every \
+            kernel in a cache, with what limits it.")
+            .showing(View::Pane(&registers::SPEC)),
     ]),
     lesson("Why not just skip the copies?", "divergent-loop", &[
         tell(Input, "Why not leave av_32 PHIs alone, as skip-av does on the right? LLVM did for some weeks while 22 was being written, \
