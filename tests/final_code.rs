@@ -262,11 +262,31 @@ mod with_llc {
             let said = checked(&format!(
                 "define i32 @f(i32 %x, float %y) {{\n{body}\nret i32 %r\n}}\n"
             ));
-            assert!(
-                said.contains("No difference in values between the IR"),
-                "{said}"
-            );
+            // Where the stack is, is not known at all.
+            let is_compared = said.contains("No difference in values between the IR");
+            assert_eq!(is_compared, !body.contains("alloca"), "{body}\n{said}");
         }
+    }
+
+    #[test]
+    fn a_fat_pointer_is_followed() {
+        let said = checked(
+            "define amdgpu_kernel void @f(ptr addrspace(1) %data) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %buffer = call ptr addrspace(7) @llvm.amdgcn.make.buffer.rsrc.p7.p1(ptr addrspace(1) %data, i16 0, i64 128, i32 159744)
+  %at = getelementptr i32, ptr addrspace(7) %buffer, i32 %id
+  %old = load i32, ptr addrspace(7) %at
+  %new = add i32 %old, 1
+  store i32 %new, ptr addrspace(7) %at
+  ret void
+}
+",
+        );
+        // Half of the lanes are past the buffer's end.
+        assert!(
+            said.contains("on 13 inputs") && said.contains("416 words compared"),
+            "{said}"
+        );
     }
 
     #[test]

@@ -95,6 +95,9 @@ impl Extent {
         if self.unknown_words > 0 {
             text += &format!("; {} more unknown", self.unknown_words);
         }
+        if self.loops_not_run() > 0 {
+            text += &format!(". {} never ran", count(self.loops_not_run(), "loop"));
+        }
         text + "." + &self.gaps()
     }
 

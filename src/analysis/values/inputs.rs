@@ -15,12 +15,15 @@ use std::sync::Arc;
 /// A short function gets more seeds than the first four.
 const SEEDS: std::ops::Range<u64> = 0..12;
 const SEED_BUDGET: usize = 20_000;
+const LEAST_SIZE: i128 = 16;
 /// Each is a multiple of 16, and just past a power of two so that the last tile is not full.
 const SIZES: [i128; 7] = [48, 144, 400, 1040, 4112, 16_400, 131_088];
 /// For all the sizes together.
 const SIZE_BUDGET: usize = 600_000;
 /// For a function that has a barrier, and does not say how large its work-group is.
 const USUAL_THREADS: u32 = 256;
+/// Some blocks no input reaches, so the search ends after this many tries that reach nothing new.
+const MOST_FRUITLESS: usize = 5;
 const ENOUGH_TRIPS: u32 = 3;
 
 /// What a build says of one argument, beyond its type in the IR.
@@ -45,6 +48,8 @@ struct Chooser<'a> {
     parameters: Vec<Parameter>,
     /// For a buffer whose type the build does not give.
     filling: Filling,
+    /// The blocks that head loops.
+    headers: Vec<usize>,
     chosen: Vec<Expectation>,
     /// Each block that has run, with each count of trips that it has reached.
     reached: FxHashSet<(usize, u32)>,
@@ -59,6 +64,9 @@ pub fn choose_inputs(reference: &Arc<Runnable>, contract: &Contract) -> Vec<Expe
         threads: contract.threads,
         parameters: parameters(reference.function()),
         filling: usual_filling(reference.function()),
+        headers: LoopForest::of_function(reference.function())
+            .headers()
+            .collect(),
         chosen: Vec::new(),
         reached: FxHashSet::default(),
         spent: 0,
@@ -94,7 +102,12 @@ impl Chooser<'_> {
     fn add_seeds(&mut self) {
         let step_limit = 3 * super::step_limit(self.reference.function());
         for seed in SEEDS {
-            if !super::SEEDS.contains(&seed) && self.spent > SEED_BUDGET {
+            let budget = if super::SEEDS.contains(&seed) {
+                SIZE_BUDGET / 2
+            } else {
+                SEED_BUDGET
+            };
+            if self.spent > budget {
                 break;
             }
             if let Some(expectation) = self.expect(Launch::seeded(seed, step_limit)) {
@@ -106,8 +119,19 @@ impl Chooser<'_> {
 
     fn add_sizes(&mut self) {
         self.spent = 0;
+        // This one is an edge, and may be all that a kernel with a long loop can afford.
+        let Some(least) = self.expect(self.sized(LEAST_SIZE, SIZES.len() as u64, [0; 3])) else {
+            return;
+        };
+        self.reaches_more(&least);
+        self.chosen.push(least);
+        if !self.parameters.iter().any(is_size) {
+            return;
+        }
+
         let mut has_any = false;
         let mut unsound = None;
+        let mut fruitless = 0;
         // What the first work-group cost at the last two sizes.
         let mut costs = [0, 0];
         'sizes: for (rung, size) in (0..).zip(SIZES) {
@@ -119,56 +143,51 @@ impl Chooser<'_> {
                 .enumerate()
             {
                 let [earlier, last] = costs;
-                let foreseen = if index == 0 {
-                    last * last / earlier.max(last / 3).max(1)
+                let growth = if index == 0 {
+                    (last / earlier.max(1)).clamp(1, 3)
                 } else {
-                    last
+                    1
                 };
-                if self.spent + foreseen > SIZE_BUDGET || has_any && self.has_reached_all() {
+                let is_done = self.has_run_each_loop()
+                    && (self.has_run_each_block() || fruitless >= MOST_FRUITLESS);
+                if self.spent + growth * last > SIZE_BUDGET || has_any && is_done {
                     break 'sizes;
                 }
                 let Some(expectation) = self.expect(self.sized(size, rung.into(), group)) else {
                     break 'sizes;
                 };
-                let run = &expectation.outcome.run;
-                let is_too_long = matches!(
-                    run.end,
-                    End::Stopped(Stop::StepLimit | Stop::MemoryLimit, _)
-                );
+                let end = expectation.outcome.run.end;
                 if index == 0 {
-                    costs = [last, run.instruction_count];
+                    costs = [last, cost(&expectation)];
                 }
+                fruitless += 1;
                 if !expectation.is_sound() {
                     unsound.get_or_insert(expectation);
                 } else if self.reaches_more(&expectation) || !has_any {
                     has_any = true;
+                    fruitless = 0;
                     self.chosen.push(expectation);
                 }
-                if is_too_long {
+                if matches!(end, End::Stopped(Stop::StepLimit | Stop::MemoryLimit, _)) {
                     break 'sizes;
                 }
             }
         }
         self.chosen.extend(unsound);
-        // The least size is an edge that the seeds would have given.
-        if !self.contract.hints.is_empty() {
-            let least = self.expect(self.sized(16, SIZES.len() as u64, [0; 3]));
-            self.chosen.extend(least);
-        }
     }
 
-    /// Every integer is about `size`, so that a stride is never less than a width.
+    /// Every integer is about `size`, so that a stride is never less than a width. It is odd if it may be.
     fn sized(&self, size: i128, seed: u64, group: [u32; 3]) -> Launch {
         let mut arguments = Vec::new();
         for (index, parameter) in self.parameters.iter().enumerate() {
             let hint = self.contract.hints.get(index).copied().unwrap_or_default();
             let number = hint
                 .multiple_of
-                .map_or(size - 15, |step| size + (-size).rem_euclid(step));
+                .map_or(size - 13, |step| size + (-size).rem_euclid(step));
             arguments.push(match parameter.element {
-                _ if parameter.count > 1 || parameter.range.is_some() => Argument::Seeded,
+                _ if is_size(parameter) => Argument::Integer(number),
+                _ if parameter.count > 1 => Argument::Seeded,
                 Scalar::Pointer => Argument::Filled(hint.filling.unwrap_or(self.filling)),
-                Scalar::Integer(32 | 64) if !parameter.is_address => Argument::Integer(number),
                 Scalar::Float(_) => Argument::Float(0.125),
                 Scalar::Integer(_) => Argument::Seeded,
             });
@@ -186,7 +205,7 @@ impl Chooser<'_> {
         launch.threads = self.threads;
         let expectation = Expectation::new(self.reference, launch).ok()?;
         let run = &expectation.outcome.run;
-        self.spent += run.instruction_count;
+        self.spent += cost(&expectation);
         if self.threads.is_none()
             && run
                 .cautions
@@ -212,14 +231,24 @@ impl Chooser<'_> {
         self.reached.len() > known
     }
 
-    fn has_reached_all(&self) -> bool {
-        let function = self.reference.function();
+    fn has_run_each_block(&self) -> bool {
         let has_run = |block: &BlockId| self.reached.contains(&(block.index(), 1));
-        let loops = LoopForest::of_function(function);
-        !self.reference.is_generic()
-            || function.layout.iter().all(has_run)
-                && loops
-                    .headers()
-                    .all(|header| self.reached.contains(&(header, ENOUGH_TRIPS)))
+        !self.reference.is_generic() || self.reference.function().layout.iter().all(has_run)
     }
+
+    fn has_run_each_loop(&self) -> bool {
+        let has_run = |header: &usize| self.reached.contains(&(*header, ENOUGH_TRIPS));
+        !self.reference.is_generic() || self.headers.iter().all(has_run)
+    }
+}
+
+fn is_size(parameter: &Parameter) -> bool {
+    let is_plain = parameter.count == 1 && parameter.range.is_none() && !parameter.is_address;
+    is_plain && matches!(parameter.element, Scalar::Integer(32 | 64))
+}
+
+/// In instructions. Remembering two words that were stored takes about as long as running one.
+fn cost(expectation: &Expectation) -> usize {
+    let run = &expectation.outcome.run;
+    run.instruction_count + run.written_addresses().len() / 2
 }

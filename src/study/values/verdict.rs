@@ -4,7 +4,7 @@ use super::Trials;
 use crate::analysis::values::{Comparison, Expectation, Halt, Outcome, Place};
 use crate::exec::{Caution, End, Race, Run, Space, Word};
 use crate::mir::target::Trait;
-use crate::mir::{Function, InstId, Operand};
+use crate::mir::{BlockId, Function, InstId, LoopForest, Operand};
 use crate::toolchain::Failure;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
@@ -55,6 +55,8 @@ pub struct Extent {
     /// Of the final code, and those of them that ran on the inputs that count.
     pub instruction_count: usize,
     ran: FxHashSet<InstId>,
+    /// The first instruction of each of its loops.
+    loop_starts: Vec<InstId>,
     /// The opcodes and intrinsics that were run with no meaning.
     pub opaque: BTreeSet<String>,
 }
@@ -94,6 +96,18 @@ fn is_counted(function: &Function, inst: InstId) -> bool {
     !function[inst].opcode.is_debug() && !function[inst].is(Trait::META)
 }
 
+fn loop_starts(function: &Function) -> Vec<InstId> {
+    let start = |header| {
+        function
+            .insts_of(BlockId::at(header))
+            .find(|&inst| is_counted(function, inst))
+    };
+    LoopForest::of_function(function)
+        .headers()
+        .filter_map(start)
+        .collect()
+}
+
 impl Extent {
     pub(super) fn new(basis: Basis, code: &Function) -> Extent {
         Extent {
@@ -105,12 +119,21 @@ impl Extent {
             unknown_words: 0,
             instruction_count: code.insts().filter(|&inst| is_counted(code, inst)).count(),
             ran: FxHashSet::default(),
+            loop_starts: loop_starts(code),
             opaque: BTreeSet::new(),
         }
     }
 
     pub fn instructions_run(&self) -> usize {
         self.ran.len()
+    }
+
+    /// How many of the final code's loops no input entered.
+    pub fn loops_not_run(&self) -> usize {
+        self.loop_starts
+            .iter()
+            .filter(|start| !self.ran.contains(start))
+            .count()
     }
 
     pub(super) fn note_opaque(&mut self, function: &Function, run: &Run) {
