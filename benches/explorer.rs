@@ -18,6 +18,45 @@ fn big_kernel() -> Vec<u8> {
         .expect("benches/inputs.py writes the big kernel")
 }
 
+/// What llc prints as it finishes the big kernel.
+fn big_log() -> Vec<u8> {
+    let kernel = format!("{}/target/bench-inputs/big.mir", env!("CARGO_MANIFEST_DIR"));
+    let mut llc = Command::new("llc-22");
+    llc.args([
+        "-mtriple=amdgcn-amd-amdhsa",
+        "-mcpu=gfx1100",
+        "-start-before=si-fix-sgpr-copies",
+    ]);
+    llc.args([
+        "-print-before=si-fix-sgpr-copies",
+        "-print-changed=quiet",
+        "-o",
+        "-",
+        &kernel,
+    ]);
+    llc.output().expect("llc-22 starts").stderr
+}
+
+/// A key is timed with its redraw, between the keys that lead up to it and those that undo it.
+fn time_key(
+    criterion: &mut Criterion,
+    mut screen: Screen,
+    (name, before, key, after): (&str, &str, &str, &str),
+) {
+    screen.press(before);
+    screen.once_done();
+    let mut timed = || {
+        let start = std::time::Instant::now();
+        screen.press(key);
+        let elapsed = start.elapsed();
+        screen.press(after);
+        elapsed
+    };
+    criterion.bench_function(name, |bencher| {
+        bencher.iter_custom(|runs| (0..runs).map(|_| timed()).sum())
+    });
+}
+
 fn benchmarks(criterion: &mut Criterion) {
     let kernel = big_kernel();
     let open = || Screen::exploring(&kernel, SIZE).expect("the big kernel opens");
@@ -26,7 +65,6 @@ fn benchmarks(criterion: &mut Criterion) {
     });
     criterion.bench_function("first frame", |bencher| bencher.iter_with_large_drop(open));
 
-    // Each key is timed with its redraw, between the keys that lead up to it and those that undo it.
     let keys = [
         ("step", "G [", "→", "←"),
         ("jump to the end", "g", "G", "g"),
@@ -37,23 +75,25 @@ fn benchmarks(criterion: &mut Criterion) {
         ("search with no match", "G / z z z Enter", "n", ""),
         ("continue with no hit", "g B % 9 9 9 9 9 9 Enter", "c", ""),
         ("overview", "G", "v", "Esc"),
+        ("palette", "G :", "w", "Backspace"),
         ("map", "G", "m", "Esc"),
         ("accumulators", "G", "a", "Esc"),
         ("flip", "g / Tab s c o r e Enter", "f", "Esc f"),
     ];
-    for (name, before, key, after) in keys {
-        let mut screen = open();
-        screen.press(before);
-        let mut timed = || {
-            let start = std::time::Instant::now();
-            screen.press(key);
-            let elapsed = start.elapsed();
-            screen.press(after);
-            elapsed
-        };
-        criterion.bench_function(name, |bencher| {
-            bencher.iter_custom(|runs| (0..runs).map(|_| timed()).sum())
-        });
+    for timed in keys {
+        time_key(criterion, open(), timed);
+    }
+
+    let log = big_log();
+    let keys_on_log = [
+        ("next pass", "2", "→", "←"),
+        ("follow a line", "2", ">", "<"),
+        ("next costly line of assembly", "A", "y", "Y"),
+        ("summary", "2", "1", "2"),
+    ];
+    for timed in keys_on_log {
+        let screen = Screen::exploring(&log, SIZE).expect("the log opens");
+        time_key(criterion, screen, timed);
     }
 }
 

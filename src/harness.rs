@@ -158,6 +158,17 @@ impl Screen {
         }
     }
 
+    /// Waits for every job.
+    pub fn once_done(&mut self) -> &mut Screen {
+        self.app.collect_finished_work();
+        while self.app.is_busy() {
+            std::thread::sleep(std::time::Duration::from_millis(2));
+            self.app.collect_finished_work();
+        }
+        self.send(&Event::FocusGained);
+        self
+    }
+
     pub(crate) fn send(&mut self, event: &Event) {
         if let &Event::Resize(width, height) = event {
             self.terminal.backend_mut().resize(width, height);

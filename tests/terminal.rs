@@ -369,7 +369,7 @@ mod with_llc_from_a_build {
         terminal
             .press("\x1b")
             .wait_for("What helps")
-            .wait_for("288 → 0");
+            .wait_for("moves 288");
         terminal
             .press("j\r")
             .wait_for("instructions in loops, with no");
@@ -396,5 +396,44 @@ mod with_llc_from_a_build {
         terminal.wait_for("called at wave-rows.hip:23");
         terminal.press("\r").wait_for("This decision leads to");
         terminal.press("q").expect_restored();
+    }
+}
+
+#[cfg(feature = "llc-tests")]
+#[test]
+fn what_llc_does_under_global_isel_is_walked_from_the_ir_and_from_its_log() {
+    let flags = ["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-global-isel"];
+    let folder = tempfile::tempdir().unwrap();
+    let [kernel, log] =
+        ["kernel.ll", "dump.log"].map(|name| folder.path().join(name).display().to_string());
+    let ir = "define i32 @twice(i32 %x) {\n  %y = mul i32 %x, %x\n  ret i32 %y\n}\n";
+    std::fs::write(&kernel, ir).unwrap();
+    let mut llc = std::process::Command::new("llc-22");
+    llc.args(flags)
+        .args(["-print-after-all", "-o", "-", &kernel]);
+    std::fs::write(&log, llc.output().unwrap().stderr).unwrap();
+
+    for words in [
+        [&[MIRSTEP, &kernel], &flags[..]].concat(),
+        vec![MIRSTEP, &log, flags[1]],
+    ] {
+        let mut terminal = Terminal::run(&words);
+        terminal
+            .wait_for("twice ·")
+            .press("2")
+            .wait_for(" irtranslator ");
+        terminal.wait_for("G_MUL");
+        assert!(
+            !terminal
+                .display
+                .screen()
+                .contents()
+                .contains("si-fix-sgpr-copies")
+        );
+        terminal
+            .press("G")
+            .wait_for("V_MUL_LO_U32")
+            .press("q")
+            .expect_restored();
     }
 }

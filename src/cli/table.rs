@@ -10,6 +10,15 @@ pub struct Table {
     first_optional: usize,
 }
 
+/// In characters. A longer name gets a line of its own, so that it pushes no figure off the screen.
+const LONGEST_NAME: usize = 40;
+
+fn has_long_name(cells: &[String]) -> bool {
+    cells
+        .first()
+        .is_some_and(|name| name.chars().count() > LONGEST_NAME)
+}
+
 impl Table {
     pub fn new(heads: &[&str], remark_head: &str) -> Table {
         let heads = heads.iter().map(|&head| head.to_owned()).collect();
@@ -91,7 +100,8 @@ impl Table {
         let mut widths = Vec::new();
         for (cells, _) in &self.rows {
             widths.resize(widths.len().max(cells.len()), 0);
-            for (width, cell) in widths.iter_mut().zip(cells) {
+            let in_line = widths.iter_mut().zip(cells);
+            for (width, cell) in in_line.skip(usize::from(has_long_name(cells))) {
                 *width = cell.chars().count().clamp(*width, u16::MAX.into());
             }
         }
@@ -109,7 +119,9 @@ impl Table {
                 if !shown[column] {
                     continue;
                 }
-                line += &if self.word_columns.contains(&column) {
+                line += &if column == 0 && has_long_name(cells) {
+                    format!("{cell}\n{:width$}  ", "")
+                } else if self.word_columns.contains(&column) {
                     format!("{cell:<width$}  ")
                 } else {
                     format!("{cell:>width$}  ")
@@ -119,5 +131,22 @@ impl Table {
             text.push('\n');
         }
         text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Table;
+
+    #[test]
+    fn a_long_name_stands_above_its_figures() {
+        let long = "x".repeat(200);
+        let mut table = Table::new(&["name", "moves"], "");
+        table.add(vec![long.clone(), "7".to_owned()], "");
+        table.add(vec!["short".to_owned(), "12".to_owned()], "");
+        assert_eq!(
+            table.text(),
+            format!("name   moves\n{long}\n           7\nshort     12\n")
+        );
     }
 }

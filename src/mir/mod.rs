@@ -15,6 +15,7 @@ mod order;
 mod parse;
 mod print;
 pub mod target;
+mod tuples;
 
 pub use calls::callees_among;
 pub use cfg::Cfg;
@@ -33,6 +34,7 @@ pub use parse::{
     CUT, Excerpt, Parsed, TargetRequest, in_llc_style, parse, parse_dump, parse_excerpt,
 };
 pub use print::{print_module, write_module};
+pub use tuples::with_short_tuples;
 
 /// Declares a typed index into one of a function's arenas.
 macro_rules! arena_id {

@@ -3,7 +3,7 @@
 use super::assembly::{Assembly, Cost, Instruction};
 use super::{Stage, Step, in_common};
 use crate::measure::Loops;
-use crate::mir::{Function, InstId, RegFlags};
+use crate::mir::{Function, InstId, Operand, RegFlags, with_short_tuples};
 
 /// These print nothing but a comment.
 const SILENT: [&str; 14] = [
@@ -151,12 +151,15 @@ fn cost_of(step: &Step) -> Option<Cost> {
     }
 }
 
-/// The opcode in lower case, and then the explicit registers.
+/// The opcode in lower case, and then the explicit operands.
 fn as_assembly(function: &Function, inst: InstId) -> String {
     let mut operands = Vec::new();
-    for (_, operand) in function[inst].regs() {
-        if !operand.has(RegFlags::IMPLICIT) {
-            operands.push(function.reg_name(operand.reg));
+    for &operand in &function[inst].operands {
+        match operand {
+            Operand::Reg(own) if own.has(RegFlags::IMPLICIT) => {}
+            Operand::Reg(own) => operands.push(with_short_tuples(&function.reg_name(own.reg))),
+            Operand::RegMask(_) => {}
+            _ => operands.push(function.operand_text(operand)),
         }
     }
     let mnemonic = function.opcode_name(inst).trim_end_matches("_e64");

@@ -33,7 +33,7 @@ pub fn wrap(text: &str, width: usize, indent: &str) -> String {
 }
 
 /// Such as "cycles 4,100 → 3,048 (-26%), loop instructions 482 → 193".
-pub(super) fn gain(before: &Assembly, after: &Assembly) -> String {
+pub fn gain(before: &Assembly, after: &Assembly) -> String {
     let mut parts = Vec::new();
     if let (Some(old), Some(new)) = (Timing::of(before), Timing::of(after))
         && old.cycles != new.cycles

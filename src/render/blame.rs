@@ -270,6 +270,9 @@ impl Blame {
             }
         }
         let pass = trace.pass.name;
+        if !self.runs_own_pass {
+            return format!("GlobalISel does not run {pass}, so no decision of it is a cause.");
+        }
         let mut shares = Vec::new();
         for (number, who) in [
             (earlier, "earlier passes"),

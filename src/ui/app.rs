@@ -180,7 +180,6 @@ impl App {
     }
 
     /// Whether work is going on that will change the screen.
-    #[cfg(test)]
     pub fn is_busy(&self) -> bool {
         match self.screens.last() {
             Some(Screen::Explorer(explorer)) => explorer.is_busy(),

@@ -1,6 +1,7 @@
 //! The one list of commands. It drives dispatch, the palette, the footer, the help and a test of `docs/keys.md`.
 
 use super::keys::Key;
+use super::model::Advised;
 use super::panes::{PANES, Spec};
 use super::selection::{Depth, Selection};
 use crate::passes::Kind;
@@ -105,6 +106,7 @@ commands! {
         "V" Verify "verify" always "Ask llc whether it agrees"
         "" CheckFinal "check final" always "Run the final code and compare it with the IR, as check --final does"
         "" Execute "exec" always "Run the function with a seed or arguments of your own, as exec does"
+        "K" WriteAdvice "write" has_advice "Write the kernel with the best or a chosen change to a folder, as advise --write does"
         "S" Save "save" always "Save a report, a lit test or the MIR"
         "Ctrl-r F5" Reload "reload" always "Reload the file, keeping the place"
         "Esc" Cancel "close" always "Close, stop llc, clear the filter, or come out to where you were"
@@ -221,6 +223,11 @@ fn is_at_choice(selection: &Selection) -> bool {
 fn has_waterfall(selection: &Selection) -> bool {
     let trace = selection.model().trace(selection.side());
     trace.of_kind(Kind::Waterfall).next().is_some()
+}
+
+fn has_advice(selection: &Selection) -> bool {
+    let advised = selection.model().runs.left.answers.so_far::<Advised>();
+    advised.is_some_and(|own| own.advice.helpful().next().is_some())
 }
 
 fn has_jumped(selection: &Selection) -> bool {

@@ -46,11 +46,11 @@ pub fn hue_of_register(arch: Arch, word: &str) -> Option<Hue> {
             Some(Hue::Scalar)
         }
         _ if !is_numbered => None,
-        (Arch::Amdgpu, "s" | "m") | (Arch::AArch64, "w" | "x") => Some(Hue::Scalar),
-        (Arch::Amdgpu, "v") | (Arch::AArch64, "v" | "q" | "d" | "s" | "h" | "b") => {
+        (Arch::Amdgpu, "s" | "m" | "$sgpr") | (Arch::AArch64, "w" | "x") => Some(Hue::Scalar),
+        (Arch::Amdgpu, "v" | "$vgpr") | (Arch::AArch64, "v" | "q" | "d" | "s" | "h" | "b") => {
             Some(Hue::Vector)
         }
-        (Arch::Amdgpu, "a") => Some(Hue::Matrix),
+        (Arch::Amdgpu, "a" | "$agpr") => Some(Hue::Matrix),
         _ => None,
     }
 }

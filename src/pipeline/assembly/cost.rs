@@ -30,6 +30,14 @@ impl Cost {
         }
     }
 
+    /// Such as "bank moves in loops".
+    pub fn in_loops(self) -> String {
+        match self {
+            Cost::Waterfall => self.plural(),
+            _ => format!("{} in loops", self.plural()),
+        }
+    }
+
     pub fn plural(self) -> String {
         let ending = if self == Cost::Scratch { "es" } else { "s" };
         format!("{}{ending}", self.noun())

@@ -15,6 +15,7 @@ pub use pressure::Allocation;
 
 use super::finish::{Finisher, Route, is_stock, names_of};
 use crate::compile::{Outcome, Recipe, Stop};
+use crate::mir::target::Arch;
 use crate::mir::{Function, InstId};
 use crate::open::{Input, Likeness, Options};
 use crate::passes::{DecisionId, Replay, Trace};
@@ -33,6 +34,8 @@ pub struct Blame {
     pub pipeline: Pipeline,
     /// The stage that mirstep's own pass left. There is always one before it.
     pub own_stage: usize,
+    /// False under GlobalISel. The trace is then of the code at the end, so `own_stage` is the last.
+    pub runs_own_pass: bool,
     /// For each instruction of that stage, what it is in the trace.
     pub traced: Vec<Option<InstId>>,
     /// Whether the compiler's dump after the pass has the opcodes of the trace.
@@ -160,13 +163,28 @@ fn dumps_in(names: &[&str], outcomes: &[Outcome]) -> Result<Vec<Vec<Dump>>> {
 }
 
 impl Blame {
+    /// Whether mirstep's own pass left this stage.
+    pub fn is_own(&self, stage: usize) -> bool {
+        self.runs_own_pass && stage == self.own_stage
+    }
+
     fn of(trace: &Trace, dumps: Vec<Dump>, assembly: Option<Assembly>) -> Result<Blame> {
         let replay = Replay::at_start(trace);
         let before = replay.function();
-        let (dumps, own_stage) = around_own_pass(dumps, trace, before)?;
+        let is_from = |pass: &str| dumps.iter().any(|dump| dump.is_from(pass));
+        let runs_own_pass = trace.pass.arch != Arch::Amdgpu
+            || is_from(trace.pass.name)
+            || !is_from("instruction-select");
+        let (dumps, own_stage) = if runs_own_pass {
+            around_own_pass(dumps, trace, before)?
+        } else {
+            without_repeats(dumps)
+        };
         let mut pipeline = Pipeline::of(&dumps, before)?;
         let (traced, agrees) = insts_of(&trace.function, &pipeline.stages[own_stage]);
-        link_by_trace(&mut pipeline, own_stage, &traced, trace, before);
+        if runs_own_pass {
+            link_by_trace(&mut pipeline, own_stage, &traced, trace, before);
+        }
 
         let last = &pipeline.stages[pipeline.last()];
         let (assembly, lines) = match assembly {
@@ -196,8 +214,9 @@ impl Blame {
             shipped: None,
             pipeline,
             own_stage,
+            runs_own_pass,
             traced,
-            agrees,
+            agrees: agrees || !runs_own_pass,
             assembly,
             insertions,
             removers,
@@ -318,7 +337,12 @@ impl Blame {
     /// A cost in loops before mirstep's pass, and after each later pass that changes it.
     pub fn cost_by_pass(&self, cost: Cost) -> Vec<(&str, u32)> {
         let mut history: Vec<(&str, u32)> = Vec::new();
-        for stage in &self.pipeline.stages[self.own_stage - 1..] {
+        let start = if self.runs_own_pass {
+            self.own_stage - 1
+        } else {
+            0
+        };
+        for stage in &self.pipeline.stages[start..] {
             let moves = stage.count(cost);
             match history.last_mut() {
                 Some(last) if last.1 == moves => {}
@@ -348,6 +372,13 @@ pub struct Group<'a> {
     /// That of the first, in the assembly.
     pub place: usize,
     pub members: Vec<Costly<'a>>,
+}
+
+/// The dumps that show a change, and the place of the last.
+fn without_repeats(mut dumps: Vec<Dump>) -> (Vec<Dump>, usize) {
+    dumps.dedup_by(|later, earlier| later.repeats(earlier));
+    let last = dumps.len() - 1;
+    (dumps, last)
 }
 
 /// The dumps that show a change, and the place of the one after mirstep's pass, which is kept regardless.

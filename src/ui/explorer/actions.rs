@@ -233,6 +233,7 @@ impl Explorer {
             Action::Verify => self.start_verifying(),
             Action::CheckFinal => self.show_final_check(),
             Action::Execute => self.ask_how_to_run(),
+            Action::WriteAdvice => self.pick_change_to_write(),
             Action::Save => self.pick_document(),
             Action::Reload => self.reload()?,
             Action::Help => self.show_help(),

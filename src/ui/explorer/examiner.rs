@@ -10,7 +10,6 @@ use std::thread::JoinHandle;
 #[derive(Default)]
 pub struct Examiner(Option<(Arc<Run>, JoinHandle<Examination>)>);
 
-#[cfg(test)]
 impl Examiner {
     pub fn is_busy(&self) -> bool {
         self.0.is_some()

@@ -16,6 +16,7 @@ fn what_matters(depth: Depth) -> Vec<Deed> {
         Depth::Summary => vec![
             Toggle(&source::SPEC),
             Toggle(&assembly::SPEC),
+            Act(Action::WriteAdvice),
             Act(Action::PickFunction),
             Act(Action::PickRight),
             Act(Action::Explain),

@@ -46,7 +46,6 @@ impl Jobs {
 }
 
 impl Explorer {
-    #[cfg(test)]
     pub fn is_busy(&self) -> bool {
         self.jobs.doing().is_some() || self.examiner.is_busy()
     }
@@ -103,11 +102,11 @@ impl Explorer {
         });
     }
 
-    /// Once the runs are replaced.
+    /// Once the runs are replaced, or an answer has come in another way.
     pub(super) fn drop_stale_enquiries(&mut self) {
         let model = self.model();
         let enquiries = &mut self.jobs.enquiries;
-        enquiries.retain(|enquiry| enquiry.slot.is_in(&model));
+        enquiries.retain(|enquiry| enquiry.slot.is_in(&model) && !enquiry.slot.is_filled());
     }
 
     /// Before the function is replaced.

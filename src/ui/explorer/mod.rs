@@ -12,6 +12,7 @@ mod prompt;
 mod questions;
 mod running;
 mod saving;
+mod shipping;
 mod sides;
 mod timeline;
 mod verifying;
@@ -174,7 +175,7 @@ impl Explorer {
         Explorer::on(Prepared::new(input, options, opening)?)
     }
 
-    /// IR and builds open on the summary. A log of GlobalISel has no decisions, so it opens on the pipeline.
+    /// IR and builds open on the summary. A log in which the pass does nothing, as under GlobalISel, opens on the pipeline.
     pub fn on(Prepared { file, runs, step }: Prepared) -> Result<Explorer> {
         let model = Model::new(runs);
         let wanted = match &step {
@@ -189,9 +190,7 @@ impl Explorer {
         let left = &model.runs.left;
         let depth = match wanted {
             None if left.subject.input.ir.is_some() => Depth::Summary,
-            None if left.is_from_whole_log && left.trace.function.has_property("selected") => {
-                Depth::Pipeline
-            }
+            None if left.is_from_whole_log && left.trace.edits.is_empty() => Depth::Pipeline,
             _ => Depth::Decisions,
         };
         let offers_functions = file.ranking.is_some() && depth == Depth::Decisions;

@@ -163,7 +163,7 @@ impl Explorer {
         if let Err(error) = self.act(action) {
             self.show_error(&error);
         } else if let Some(Dialog::Menu(menu)) = &mut self.dialog
-            && action != Action::Overview
+            && matches!(action, Action::PickLeft | Action::PickRight)
         {
             menu.go_back_to(place);
         }

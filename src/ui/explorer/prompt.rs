@@ -24,6 +24,8 @@ pub enum Purpose {
     Settings(Side),
     Build(Side),
     Execute,
+    /// The trial with this place in the advice.
+    Ship(usize),
 }
 
 pub struct Prompt {
@@ -51,6 +53,7 @@ impl Prompt {
                 "exec",
                 "--seed 3 --arg 64 --arg @a.npy --stage final, or --help",
             ),
+            Purpose::Ship(_) => ("Write to", "the path of a folder"),
             Purpose::Save(_) => ("Save as", "a path"),
         }
     }
@@ -113,6 +116,7 @@ impl Explorer {
             Purpose::SearchMir => self.start_search(Search::Mir(text)),
             Purpose::SearchDecisions => self.start_search(Search::Decisions(text)),
             Purpose::Breakpoint => self.toggle_breakpoint(text),
+            Purpose::Ship(place) => self.ship(place, text.into())?,
             Purpose::Save(document) => self.save(document, text.into())?,
         }
         Ok(())

@@ -9,9 +9,11 @@ use crate::study::execute::{RunOptions, execute};
 use crate::ui::commands::Action;
 use crate::ui::menu::Item;
 use crate::ui::model::{FinalCheck, Request};
+use crate::ui::panes::lanes::Played;
 use crate::ui::selection::{Cell, Place};
 use anyhow::{Context, Result};
 use clap::{Args, FromArgMatches};
+use std::sync::Arc;
 
 /// In columns. The text is wrapped before the menu knows its own width.
 const TEXT_WIDTH: usize = 74;
@@ -41,8 +43,10 @@ impl Explorer {
         self.last_run = line;
         let side = self.selection.side();
         let title = format!("exec {} · {}", self.last_run, self.model().title(side));
-        let run = self.model().runs[side].clone();
+        let runs = self.model().runs.clone();
+        let lanes = Request::of::<Played>().slot(&self.model());
         self.start_task("running… Esc stops", move |options| {
+            let run = &runs[side];
             let request = chosen.request(Some(run.trace.rule.name))?;
             let execution = execute(&run.input_alone()?, options, &request)?;
             let mut registers = Vec::new();
@@ -60,8 +64,19 @@ impl Explorer {
                 comparison = Some(textwrap::fill(text, TEXT_WIDTH) + "\n");
             }
             let text = execution.text(&registers, comparison, &textwrap::Options::new(TEXT_WIDTH));
+            let played = Played::on(&runs, &request.launch);
             sequel(move |explorer| {
-                explorer.show(title, vec![Item::verbatim(text.trim_end())]);
+                let mut items = vec![Item::verbatim(text.trim_end())];
+                if let Ok(played) = played {
+                    lanes.fill(Ok(Arc::new(played)));
+                    explorer.drop_stale_enquiries();
+                    explorer.selection.mark_all_as_new();
+                    items.extend([
+                        Item::gap(),
+                        Item::prose("E now steps through this input, lane by lane."),
+                    ]);
+                }
+                explorer.show(title, items);
                 Ok(())
             })
         });

@@ -118,6 +118,22 @@ impl Run {
         Ok(input)
     }
 
+    /// Whether these changes are just what sets it apart from the input as it is.
+    pub fn has_changes(&self, changes: &[Change]) -> bool {
+        let mut own = match &self.subject.origin {
+            Origin::Own => Vec::new(),
+            Origin::Changed(own) => own.clone(),
+            Origin::OtherPass(_) | Origin::Build(_) => return false,
+        };
+        if !self.follows_llvm() {
+            own.push(Change::Rule(self.trace.rule));
+        }
+        let is_among_own = |change: &Change| own.iter().any(|own| own.is_same(change));
+        self.settings.flips.is_empty()
+            && own.len() == changes.len()
+            && changes.iter().all(is_among_own)
+    }
+
     pub fn is_same_as(&self, other: &Run) -> bool {
         Arc::ptr_eq(&self.subject.input, &other.subject.input)
             && self.subject.place == other.subject.place

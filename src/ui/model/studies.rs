@@ -1,6 +1,6 @@
 //! The studies that the commands make, as questions about one run. The explorer shows their figures and adds none.
 
-use super::{Answer, Model, Request, Run, RunQuestion};
+use super::{Answer, Model, Origin, Request, Run, RunQuestion};
 use crate::analysis::Side;
 use crate::open::Options;
 use crate::pipeline::Difference;
@@ -42,8 +42,8 @@ impl RunQuestion for Differences {
 
 pub struct Advised {
     pub advice: Advice,
-    /// How many compiles have ended, and how many there are. `None` once all have.
-    pub progress: Option<(usize, usize)>,
+    /// How many compiles have ended. `None` once all have.
+    pub progress: Option<usize>,
 }
 
 impl RunQuestion for Advised {
@@ -53,7 +53,7 @@ impl RunQuestion for Advised {
         let report = |progress: Progress| {
             so_far(Advised {
                 advice: progress.advice[0].clone(),
-                progress: Some((progress.done, progress.total)),
+                progress: Some(progress.done),
             });
         };
         let input = &run.subject.input;
@@ -130,6 +130,13 @@ impl Model {
     pub fn are_sides_alike(&self) -> bool {
         let inputs = self.runs.as_ref().map(|run| &run.subject.input);
         Arc::ptr_eq(inputs.left, inputs.right) && !self.differs_anywhere()
+    }
+
+    /// Advice is about the input as it was opened, and puts its changes on the right.
+    pub fn is_advised(&self, side: Side) -> bool {
+        let left = &self.runs.left;
+        let is_compiled = left.blame().is_some_and(|blame| blame.compiler.is_some());
+        side == Side::Left && matches!(left.subject.origin, Origin::Own) && is_compiled
     }
 
     /// For the left, and for the right if that differs or has the cursor.

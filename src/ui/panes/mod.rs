@@ -5,7 +5,7 @@ pub mod assembly;
 pub mod code;
 pub mod decisions;
 pub mod findings;
-mod lanes;
+pub mod lanes;
 mod list;
 mod map;
 pub mod pipeline;

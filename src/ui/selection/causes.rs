@@ -8,7 +8,8 @@ impl Selection {
     pub fn final_line(&self) -> Option<(Side, usize)> {
         let run = &self.model.runs[self.side];
         let chief = || Some((self.side, run.blame()?.chief_place(run)?));
-        self.final_line.or_else(chief)
+        let pointed_at = self.final_line.filter(|&(side, _)| side == self.side);
+        pointed_at.or_else(chief)
     }
 
     pub fn point_at_final_line(&mut self, side: Side, place: usize) {

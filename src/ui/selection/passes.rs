@@ -91,7 +91,7 @@ impl Selection {
     /// From the decisions, the cursor's line after the pass. Otherwise, where the chief cost is inserted.
     fn first_stop(&self, blame: &Arc<Blame>) -> Stop {
         let stage = blame.own_stage;
-        if self.is_within(Depth::Decisions) {
+        if self.is_within(Depth::Decisions) && blame.runs_own_pass {
             let cursor = self.inst().filter(|&(side, _)| side == self.side);
             let line = cursor.and_then(|(_, inst)| blame.moment_of(inst));
             return Stop {
@@ -102,7 +102,8 @@ impl Selection {
         let chief = blame.chief_place(&self.model.runs[self.side]);
         match chief.and_then(|place| blame.insertions[place].as_ref()) {
             Some(insertion) => Stop::on(blame, insertion.birth),
-            None => Stop::at_stage(blame, stage),
+            None if blame.runs_own_pass => Stop::at_stage(blame, stage),
+            None => Stop::at_stage(blame, 0),
         }
     }
 

@@ -91,6 +91,8 @@ fn exec_runs_with_the_users_arguments() {
         .enter(":", "exec")
         .enter("", "--arg 30 --arg 12")
         .once_done()
+        .shows("0000002a")
+        .after("Esc G E")
         .shows("0000002a");
     open("short-chain", LARGE)
         .enter(":", "exec")

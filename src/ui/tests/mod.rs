@@ -80,17 +80,6 @@ impl Screen {
         self
     }
 
-    /// Waits for every job.
-    fn once_done(&mut self) -> &mut Screen {
-        self.app.collect_finished_work();
-        while self.app.is_busy() {
-            std::thread::sleep(std::time::Duration::from_millis(2));
-            self.app.collect_finished_work();
-        }
-        self.send(&Event::FocusGained);
-        self
-    }
-
     #[track_caller]
     fn shows(&mut self, wanted: &str) -> &mut Screen {
         assert!(

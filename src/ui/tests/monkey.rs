@@ -15,7 +15,7 @@ fn event() -> impl Strategy<Value = Event> {
     let keys: Vec<_> = COMMANDS
         .iter()
         .flat_map(|command| command.key.names.split_whitespace())
-        .filter(|name| !["q", "S", "V"].contains(name))
+        .filter(|name| !["q", "S", "V", "K"].contains(name))
         .chain(["1", "2", "%", "é", "Enter", "Enter", "↓"])
         .filter_map(key_named)
         .collect();

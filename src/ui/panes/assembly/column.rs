@@ -194,8 +194,11 @@ impl Column {
             return Line::styled(format!("{mark}{label}:"), FAINT);
         };
         let mut text = format!("↻{label}: ");
-        if let Some(cycles) = figures::brief_cycles(&assembly.figures, found) {
-            text += &format!("about {cycles} cycles, ");
+        if let Some(estimate) = &found.estimate {
+            text += &format!(
+                "about {} cycles for a wave alone, ",
+                figures::thousands(estimate.cycles)
+            );
         }
         Line::styled(
             clipped(&(text + &figures::loop_counts(found)), width),

@@ -30,13 +30,7 @@ impl Question for Played {
     const DOING: &'static str = "running a work-group…";
 
     fn work_out(runs: &Runs, _: &Options) -> Result<Played> {
-        for run in runs.iter() {
-            if let Some(obstacle) = values::obstacle(run.subject.function()) {
-                bail!("The function cannot be run: {obstacle}.");
-            } else if run.trace.crash().is_some() {
-                bail!("llc would not get through the pass, so there is no output to run.");
-            }
-        }
+        check_runnable(runs)?;
         let programs = sides_of(runs);
         let wrong = programs.iter().find_map(|sides| sides.search().1);
         let subject = &runs.left.subject;
@@ -74,6 +68,17 @@ fn widest_launch(subject: &Subject) -> Option<Launch> {
     Some(widest?.launch)
 }
 
+fn check_runnable(runs: &Runs) -> Result<()> {
+    for run in runs.iter() {
+        if let Some(obstacle) = values::obstacle(run.subject.function()) {
+            bail!("The function cannot be run: {obstacle}.");
+        } else if run.trace.crash().is_some() {
+            bail!("llc would not get through the pass, so there is no output to run.");
+        }
+    }
+    Ok(())
+}
+
 fn sides_of(runs: &Runs) -> PerSide<Sides<'_>> {
     runs.as_ref()
         .map(|run| Sides::of(run.subject.function(), &run.trace))
@@ -86,6 +91,20 @@ impl Played {
             launch,
             sides: PerSide::new(played.left?, played.right?),
         })
+    }
+
+    /// On an input that the user has chosen.
+    pub fn on(runs: &Runs, launch: &Launch) -> Result<Played> {
+        check_runnable(runs)?;
+        let subject = &runs.left.subject;
+        let launch = Launch {
+            threads: launch.threads.or(subject.input.threads(subject.function())),
+            step_limit: launch
+                .step_limit
+                .min(values::step_limit(subject.function())),
+            ..launch.clone()
+        };
+        Played::of(sides_of(runs), launch)
     }
 
     /// Runs the work-group again, since the steps of all its waves would be too many to keep.

@@ -49,7 +49,7 @@ impl Areas {
 impl Passes {
     pub(super) fn draw_all(&self, selection: &Selection, canvas: &mut Canvas) {
         let title = match self.cost {
-            Some(cost) => format!("Pipeline · {} in loops after each pass", cost.plural()),
+            Some(cost) => format!("Pipeline · {} after each pass", cost.in_loops()),
             None => "Pipeline".to_owned(),
         };
         canvas.paint(canvas.border(&title), Vec::new());
@@ -195,7 +195,7 @@ impl Passes {
             line.push_span(Span::styled(format!(" {words} ·"), ACCENT));
         }
         line.push_span(format!(" {}", deeds(view)));
-        if stage == view.stop.blame.own_stage && !view.stop.blame.agrees {
+        if view.stop.blame.is_own(stage) && !view.stop.blame.agrees {
             line.push_span(Span::styled(" · differs from mirstep's run", ALARM));
         } else if let Some(strip) = &self.strips[selection.side()] {
             let position = format!(
@@ -217,7 +217,7 @@ impl Passes {
         let mut lines = Vec::new();
         for place in self.list_scroll.window() {
             let (stage, cost) = strip.passes[place];
-            let mark = if stage == blame.own_stage { '▸' } else { ' ' };
+            let mark = if blame.is_own(stage) { '▸' } else { ' ' };
             let name = clipped(&blame.pipeline.stages[stage].pass, name_width);
             let figure = if strip.rise(place) == 0 {
                 String::new()

@@ -1,7 +1,7 @@
 //! What one pass did to the function, as rows to draw.
 
 use crate::analysis::count;
-use crate::mir::{BlockId, Function, Reg};
+use crate::mir::{BlockId, Function, Reg, with_short_tuples};
 use crate::pipeline::{Difference, Fate, Line as DiffLine, Moment};
 use crate::study::blame::Blame;
 use crate::ui::highlight::{self, Token};
@@ -10,8 +10,7 @@ use crate::ui::panes::code::line::{colours, end_to_style, glyphs_of, line_of};
 use crate::ui::selection::{Cell, Stop};
 use crate::ui::theme::{ACCENT, ALARM, FAINT, PLAIN, SELECTED, STRONG};
 use ratatui::text::Line;
-use regex_lite::Regex;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 /// How many untouched lines stand on each side of a touched one.
 const CONTEXT: usize = 2;
@@ -121,14 +120,6 @@ impl Functions {
         let function = self.at_stage(line.stage);
         with_short_tuples(&Cell::Inst(line.inst).text(function, with_debug_info))
     }
-}
-
-/// `$agpr0_agpr1_agpr2_agpr3` becomes `$agpr[0:3]`, since one such name can be wider than the screen.
-fn with_short_tuples(text: &str) -> String {
-    static TUPLE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(\$[sva]gpr)(\d+)(?:_[sva]gpr(\d+))+").expect("the pattern is valid")
-    });
-    TUPLE.replace_all(text, "$1[$2:$3]").into_owned()
 }
 
 pub struct Painter<'a> {

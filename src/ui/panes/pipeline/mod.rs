@@ -170,7 +170,7 @@ impl Passes {
         let is_a_stop = |&stage: &usize| {
             let scope = self.scope(&view.stop, stage);
             let is_landmark =
-                stage == 0 || (stage == view.stop.blame.own_stage && scope.only_loop.is_none());
+                stage == 0 || (view.stop.blame.is_own(stage) && scope.only_loop.is_none());
             is_landmark
                 || scope
                     .lines(&differences[stage])
@@ -336,7 +336,10 @@ fn open(stop: &Stop, selection: &mut Selection) {
         .find(|&place| blame.decision_behind(place).is_some());
     let trace = selection.model().trace(side);
     match (traced, caused) {
-        (_, Some(place)) if stop.stage != blame.own_stage => selection.go_to_cause(side, place),
+        _ if !blame.runs_own_pass => {
+            selection.say("GlobalISel runs no pass that mirstep can open. < follows this line back")
+        }
+        (_, Some(place)) if !blame.is_own(stop.stage) => selection.go_to_cause(side, place),
         (Some(inst), _) => {
             let decision = last_writer(trace, inst, trace.edits.len());
             let line = Some(Cell::Inst(inst));
@@ -346,7 +349,7 @@ fn open(stop: &Stop, selection: &mut Selection) {
                 line,
             });
         }
-        _ if stop.stage == blame.own_stage => selection.go_to_depth(Depth::Decisions),
+        _ if blame.is_own(stop.stage) => selection.go_to_depth(Depth::Decisions),
         _ => {
             let pass = trace.pass.name;
             selection.say(format!(
@@ -427,7 +430,10 @@ impl Pane for Passes {
 
     fn enter_hint(&self) -> Option<&'static str> {
         let stop = &self.view.as_ref()?.stop;
-        Some(if stop.stage == stop.blame.own_stage {
+        if !stop.blame.runs_own_pass {
+            return None;
+        }
+        Some(if stop.blame.is_own(stop.stage) {
             "decisions"
         } else {
             "cause"

@@ -2,11 +2,12 @@
 
 use crate::pipeline::assembly::Cost;
 use crate::study::blame::Blame;
-use crate::ui::theme::{ALARM, FAINT, PLAIN, SELECTED, STRONG};
+use crate::ui::theme::{ACCENT, ALARM, FAINT, SELECTED};
 use ratatui::text::Span;
 use std::ops::Range;
 
-const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+/// None is full, so that the two strips stay apart.
+const BARS: [char; 6] = ['▁', '▂', '▃', '▄', '▅', '▆'];
 
 /// The figures that a strip is drawn from.
 pub struct Strip {
@@ -20,7 +21,7 @@ impl Strip {
     pub fn of(blame: &Blame, cost: Cost) -> Strip {
         let mut passes = Vec::new();
         for (place, stage) in blame.pipeline.stages.iter().enumerate() {
-            if stage.changes_code || place == blame.own_stage {
+            if stage.changes_code || blame.is_own(place) {
                 passes.push((place, stage.count(cost)));
             }
         }
@@ -72,13 +73,10 @@ impl Strip {
             let (bar, style) = match (cost, self.rise(place)) {
                 (0, _) => ('·', FAINT),
                 (_, 1..) => (BARS[(cost * BARS.len() - 1) / scale as usize], ALARM),
-                _ => (BARS[(cost * BARS.len() - 1) / scale as usize], PLAIN),
+                _ => (BARS[(cost * BARS.len() - 1) / scale as usize], FAINT),
             };
             bars.push(if current == Some(place) {
-                Span::styled(
-                    format!("{:columns$}", '◆'),
-                    style.patch(STRONG).patch(SELECTED),
-                )
+                Span::styled(format!("{:columns$}", '◆'), ACCENT.patch(SELECTED))
             } else {
                 Span::styled(bar.to_string().repeat(columns), style)
             });

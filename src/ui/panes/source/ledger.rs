@@ -22,15 +22,23 @@ pub struct Account {
 }
 
 impl Account {
-    /// Such as "288 bank moves".
-    pub fn costs_in_words(&self) -> String {
+    /// Such as "288 bank moves", with the weightiest first.
+    pub fn costs_in_words(&self) -> Vec<String> {
         let mut costs: Vec<_> = self.costs.iter().collect();
         costs.sort_by_key(|&(&cost, _)| cost != Cost::Waterfall);
-        let costs: Vec<_> = costs
+        costs
             .into_iter()
             .map(|(cost, &number)| cost.counted(number))
-            .collect();
-        costs.join(", ")
+            .collect()
+    }
+
+    /// The weightiest, with a plus if there are others.
+    pub fn cost_in_brief(&self) -> String {
+        match self.costs_in_words().as_slice() {
+            [] => String::new(),
+            [only] => only.clone(),
+            [first, ..] => format!("{first}+"),
+        }
     }
 }
 

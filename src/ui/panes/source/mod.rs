@@ -13,7 +13,7 @@ use crate::ui::selection::{Cell, Change, Depth, Place, Selection, Stop, Way};
 use crate::ui::theme::{self, ACCENT, ALARM, FAINT, PLAIN, SELECTED, STRONG, clipped};
 use crossterm::event::KeyCode;
 use ledger::{Account, Ledger};
-use ratatui::layout::Rect;
+use ratatui::layout::{Rect, Size};
 use ratatui::text::{Line, Span};
 use std::sync::Arc;
 
@@ -47,7 +47,9 @@ static KEYS: [Key; 4] = [
 ];
 
 const MOST_CALLERS: usize = 4;
-const WIDEST_COSTS: usize = 40;
+/// A narrower pane has no column for cycles.
+const WIDE: u16 = 100;
+const COLUMNS_PER_SCROLL: usize = 8;
 
 #[derive(Default)]
 struct Source {
@@ -64,7 +66,8 @@ struct Source {
     numbers: Vec<usize>,
     scroll: Scroll,
     /// Inside the border.
-    height: usize,
+    size: Size,
+    first_column: usize,
 }
 
 impl Source {
@@ -97,7 +100,7 @@ impl Source {
         self.here = Some(place);
         let row = self.row();
         if is_other_file || !self.scroll.window().contains(&row) {
-            self.scroll = Scroll::from_row(row.saturating_sub(self.height / 2));
+            self.scroll = Scroll::from_row(row.saturating_sub(usize::from(self.size.height) / 2));
         }
         self.scroll.follow();
     }
@@ -261,8 +264,8 @@ impl Source {
             .as_ref()
             .and_then(|here| self.ledger.files.get(&here.file));
         let accounts = file.into_iter().flat_map(|lines| lines.values());
-        let longest = accounts.map(|account| account.costs_in_words().len()).max();
-        longest.unwrap_or(0).min(WIDEST_COSTS).min(width / 4)
+        let longest = accounts.map(|account| account.cost_in_brief().len()).max();
+        longest.unwrap_or(0).min(width / 3)
     }
 
     fn margin(
@@ -273,7 +276,7 @@ impl Source {
         cycles: &str,
     ) -> [Span<'static>; 2] {
         let mut figures = format!("{instructions:>6}");
-        if self.ledger.has_cycles {
+        if self.ledger.has_cycles && self.size.width >= WIDE {
             figures += &format!("{cycles:>7}");
         }
         [
@@ -304,7 +307,7 @@ impl Source {
                 .unwrap_or_default()
         };
         let mut line = Line::from_iter(self.margin(
-            &account.map(Account::costs_in_words).unwrap_or_default(),
+            &account.map(Account::cost_in_brief).unwrap_or_default(),
             costs_width,
             &figure(account.map(|own| own.instructions)),
             &figure(account.map(|own| own.cycles)),
@@ -324,6 +327,7 @@ impl Source {
             .file
             .as_ref()
             .map_or("", |file| &file.lines[number - 1]);
+        let text: String = text.chars().skip(self.first_column).collect();
         line.push_span(Span::styled(format!(" │{number:>4}"), FAINT));
         line.push_span(Span::styled(mark.to_string(), ACCENT));
         line.push_span(Span::styled(format!(" {text}"), style));
@@ -334,7 +338,10 @@ impl Source {
     fn notes(&self, run: &Run) -> Vec<String> {
         let mut notes = Vec::new();
         if let Some(account) = self.account().filter(|account| account.costs.len() > 1) {
-            notes.push(format!("This line: {}", account.costs_in_words()));
+            notes.push(format!(
+                "This line: {}",
+                account.costs_in_words().join(", ")
+            ));
         }
         let callers = self.callers().iter().take(MOST_CALLERS);
         notes.extend(
@@ -364,7 +371,7 @@ impl Pane for Source {
                 ..Source::default()
             };
         }
-        self.height = inside(area).height.into();
+        self.size = inside(area).as_size();
         if is_stale || change >= Change::Cursor {
             self.follow(selection, run);
         }
@@ -379,7 +386,7 @@ impl Pane for Source {
         let width = canvas.width();
         let Some(here) = &self.here else {
             let text = "This function has no debug locations, so its source lines are not known. clang writes them with \
-                        -gline-tables-only, which changes no code.";
+                        -gline-tables-only.";
             return canvas.paint(
                 canvas.border("Source"),
                 theme::paragraphs(text, width as u16),
@@ -397,7 +404,10 @@ impl Pane for Source {
             .concat();
         heading += &format!(" │ in loops {stage}");
         if !self.ledger.unplaced.costs.is_empty() {
-            heading += &format!("; on no line: {}", self.ledger.unplaced.costs_in_words());
+            heading += &format!(
+                "; on no line: {}",
+                self.ledger.unplaced.costs_in_words().join(", ")
+            );
         }
         let mut lines = vec![Line::styled(heading, FAINT)];
         let numbers = self.numbers[self.scroll.window()].iter();
@@ -438,6 +448,10 @@ impl Pane for Source {
             Input::Key(KeyCode::Char('<')) => self.go_along_calls(Way::Forwards, selection),
             Input::Key(_) => self.go_along_calls(Way::Backwards, selection),
             Input::Action(Action::Open) => return self.open(selection),
+            Input::Action(Action::ScrollRight) => self.first_column += COLUMNS_PER_SCROLL,
+            Input::Action(Action::ScrollLeft) => {
+                self.first_column = self.first_column.saturating_sub(COLUMNS_PER_SCROLL);
+            }
             Input::Action(_) => return Reply::Passed,
         }
         Reply::Done

@@ -33,7 +33,7 @@ const MOST_AT_ONCE: usize = 2;
 enum Target {
     /// The chief cost, which is not known yet.
     Awaited,
-    /// An instruction of the left side's assembly.
+    /// An instruction of the assembly.
     Cause(usize),
     Finding(Place),
     Beside(Vec<Alteration>),
@@ -86,30 +86,27 @@ struct Summary {
     selected: Option<usize>,
     /// Until then the first entry is selected, whichever that becomes.
     has_moved: bool,
-    /// The width and the model's news that the entries were made for.
-    made_for: (u16, u64),
+    /// The side, the width and the model's news that the entries were made for.
+    made_for: (Side, u16, u64),
     scroll: Scroll,
 }
 
 /// In the order in which they are wanted.
 pub fn all_requests(selection: &Selection) -> Vec<Request> {
-    let mut requests = vec![Request::about::<Blame>(Side::Left)];
-    if selection
-        .model()
-        .runs
-        .left
+    let model = selection.model();
+    let side = selection.side();
+    let mut requests = vec![Request::about::<Blame>(side)];
+    if model.runs[side]
         .blame()
         .is_some_and(|blame| blame.compiler.is_some())
     {
-        requests.push(Request::about::<Advised>(Side::Left));
-        requests.extend(
-            selection
-                .model()
-                .blame_requests(Side::Left)
-                .into_iter()
-                .skip(1),
-        );
-        requests.push(Request::about::<FinalCheck>(Side::Left));
+        if model.is_advised(side) {
+            requests.push(Request::about::<Advised>(side));
+        }
+        if !model.are_sides_alike() {
+            requests.push(Request::about::<Blame>(side.other()));
+        }
+        requests.push(Request::about::<FinalCheck>(side));
     }
     requests
 }
@@ -176,7 +173,7 @@ impl Summary {
         match self.target().cloned() {
             None => {}
             Some(Target::Awaited) => selection.say("The compiler is still at work"),
-            Some(Target::Cause(place)) => selection.go_to_cause(Side::Left, place),
+            Some(Target::Cause(place)) => selection.go_to_cause(selection.side(), place),
             Some(Target::Finding(place)) => selection.jump(place),
             Some(Target::Beside(changes)) => selection.errand = Some(Errand::Beside(changes)),
             Some(Target::Pipeline(side)) => {
@@ -190,7 +187,7 @@ impl Summary {
 
     fn point(&self, selection: &mut Selection) {
         if let Some(&Target::Cause(place)) = self.target() {
-            selection.point_at_final_line(Side::Left, place);
+            selection.point_at_final_line(selection.side(), place);
         }
     }
 }
@@ -199,8 +196,9 @@ impl Pane for Summary {
     fn update(&mut self, selection: &Selection, change: Change, area: Rect) {
         let inner = inside(area);
         let width = inner.width.saturating_sub(MARGIN).min(READING_WIDTH);
-        let wanted = (width, selection.model().news());
+        let wanted = (selection.side(), width, selection.model().news());
         if change == Change::Model || self.made_for != wanted {
+            self.has_moved &= self.made_for.0 == selection.side();
             self.made_for = wanted;
             self.fill(selection, width);
         }
@@ -213,7 +211,7 @@ impl Pane for Summary {
         self.scroll.fit(length, wanted, inner.height.into());
     }
 
-    fn draw(&self, _: &Selection, canvas: &mut Canvas) {
+    fn draw(&self, selection: &Selection, canvas: &mut Canvas) {
         let mut lines = Vec::new();
         for (place, entry) in self.entries.iter().enumerate() {
             let all = entry.lines.iter().chain(&entry.details);
@@ -230,7 +228,17 @@ impl Pane for Summary {
                 lines.push(line);
             }
         }
-        let mut border = canvas.border("Summary");
+        let mut border = canvas.border(&format!(
+            "Summary · {}",
+            selection.model().title(selection.side())
+        ));
+        if !selection.model().are_sides_alike() {
+            let other = selection.model().title(selection.side().other());
+            border = border.title_bottom(theme::hints([(
+                "Tab",
+                &*theme::clipped(&other, canvas.width() / 2),
+            )]));
+        }
         if self.scroll.window().end < lines.len() {
             border = border.title_bottom(theme::more_by("PgDn", "more ↓"));
         }

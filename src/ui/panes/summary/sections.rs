@@ -3,23 +3,27 @@
 use super::{Entry, Target};
 use crate::analysis::check::Severity;
 use crate::analysis::{Side, count, short_name};
-use crate::pipeline::assembly::{Assembly, Cost, Figures, Loop};
+use crate::pipeline::assembly::{Assembly, Basis, Cost, Figures, Loop};
+use crate::render::advice::gain;
 use crate::render::figures;
-use crate::study::blame::{Blame, Lever};
-use crate::study::change::Change;
+use crate::study::advise::Advice;
+use crate::study::blame::{Blame, Experiment, Lever};
+use crate::study::change::{Change, Trial};
 use crate::ui::model::{Advised, FinalCheck, Model, Run};
 use crate::ui::selection::{Cell, Place, Selection};
 use crate::ui::theme::{self, ACCENT, ALARM, FAINT, PLAIN, STRONG, clipped};
 use ratatui::style::Style;
 use ratatui::text::Line;
+use std::sync::Arc;
 
 const MOST_ERRORS: usize = 3;
-const MOST_ADVICE: usize = 5;
+const MOST_ADVICE: usize = 4;
 const MOST_LOOPS: usize = 8;
 const MOST_FUNCTIONS: usize = 8;
 
 struct Page<'a> {
     model: &'a Model,
+    side: Side,
     run: &'a Run,
     width: u16,
     entries: Vec<Entry>,
@@ -29,12 +33,14 @@ pub fn entries(selection: &Selection, width: u16) -> Vec<Entry> {
     let model = selection.model();
     let mut page = Page {
         model,
-        run: &model.runs.left,
+        side: selection.side(),
+        run: &model.runs[selection.side()],
         width,
         entries: Vec::new(),
     };
     page.errors();
     page.final_code();
+    page.other_side();
     page.cause();
     page.advice();
     page.pipeline();
@@ -98,11 +104,11 @@ impl Page<'_> {
         self.heading(&count(errors.len(), "error"));
         for finding in errors.iter().take(MOST_ERRORS) {
             let place = Place {
-                side: Side::Left,
+                side: self.side,
                 decision: finding.decision,
                 line: finding.inst.map(Cell::Inst),
             };
-            let message = self.model.in_source_terms(Side::Left, &finding.message);
+            let message = self.model.in_source_terms(self.side, &finding.message);
             self.add(
                 &finding.code.to_string(),
                 ALARM,
@@ -135,7 +141,7 @@ impl Page<'_> {
                 self.say(line);
             }
         }
-        match self.model.blame(Side::Left) {
+        match self.model.blame(self.side) {
             None if self.run.shipped.is_none() => self.add("Compiling…", FAINT, None),
             Some(Err(why)) => self.add(
                 &format!("The compile could not be followed: {why}"),
@@ -150,9 +156,32 @@ impl Page<'_> {
         }
     }
 
+    /// Where the other side is not just another run of the pass.
+    fn other_side(&mut self) {
+        let runs = &self.model.runs;
+        if Arc::ptr_eq(&runs.left.subject.input, &runs.right.subject.input) {
+            return;
+        }
+        let codes = runs
+            .as_ref()
+            .map(|run| run.with_final_code(Assembly::clone));
+        let (Some(left), Some(right)) = (codes.left, codes.right) else {
+            return;
+        };
+        let mut changes = gain(&left, &right);
+        if left.has_same_code(&right) {
+            changes = "the same code".to_owned();
+        } else if changes.is_empty() {
+            changes = "other code, with the same figures".to_owned();
+        }
+        let [from, to] =
+            Side::BOTH.map(|side| clipped(&self.model.title(side), usize::from(self.width) / 2));
+        self.add(&format!("{from} → {to}: {changes}."), STRONG, None);
+    }
+
     fn cause(&mut self) {
         let trace = &self.run.trace;
-        let blame = match self.model.blame(Side::Left) {
+        let blame = match self.model.blame(self.side) {
             Some(Ok(blame)) => blame,
             Some(Err(_)) => return,
             None if self.run.with_final_code(Assembly::overhead) == Some(0) => return,
@@ -195,39 +224,30 @@ impl Page<'_> {
     }
 
     fn advice(&mut self) {
-        let Some(blame) = self.run.blame().filter(|blame| blame.compiler.is_some()) else {
+        let (Some(blame), true) = (self.run.blame(), self.model.is_advised(self.side)) else {
             return;
         };
         let advised = self.run.answers.so_far::<Advised>();
         let outcome = self.run.answers.get::<Advised>();
         self.heading(&match advised.as_ref().and_then(|own| own.progress) {
-            Some((done, total)) if outcome.is_none() => {
-                format!("What helps ({done} of {total} tried)")
+            Some(done) if outcome.is_none() => {
+                format!("What helps ({} so far)", count(done, "compile"))
             }
             _ => "What helps".to_owned(),
         });
         let start = self.entries.len();
-        let input = &self.run.subject.input;
-        for advice in advised.iter().map(|own| &own.advice) {
+        let advice = advised.as_ref().map(|own| &own.advice);
+        if let Some(advice) = advice {
             for trial in advice.helpful().take(MOST_ADVICE) {
-                let target = Target::Beside(trial.changes.clone());
-                let title = clipped(&trial.title(), usize::from(self.width) * 2 / 3);
-                self.add(
-                    &format!("{title}: {}", trial.gain().unwrap_or_default()),
-                    PLAIN,
-                    Some(target),
-                );
-                self.detail(&trial.how(input).text);
+                self.trial(advice, trial);
             }
         }
-        self.rules_that_help(&blame, start);
-        match (outcome, advised) {
+        self.rules_that_help(&blame, advice, start);
+        match (outcome, advice) {
             (None, _) if self.entries.len() == start => self.add("Trying changes…", FAINT, None),
             (Some(Err(why)), _) => self.add(&why, FAINT, None),
-            (Some(Ok(_)), Some(advised))
-                if self.entries.len() == start || advised.advice.helpful().next().is_some() =>
-            {
-                for remark in advised.advice.remarks() {
+            (Some(Ok(_)), Some(advice)) => {
+                for remark in advice.remarks() {
                     self.say(&remark);
                 }
             }
@@ -235,8 +255,27 @@ impl Page<'_> {
         }
     }
 
+    /// What it gives up, and what it rests on, are never left to the details.
+    fn trial(&mut self, advice: &Advice, trial: &Trial) {
+        let input = &self.run.subject.input;
+        let title = clipped(&trial.title(), self.width.into());
+        let target = Target::Beside(trial.changes.clone());
+        self.add(&title, STRONG, Some(target));
+        let mut always = Vec::from_iter(trial.gain());
+        always.extend(trial.costs());
+        always.extend(trial.condition());
+        for line in &always {
+            self.go_on(&format!("  {line}"), PLAIN);
+        }
+        for detail in advice.details(trial, input) {
+            if !always.contains(&detail) {
+                self.detail(&detail);
+            }
+        }
+    }
+
     /// The search for the cause has tried these already, so they are known before any advice is.
-    fn rules_that_help(&mut self, blame: &Blame, start: usize) {
+    fn rules_that_help(&mut self, blame: &Blame, advice: Option<&Advice>, start: usize) {
         for experiment in &blame.experiments {
             let Lever::Rule(rule) = experiment.lever else {
                 continue;
@@ -246,14 +285,26 @@ impl Page<'_> {
             let mut listed = self.entries[start..]
                 .iter()
                 .filter_map(|entry| entry.target.as_ref());
-            if !listed.any(|own| own.is(&target)) {
-                let gain = format!(
-                    "{} {} → {}",
-                    experiment.cost.plural(),
-                    experiment.before,
-                    experiment.after
-                );
-                self.add(&format!("{}: {gain}", change.title()), PLAIN, Some(target));
+            if listed.any(|own| own.is(&target)) {
+                continue;
+            }
+            let is_it =
+                |trial: &&Trial| matches!(&trial.changes[..], [only] if only.is_same(&change));
+            match advice.and_then(|advice| Some((advice, advice.trials.iter().find(is_it)?))) {
+                Some((advice, trial)) if advice.helps(trial) && !trial.is_rejected() => {
+                    self.trial(advice, trial)
+                }
+                Some(_) => {}
+                None => {
+                    self.add(&change.title(), STRONG, Some(target));
+                    let Experiment {
+                        cost,
+                        before,
+                        after,
+                        ..
+                    } = experiment;
+                    self.go_on(&format!("  {} {before} → {after}", cost.plural()), PLAIN);
+                }
             }
         }
     }
@@ -264,7 +315,7 @@ impl Page<'_> {
         }
         let cost = self.model.costs_to_show().first().copied();
         self.heading(&match cost {
-            Some(cost) => format!("Through the pipeline: {} in loops", cost.plural()),
+            Some(cost) => format!("Through the pipeline: {}", cost.in_loops()),
             None => "Through the pipeline".to_owned(),
         });
         for side in Side::BOTH {
@@ -396,11 +447,14 @@ fn headline(code: &Assembly) -> Vec<String> {
 }
 
 fn trip(figures: &Figures, found: &Loop) -> Option<String> {
-    let cycles = figures::brief_cycles(figures, found)?;
-    Some(format!(
-        "A trip round its hottest loop, {}, takes an estimated {cycles} cycles.",
-        found.label
-    ))
+    let label = &found.label;
+    Some(if figures.basis(found) == Basis::SeveralWaves {
+        let cycles = figures::thousands(found.estimate.as_ref()?.cycles);
+        format!("A wave alone would go round its hottest loop, {label}, in about {cycles} cycles.")
+    } else {
+        let cycles = figures::brief_cycles(figures, found)?;
+        format!("A trip round its hottest loop, {label}, takes about {cycles} cycles.")
+    })
 }
 
 /// Such as "amdgpu-isel 0 → greedy 320 → machine-cp 288".
