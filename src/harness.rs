@@ -9,7 +9,7 @@ use crate::mir::target::Llvm;
 use crate::mir::{Function, print_module};
 use crate::open::{Input, Options};
 use crate::pipeline::Log;
-use crate::pipeline::assembly::{Assembly, function_names};
+use crate::pipeline::assembly::Assembly;
 use crate::render::note;
 use crate::study::triage;
 use crate::ui::{App, Explorer, Opening, key_named};
@@ -55,9 +55,8 @@ pub fn read_as_build(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     Fit::of_assembly(&text).settle(version::ident(&text));
     version::of_triton(&text);
-    for name in function_names(&text) {
-        Assembly::of_function(&text, name);
-    }
+    Assembly::of_every_function(&text);
+    drop(crate::pipeline::code_object::read(bytes));
 
     version::of_ir(&text);
     ir_text::common_cpu(&text);

@@ -162,6 +162,16 @@ fn the_worst_comes_first_and_a_damaged_file_spoils_nothing_else() {
 }
 
 #[test]
+fn assembly_that_ends_before_its_metadata_is_said_to_be_cut_off() {
+    let code = &NESTED[..NESTED.find("\t.amdgpu_metadata").expect("it has metadata")];
+    let finished = mirstep(
+        &["survey", "-"],
+        format!("\t.amdhsa_code_object_version 5\n{code}"),
+    );
+    assert!(finished.stderr.contains("is cut off") && finished.stdout.contains("nested"));
+}
+
+#[test]
 fn a_file_with_no_kernel_is_an_error() {
     let finished = mirstep(&["survey", "Cargo.toml"], "");
     assert_eq!(finished.status, 2);

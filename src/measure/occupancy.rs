@@ -145,7 +145,7 @@ impl Demand {
             ..self
         };
         let allowed = unit.waves_with_registers(self.reserved_registers);
-        if self.reserved_registers <= self.registers
+        if allowed >= unit.waves_with_registers(self.registers)
             || allowed >= as_compiled.only(&[Resource::Lds]).waves(unit)
         {
             return self.with(Resource::WavesPerEu, 0);

@@ -1,7 +1,7 @@
 //! A survey as columns, as warnings and as JSON.
 
 use super::figures::{brief_cycles, limits, thousands};
-use crate::analysis::readable_name;
+use crate::analysis::short_name;
 use crate::measure::WorkGroup;
 use crate::pipeline::assembly::{Figures, Flaw, Loop};
 use crate::study::survey::{Problem, ProblemKind, Row};
@@ -82,7 +82,7 @@ impl Column {
             Column::LoopInstructions | Column::BankMoves | Column::ScratchAccesses | Column::Cycles
         );
         let known = match self {
-            Column::Kernel => Some(short_name(&figures.name)),
+            Column::Kernel => Some(kernel_name(&figures.name)),
             Column::Cpu => figures.target.cpu.clone(),
             Column::LimitedBy if !is_kernel => Some("not a kernel".to_owned()),
             Column::Occupancy | Column::Lds if !is_kernel => Some("-".to_owned()),
@@ -111,13 +111,8 @@ fn is_upper_bound(figures: &Figures) -> bool {
     is_open && figures.waves() > Some(1)
 }
 
-pub fn short_name(symbol: &str) -> String {
-    let name = readable_name(symbol);
-    let name = name.strip_prefix("void ").unwrap_or(&name);
-    match name.char_indices().nth(LONGEST_NAME) {
-        Some((end, _)) => format!("{}…", &name[..end]),
-        None => name.to_owned(),
-    }
+pub fn kernel_name(symbol: &str) -> String {
+    short_name(symbol, LONGEST_NAME)
 }
 
 const OF_HOTTEST_LOOP: &str = "The last four figures are of the hottest loop in the final code.";
@@ -174,6 +169,9 @@ pub fn problem(problem: &Problem) -> String {
         ProblemKind::NoAmdgpuCode => {
             format!("{file} holds no AMDGPU assembly, disassembly or code object")
         }
+        ProblemKind::LacksItsEnd => {
+            format!("{file} is cut off, so kernels or figures may be missing")
+        }
         ProblemKind::NoAssembly => {
             format!("{file} has no assembly beside it: that build was not finished")
         }
@@ -186,13 +184,13 @@ pub fn problem(problem: &Problem) -> String {
         ProblemKind::Flawed {
             function,
             flaw: Flaw::CutOff,
-        } => format!("{file} is cut off in {}", short_name(function)),
+        } => format!("{file} is cut off in {}", kernel_name(function)),
         ProblemKind::Flawed {
             function,
             flaw: Flaw::Undecoded,
         } => format!(
             "the loops of {} in {file} are not known: llvm-objdump could not decode all of it, as happens when it is older than the CPU",
-            short_name(function)
+            kernel_name(function)
         ),
     }
 }

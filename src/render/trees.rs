@@ -1,7 +1,7 @@
 //! Two trees of builds, side by side.
 
 use super::figures::thousands;
-use super::survey::{build_of, short_name};
+use super::survey::{build_of, kernel_name};
 use crate::analysis::count;
 use crate::study::survey::{Change, Figure, Pair, Pairing, Row, Verdict};
 use serde_json::{Value as Json, json};
@@ -34,7 +34,7 @@ fn verdict_name(verdict: Verdict) -> &'static str {
 }
 
 fn title(row: &Row) -> String {
-    let mut parts = vec![short_name(&row.figures.name)];
+    let mut parts = vec![kernel_name(&row.figures.name)];
     parts.extend(row.figures.target.cpu.clone());
     parts.join(" · ")
 }

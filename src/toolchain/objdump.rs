@@ -43,11 +43,15 @@ impl Disassembler {
         Disassembler { programs, limits }
     }
 
-    pub fn disassemble(&self, elf: &[u8]) -> Result<String> {
+    pub fn disassemble(&self, elf: &[u8], cpu: Option<&str>) -> Result<String> {
         let mut error = anyhow!("there is no {NAME} on PATH");
         for program in &self.programs {
             let mut command = Command::new(program);
             command.args(["--disassemble", "-"]);
+            // Without this, an older one cannot decode the 16-bit instructions that LLVM 24 writes.
+            if cpu.is_some_and(|cpu| cpu.starts_with("gfx11") || cpu.starts_with("gfx120")) {
+                command.arg("--mattr=+real-true16");
+            }
             let reason = match self.limits.run(command, elf) {
                 Ok(output) => return Ok(output.stdout),
                 Err(Failure::NotRun(cause)) => cause,

@@ -1,7 +1,6 @@
 //! Which instructions are overhead.
 
 use super::code::{Code, Line};
-use super::figures::Mark;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -50,6 +49,15 @@ impl Cost {
             _ => format!("{number} {}", self.plural()),
         }
     }
+}
+
+/// What was found of one instruction.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    pub cost: Option<Cost>,
+    /// The innermost, among `Figures::loops`.
+    pub in_loop: Option<usize>,
+    pub exposed_cycles: Option<u32>,
 }
 
 /// One for each instruction, with every cost but a waterfall loop's.

@@ -18,10 +18,19 @@ fn is_block(name: &str) -> bool {
     number.parse::<u32>().is_ok() || name.starts_with(".L") || name.starts_with("BB")
 }
 
-/// Each with the offset of its first line.
+const SECTION_HEADING: &str = "Disassembly of section ";
+
+/// Those in sections of code, each with the offset of its first line.
 pub fn symbols(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let sections = Vec::from_iter(lines_with(text, SECTION_HEADING));
+    let is_in_code = move |start: usize| {
+        let earlier = &sections[..sections.partition_point(|section| section.0 < start)];
+        earlier
+            .last()
+            .is_none_or(|(_, heading)| heading.contains(" .text"))
+    };
     let all = lines_with(text, ">:").filter_map(|(start, line)| Some((start, symbol(line)?)));
-    all.filter(|(_, name)| !is_block(name) && !name.ends_with(".kd"))
+    all.filter(move |&(start, name)| !is_block(name) && is_in_code(start))
 }
 
 /// `text` starts at the function's symbol. It goes on through symbols that it jumps to, which are labels.
@@ -41,7 +50,7 @@ pub fn function<'a>(text: &'a str, name: &'a str) -> (Code<'a>, usize) {
             pending_symbol.get_or_insert((start, name));
             continue;
         }
-        if line.starts_with("Disassembly of section") || line.contains("file format") {
+        if line.starts_with(SECTION_HEADING) || line.contains("file format") {
             end = start;
             break;
         }

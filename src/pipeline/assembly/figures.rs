@@ -1,9 +1,8 @@
 //! A function's figures: what it takes of the hardware, its occupancy, and each of its loops.
 
 use super::code::Code;
-use super::loops::{Flow, LoopBlocks};
-use super::{Cost, Resources, Target, cost};
-use crate::measure::cycles::{Estimate, Operation, Processor};
+use super::cost::{self, Mark};
+use super::{Loop, Resources, Target};
 use crate::measure::{
     ComputeUnit, Demand, FIRST_TO_COUNT_TRAP_SGPRS, LARGEST_WORK_GROUP, Occupancy, WorkGroup,
 };
@@ -33,24 +32,6 @@ pub struct Figures {
     pub loops: Vec<Loop>,
 }
 
-/// The counts are of its own instructions, without those of the loops inside it.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Loop {
-    pub label: String,
-    /// From 1.
-    pub depth: u32,
-    pub is_innermost: bool,
-    pub instructions: u32,
-    pub matrix_instructions: u32,
-    pub bank_moves: u32,
-    pub scratch_accesses: u32,
-    pub readfirstlanes: u32,
-    pub is_waterfall: bool,
-    /// For the longest way round, with one wave on the SIMD. `None` on a CPU that has no model, and for a loop that
-    /// holds another or a call. Its `exposed` is empty: each `Instruction` has that.
-    pub estimate: Option<Estimate>,
-}
-
 /// How far an estimate of cycles can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -63,30 +44,10 @@ pub enum Basis {
     SeveralWaves,
 }
 
-/// What was found of one instruction.
-#[derive(Clone, Copy, Default)]
-pub struct Mark {
-    pub cost: Option<Cost>,
-    /// The innermost, among `Figures::loops`.
-    pub in_loop: Option<usize>,
-    pub exposed_cycles: Option<u32>,
-}
-
 impl Figures {
     pub(super) fn of(code: &Code, target: &Target, dispatch: Dispatch) -> (Figures, Vec<Mark>) {
         let mut marks = cost::marks(code);
-        let processor = target.processor();
-        let flow = Flow::of(code);
-        let mut loops = Vec::new();
-        for (index, found) in flow.loops.iter().enumerate() {
-            let mut counted = Loop::count(code, &flow, found, index, &mut marks);
-            if let Some(processor) = processor
-                && found.is_innermost
-            {
-                counted.estimate = estimate(code, &flow.longest_trip(found), processor, &mut marks);
-            }
-            loops.push(counted);
-        }
+        let loops = Loop::all_of(code, target.processor(), &mut marks);
         let mut figures = Figures {
             name: code.name.to_owned(),
             target: target.clone(),
@@ -272,61 +233,6 @@ impl Figures {
             Basis::Checked | Basis::Unchecked => Some(found.estimate.as_ref()?.cycles),
         }
     }
-}
-
-impl Loop {
-    fn count(
-        code: &Code,
-        flow: &Flow,
-        found: &LoopBlocks,
-        index: usize,
-        marks: &mut [Mark],
-    ) -> Loop {
-        let places = flow.places(found);
-        let start = &code.lines[flow.start(found)];
-        let mut counted = Loop {
-            label: start.label.to_owned(),
-            depth: found.depth,
-            is_innermost: found.is_innermost,
-            instructions: places.len() as u32,
-            ..Loop::default()
-        };
-        if found.is_innermost
-            && let Some(branch) = cost::waterfall_branch(&code.lines, &places)
-        {
-            marks[branch].cost = Some(Cost::Waterfall);
-        }
-        for place in places {
-            marks[place].in_loop = Some(index);
-            counted.matrix_instructions += u32::from(code.lines[place].is_matrix());
-            match marks[place].cost {
-                Some(Cost::BankMove) => counted.bank_moves += 1,
-                Some(Cost::Scratch) => counted.scratch_accesses += 1,
-                Some(Cost::Readfirstlane) => counted.readfirstlanes += 1,
-                Some(Cost::Waterfall) => counted.is_waterfall = true,
-                None => {}
-            }
-        }
-        counted
-    }
-}
-
-fn estimate(
-    code: &Code,
-    trip: &[usize],
-    processor: Processor,
-    marks: &mut [Mark],
-) -> Option<Estimate> {
-    let mut operations = Vec::with_capacity(trip.len());
-    for &place in trip {
-        let line = &code.lines[place];
-        operations.push(Operation::of(processor, line.mnemonic, line.operands)?);
-    }
-    let mut estimate = Estimate::of(&operations);
-    for (&place, cycles) in trip.iter().zip(std::mem::take(&mut estimate.exposed)) {
-        marks[place].exposed_cycles = Some(cycles);
-    }
-    Some(estimate)
 }
 
 fn may_reach_lds(mnemonic: &str) -> bool {

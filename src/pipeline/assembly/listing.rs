@@ -74,6 +74,12 @@ impl<'a> Listing<'a> {
         }
     }
 
+    /// What a compiler writes for HSA ends with the metadata.
+    pub fn lacks_its_end(&self) -> bool {
+        let has = |directive| lines_with(self.text, directive).next().is_some();
+        has(".amdhsa_code_object_version") && !has(".end_amdgpu_metadata")
+    }
+
     pub fn is_amdgpu(&self) -> bool {
         let signs = ["s_endpgm", "s_setpc_b64", "elf64-amdgpu"];
         !self.target.triple.is_empty()

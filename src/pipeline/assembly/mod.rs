@@ -4,6 +4,7 @@ mod code;
 mod cost;
 mod disassembly;
 mod figures;
+mod flow;
 mod listing;
 mod loops;
 mod read;
@@ -12,8 +13,9 @@ mod resources;
 mod tests;
 
 pub use cost::Cost;
-pub use figures::{Basis, Dispatch, Figures, Loop};
+pub use figures::{Basis, Dispatch, Figures};
 pub use listing::{Flaw, Listing, Target};
+pub use loops::Loop;
 pub use read::function_names;
 pub use resources::Resources;
 

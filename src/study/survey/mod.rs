@@ -41,6 +41,8 @@ pub struct Problem {
 pub enum ProblemKind {
     Unreadable(anyhow::Error),
     NoAmdgpuCode,
+    /// It is cut off between functions, or after them.
+    LacksItsEnd,
     /// Triton left IR, and stopped.
     NoAssembly,
     /// Its rows lack what is given at launch.
@@ -105,13 +107,17 @@ impl Surveyor {
                 return Ok(0);
             }
             listing.target.cpu = listing.target.cpu.or_else(|| self.cpu.clone());
-            return Ok(survey.add(path, listing.figures(dispatch)));
+            let functions = listing.figures(dispatch);
+            if listing.lacks_its_end() && functions.iter().all(|(_, flaw)| flaw.is_none()) {
+                survey.note(path, ProblemKind::LacksItsEnd);
+            }
+            return Ok(survey.add(path, functions));
         }
         let mut functions = 0;
         for object in code_object::read(&bytes)? {
             let text = self
                 .disassembler
-                .disassemble(object.elf)
+                .disassemble(object.elf, object.target.cpu.as_deref())
                 .unwrap_or_else(|error| {
                     survey.note(path, ProblemKind::NotDisassembled(error));
                     String::new()
