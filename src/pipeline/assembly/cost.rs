@@ -100,6 +100,10 @@ fn is_bank_move(line: &Line) -> bool {
 }
 
 fn is_scratch_access(line: &Line, stack: Option<&str>) -> bool {
+    // The head of a clause repeats the comments of the accesses in it.
+    if line.mnemonic == "s_clause" {
+        return false;
+    }
     let is_spill = (line.comment.ends_with(" Spill") || line.comment.ends_with(" Reload"))
         && line.comment.contains("-byte");
     let is_on_stack = line.mnemonic.starts_with("buffer_")

@@ -90,3 +90,33 @@ fn a_buffer_access_is_scratch_only_through_the_stacks_descriptor() {
     assert_eq!(measures(&with_stack).scratch_accesses, 1);
     assert_eq!(measures(body).scratch_accesses, 0);
 }
+
+#[test]
+fn the_head_of_a_clause_of_spills_is_no_access() {
+    let store = "\tscratch_store_b32 off, v1, off ; 4-byte Folded Spill\n";
+    let body = format!(
+        ".LBB0_1:\n\ts_clause 0x1 ; 8-byte Folded Spill\n{store}{store}\ts_cbranch_scc1 .LBB0_1\n"
+    );
+    assert_eq!(measures(&body).scratch_accesses, 2);
+}
+
+#[test]
+fn a_trip_takes_the_longer_side_of_a_branch() {
+    let text = "\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx950\"\nf:\n.LBB0_1:\n\ts_cbranch_scc1 .LBB0_2\n\ts_nop 0\n\ts_branch .LBB0_3\n\
+        .LBB0_2:\n\ts_nop 1\n\ts_nop 2\n\ts_nop 3\n.LBB0_3:\n\ts_cbranch_scc0 .LBB0_1\n\ts_endpgm\n";
+    let assembly = Assembly::of_function(text, "f").unwrap();
+    let exposed = Vec::from_iter(assembly.instructions.iter().map(|inst| inst.exposed_cycles));
+    assert_eq!(
+        exposed,
+        [
+            Some(4),
+            None,
+            None,
+            Some(8),
+            Some(12),
+            Some(16),
+            Some(4),
+            None
+        ]
+    );
+}
