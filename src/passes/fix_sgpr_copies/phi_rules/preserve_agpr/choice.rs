@@ -165,11 +165,13 @@ pub fn choose(editor: &Editor, accumulators: Vec<Accumulator>) -> Choices {
     let selected = banks(&choices);
     let mut pressure = lives.with(&selected);
     switch_where_cheaper(&mut choices, &mut pressure, &budget);
-    relieve_full_banks(&mut choices, &mut pressure, &budget);
+    let scheduled = lives.when_scheduled();
+    let mut least = scheduled.with(&banks(&choices));
+    relieve_full_banks(&mut choices, &mut pressure, &mut least, &budget);
     if banks(&choices) != selected {
         protect_occupancy(&mut choices, &selected, &lives, &budget);
     }
-    let [_, agprs] = lives.with(&banks(&choices)).peaks();
+    let [_, agprs] = scheduled.with(&banks(&choices)).peaks();
     if !budget.allows(Bank::Agpr, agprs) {
         yield_to_allocator(&mut choices, editor.llvm());
     }
@@ -222,7 +224,8 @@ fn switch_where_cheaper(choices: &mut [Choice], pressure: &mut Pressure, budget:
 }
 
 /// What overflows a bank is moved out and back on every trip, so an accumulator that is as well off in the other goes there.
-fn relieve_full_banks(choices: &mut [Choice], pressure: &mut Pressure, budget: &Budget) {
+/// It goes if the bank may be full, and the other has room at least once the code is scheduled.
+fn relieve_full_banks(choices: &mut [Choice], pressure: &mut Pressure, least: &mut Pressure, budget: &Budget) {
     for (index, choice) in choices.iter_mut().enumerate().rev() {
         let full = choice.bank;
         let spare = other(full);
@@ -231,9 +234,10 @@ fn relieve_full_banks(choices: &mut [Choice], pressure: &mut Pressure, budget: &
         let is_as_good = there.is_native && there.is_steady && there.loop_moves <= here.loop_moves;
         if is_as_good
             && pressure.need(index, full, full) > budget.of_bank(full)
-            && pressure.need(index, full, spare) <= budget.of_bank(spare)
+            && least.need(index, full, spare) <= budget.of_bank(spare)
         {
             pressure.transfer(index, full, spare);
+            least.transfer(index, full, spare);
             choice.put_in(spare, BankReason::OverBudget);
         }
     }

@@ -23,6 +23,8 @@ struct Live {
     agprs: u32,
     /// Values that can go wherever there is room, such as loads that only feed MFMAs.
     either: u32,
+    /// Those of `either` that are made before they are needed. The scheduler can close that gap.
+    early: u32,
 }
 
 impl Live {
@@ -40,6 +42,10 @@ impl Live {
             .of_bank(other(bank))
             .saturating_sub(*self.of(other(bank)));
         *self.of(bank) + self.either.saturating_sub(room)
+    }
+
+    fn when_scheduled(self) -> Live {
+        Live { either: self.either.saturating_sub(self.early), early: 0, ..self }
     }
 
     fn transfer(&mut self, count: u32, from: Bank, to: Bank) {
@@ -84,6 +90,12 @@ impl<'a> Lives<'a> {
                 }
             }
         }
+        let operands = editor.all_regs().filter(|reg| banks[reg.index()] == Some(Bank::Either));
+        for (stretch, count) in numbering.profile_before_use(editor, operands) {
+            for live in others[stretch].iter_mut() {
+                live.early = count;
+            }
+        }
         // What lives across a call has only the registers that the call preserves.
         for call in numbering.calls(editor) {
             others[call].vgprs += budget.lost_to_call(Bank::Vgpr);
@@ -93,6 +105,15 @@ impl<'a> Lives<'a> {
             budget,
             profiles: accumulators.iter().map(profile).collect(),
             others,
+        }
+    }
+
+    /// The same if the scheduler leaves each operand's load until just before its use.
+    pub fn when_scheduled(&self) -> Lives<'a> {
+        Lives {
+            budget: self.budget,
+            profiles: self.profiles.clone(),
+            others: self.others.iter().map(|live| live.when_scheduled()).collect(),
         }
     }
 
@@ -130,13 +151,11 @@ fn banks_of_others(editor: &Editor, accumulators: &[Accumulator]) -> Vec<Option<
             .filter(|at| editor[at.inst].opcode.takes_any_bank())
         {
             let copy = &editor[at.inst];
-            let inputs = carried_inputs(copy)
-                .map(|(_, input)| input.reg)
-                .take(if at.index() == 0 { usize::MAX } else { 0 });
-            for partner in inputs
-                .chain(copy.result())
-                .filter_map(|partner| partner.as_virtual())
-            {
+            let mut partners = Vec::from_iter(copy.result());
+            if at.index() == 0 {
+                partners.extend(carried_inputs(copy).map(|(_, input)| input.reg));
+            }
+            for partner in partners.into_iter().filter_map(|partner| partner.as_virtual()) {
                 if banks[partner.index()] == Some(Bank::Either) {
                     banks[partner.index()] = Some(Bank::Vgpr);
                     pending.push(partner);

@@ -4,6 +4,7 @@
 
 use super::accumulators::{Accumulator, channels, is_bankless};
 use crate::measure::{Liveness, Loops};
+use crate::mir::target::Opcode;
 use crate::mir::{BlockId, InstId, Operand, RegOperand, VReg};
 use crate::passes::record::Editor;
 use rustc_hash::FxHashSet;
@@ -105,6 +106,30 @@ impl Numbering {
                     .into_iter()
                     .map(move |stretch| (stretch, width))
             }))
+    }
+
+    /// The part of each life that lies between its definition and the first instruction that does more than pass it on.
+    pub fn profile_before_use(&self, editor: &Editor, regs: impl Iterator<Item = VReg>) -> Profile {
+        let mut stretches = Vec::new();
+        for reg in regs.filter(|&reg| !is_bankless(editor, reg.into())) {
+            let Some(def) = editor.lists().def(reg) else {
+                continue;
+            };
+            let block = editor.block_of(def);
+            if editor[def].opcode == Opcode::PHI || block.is_none_or(|block| self.blocks[block.index()].is_empty()) {
+                continue;
+            }
+            let start = self.insts[def.index()];
+            let Some(life) = self.life(editor, reg).into_iter().find(|life| life.contains(&start)) else {
+                continue;
+            };
+            let readers = editor.lists().real_uses(editor, reg).map(|at| at.inst);
+            let needs_it = |&reader: &InstId| editor.block_of(reader) == block && !editor[reader].opcode.takes_any_bank();
+            let first_use = readers.filter(needs_it).map(|reader| self.insts[reader.index()]).min();
+            let end = first_use.map_or(life.end, |first| first.clamp(start, life.end));
+            stretches.push((start..end, channels(editor, RegOperand::read(reg))));
+        }
+        sum(stretches.into_iter())
     }
 
     /// The measured instructions after which some part of the register is still to be read.
