@@ -254,11 +254,16 @@ fn table(advice: &Advice) -> Option<String> {
     ];
     let mut table = Table::of_figures(&heads, "with");
     table.add(cells(&Ok(advice.before()?.clone())), "no change");
-    let mut combinations = 0;
+    let mut shown = 0;
     for trial in advice.trials.iter().filter(|trial| !trial.is_idle()) {
-        combinations += usize::from(trial.changes.len() > 1);
-        if trial.changes.len() > 1 && combinations > MOST_COMBINATIONS {
-            continue;
+        if trial.changes.len() > 1 {
+            let repeats = |other: &Trial| {
+                other.changes.len() < trial.changes.len() && other.has_same_code(trial)
+            };
+            if shown == MOST_COMBINATIONS || advice.trials.iter().any(repeats) {
+                continue;
+            }
+            shown += 1;
         }
         let verdict = match &trial.after {
             Err(error) => format!(": {}", error.lines().next().unwrap_or_default()),
@@ -280,10 +285,15 @@ fn table(advice: &Advice) -> Option<String> {
             idle.join("; ")
         ));
     }
-    if combinations > MOST_COMBINATIONS {
+    let combinations = advice
+        .trials
+        .iter()
+        .filter(|trial| trial.changes.len() > 1)
+        .count();
+    if combinations > shown {
         text += &format!(
-            "{} more combinations were tried.\n",
-            combinations - MOST_COMBINATIONS
+            "Combinations that were tried and are not shown: {}.\n",
+            combinations - shown
         );
     }
     Some(text)

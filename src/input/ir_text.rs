@@ -153,6 +153,18 @@ pub fn bodies(ir: &str) -> Vec<(&str, Range<usize>)> {
         .collect()
 }
 
+/// The names of its scopes of synchronisation, in the order that LLVM numbers them. One has a fixed number.
+pub fn sync_scopes(ir: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for rest in ir.split("syncscope(\"").skip(1) {
+        let name = rest.split('"').next().unwrap_or_default();
+        if name != "singlethread" && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
 /// These functions, and every defined one that they call or mention.
 pub fn reached_from<'a>(ir: &'a str, roots: &[&'a str]) -> Vec<&'a str> {
     let spans = definitions(ir).into_iter();

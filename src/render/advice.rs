@@ -3,7 +3,7 @@
 use super::figures::thousands;
 use crate::analysis::count;
 use crate::open::Input;
-use crate::pipeline::assembly::Assembly;
+use crate::pipeline::assembly::{Assembly, Cost};
 use crate::study::advise::{Advice, Reach, Timing, Yardstick, failure_in};
 use crate::study::change::Trial;
 use crate::study::finish::Finished;
@@ -64,10 +64,8 @@ pub(super) fn costs(before: &Assembly, after: &Assembly) -> Vec<String> {
     }
     let outside = |assembly: &Assembly| {
         let all = assembly.instructions.iter();
-        all.filter(|inst| {
-            inst.depth == 0 && inst.cost == Some(crate::pipeline::assembly::Cost::Scratch)
-        })
-        .count()
+        all.filter(|inst| inst.depth == 0 && inst.cost == Some(Cost::Scratch))
+            .count()
     };
     if outside(after) > outside(before) {
         costs.push(format!(

@@ -59,6 +59,9 @@ impl Trial {
         {
             lines.push("A Gluon kernel can ask for AGPRs with `mfma(…, cd_regclass=\"a\")`, which was not measured.".to_owned());
         }
+        if self.is_respelled {
+            lines.push("The IR is too new for it, and was respelled.".to_owned());
+        }
         lines.dedup();
         How {
             text: lines.join("\n"),
@@ -121,11 +124,11 @@ impl Change {
             },
             Change::Compiler(llc) => match producer.name() {
                 Some(name) => format!(
-                    "Measured with {}, on this IR, respelled where it is too new for that. A release of {} with that LLVM may also write other IR.",
+                    "Measured with {}, on this IR. A release of {} with that LLVM may also write other IR.",
                     llc.name(),
                     name.split(' ').next().unwrap_or_default()
                 ),
-                None => format!("Compile with {}. IR that is too new for it was respelled.", llc.name()),
+                None => format!("Compile with {}.", llc.name()),
             },
             Change::Scalar(edit) => source_edit(&producer, edit),
             Change::Flips(_) | Change::Rule(_) => self.obstacle(input),
@@ -264,10 +267,15 @@ fn source_edit(producer: &Producer, edit: &SourceEdit) -> String {
                     .to_owned(),
             );
         }
+        lines.extend(
+            site.line
+                .as_ref()
+                .map(|line| format!("That line is:\n    {line}")),
+        );
     }
     if matches!(producer, Producer::Triton(_)) {
         lines.push(format!(
-            "Define that beside the kernel:\n{TRITON_FIRST_LANE}"
+            "Define `first_lane` beside the kernel:\n{TRITON_FIRST_LANE}"
         ));
     }
     lines.push(format!(

@@ -166,20 +166,28 @@ impl<'a> Finisher<'a> {
     }
 
     fn compile_mir(&self, traces: &[&Trace], adapt: &dyn Fn(&Recipe) -> Recipe) -> Outcome {
+        self.session.run(&self.recipe_from_mir(traces, adapt)?)
+    }
+
+    /// It is run, to see whether the compiler loads it. llc verifies MIR that it loads, but not the same code in the
+    /// midst of a compile.
+    pub fn recipe_from_mir(
+        &self,
+        traces: &[&Trace],
+        adapt: &dyn Fn(&Recipe) -> Recipe,
+    ) -> Result<Recipe, Failure> {
         let module = self.module(traces)?;
-        let outcome = self
+        let recipe = adapt(&self.recipe_of(traces[0], &module));
+        if self
             .session
-            .run(&adapt(&self.recipe_of(traces[0], &module)));
-        // llc verifies MIR that it loads, but not the same code in the midst of a compile.
-        if outcome.as_ref().is_err_and(Failure::is_verifiers)
+            .run(&recipe)
+            .is_err_and(|failure| failure.is_verifiers())
             && traces[0].pass.arch == Arch::Amdgpu
             && !self.loads_input(&module)
         {
-            return self
-                .session
-                .run(&adapt(&self.recipe_of(traces[0], &unverified(module))));
+            return Ok(adapt(&self.recipe_of(traces[0], &unverified(module))));
         }
-        outcome
+        Ok(recipe)
     }
 
     /// If it does not, its complaint about the pass's output is no fault of the pass.

@@ -24,7 +24,9 @@ SOURCE_POSITION = re.compile(r'\b(?:filename|directory): "[^"]*"|\b(?:line|scope
 
 def without_positions(ir: str) -> list[str]:
     """Moving a source file, or a kernel within it, changes no code."""
-    return [SOURCE_POSITION.sub("", line) if line.startswith("!") and "!DI" in line else line for line in ir.splitlines()]
+    return [
+        SOURCE_POSITION.sub("", line) if line.startswith("!") and "!DI" in line else line for line in ir.splitlines()
+    ]
 
 
 @dataclass(frozen=True)

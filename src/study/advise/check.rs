@@ -57,11 +57,9 @@ impl<'a> Checker<'a> {
         let fails_verifier =
             |verdict: &Verdict| failure_in(verdict).is_some_and(Failure::is_verifiers);
         let mut verdict = verified(recipe);
-        let is_verified = !fails_verifier(&verdict)
-            && self
-                .judge
-                .final_code(&recipe.with_flag(VERIFY), function)
-                .is_ok();
+        // The verifier skips a function that had to be marked so that llc would load it.
+        let code = self.judge.final_code(&recipe.with_flag(VERIFY), function);
+        let is_verified = code.is_ok_and(|code| !code.function().has_property("failedISel"));
         if fails_verifier(&verdict)
             && unchanged().is_some_and(|own| fails_verifier(&verified(&own)))
         {

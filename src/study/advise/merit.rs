@@ -4,6 +4,8 @@ use crate::pipeline::assembly::{Assembly, Cost, Loop};
 
 /// A smaller change is as likely to be the scheduler's luck.
 pub const NOISE: f64 = 0.02;
+/// What a change must save if it puts more spills in a loop.
+const LEAST_GAIN_FOR_SPILLS: f64 = 0.1;
 /// In instructions. These only order changes that have no estimate.
 const WEIGHT_OF_SCRATCH_ACCESS: u32 = 10;
 const WEIGHT_OF_WATERFALL: u32 = 50;
@@ -81,7 +83,7 @@ impl Merit {
                     [before, after].map(|own| own.measures.scratch_accesses);
                 // The estimate was far too low on loops that spill, and on those that wait for memory.
                 let spills_safely = spills_after <= spills_before
-                    || (spills_before > 0 && slow_ratio < 1.0 - NOISE);
+                    || ratio.max(slow_ratio) < 1.0 - LEAST_GAIN_FOR_SPILLS;
                 Merit {
                     yardstick: Yardstick::Cycles,
                     ratio,

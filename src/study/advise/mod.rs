@@ -102,7 +102,7 @@ impl Trial {
         matches!((&self.before, &self.after), (Ok(before), Ok(after)) if before.has_same_code(after))
     }
 
-    fn has_same_code(&self, other: &Trial) -> bool {
+    pub fn has_same_code(&self, other: &Trial) -> bool {
         matches!((&self.after, &other.after), (Ok(ours), Ok(theirs)) if ours.measures == theirs.measures && ours.has_same_code(theirs))
     }
 }

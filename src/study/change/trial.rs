@@ -1,7 +1,8 @@
 //! Compiles changes, for as many functions at once as can share a compiler's run.
 
 use super::{Change, applied};
-use crate::compile::Recipe;
+use crate::compile::{Outcome, Recipe};
+use crate::input::ir_text;
 use crate::open::{Foresight, Options};
 use crate::passes::{Replay, Rule, Trace};
 use crate::study::finish::{Finished, Finisher, Route, names_of};
@@ -18,6 +19,8 @@ pub struct Trial {
     pub after: Finished,
     /// What compiled `before`. A rule or a flip is finished from MIR, which in Triton 3.9 takes another LLVM.
     pub compiler: Compiler,
+    /// Whether the IR had to be respelled for an older compiler.
+    pub is_respelled: bool,
     /// `None` until it is checked.
     pub check: Option<Check>,
 }
@@ -134,14 +137,20 @@ impl<'a> Batch<'a> {
             finisher.session.run(&part.recipe(finisher)?)
         });
         let afters = finisher.assemblies(&names_of(&self.traces()), &outcomes);
-        let trial = |(job, after): (&Job, _)| Trial {
+        let trial = |((job, after), outcome): ((&Job, _), &Outcome)| Trial {
             changes: job.changes.clone(),
             before: baselines(job.trace, self.route),
             after,
             compiler: finisher.compiler_on(self.route),
+            is_respelled: outcome.as_ref().is_ok_and(|own| own.respelled.is_some()),
             check: None,
         };
-        self.jobs.iter().zip(afters).map(trial).collect()
+        self.jobs
+            .iter()
+            .zip(afters)
+            .zip(&outcomes)
+            .map(trial)
+            .collect()
     }
 
     pub fn route(&self) -> Route {
@@ -156,9 +165,14 @@ impl<'a> Batch<'a> {
             return self.recipe_after_selecting(finisher);
         }
         let reruns: Vec<_> = self.jobs.iter().map(|job| rerun(job, finisher)).collect();
-        let recipe = finisher.recipe(&Vec::from_iter(&reruns), Route::FromMir)?;
-        let changes = self.jobs[0].changes.iter();
-        Ok(changes.fold(recipe, |recipe, change| change.with_its_flag(recipe)))
+        let with_flags = |recipe: &Recipe| {
+            let changes = self.jobs[0].changes.iter();
+            changes.fold(recipe.clone(), |recipe, change| {
+                change.with_its_flag(recipe)
+            })
+        };
+        let recipe = finisher.recipe_from_mir(&Vec::from_iter(&reruns), &with_flags)?;
+        keeping_fences(recipe, finisher)
     }
 
     fn recipe_from_ir(&self, finisher: &Finisher) -> Result<Recipe, Failure> {
@@ -206,8 +220,36 @@ impl<'a> Batch<'a> {
             );
         }
         let finisher = Finisher::new(&selected, &options).map_err(not_run)?;
-        finisher.recipe(&Vec::from_iter(&traces), Route::FromMir)
+        keeping_fences(
+            finisher.recipe_from_mir(&Vec::from_iter(&traces), &Recipe::clone)?,
+            &finisher,
+        )
     }
+}
+
+/// MIR names a fence's scope by a number, and LLVM numbers scopes as it meets them in the IR. If the MIR's copy of that
+/// has them in another order, its fences get other scopes.
+fn keeping_fences(from_mir: Recipe, finisher: &Finisher) -> Result<Recipe, Failure> {
+    let mir = from_mir.start.code().text().unwrap_or_default();
+    let Some(ir) = finisher.input.ir.as_ref() else {
+        return Ok(from_mir);
+    };
+    if !mir.contains("ATOMIC_FENCE") {
+        return Ok(from_mir);
+    }
+    let ir = finisher.session.as_text(ir, &finisher.compiler)?;
+    let as_selected = ir_text::sync_scopes(ir.text().unwrap_or_default());
+    let as_loaded = ir_text::sync_scopes(mir);
+    if as_selected
+        .iter()
+        .zip(&as_loaded)
+        .any(|(old, new)| old != new)
+    {
+        return Err(Failure::NotRun(
+            "finished from MIR, its fences would change their scopes".to_owned(),
+        ));
+    }
+    Ok(from_mir)
 }
 
 fn rerun(job: &Job, finisher: &Finisher) -> Trace {

@@ -10,7 +10,7 @@ use crate::analysis::{Metadata, SourceLine};
 use crate::compile::{Code, ScalarValue, Session};
 use crate::input::ir_body::{Frame, Locations, Position, Statement};
 use crate::input::ir_text;
-use crate::open::Input;
+use crate::open::{Input, SourceFiles};
 use roots::Body;
 use rustc_hash::FxHashMap;
 
@@ -38,6 +38,8 @@ pub struct Site {
     pub is_inlined: bool,
     /// Its line of IR.
     pub statement: String,
+    /// Its line of source, if the file is here.
+    pub line: Option<String>,
     pub needs_hiding: bool,
     /// Whether it is an integer of 32 bits.
     pub is_int: bool,
@@ -148,6 +150,7 @@ pub struct Locator<'a> {
     /// The values at each place that may differ within a wave: their function, and their place in it.
     differing: FxHashMap<Place, Vec<(&'a str, usize)>>,
     mir_locations: Locations<'a>,
+    files: SourceFiles,
     wave_size: u32,
 }
 
@@ -174,6 +177,7 @@ impl<'a> Locator<'a> {
                 .map(|_| values_by_place(&Module::of(&texts.source))),
             differing,
             mir_locations: Locations::of(&input.module.preamble),
+            files: SourceFiles::beside(input.source.name.as_ref()),
             wave_size,
         }
     }
@@ -220,6 +224,23 @@ impl<'a> Locator<'a> {
             .collect()
     }
 
+    fn line_at(&self, place: &Place) -> Option<String> {
+        let line = place.position.line as usize;
+        let stated = SourceLine {
+            directory: place.directory.clone(),
+            file: place.file.clone(),
+            line,
+        };
+        Some(
+            self.files
+                .file_of(&stated)?
+                .lines
+                .get(line - 1)?
+                .trim()
+                .to_owned(),
+        )
+    }
+
     fn edit_at(&self, fix: &Fix, body: &Body<'a>, roots: &[usize]) -> Option<SourceEdit> {
         let mut edit = SourceEdit {
             fix: fix.clone(),
@@ -254,6 +275,7 @@ impl<'a> Locator<'a> {
             if place.is_none() || edit.sites.iter().all(|site| site.place != place) {
                 edit.sites.push(Site {
                     is_inlined: place.is_some() && place.as_ref() != places.last(),
+                    line: place.as_ref().and_then(|place| self.line_at(place)),
                     place,
                     statement: format!("{} = {}", statement.result?, statement.operation),
                     needs_hiding,

@@ -225,7 +225,12 @@ fn switch_where_cheaper(choices: &mut [Choice], pressure: &mut Pressure, budget:
 
 /// What overflows a bank is moved out and back on every trip, so an accumulator that is as well off in the other goes there.
 /// It goes if the bank may be full, and the other has room at least once the code is scheduled.
-fn relieve_full_banks(choices: &mut [Choice], pressure: &mut Pressure, least: &mut Pressure, budget: &Budget) {
+fn relieve_full_banks(
+    choices: &mut [Choice],
+    pressure: &mut Pressure,
+    least: &mut Pressure,
+    budget: &Budget,
+) {
     for (index, choice) in choices.iter_mut().enumerate().rev() {
         let full = choice.bank;
         let spare = other(full);

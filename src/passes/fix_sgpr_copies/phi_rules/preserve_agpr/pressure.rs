@@ -45,7 +45,11 @@ impl Live {
     }
 
     fn when_scheduled(self) -> Live {
-        Live { either: self.either.saturating_sub(self.early), early: 0, ..self }
+        Live {
+            either: self.either.saturating_sub(self.early),
+            early: 0,
+            ..self
+        }
     }
 
     fn transfer(&mut self, count: u32, from: Bank, to: Bank) {
@@ -90,7 +94,9 @@ impl<'a> Lives<'a> {
                 }
             }
         }
-        let operands = editor.all_regs().filter(|reg| banks[reg.index()] == Some(Bank::Either));
+        let operands = editor
+            .all_regs()
+            .filter(|reg| banks[reg.index()] == Some(Bank::Either));
         for (stretch, count) in numbering.profile_before_use(editor, operands) {
             for live in others[stretch].iter_mut() {
                 live.early = count;
@@ -113,7 +119,11 @@ impl<'a> Lives<'a> {
         Lives {
             budget: self.budget,
             profiles: self.profiles.clone(),
-            others: self.others.iter().map(|live| live.when_scheduled()).collect(),
+            others: self
+                .others
+                .iter()
+                .map(|live| live.when_scheduled())
+                .collect(),
         }
     }
 
@@ -155,7 +165,10 @@ fn banks_of_others(editor: &Editor, accumulators: &[Accumulator]) -> Vec<Option<
             if at.index() == 0 {
                 partners.extend(carried_inputs(copy).map(|(_, input)| input.reg));
             }
-            for partner in partners.into_iter().filter_map(|partner| partner.as_virtual()) {
+            for partner in partners
+                .into_iter()
+                .filter_map(|partner| partner.as_virtual())
+            {
                 if banks[partner.index()] == Some(Bank::Either) {
                     banks[partner.index()] = Some(Bank::Vgpr);
                     pending.push(partner);

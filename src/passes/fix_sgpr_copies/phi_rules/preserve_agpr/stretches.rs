@@ -116,16 +116,27 @@ impl Numbering {
                 continue;
             };
             let block = editor.block_of(def);
-            if editor[def].opcode == Opcode::PHI || block.is_none_or(|block| self.blocks[block.index()].is_empty()) {
+            if editor[def].opcode == Opcode::PHI
+                || block.is_none_or(|block| self.blocks[block.index()].is_empty())
+            {
                 continue;
             }
             let start = self.insts[def.index()];
-            let Some(life) = self.life(editor, reg).into_iter().find(|life| life.contains(&start)) else {
+            let Some(life) = self
+                .life(editor, reg)
+                .into_iter()
+                .find(|life| life.contains(&start))
+            else {
                 continue;
             };
             let readers = editor.lists().real_uses(editor, reg).map(|at| at.inst);
-            let needs_it = |&reader: &InstId| editor.block_of(reader) == block && !editor[reader].opcode.takes_any_bank();
-            let first_use = readers.filter(needs_it).map(|reader| self.insts[reader.index()]).min();
+            let needs_it = |&reader: &InstId| {
+                editor.block_of(reader) == block && !editor[reader].opcode.takes_any_bank()
+            };
+            let first_use = readers
+                .filter(needs_it)
+                .map(|reader| self.insts[reader.index()])
+                .min();
             let end = first_use.map_or(life.end, |first| first.clamp(start, life.end));
             stretches.push((start..end, channels(editor, RegOperand::read(reg))));
         }
