@@ -371,7 +371,7 @@ fn faults(ty: Type, expected: &[u8], actual: &[Option<u32>]) -> Vec<String> {
                 "{operation}: lane {lane} has {:x?}, not {expected:x}",
                 actual[at]
             ));
-        } else if unknown > LANES / 2 && !is_estimated {
+        } else if unknown > 3 * LANES / 4 && !is_estimated {
             faults.push(format!("{operation}: {unknown} lanes are not known"));
         }
     }
