@@ -46,7 +46,9 @@ def main() -> None:
         ours = extra_seconds(lambda trips: execute("long-loop.ll", ["_", str(trips)]), 1, TRIPS)
         theirs = extra_seconds(lambda trips: [native, str(trips)], 1, TRIPS)
     rate = count / ours / 1e6
-    print(f"long loop: {ours:.2f} s, {rate:.1f} million instructions a second, {ours / theirs:.1f} times C's {theirs:.2f} s")
+    print(
+        f"long loop: {ours:.2f} s, {rate:.1f} million instructions a second, {ours / theirs:.1f} times C's {theirs:.2f} s"
+    )
 
     def matmul(depth: int) -> list[str]:
         return execute("tiled-matmul.ll", ["_", "f16", "f16", str(depth)])

@@ -362,7 +362,11 @@ mod with_llc {
     fn a_number_that_is_too_wide_for_an_element_gives_the_whole_vector() {
         let ir = "target triple = \"amdgcn-amd-amdhsa\"
             define <2 x i16> @f(<2 x i16> %x) {\n %r = shl <2 x i16> %x, splat (i16 3)\n ret <2 x i16> %r\n}";
-        let stdout = exec(ir, "final", &["--mcpu=gfx942", "--compare", "--arg=0x00020001"]);
+        let stdout = exec(
+            ir,
+            "final",
+            &["--mcpu=gfx942", "--compare", "--arg=0x00020001"],
+        );
         assert_eq!(record(&stdout, "return")["lanes"][0], json!([0x0010_0008]));
     }
 
