@@ -32,7 +32,15 @@ mod with_llc {
     }
 
     /// The file, the versions that can compile it, those that have the bug, and the pass that is named.
-    const BUGS: [(&str, RangeInclusive<u32>, RangeInclusive<u32>, &str); 11] = [
+    const BUGS: [(&str, RangeInclusive<u32>, RangeInclusive<u32>, &str); 14] = [
+        (
+            "llvm-bugs/wide-24-bit-product",
+            19..=24,
+            19..=22,
+            "amdgpu-isel",
+        ),
+        ("llvm-bugs/zero-minus-zero", 19..=24, 19..=24, "amdgpu-isel"),
+        ("llvm-bugs/float-to-bit", 19..=24, 19..=24, "amdgpu-isel"),
         (
             "selection/gisel-extract-whole-word",
             19..=24,
@@ -131,6 +139,9 @@ mod with_llc {
                 0x5_0000_000a,
             ),
             ("selection/isel-udiv-large-numerator", "2", 0x5555_5553),
+            ("llvm-bugs/wide-24-bit-product", "0x1000002 3 1", 7),
+            ("llvm-bugs/zero-minus-zero", "0 1", 0),
+            ("llvm-bugs/float-to-bit", "1.5", 1),
             (
                 "llvm-bugs/half-of-byte-swap",
                 "0x0123456789abcdef",
@@ -266,6 +277,24 @@ mod with_llc {
             let is_compared = said.contains("No difference in values between the IR");
             assert_eq!(is_compared, !body.contains("alloca"), "{body}\n{said}");
         }
+    }
+
+    #[test]
+    fn a_switch_that_reaches_unreachable_is_undefined() {
+        let said = checked(
+            "define i32 @f(i32 %x) {
+  switch i32 %x, label %never [i32 0, label %zero
+                               i32 1, label %one]
+never:
+  unreachable
+zero:
+  ret i32 5
+one:
+  ret i32 9
+}
+",
+        );
+        assert!(said.contains("behaviour is undefined"), "{said}");
     }
 
     #[test]

@@ -79,7 +79,8 @@ impl Rules {
         if all.clone().any(|number| self.forbids(number)) {
             return Outcome::Poison;
         }
-        let is_inexact = number != exact || self.format.bits() == 64;
+        // Fusing can change the sign of a zero too.
+        let is_inexact = number != exact || number == 0.0 || self.format.bits() == 64;
         let is_rounded = self.is_loose
             || rounding == Rounding::Estimate
             || rounding == Rounding::Product && self.fuses && is_inexact;

@@ -64,20 +64,27 @@ impl Promises {
     }
 }
 
-/// Translation drops `llvm.assume`, and keeps `llvm.amdgcn.kill`, which has the same type. Either
-/// ends a run if its condition is false. `None` if the IR assumes nothing.
+/// Translation drops `llvm.assume`, and the test that leads a switch to `unreachable`. It keeps
+/// `llvm.amdgcn.kill`, which ends a run if its condition is false, so that stands in for both. `None`
+/// if the IR has neither.
 pub fn with_visible_assumptions(ir: &str) -> Option<String> {
     const ASSUME: &str = "@llvm.assume(";
-    if !ir.contains(ASSUME) {
+    const KILL: &str = "@llvm.amdgcn.kill(";
+    let has_switch = ir.contains("switch i");
+    if !has_switch && !ir.contains(ASSUME) {
         return None;
     }
     let mut text = String::new();
     for line in ir.split_inclusive('\n') {
-        // One with an operand bundle has no condition.
-        if line.trim_start().starts_with("declare") || line.contains(") [") {
+        let first_word = line.trim_start().split([' ', ',', '\r', '\n']).next();
+        if has_switch && first_word == Some("unreachable") {
+            text += &format!("  call void {KILL}i1 false)\n");
+        }
+        // An assumption with an operand bundle has no condition.
+        if first_word == Some("declare") || line.contains(") [") {
             text += line;
         } else {
-            text += &line.replace(ASSUME, "@llvm.amdgcn.kill(");
+            text += &line.replace(ASSUME, KILL);
         }
     }
     Some(text)
