@@ -8,15 +8,17 @@ use crate::input::{bitcode, ir_text};
 use crate::mir::target::Llvm;
 use crate::mir::{Function, print_module};
 use crate::open::{Input, Options};
-use crate::pipeline::Log;
-use crate::pipeline::assembly::Assembly;
+use crate::pipeline::assembly::{Assembly, Dispatch, Listing};
+use crate::pipeline::{Log, Pipeline, code_object};
 use crate::render::note;
-use crate::study::triage;
+use crate::study::execute::npy;
+use crate::study::{blame, triage};
 use crate::ui::{App, Explorer, Opening, key_named};
 use anyhow::Result;
 use crossterm::event::Event;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
+use std::sync::Arc;
 
 /// No llc is at this path, so an input that needs one is refused.
 fn without_llc() -> Options {
@@ -55,8 +57,6 @@ pub fn read_as_build(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     Fit::of_assembly(&text).settle(version::ident(&text));
     version::of_triton(&text);
-    Assembly::of_every_function(&text);
-    drop(crate::pipeline::code_object::read(bytes));
 
     version::of_ir(&text);
     ir_text::common_cpu(&text);
@@ -64,7 +64,6 @@ pub fn read_as_build(bytes: &[u8]) {
     for name in ir_text::defined_names(&text) {
         ir_text::with_attribute(&text, &[name.to_owned()], "amdgpu-waves-per-eu", Some("1"));
         ir_text::with_only(&text, &ir_text::reached_from(&text, &[name]));
-        Log::of_text(&text).dumps(name);
     }
     let locations = crate::input::ir_body::Locations::of(&text);
     for statement in text.lines().map(crate::input::ir_body::Statement::of) {
@@ -72,6 +71,54 @@ pub fn read_as_build(bytes: &[u8]) {
         statement.arguments();
         locations.frames(statement.location.unwrap_or_default());
     }
+}
+
+/// As `survey` reads a file: assembly, a disassembly, a code object or a bundle of those.
+pub fn read_as_final_code(bytes: &[u8]) {
+    if code_object::is_code_object(bytes) {
+        return drop(code_object::read(bytes));
+    }
+    let text = String::from_utf8_lossy(bytes);
+    Listing::of(&text).figures(Dispatch::default());
+    Assembly::of_every_function(&text);
+}
+
+/// Follows the first function of a log of every pass from dump to dump.
+pub fn read_as_dumps(bytes: &[u8]) -> Result<()> {
+    let input = read(bytes)?;
+    let log = Log::of_text(&input.source.text);
+    let function = &input.module.functions[0];
+    Pipeline::of(&log.dumps(&function.name), function)?;
+    let trace = input.run(function.clone(), None)?;
+    drop(blame::follow(&input, &[&trace], &without_llc()));
+    Ok(())
+}
+
+pub fn read_as_array(bytes: &[u8]) {
+    if npy::is_array(bytes) {
+        drop(npy::read(bytes));
+    }
+}
+
+/// Runs each function, of machine or generic MIR, as a work-group of several waves.
+pub fn run_work_group(bytes: &[u8]) -> Result<()> {
+    let module = Arc::new(read(bytes)?.module);
+    let launch = Launch {
+        threads: Some([65 + bytes.len() as u32 % 128, 1, 1]),
+        ..Launch::seeded(bytes.len() as u64, 1_000)
+    };
+    for function in module
+        .functions
+        .iter()
+        .filter(|own| values::obstacle(own).is_none())
+    {
+        if let Some(code) =
+            values::Runnable::new(module.clone(), &function.name, Semantics::Hardware, &[])
+        {
+            drop(code.run(&launch, Keep::Steps));
+        }
+    }
+    Ok(())
 }
 
 /// What `mirstep run` does.

@@ -1,4 +1,4 @@
-//! The readers of a build's assembly, IR, bitcode and logs.
+//! The readers of a build's IR and bitcode, and of the version that made it.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

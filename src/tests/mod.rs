@@ -1,5 +1,6 @@
 //! Tests that span several modules but need more than the command line shows.
 
+mod damaged_files;
 mod damaged_pastes;
 mod files;
 pub mod generated;

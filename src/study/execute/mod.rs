@@ -3,7 +3,7 @@
 mod array;
 mod command;
 mod formats;
-mod npy;
+pub mod npy;
 mod options;
 mod threads;
 
