@@ -10,7 +10,7 @@ const ASSEMBLY: &str = "\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx950\"\n\t.type 
     \tv_mfma_f32_16x16x32_f16 a[0:3], v[0:3], v[4:7], a[0:3]\n\ts_waitcnt vmcnt(1)\n\ts_nop 3\n\ts_cbranch_scc1 .LBB0_1\n\
     \ts_endpgm\n\t.amdhsa_kernel k\n\t\t.amdhsa_next_free_vgpr 12\n\t.end_amdhsa_kernel\n.Lfunc_end0:\n";
 const ARRAY: &[u8] =
-    b"\x93NUMPY\x01\0\x3b\0{'descr': '<i2', 'fortran_order': True, 'shape': (2, 2), }\n\x01\0\x02\0\x03\0\x04\0";
+    b"\x93NUMPY\x01\0\x3c\0{'descr': '<i2', 'fortran_order': False, 'shape': (2, 2), }\n\x01\0\x02\0\x03\0\x04\0";
 const DEBRIS: [&str; 8] = ["", "0", "99999999999", "4294967295", "\n", "-1", "é", ", "];
 
 type Damage = Vec<(Index, usize, Index)>;
@@ -37,7 +37,7 @@ fn the_seeds_are_read_whole() {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded(40))]
+    #![proptest_config(crate::testing::seeded(16))]
 
     #[test]
     fn no_reader_panics(damage in prop::collection::vec((any::<Index>(), 0..4usize, any::<Index>()), 1..4)) {

@@ -214,7 +214,7 @@ fn outcome(attempt: &Attempt, has_details: bool) -> String {
             return format!("has the error {}", found.unwrap_or_default());
         }
         (None, Some(Mishap::NoAnswer(reason))) => {
-            return format!("gives no answer: {}", code(reason));
+            return format!("gave no answer: {}", code(reason));
         }
         (None, _) if attempt.finding.is_some() => return "may give a wrong value".to_owned(),
         (None, _) if attempt.is_compared() => return "computes the right values".to_owned(),
@@ -283,6 +283,17 @@ pub fn write_table(note: &mut Note, compilers: &Compilers) {
         cells
     };
     if compilers.are_alike() {
+        for group in compilers
+            .attempts
+            .chunk_by(Attempt::fares_like)
+            .filter(|group| !group[0].has_answer())
+        {
+            note.paragraph(&format!(
+                "LLVM {} {}.",
+                span(&majors_of(group)),
+                outcome(&group[0], true)
+            ));
+        }
         return;
     }
     // Figures that differ by chance would bury the results.

@@ -296,11 +296,15 @@ fn under_each_rule(subject: &Subject) -> Option<String> {
 
 fn advice(subject: &Subject) -> Option<String> {
     let advice = subject.compiles.advice.as_ref()?;
-    let Some(best) = advice.helpful().next() else {
-        return Some(prose(&advice.remarks().join(" ")));
+    let Some(best) = subject.advised().next() else {
+        let wrong = advice.wrong.iter().find_map(|fix| fix.error.as_ref());
+        return Some(match wrong {
+            Some(_) => "Keeping the value scalar would give wrong results, and no setting that was tried helps.".to_owned(),
+            None => "No setting that was tried helps.".to_owned(),
+        });
     };
     let caveat = match best.condition() {
-        _ if !best.how(subject.input).can_be_set => " Their compiler offers no way to set that.",
+        _ if !best.how(subject.input).can_be_set => " No option of their compiler gives that.",
         Some(_) => " That is right only if the value is uniform.",
         None => "",
     };
@@ -418,6 +422,9 @@ fn of_nothing(case: &Case, subject: &Subject, gaps: &[Gap]) -> Verdict {
             subject.input.major()
         ));
         verdict.say_any(other_versions(subject));
+        if !subject.claims.is_empty() {
+            verdict.say("The findings below are about speed only.");
+        }
         verdict.say_any(the_rest(case));
         return verdict;
     };
@@ -528,7 +535,7 @@ fn the_rest(case: &Case) -> Option<String> {
     match rest.filter(|own| own.is_whole()).count() {
         0 => None,
         number => Some(format!(
-            "Nothing was found in {} either.",
+            "No fault was found in {} either.",
             count(number, "other function")
         )),
     }

@@ -239,11 +239,8 @@ fn extent(subject: &Subject) -> Vec<String> {
 
 /// Each change that helps, what it costs, and how to make it.
 pub fn write_advice(note: &mut Note, subject: &Subject) {
-    let Some(advice) = &subject.compiles.advice else {
-        return;
-    };
     let mut items = Vec::new();
-    for trial in advice.helpful().take(MOST_CHANGES) {
+    for trial in subject.advised().take(MOST_CHANGES) {
         let mut item = format!(
             "{}: {}.",
             code(&trial.title()),

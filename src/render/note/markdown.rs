@@ -129,7 +129,13 @@ pub fn prose(sentence: &str) -> String {
 fn words(sentence: &str) -> String {
     let word = |word: &str| {
         let start = word.len() - word.trim_start_matches('(').len();
-        let core = word[start..].trim_end_matches([',', '.', ';', ':', ')', '?']);
+        let mut core = word[start..].trim_end_matches([',', '.', ';', ':', ')', '?']);
+        // A call keeps its own parentheses.
+        while core.matches('(').count() > core.matches(')').count()
+            && word[start + core.len()..].starts_with(')')
+        {
+            core = &word[start..=start + core.len()];
+        }
         let is_version = core
             .chars()
             .all(|next| next.is_ascii_digit() || next == '.');
@@ -203,6 +209,14 @@ mod tests {
         assert_eq!(
             prose(sentence),
             "It depends on `%0 = COPY $vgpr0`, in `bb.1`."
+        );
+    }
+
+    #[test]
+    fn a_call_keeps_its_parentheses() {
+        assert_eq!(
+            prose("It is in f() (see g(x))."),
+            "It is in `f()` (see `g(x)`)."
         );
     }
 

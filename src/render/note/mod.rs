@@ -115,7 +115,7 @@ fn write_others(note: &mut Note, case: &Case) {
     let (fine, others): (Vec<_>, Vec<_>) = case
         .others
         .iter()
-        .partition(|own| own.weight() >= Weight::Clean);
+        .partition(|own| own.weight() >= Weight::Clean && own.claims.is_empty());
     let mut sentences = Vec::new();
     for (subjects, what) in [
         (others, "Also with findings"),

@@ -26,6 +26,8 @@ const MOST_TRIED_SIZE: usize = 20_000;
 const FEWEST_TRIED: usize = 3;
 /// In instructions. Past this, the code of other versions is run only to see whether they share a wrong value.
 const MOST_RUN_SIZE: usize = 4_000;
+/// Likewise for a kernel that writes more words than this, which takes seconds.
+const MOST_RUN_WORDS: usize = 30_000;
 /// In a module with more functions than this, one is cut out before it is compiled again and again.
 const MOST_COMPILED_NEEDLESSLY: usize = 8;
 
@@ -98,12 +100,12 @@ pub fn try_every_version(
         own_attempts.extend(Compilers::of_failure(name, input.major(), failure).attempts);
     }
     contest.check(own, &names, &mut own_attempts, true);
-    // Where this version's values cannot be compared, those of the others cannot either.
     let is_runnable = own_attempts
         .iter()
         .any(|own| own.is_compared() || own.assembly.is_none());
+    let is_long = own_attempts.iter().any(is_long_run);
     let is_wrong = own_attempts.iter().any(|own| own.finding.is_some());
-    let runs_all = is_wrong || is_runnable && size <= MOST_RUN_SIZE;
+    let runs_all = is_wrong || is_runnable && !is_long && size <= MOST_RUN_SIZE;
 
     let mut compilers = input.installed_compilers(means.options);
     compilers.retain(|other| other.major() != own.major());
@@ -138,6 +140,13 @@ fn affordable(subjects: &[Subject]) -> (usize, usize) {
         size += own;
     }
     (subjects.len(), size)
+}
+
+fn is_long_run(attempt: &Attempt) -> bool {
+    let Some(Verdict::Same(extent)) = attempt.values.as_deref() else {
+        return false;
+    };
+    extent.equal_words + extent.rounded_words + extent.unknown_words > MOST_RUN_WORDS
 }
 
 fn is_late(finding: &Finding) -> bool {

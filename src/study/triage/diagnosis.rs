@@ -154,9 +154,11 @@ impl Subject<'_> {
         if let Some(assembly) = self.assembly().filter(|own| own.overhead() > 0) {
             return Some(Diagnosis::SlowLoops(assembly));
         }
-        // Later passes may remove a move, and then it costs nothing.
-        let is_removed =
-            |claim: &Claim| self.assembly().is_some() && claim.finding.code == Code::BankCopyInLoop;
+        // Where the final code is known, that says what is costly.
+        let is_removed = |claim: &Claim| match self.assembly() {
+            Some(_) => self.input.ir.is_some() || claim.finding.code == Code::BankCopyInLoop,
+            None => false,
+        };
         let is_costly =
             |claim: &&Claim| claim.finding.severity == Severity::Warning && !is_removed(claim);
         let claim = self.claims.iter().find(is_costly).map(Diagnosis::SlowPass);

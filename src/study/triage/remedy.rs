@@ -7,7 +7,8 @@ use super::subject::Subject;
 use crate::analysis::check::{Severity, check_run};
 use crate::analysis::flip_dangers;
 use crate::passes::Trace;
-use crate::study::advise::{Effort, advise_within};
+use crate::study::advise::{Effort, Reach, advise_within};
+use crate::study::change::Trial;
 use crate::study::flips;
 
 /// Each takes a run of the pass and of the checker.
@@ -54,6 +55,16 @@ impl Subject<'_> {
             );
             self.compiles.advice = all.ok().and_then(|mut all| all.pop());
         }
+    }
+
+    /// The changes that help, the best first. What another version gives is history, and not advice.
+    pub fn advised(&self) -> impl Iterator<Item = &Trial> {
+        let helpful = self
+            .compiles
+            .advice
+            .iter()
+            .flat_map(|advice| advice.helpful());
+        helpful.filter(|trial| Reach::of(&trial.changes, self.input) != Reach::OtherCompiler)
     }
 
     fn remedy_for(&self, claim: &Claim) -> Option<Remedy> {
