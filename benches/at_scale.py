@@ -17,9 +17,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from inputs import BIG_KERNEL, FOLDER, ROOT, target_flags
+from inputs import BIG_KERNEL, FOLDER, MIRSTEP, target_flags
 
-MIRSTEP = os.environ.get("MIRSTEP", str(ROOT / "target" / "release" / "mirstep"))
 RUN_LINE = "; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942\n"
 LOG_BYTES = 199_000_000
 

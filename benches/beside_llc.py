@@ -1,20 +1,27 @@
 #!/usr/bin/env python3
-"""Time `mirstep run` beside llc-22, as whole processes. Needs GNU time and `cargo build --release`."""
+"""Time `mirstep run` beside llc-22, as whole processes. Needs GNU time and `cargo build --release`.
 
+beside_llc.py [INPUT...]: only those inputs. $MIRSTEP names another build.
+"""
+
+import os
 import statistics
 import subprocess
-import time
+import sys
 
-from inputs import ROOT, target_flags, write_all
+from inputs import MIRSTEP, target_flags, write_all
 
-SECONDS_PER_INPUT = 6
+SECONDS_PER_INPUT = 3
 FEWEST_RUNS = 3
 
 
 def seconds(command: list[str]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
+    """Of CPU, user and system, which a busy machine changes less than it does the time elapsed."""
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    if process.returncode != 0:
+        sys.exit(f"{command[0]} failed")
+    return usage.ru_utime + usage.ru_stime
 
 
 def peak_mebibytes(command: list[str]) -> float:
@@ -26,7 +33,9 @@ def peak_mebibytes(command: list[str]) -> float:
 def main() -> None:
     print("| Input | mirstep | llc | Times faster | mirstep's peak | llc's peak |\n|---|--:|--:|--:|--:|--:|")
     for path in write_all():
-        ours = [str(ROOT / "target" / "release" / "mirstep"), "run", str(path)]
+        if sys.argv[1:] and path.stem not in sys.argv[1:]:
+            continue
+        ours = [MIRSTEP, "run", str(path)]
         theirs = ["llc-22", *target_flags(path.read_text()), "-run-pass=si-fix-sgpr-copies", str(path), "-o", "-"]
         # The two take turns, so that a busy moment on the machine slows both.
         runs: list[tuple[float, float]] = []

@@ -2,11 +2,13 @@
 """Write the benchmarks' inputs to target/bench-inputs. Needs llc-22."""
 
 import lzma
+import os
 import re
 import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+MIRSTEP = os.environ.get("MIRSTEP", str(ROOT / "target" / "release" / "mirstep"))
 FOLDER = ROOT / "target" / "bench-inputs"
 BIG_KERNEL = ROOT / "benches" / "matmul-bf16-256x256x64-w4.gfx1100.ll.xz"
 

@@ -1,6 +1,7 @@
 //! Folders of builds: which open, how they are found to be made, and that no code is taken from them.
 #![cfg(unix)]
 
+#[allow(dead_code)]
 mod common;
 
 use common::mirstep;

@@ -7,7 +7,7 @@ use crate::input::paste::{self, Origin, Wishes};
 use crate::input::pasted_ir::{self, PastedIr};
 use crate::input::{Complaint, Form, Piece, RunLine, Source, Stage, form, guess, scan, version};
 use crate::mir::target::{Arch, Cpu};
-use crate::mir::{Diagnostic, Function, Module};
+use crate::mir::{Diagnostic, Function};
 use crate::open::files::read_text;
 use crate::toolchain::Failure;
 use anyhow::{Result, bail, ensure};

@@ -27,7 +27,6 @@ pub struct Complaint {
     pub lines: String,
     /// As the compiler's own banner names it, such as "SI Fold Operands".
     pub pass: Option<String>,
-    pub function: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,7 +45,6 @@ impl Failure {
             objection,
             lines,
             pass: pass_in(errors),
-            function: function_in(errors),
         };
         if let Some(lines) = telling_lines(errors) {
             return Failure::Refused(complaint(objection_in(&lines), lines));
@@ -100,7 +98,6 @@ impl Complaint {
             objection: Objection::Fatal,
             lines: clipped(reason),
             pass: global_isel_pass(reason),
-            function: Some(function.to_owned()),
         })
     }
 
@@ -177,17 +174,6 @@ fn global_isel_pass(message: &str) -> Option<String> {
     Some((*pass).to_owned())
 }
 
-fn function_in(errors: &str) -> Option<String> {
-    let after = |sign: &str, end: char| {
-        let (_, rest) = errors.split_once(sign)?;
-        let name = rest.lines().next()?.trim().split(end).next()?;
-        Some(name.trim_matches('"').to_owned())
-    };
-    after("\n- function:", '\n')
-        .or_else(|| after("' on function '@", '\''))
-        .or_else(|| after(" in function ", ' '))
-}
-
 fn telling_lines(errors: &str) -> Option<String> {
     let lines: Vec<_> = errors.lines().collect();
     let signs = [
@@ -246,16 +232,14 @@ mod tests {
     }
 
     #[test]
-    fn the_banner_names_the_pass_and_the_function() {
+    fn the_banner_names_the_pass() {
         let crash = "Stack dump:\n1.\tRunning pass 'CallGraph Pass Manager' on module '<stdin>'.\n\
             2.\tRunning pass 'SI Fold Operands' on function '@second'\n";
         assert_eq!(pass_in(crash).unwrap(), "SI Fold Operands");
-        assert_eq!(function_in(crash).unwrap(), "second");
 
         let verifier = "# After Machine code sinking\n# Machine code for function f\n\n\
             *** Bad machine code: Odd ***\n- function:    f\n\
             2.\tRunning pass 'Verify generated machine code' on function '@f'\n";
         assert_eq!(pass_in(verifier).unwrap(), "Machine code sinking");
-        assert_eq!(function_in(verifier).unwrap(), "f");
     }
 }

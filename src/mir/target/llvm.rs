@@ -106,14 +106,6 @@ impl VersionSource {
     pub fn is_guess(&self) -> bool {
         matches!(self, VersionSource::Default | VersionSource::FittingOutput)
     }
-
-    /// Whether the rest of the compile is another version's.
-    pub fn is_pass_only(&self) -> bool {
-        matches!(
-            self,
-            VersionSource::PassInside(_) | VersionSource::PassBeside(_)
-        )
-    }
 }
 
 impl fmt::Display for VersionSource {

@@ -60,15 +60,6 @@ impl Default for Effort {
     }
 }
 
-/// One for each function. `report` is called each time that a compile ends.
-pub fn advise(
-    input: &Input,
-    options: &Options,
-    report: &(dyn Fn(Progress) + Sync),
-) -> Result<Vec<Advice>> {
-    advise_on(input, input.run_all(None)?, options, report)
-}
-
 /// One for each trace.
 pub fn advise_on(
     input: &Input,

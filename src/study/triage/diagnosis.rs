@@ -38,7 +38,7 @@ pub enum Diagnosis<'s> {
     /// An uncertain error, or a warning that the code may be wrong.
     Suspect(&'s Claim),
     /// The pass of some other versions has an error on this MIR.
-    OtherModel(Finding, History),
+    OtherModel(Box<Finding>, History),
     /// No rule gives the reporter's output.
     Departure,
     /// The final loops have costly instructions.
@@ -87,7 +87,7 @@ impl Subject<'_> {
         } else if let Some(claim) = self.claims.iter().find(|claim| !claim.is_about_speed()) {
             Diagnosis::Suspect(claim)
         } else if let Some((finding, history)) = self.error_in_other_version() {
-            Diagnosis::OtherModel(finding, history)
+            Diagnosis::OtherModel(Box::new(finding), history)
         } else if self.departs() {
             Diagnosis::Departure
         } else if is_guess {
