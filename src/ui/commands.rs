@@ -82,7 +82,7 @@ commands! {
         "," PreviousWord "previous word" always "Previous word on the line"
         "L Shift-→" ScrollRight "scroll right" always "Scroll right"
         "H Shift-←" ScrollLeft "scroll left" always "Scroll left"
-        "Tab" NextPane "pane" always "Next pane, or the other side"
+        "Tab" NextPane "switch" always "Next pane, or the other side"
         "Shift-Tab" PreviousPane "previous pane" always "Previous pane"
         "Enter" Open "open" always "Go to the register's definition, or to what the selected row leads to"
         "u" NextUse "use" is_on_register "Go to the register's next use"
@@ -175,10 +175,11 @@ impl Action {
         Command::doing(Deed::Act(self)).map_or("", |command| command.key.first())
     }
 
-    /// The depth that it takes the user to, if it is about what only that depth shows.
-    pub fn depth(self) -> Option<Depth> {
+    /// The depth that it takes the user to, if it is about what the current one does not show.
+    pub fn depth(self, current: Depth) -> Option<Depth> {
         use Action::*;
         match self {
+            Search | NextMatch | PreviousMatch if current == Depth::Pipeline => None,
             ShowSummary => Some(Depth::Summary),
             ShowPipeline => Some(Depth::Pipeline),
             ShowDecisions | Next | Previous | First | Last | NextPhase | PreviousPhase

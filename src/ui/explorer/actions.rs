@@ -169,7 +169,7 @@ impl Explorer {
             return Ok(Next::Stay);
         }
 
-        if let Some(depth) = action.depth() {
+        if let Some(depth) = action.depth(self.selection.depth()) {
             self.selection.go_to_depth(depth);
         }
         let is_in_code = self.selection.depth() == Depth::Decisions;

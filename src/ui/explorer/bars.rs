@@ -11,7 +11,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 /// The function's name keeps this much, however long the rest of the title is.
-const SHORTEST_NAME: usize = 24;
+const SHORTEST_NAME: usize = 32;
 
 impl Explorer {
     pub(super) fn draw_title(&self, frame: &mut Frame, area: Rect) {

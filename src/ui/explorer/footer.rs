@@ -25,6 +25,7 @@ fn what_matters(depth: Depth) -> Vec<Deed> {
         Depth::Pipeline => vec![
             Toggle(&source::SPEC),
             Toggle(&assembly::SPEC),
+            Act(Action::Search),
             Act(Action::NextPane),
             Act(Action::PickRight),
             Act(Action::Explain),

@@ -9,8 +9,9 @@ use crate::study::blame::{Blame, Insertion};
 impl Model {
     /// Plays down the pass's bank moves that are gone from the final loops.
     pub(super) fn rank_by_survival(&self, side: Side, highlights: &mut [Highlight]) {
-        let Some(blame) = self.runs[side]
-            .blame()
+        let Some(blame) = self
+            .blame(side)
+            .and_then(Result::ok)
             .filter(|blame| blame.has_builds_loops())
         else {
             return;
@@ -34,7 +35,7 @@ impl Model {
 
     /// What a decision costs in the final loops, if an experiment has shown it to cost anything.
     pub fn consequence(&self, side: Side, id: DecisionId) -> Option<String> {
-        let blame = self.runs[side].blame()?;
+        let blame = self.runs[side].blame().filter(|blame| blame.has_builds_loops())?;
         let trace = self.trace(side);
         let mut caused = Vec::new();
         for (_, costly) in blame.costly() {

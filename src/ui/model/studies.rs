@@ -23,7 +23,13 @@ const COSTS_BY_WEIGHT: [Cost; 4] = [
 impl RunQuestion for Blame {
     const DOING: &'static str = "compiling…";
 
-    fn work_out(run: &Run, options: &Options, _: &(dyn Fn(Blame) + Sync)) -> Result<Blame> {
+    /// One compile gives all but the causes, which take several more.
+    fn work_out(run: &Run, options: &Options, so_far: &(dyn Fn(Blame) + Sync)) -> Result<Blame> {
+        let followed = blame::follow(&run.subject.input, &[&run.trace], options)?.remove(0)?;
+        if followed.assembly.overhead() == 0 {
+            return Ok(followed);
+        }
+        so_far(followed);
         blame::blame(&run.subject.input, &[&run.trace], options)?.remove(0)
     }
 }
@@ -102,9 +108,14 @@ impl RunQuestion for Compilers {
 }
 
 impl Run {
-    /// `None` while it is being worked out, and if that failed.
+    /// `None` until the compile has been followed. It has no causes until `Model::blame` has it too.
     pub fn blame(&self) -> Option<Arc<Blame>> {
-        self.answers.get()?.ok()
+        self.answers.so_far()
+    }
+
+    /// Whether the compile that was followed gives other code than the build has.
+    pub fn is_unreproduced(&self) -> bool {
+        self.blame().is_some_and(|blame| !blame.is_reproduced())
     }
 
     /// Whether its final code can be had without being asked for: it is from IR, or from a whole log.
@@ -177,6 +188,12 @@ impl Model {
 }
 
 impl Blame {
+    /// Whether a place in its pipeline or its assembly is one in the other's too, as it is before and after the causes are found.
+    pub fn has_shape_of(&self, other: &Blame) -> bool {
+        let sizes = |blame: &Blame| Vec::from_iter(blame.pipeline.stages.iter().map(|stage| stage.steps.len()));
+        sizes(self) == sizes(other) && self.assembly.has_same_code(&other.assembly)
+    }
+
     /// The place in the assembly of the instruction to look at first: one with the main cause, or else the weightiest.
     pub fn chief_place(&self, run: &Run) -> Option<usize> {
         let weight = |cost: Cost| COSTS_BY_WEIGHT.iter().position(|&own| own == cost);

@@ -21,6 +21,9 @@ impl Selection {
         let Some(blame) = self.model.runs[side].blame() else {
             return;
         };
+        if self.model.blame(side).is_none() {
+            return self.say("The search for the cause is still going on");
+        }
         let Some(decision) = blame.decision_behind(place) else {
             return self.go_to_insertion(side, place);
         };

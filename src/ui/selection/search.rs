@@ -1,6 +1,8 @@
 //! Searches in the MIR and among the decisions.
 
-use super::{Selection, Way};
+use super::{Cell, Depth, Selection, Stop, Way};
+use crate::pipeline::Moment;
+use crate::mir::InstId;
 use crate::analysis::Side;
 use std::ops::Range;
 
@@ -22,6 +24,7 @@ impl Selection {
     /// Goes to the next match, round the end if need be, and says which of how many it is.
     pub fn find(&mut self, search: &Search, way: Way) {
         match search {
+            Search::Mir(text) if self.depth == Depth::Pipeline => self.find_in_pipeline(text, way),
             Search::Mir(text) => self.find_text(text, way),
             Search::Decisions(query) => self.find_decision(query, way),
         }
@@ -37,6 +40,7 @@ impl Selection {
             return self.say(format!("No decision matches {query}"));
         };
         self.remember_place();
+        self.go_to_depth(Depth::Decisions);
         self.go_to_step(steps[next]);
         self.say(format!("Match {} of {} for {query}", next + 1, steps.len()));
     }
@@ -57,24 +61,51 @@ impl Selection {
         self.say(format!("Match {} of {} for {wanted}", next + 1, rows.len()));
     }
 
+    /// In the function as the pass on show left it.
+    fn find_in_pipeline(&mut self, wanted: &str, way: Way) {
+        let Some(stop) = self.stop() else {
+            return self.say("The pipeline is not there yet");
+        };
+        let lowered = wanted.to_ascii_lowercase();
+        let function = stop.blame.pipeline.stages[stop.stage].parsed();
+        let holds_it = |&inst: &InstId| {
+            let text = Cell::Inst(inst).text(&function, self.shows_debug_info);
+            bytes_of(text, &lowered).is_some()
+        };
+        let places: Vec<_> = function.insts().filter(holds_it).map(InstId::index).collect();
+        let here = stop.line.map_or(0, |line| line.inst.index());
+        let Some(next) = next_among(&places, here, way) else {
+            return self.say(format!("No line holds {wanted} after this pass"));
+        };
+        let line = Moment {
+            stage: stop.stage,
+            inst: InstId::at(places[next]),
+        };
+        self.remember_place();
+        self.go_to_stop(Stop::on(&stop.blame, line));
+        self.say(format!("Match {} of {} for {wanted}", next + 1, places.len()));
+    }
+
     /// The row's first match on the cursor's side, or else on the other.
     fn match_in(&self, row: usize, lowered: &str) -> Option<Match> {
         self.side.first().into_iter().find_map(|side| {
-            let mut text = self.text_of(side, self.listing.rows[row][side]?);
-            text.make_ascii_lowercase();
-            // %1 is not a match for %12.
-            let runs_on = |bytes: &Range<usize>| {
-                lowered.starts_with('%')
-                    && lowered.ends_with(|last: char| last.is_ascii_digit())
-                    && text[bytes.end..].starts_with(|next: char| next.is_ascii_digit())
-            };
-            let bytes = text
-                .match_indices(lowered)
-                .map(|(start, found)| start..start + found.len())
-                .find(|bytes| !runs_on(bytes))?;
+            let bytes = bytes_of(self.text_of(side, self.listing.rows[row][side]?), lowered)?;
             Some(Match { side, row, bytes })
         })
     }
+}
+
+/// The first match in a line. %1 is not a match for %12.
+fn bytes_of(mut text: String, lowered: &str) -> Option<Range<usize>> {
+    text.make_ascii_lowercase();
+    let runs_on = |bytes: &Range<usize>| {
+        lowered.starts_with('%')
+            && lowered.ends_with(|last: char| last.is_ascii_digit())
+            && text[bytes.end..].starts_with(|next: char| next.is_ascii_digit())
+    };
+    text.match_indices(lowered)
+        .map(|(start, found)| start..start + found.len())
+        .find(|bytes| !runs_on(bytes))
 }
 
 /// Which of these rising places comes next from `here`.

@@ -53,6 +53,13 @@ fn the_pipeline_steps_to_the_passes_that_change_something() {
 }
 
 #[test]
+fn a_search_in_the_pipeline_reaches_a_line_that_was_folded() {
+    let mut screen = on_log(LARGE);
+    screen.after("2").once_done().lacks("V_MFMA");
+    screen.enter("/", "v_mfma").shows("of 2 for v_mfma").shows("= V_MFMA").shows("Pipeline");
+}
+
+#[test]
 fn one_loop_can_be_watched_through_the_passes() {
     let mut screen = on_log(LARGE);
     screen.after("2").once_done().shows("16 inserted");

@@ -52,7 +52,14 @@ impl Passes {
             Some(cost) => format!("Pipeline · {} after each pass", cost.in_loops()),
             None => "Pipeline".to_owned(),
         };
-        canvas.paint(canvas.border(&title), Vec::new());
+        let mut border = canvas.border(&title);
+        let model = selection.model();
+        let mut sides = selection.side().first().into_iter();
+        if let Some(side) = sides.find(|&side| model.runs[side].is_unreproduced()) {
+            let caution = format!(" {}: this compile does not reproduce the build ", model.title(side));
+            border = border.title_bottom(Span::styled(caution, ALARM));
+        }
+        canvas.paint(border, Vec::new());
         let areas = self.areas;
         let mut paint =
             |lines: Vec<Line>, area: Rect| Paragraph::new(lines).render(area, canvas.buffer);

@@ -393,7 +393,9 @@ impl Pane for Source {
             );
         };
         let costs_width = self.costs_width(width);
-        let stage = if self.is_final {
+        let stage = if run.is_unreproduced() {
+            "of a compile that does not reproduce the build"
+        } else if self.is_final {
             "of the final code"
         } else {
             "after the pass"

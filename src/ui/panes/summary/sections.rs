@@ -141,14 +141,14 @@ impl Page<'_> {
                 self.say(line);
             }
         }
-        match self.model.blame(self.side) {
-            None if self.run.shipped.is_none() => self.add("Compiling…", FAINT, None),
-            Some(Err(why)) => self.add(
+        match (self.model.blame(self.side), blame) {
+            (None, None) if self.run.shipped.is_none() => self.add("Compiling…", FAINT, None),
+            (Some(Err(why)), _) => self.add(
                 &format!("The compile could not be followed: {why}"),
                 ALARM,
                 None,
             ),
-            Some(Ok(blame)) if !blame.is_reproduced() => {
+            (_, Some(blame)) if !blame.is_reproduced() => {
                 let text = format!("{} What follows is about that compile.", blame.basis());
                 self.add(&text, ALARM, None);
             }
@@ -320,7 +320,7 @@ impl Page<'_> {
         });
         for side in Side::BOTH {
             let title = clipped(&self.model.title(side), usize::from(self.width) / 3);
-            let story = match (self.model.blame(side), cost) {
+            let mut story = match (self.model.runs[side].blame().map(Ok).or(self.model.blame(side)), cost) {
                 _ if side == Side::Right && self.model.are_sides_alike() => {
                     "makes the same decisions".to_owned()
                 }
@@ -333,6 +333,9 @@ impl Page<'_> {
                 (None, _) if self.run.is_from_whole_log => continue,
                 (None, _) => "compiling…".to_owned(),
             };
+            if self.model.runs[side].is_unreproduced() {
+                story += ", but in a compile that does not reproduce the build";
+            }
             self.add(
                 &format!("{title}: {story}"),
                 PLAIN,
@@ -371,6 +374,9 @@ impl Page<'_> {
     }
 
     fn costs(&mut self) {
+        if self.model.blame(self.side).is_none() {
+            return;
+        }
         let Some(blame) = self
             .run
             .blame()
