@@ -321,7 +321,7 @@ fn the_first_frame_and_quitting_wait_for_no_compiler() {
     std::fs::write(&kernel, "define void @f() {\n  ret void\n}\n").unwrap();
     for key in ["q", "\x03"] {
         Terminal::run(&[MIRSTEP, &kernel, "--llc", &llc, "--llc-timeout", "600"])
-            .wait_for("Compiling as far as the pass")
+            .wait_for("Opening…")
             .press(key)
             .expect_restored();
     }

@@ -6,6 +6,9 @@ use anyhow::{Result, ensure};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+/// In bytes. A larger file takes long enough that the user may want to leave.
+const LARGE_FILE: u64 = 4 << 20;
+
 #[derive(clap::Args)]
 pub struct Explore {
     /// The file or build folder to explore, or - for standard input [default: choose among the samples]
@@ -58,7 +61,7 @@ impl Explore {
                 "FILE",
             );
         }
-        if needs_compiling(&file) && has_terminal() {
+        if is_slow_to_open(&file) && has_terminal() {
             let loading = Loading::new(&file, &self.options, opening);
             return on_terminal(App::loading(loading, &self.options), "FILE");
         }
@@ -90,10 +93,11 @@ impl Tour {
 }
 
 /// The screen comes up before such an input is open.
-fn needs_compiling(file: &Path) -> bool {
+fn is_slow_to_open(file: &Path) -> bool {
     let extension = file.extension().and_then(|extension| extension.to_str());
     let is_ir = matches!(extension, Some("ll" | "llir" | "bc"));
-    file.is_dir() || is_ir || Build::around(file).is_some()
+    let is_large = file.metadata().is_ok_and(|own| own.len() > LARGE_FILE);
+    file.is_dir() || is_ir || is_large || Build::around(file).is_some()
 }
 
 fn is_dumb() -> bool {

@@ -113,7 +113,7 @@ impl Loading {
         let mut lines =
             theme::paragraphs(&self.paragraphs.join("\n"), body.width.saturating_sub(2));
         if self.is_busy() {
-            lines.push(Line::styled("Compiling as far as the pass…", ACCENT));
+            lines.push(Line::styled("Opening…", ACCENT));
         }
         let text = Paragraph::new(lines).block(theme::pane("Summary", true));
         frame.render_widget(text, body);

@@ -211,7 +211,9 @@ impl Explorer {
             examiner: Default::default(),
             opened_from: None,
         };
-        if matches!(explorer.model().runs.right.subject.origin, Origin::Build(_)) && depth == Depth::Summary {
+        if matches!(explorer.model().runs.right.subject.origin, Origin::Build(_))
+            && depth == Depth::Summary
+        {
             explorer.selection.choose_side(Side::Right);
         }
         if offers_functions {

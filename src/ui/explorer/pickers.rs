@@ -123,7 +123,11 @@ impl Explorer {
             self.start_request(Request::about::<Blame>(own));
         }
         let highlights = model.worth_a_look(own);
-        let mut costs = if is_waiting { Vec::new() } else { final_costs(run, own) };
+        let mut costs = if is_waiting {
+            Vec::new()
+        } else {
+            final_costs(run, own)
+        };
         if highlights.is_empty() && costs.is_empty() && !is_waiting {
             items.push(Item::prose("Nothing stands out."));
         }

@@ -35,7 +35,9 @@ impl Model {
 
     /// What a decision costs in the final loops, if an experiment has shown it to cost anything.
     pub fn consequence(&self, side: Side, id: DecisionId) -> Option<String> {
-        let blame = self.runs[side].blame().filter(|blame| blame.has_builds_loops())?;
+        let blame = self.runs[side]
+            .blame()
+            .filter(|blame| blame.has_builds_loops())?;
         let trace = self.trace(side);
         let mut caused = Vec::new();
         for (_, costly) in blame.costly() {

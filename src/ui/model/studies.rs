@@ -190,7 +190,9 @@ impl Model {
 impl Blame {
     /// Whether a place in its pipeline or its assembly is one in the other's too, as it is before and after the causes are found.
     pub fn has_shape_of(&self, other: &Blame) -> bool {
-        let sizes = |blame: &Blame| Vec::from_iter(blame.pipeline.stages.iter().map(|stage| stage.steps.len()));
+        let sizes = |blame: &Blame| {
+            Vec::from_iter(blame.pipeline.stages.iter().map(|stage| stage.steps.len()))
+        };
         sizes(self) == sizes(other) && self.assembly.has_same_code(&other.assembly)
     }
 

@@ -75,7 +75,10 @@ impl Selection {
         let blame = run.blame()?;
         let mut stop = match &self.stop {
             Some(stop) if Arc::ptr_eq(&stop.blame, &blame) => stop.clone(),
-            Some(stop) if stop.blame.has_shape_of(&blame) => Stop { blame, ..stop.clone() },
+            Some(stop) if stop.blame.has_shape_of(&blame) => Stop {
+                blame,
+                ..stop.clone()
+            },
             Some(stop) if stop.blame.assembly.figures.name == blame.assembly.figures.name => {
                 stop.in_other(&blame)
             }

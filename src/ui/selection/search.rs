@@ -1,9 +1,9 @@
 //! Searches in the MIR and among the decisions.
 
 use super::{Cell, Depth, Selection, Stop, Way};
-use crate::pipeline::Moment;
-use crate::mir::InstId;
 use crate::analysis::Side;
+use crate::mir::InstId;
+use crate::pipeline::Moment;
 use std::ops::Range;
 
 #[derive(Clone)]
@@ -72,7 +72,11 @@ impl Selection {
             let text = Cell::Inst(inst).text(&function, self.shows_debug_info);
             bytes_of(text, &lowered).is_some()
         };
-        let places: Vec<_> = function.insts().filter(holds_it).map(InstId::index).collect();
+        let places: Vec<_> = function
+            .insts()
+            .filter(holds_it)
+            .map(InstId::index)
+            .collect();
         let here = stop.line.map_or(0, |line| line.inst.index());
         let Some(next) = next_among(&places, here, way) else {
             return self.say(format!("No line holds {wanted} after this pass"));
@@ -83,7 +87,11 @@ impl Selection {
         };
         self.remember_place();
         self.go_to_stop(Stop::on(&stop.blame, line));
-        self.say(format!("Match {} of {} for {wanted}", next + 1, places.len()));
+        self.say(format!(
+            "Match {} of {} for {wanted}",
+            next + 1,
+            places.len()
+        ));
     }
 
     /// The row's first match on the cursor's side, or else on the other.

@@ -56,7 +56,11 @@ fn the_pipeline_steps_to_the_passes_that_change_something() {
 fn a_search_in_the_pipeline_reaches_a_line_that_was_folded() {
     let mut screen = on_log(LARGE);
     screen.after("2").once_done().lacks("V_MFMA");
-    screen.enter("/", "v_mfma").shows("of 2 for v_mfma").shows("= V_MFMA").shows("Pipeline");
+    screen
+        .enter("/", "v_mfma")
+        .shows("of 2 for v_mfma")
+        .shows("= V_MFMA")
+        .shows("Pipeline");
 }
 
 #[test]

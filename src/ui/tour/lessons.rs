@@ -160,7 +160,7 @@ pub static LESSONS: &[Lesson] = &[
         after("si-fix-sgpr-copies", "A COPY is only a request. This is the pipeline: the same function after each pass, with a bar for \
             its bank moves. Our pass has just added (+) eight copies to VGPRs. Each value must also come back, which makes 16 moves a trip."),
         after("register-coalescer", "The coalescer removes (-) a copy when both ends can share one register. That is why most copies \
-            cost nothing. A VGPR and an AGPR can never be one register, so all 16 moves stay."),
+            cost nothing. Here av_32 values join the AGPRs beside them. But a VGPR is never an AGPR, so the detour stays, and so do 16 moves."),
         after("virtregrewriter", "The allocator has chosen real registers, and each changed line (~) stands under what it was (‹). Now \
             the detour is plain: each value goes from an AGPR to a VGPR, and straight back to another AGPR."),
         after("machine-cp", "Copy propagation sees that too. It makes the second copy read the first one's source, and removes the \

@@ -130,11 +130,13 @@ impl View {
             self.columns[side] = None;
             return false;
         };
-        let known = self.columns[side]
-            .as_ref()
-            .filter(|column| Arc::ptr_eq(&column.blame, &blame) || column.blame.has_shape_of(&blame));
+        let known = self.columns[side].as_ref().filter(|column| {
+            Arc::ptr_eq(&column.blame, &blame) || column.blame.has_shape_of(&blame)
+        });
         let is_new = known.is_none();
-        if known.is_none_or(|column| column.form != self.form || !Arc::ptr_eq(&column.blame, &blame)) {
+        if known
+            .is_none_or(|column| column.form != self.form || !Arc::ptr_eq(&column.blame, &blame))
+        {
             let cursor = known.map_or_else(|| starting_place(run, &blame), |column| column.cursor);
             self.columns[side] = Some(Column::new(blame, self.form, cursor));
         }

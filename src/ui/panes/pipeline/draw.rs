@@ -56,7 +56,10 @@ impl Passes {
         let model = selection.model();
         let mut sides = selection.side().first().into_iter();
         if let Some(side) = sides.find(|&side| model.runs[side].is_unreproduced()) {
-            let caution = format!(" {}: this compile does not reproduce the build ", model.title(side));
+            let caution = format!(
+                " {}: this compile does not reproduce the build ",
+                model.title(side)
+            );
             border = border.title_bottom(Span::styled(caution, ALARM));
         }
         canvas.paint(border, Vec::new());

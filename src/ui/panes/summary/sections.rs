@@ -320,7 +320,13 @@ impl Page<'_> {
         });
         for side in Side::BOTH {
             let title = clipped(&self.model.title(side), usize::from(self.width) / 3);
-            let mut story = match (self.model.runs[side].blame().map(Ok).or(self.model.blame(side)), cost) {
+            let mut story = match (
+                self.model.runs[side]
+                    .blame()
+                    .map(Ok)
+                    .or(self.model.blame(side)),
+                cost,
+            ) {
                 _ if side == Side::Right && self.model.are_sides_alike() => {
                     "makes the same decisions".to_owned()
                 }
