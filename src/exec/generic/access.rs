@@ -10,6 +10,7 @@ use super::lanewise::{Outcome, lanewise};
 use super::liberty::Liberty;
 use super::machine::{Action, Machine, in_turn};
 use super::register::{Register, space};
+use crate::mir::target::Generation;
 
 /// The most that one `memcpy` or `memset` is followed for, in bytes.
 const LONGEST_FILL: u64 = 1 << 14;
@@ -23,6 +24,8 @@ pub struct Pointer {
     register: Register,
     space: u32,
     alignment: u64,
+    /// Before gfx8, global memory is reached through descriptors, which have no room for a higher address.
+    highest_address: u64,
 }
 
 /// Where each active lane's access starts.
@@ -40,7 +43,7 @@ impl Starts {
 
 impl Pointer {
     /// `None` for a space that has no meaning here.
-    pub fn new(register: Register, alignment: u64) -> Option<Pointer> {
+    pub fn new(inst: &Decoder, register: Register, alignment: u64) -> Option<Pointer> {
         let space = register.space()?;
         let is_known = [
             space::FLAT,
@@ -54,6 +57,11 @@ impl Pointer {
             register,
             space,
             alignment,
+            highest_address: if inst.function.subtarget.generation < Generation::Gfx8 {
+                (1 << 48) - 1
+            } else {
+                u64::MAX
+            },
         })
     }
 
@@ -84,7 +92,7 @@ impl Pointer {
             let offset = pointer.bits & 0xffff_ffff;
             let is_inside = match space {
                 _ if is_opaque => true,
-                Space::Global => true,
+                Space::Global => pointer.bits <= self.highest_address,
                 Space::Lds => machine.lds.holds(offset, bytes(lane), machine.liberty),
                 Space::Scratch => machine.stack.holds(offset, bytes(lane)),
             };
@@ -219,6 +227,7 @@ fn plain_load(inst: &Decoder, ordering: Ordering) -> Option<Action> {
     let result = inst.result()?;
     let bytes = plain_size(inst, result)?;
     let pointer = Pointer::new(
+        inst,
         *inst.inputs.first()?,
         alignment(inst.memory_operands(), bytes),
     )?;
@@ -280,7 +289,7 @@ fn plain_store(inst: &Decoder, ordering: Ordering) -> Option<Action> {
         return None;
     };
     let bytes = plain_size(inst, data)?;
-    let pointer = Pointer::new(pointer, alignment(inst.memory_operands(), bytes))?;
+    let pointer = Pointer::new(inst, pointer, alignment(inst.memory_operands(), bytes))?;
     Some(Box::new(move |machine| {
         let starts = pointer.starts(machine, |_| bytes, true)?;
         let mut words = machine.packed(data);
@@ -303,10 +312,10 @@ fn fill(inst: &Decoder, ordering: Ordering) -> Option<Action> {
         return None;
     };
     let mut operands = inst.memory_operands().split("), (");
-    let to = Pointer::new(to, alignment(operands.next()?, 1))?;
+    let to = Pointer::new(inst, to, alignment(operands.next()?, 1))?;
     let source = match operands.next() {
         _ if inst.name.starts_with("G_MEMSET") => None,
-        operand => Some(Pointer::new(from, alignment(operand?, 1))?),
+        operand => Some(Pointer::new(inst, from, alignment(operand?, 1))?),
     };
     let may_overlap = inst.name == "G_MEMMOVE";
     Some(Box::new(move |machine| {
@@ -378,7 +387,7 @@ fn overlap(one: Location, other: Location, bytes: u64) -> bool {
 
 fn transposed_load(inst: &Decoder, element_bits: u32) -> Option<Action> {
     let result = inst.result()?;
-    let pointer = Pointer::new(*inst.inputs.first()?, 1)?;
+    let pointer = Pointer::new(inst, *inst.inputs.first()?, 1)?;
     Some(Box::new(move |machine| {
         let starts = pointer.starts(machine, |_| 8, false)?;
         let words = load(
@@ -397,7 +406,7 @@ fn load_to_lds(inst: &Decoder) -> Option<Action> {
     let [source, base] = inst.inputs[..] else {
         return None;
     };
-    let source = Pointer::new(source, 1)?;
+    let source = Pointer::new(inst, source, 1)?;
     let bytes = u32::try_from(inst.immediate(0)?)
         .ok()
         .filter(|&bytes| bytes <= 16)?;
@@ -474,7 +483,7 @@ fn atomic(name: &str, inst: &Decoder) -> Option<Action> {
     );
     let atomic = atomic_named(operation, inst, data)?;
     let bytes = atomic.bits / 8;
-    let pointer = Pointer::new(inst.inputs[0], bytes.into())?;
+    let pointer = Pointer::new(inst, inst.inputs[0], bytes.into())?;
     let mut steps: Vec<Action> = vec![Box::new(move |machine| {
         let starts = pointer.starts(machine, |_| bytes, true)?;
         let olds = update(
