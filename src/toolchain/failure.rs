@@ -109,11 +109,15 @@ impl Complaint {
 
     /// What it says, in one line.
     pub fn gist(&self) -> &str {
+        let first = self.lines.lines().next().unwrap_or_default();
         match &self.objection {
             Objection::Verifier(message) => message,
-            _ => {
-                let first = self.lines.lines().next().unwrap_or_default();
-                first.split("  Try: ").next().unwrap_or(first)
+            Objection::Fatal => first,
+            // It starts with the compiler's own path.
+            Objection::Unreadable => {
+                let message = first.rsplit_once("error: ").or(first.split_once(": "));
+                let message = message.map_or(first, |(_, rest)| rest);
+                message.split("  Try: ").next().unwrap_or(message)
             }
         }
     }
