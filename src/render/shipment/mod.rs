@@ -120,8 +120,9 @@ fn stem(input: &Input, shipment: &Shipment) -> String {
         .filter(is_plain)
         .take(LONGEST_STEM)
         .collect();
-    let ir = shipment.triton_ir.as_deref().unwrap_or_default();
-    let code: Vec<_> = ir.lines().filter(|line| !line.starts_with('!')).collect();
+    let ir = input.ir.as_deref().unwrap_or(input.source.text.as_bytes());
+    let lines = ir.split(|&byte| byte == b'\n');
+    let code: Vec<_> = lines.filter(|line| !line.starts_with(b"!")).collect();
     let flags = input.build().map(|build| &build.command.codegen.flags);
     let identity = (
         &shipment.function,
