@@ -61,7 +61,7 @@ impl std::fmt::Display for Obstacle {
             ),
             Obstacle::OtherConvention => write!(
                 out,
-                "before gfx8, LLVM's two selectors pass 16-bit floats in different ways"
+                "LLVM's two selectors pass this function's 16-bit floats in different ways"
             ),
             Obstacle::Unrunnable(reason) => write!(out, "{reason}"),
             Obstacle::Failed(failure) => write!(out, "{failure}"),

@@ -42,6 +42,11 @@ pub fn finding(history: &History, seed: u64, trial: &Trial) -> Option<Finding> {
     };
     let doubt = if difference.has_opaque_path {
         Some("The run came here by a branch on an opaque value, so the hardware may not.")
+    } else if trial
+        .root
+        .is_some_and(|root| root.expected.is_opaque() && !root.actual.is_opaque())
+    {
+        Some("mirstep does not know what that was before the pass, so the new value may be right.")
     } else if trial.root.is_some_and(is_opaque) {
         Some("mirstep has no meaning for that instruction, so its new form may be right.")
     } else if trial

@@ -36,7 +36,10 @@ pub fn decode(inst: &Decoder) -> Option<Action> {
         "wave.id" => Some(uniform(result, |machine| machine.wave.index as u64)),
         "wavefrontsize" => fixed(inst.function.subtarget.wave_size.into()),
         "kernarg.segment.ptr" => fixed(inst.surroundings.interface.kernel_arguments()?),
-        "implicitarg.ptr" => fixed(inst.surroundings.interface.hidden_arguments()?),
+        // Other systems have other hidden arguments, at another alignment.
+        "implicitarg.ptr" if inst.function.subtarget.triple.contains("amdhsa") => {
+            fixed(inst.surroundings.interface.hidden_arguments()?)
+        }
         "dispatch.ptr" => fixed(DISPATCH_PACKET),
         "queue.ptr" => fixed(QUEUE),
         "mbcnt.lo" => Some(count_below(result, inst.inputs[..].try_into().ok()?, 0)),

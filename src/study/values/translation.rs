@@ -91,10 +91,12 @@ impl Judge<'_> {
 }
 
 /// Before gfx8, SelectionDAG passes a 16-bit float as a float, and the translator passes its bits.
+/// Before LLVM 24, the translator gives each element of a vector of `bfloat` a register of its own.
 pub fn has_other_convention(ir: &Runnable) -> bool {
     let function = ir.function();
-    if function.subtarget.generation >= Generation::Gfx8 || function.convention.ends_with("_kernel")
-    {
+    let is_old_chip = function.subtarget.generation < Generation::Gfx8;
+    let may_have_bfloat = function.llvm().number() < 24 && ir.module.preamble.contains("x bfloat>");
+    if function.convention.ends_with("_kernel") || !is_old_chip && !may_have_bfloat {
         return false;
     }
     let names = [
@@ -110,5 +112,9 @@ pub fn has_other_convention(ir: &Runnable) -> bool {
         .find(|line| names.iter().any(|name| line.contains(name)))
         .unwrap_or_default();
     let mut words = heading.split([' ', ',', '(', ')', '>', ']', '}']);
-    words.any(|word| matches!(word, "half" | "bfloat"))
+    if is_old_chip {
+        words.any(|word| matches!(word, "half" | "bfloat"))
+    } else {
+        heading.contains("x bfloat>")
+    }
 }
