@@ -1,4 +1,4 @@
-//! A comparison of rules in sentences, and as JSON. `docs/findings.md` lists the fields, and programs rely on them.
+//! A comparison of rules in sentences, and as JSON. `docs/compare.md` lists the fields, and programs rely on them.
 
 use crate::analysis::check::Severity;
 use crate::analysis::count;
