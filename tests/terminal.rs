@@ -370,10 +370,16 @@ mod with_llc_from_a_build {
             .press("\x1b")
             .wait_for("What helps")
             .wait_for("moves 288");
-        terminal
-            .press("j\r")
-            .wait_for("instructions in loops, with no");
-        terminal.wait_for("v_accvgpr_").press("q").expect_restored();
+        terminal.press("j\r");
+        // Which change is first depends on which compiles have ended, but each leaves fewer moves.
+        let screen = terminal.wait_until(|screen| {
+            let text = screen.contents();
+            let titles = text.lines().filter(|line| line.starts_with('┌'));
+            titles.filter(|title| title.contains(" in loops")).count() == 2
+        });
+        let right = screen.lines().rfind(|line| line.starts_with('┌')).unwrap();
+        assert!(!right.contains("288 bank moves"), "{screen}");
+        terminal.press("q").expect_restored();
     }
 
     /// `tools/real-builds` makes the folder.

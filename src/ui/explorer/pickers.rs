@@ -68,7 +68,7 @@ impl Explorer {
             ]);
             for llvm in Llvm::ALL {
                 items.push(compile(
-                    format!("LLVM {}'s pass", llvm.build()),
+                    format!("LLVM {}", llvm.build()),
                     Origin::OtherPass(llvm),
                 ));
             }

@@ -4,6 +4,7 @@ mod column;
 
 use super::{Canvas, Input, Pane, Reply, Spec, inside};
 use crate::analysis::{PerSide, Side};
+use crate::pipeline::assembly::Assembly;
 use crate::study::blame::Blame;
 use crate::ui::keys::{Action, Key};
 use crate::ui::model::{Model, Request, Run};
@@ -72,6 +73,22 @@ fn starting_place(run: &Run, blame: &Blame) -> usize {
     let mut instructions = assembly.instructions.iter();
     let in_hottest = instructions.position(|inst| inst.depth > 0 && inst.in_loop == hottest);
     blame.chief_place(run).or(in_hottest).unwrap_or(0)
+}
+
+/// A long title gives way to the figures.
+fn with_figures(title: &str, assembly: &Assembly, width: usize) -> String {
+    const SHORTEST_TITLE: usize = 16;
+    let room =
+        |figures: &str| width.saturating_sub(figures.len() + " · ".chars().count() + BORDERS);
+    let mut figures = assembly.summary();
+    if room(&figures) < title.len().min(SHORTEST_TITLE) {
+        let costs = assembly
+            .costs()
+            .unwrap_or("no costly instruction".to_owned());
+        figures = format!("{costs} in loops");
+    }
+    let title = theme::clipped(title, room(&figures).max(SHORTEST_TITLE));
+    format!("{title} · {figures}")
 }
 
 /// What the selection has become in a side's assembly.
@@ -223,7 +240,7 @@ impl View {
             );
         };
         let blame = &column.blame;
-        let mut border = canvas.border(&format!("{title} · {}", blame.assembly.summary()));
+        let mut border = canvas.border(&with_figures(&title, &blame.assembly, width));
         let source = match &blame.compiler {
             _ if !blame.is_reproduced() => "not the build's own code".to_owned(),
             Some(compiler) => compiler.name(),
