@@ -59,7 +59,8 @@ def blamed(subject: Subject) -> Story | None:
         return None
     [(function, _)] = Counter(own["function"] for own in costly).most_common(1)
     costly = [own for own in costly if own["function"] == function]
-    return Story(function, Counter(own["cost"] for own in costly), {own["cause"] for own in costly} - {None})
+    causes = {own["cause"] for own in costly if own["cause"]}
+    return Story(function, Counter(own["cost"] for own in costly), causes)
 
 
 def on_screen(subject: Subject, function: str) -> str:
@@ -95,7 +96,8 @@ def disagreements(subject: Subject) -> list[str]:
     for cost, field in (("bank-move", "bank_moves"), ("scratch", "scratch_accesses")):
         if answer["assembly"][field] != story.counts[cost]:
             problems.append(f"compare has {answer['assembly'][field]} {field}, and blame {story.counts[cost]}")
-    if answer["cause"] not in (story.causes or {None}):
+    main = {answer["cause"]} if answer["cause"] else set()
+    if not main <= story.causes or (story.causes and not main):
         problems.append(f"compare's cause is {answer['cause']}, and blame's are {story.causes}")
 
     texts = {
@@ -110,7 +112,7 @@ def disagreements(subject: Subject) -> list[str]:
             if story.counts[cost] and not re.search(rf"\b{story.counts[cost]} {noun}", text):
                 problems.append(f"{name} does not show {story.counts[cost]} of {noun}")
         named = set(CAUSE.findall(text))
-        if named != {answer["cause"]} - {None}:
+        if named != main:
             problems.append(f"{name}'s cause is {named}, and compare's {answer['cause']}")
     return problems
 
