@@ -210,7 +210,7 @@ impl Advice {
 
     /// Why there is no advice, and what is held back.
     pub fn remarks(&self) -> Vec<String> {
-        let mut remarks = Vec::new();
+        let mut remarks = Vec::from_iter(self.own_flag_remark());
         if self.blame.is_ok() && !self.has_loops() {
             remarks.push("It has no loops, so nothing was tried.".to_owned());
         } else if self.blame.is_ok() && self.helpful().next().is_none() {
@@ -238,6 +238,14 @@ impl Advice {
             ));
         }
         remarks
+    }
+
+    fn own_flag_remark(&self) -> Option<String> {
+        let (flag, trial) = self.flag_at_fault()?;
+        Some(format!(
+            "The cost comes with the input's own flag `{flag}`. Without it: {}.",
+            trial.gain()?
+        ))
     }
 
     /// One object for each change that is advised, and one for each that its check shows to be wrong.

@@ -53,11 +53,8 @@ impl Failure {
             let last = errors.lines().last().map_or(status.to_string(), clipped);
             return Failure::Refused(complaint(Objection::Unreadable, last));
         }
-        let lines = match errors.split_once(": Assertion ") {
-            Some((_, rest)) => {
-                let assertion = clipped(rest.lines().next().unwrap_or_default());
-                format!("{status}; assertion {assertion}")
-            }
+        let lines = match assertion_in(errors) {
+            Some(assertion) => format!("{status}; assertion {}", clipped(assertion)),
             None => status.to_string(),
         };
         Failure::Crashed(complaint(Objection::Fatal, lines))
@@ -140,6 +137,15 @@ impl fmt::Display for Failure {
 }
 
 impl std::error::Error for Failure {}
+
+/// Only a build with assertions has these. `llvm_unreachable` prints its message on the line before.
+fn assertion_in(errors: &str) -> Option<&str> {
+    if let Some((_, rest)) = errors.split_once(": Assertion ") {
+        return rest.lines().next();
+    }
+    let (before, _) = errors.split_once("UNREACHABLE executed")?;
+    Some(before.lines().last().unwrap_or("unreachable"))
+}
 
 fn objection_in(lines: &str) -> Objection {
     let first = lines.lines().next().unwrap_or_default();

@@ -308,8 +308,16 @@ fn advice(subject: &Subject) -> Option<String> {
         Some(_) => " That is right only if the value is uniform.",
         None => "",
     };
+    let mut text = String::new();
+    if let Some((flag, trial)) = advice.flag_at_fault() {
+        text += &format!(
+            "The cost comes with their own flag {}. Without it: {}. ",
+            code(flag),
+            trial.gain()?
+        );
+    }
     Some(format!(
-        "What helps: {} ({}).{caveat}",
+        "{text}What helps: {} ({}).{caveat}",
         code(&best.title()),
         best.gain()?
     ))

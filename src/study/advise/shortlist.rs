@@ -67,6 +67,20 @@ fn pick<'e, 'a>(entries: &[&'e Entry<'a>]) -> Option<&'e Entry<'a>> {
 }
 
 impl Advice {
+    /// The trial that drops one of the input's own flags, if that alone removes all the loops' cost.
+    pub fn flag_at_fault(&self) -> Option<(&str, &Trial)> {
+        for trial in &self.trials {
+            if let ([Change::NoFlag(flag)], Ok(before), Ok(after)) =
+                (trial.changes.as_slice(), &trial.before, &trial.after)
+                && before.overhead() > 0
+                && after.overhead() == 0
+            {
+                return Some((flag, trial));
+            }
+        }
+        None
+    }
+
     fn entries(&self, places: impl Iterator<Item = usize>, input: &Input) -> Vec<Entry<'_>> {
         let entry = |place: usize| {
             let trial = &self.trials[place];
