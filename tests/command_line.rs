@@ -636,7 +636,7 @@ mod with_llc {
         );
         assert_eq!(
             (finished.status, finished.stdout.as_str()),
-            (0, "29/29 functions match llc\n")
+            (0, "30/30 functions match llc\n")
         );
     }
 
