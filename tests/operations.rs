@@ -261,7 +261,7 @@ fn random_element(ty: Type, random: &mut TestRng) -> u64 {
         1 => infinity,
         2 => fraction,
         3..=5 => bits % infinity,
-        _ => one + ((bits >> 56) % 12 << fraction_bits) - (3 << fraction_bits) + fraction,
+        _ => one + (((bits >> 56) % 12) << fraction_bits) - (3 << fraction_bits) + fraction,
     };
     size | bits & sign
 }

@@ -69,7 +69,7 @@ mod with_every_llc {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mirstep"));
         command
             .args(arguments)
-            .env("PATH", &*folder.path())
+            .env("PATH", folder.path())
             .current_dir(root);
         let output = command.output().unwrap();
         let errors = String::from_utf8_lossy(&output.stderr);
