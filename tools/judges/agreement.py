@@ -63,8 +63,12 @@ def blamed(subject: Subject) -> Story | None:
     return Story(function, Counter(own["cost"] for own in costly), causes)
 
 
+def is_settled(screen: str) -> bool:
+    return "Through the pipeline" in screen and "Following the compile" not in screen
+
+
 def on_screen(subject: Subject, function: str) -> str:
-    """The explorer's summary, once it has found who inserted the cost."""
+    """The explorer's summary, once it has looked for the cause."""
     with tempfile.TemporaryDirectory() as folder:
         tmux = ["tmux", "-u", "-f", os.devnull, "-S", f"{folder}/socket"]
         command = shlex.join([subject.binary, str(subject.path), "--function", function])
@@ -72,7 +76,7 @@ def on_screen(subject: Subject, function: str) -> str:
         try:
             deadline = time.monotonic() + LONGEST_RUN_SECONDS
             # MIR opens on the decisions, and 1 goes to the summary.
-            while "Through the pipeline" not in (screen := run([*tmux, "capture-pane", "-p"])):
+            while not is_settled(screen := run([*tmux, "capture-pane", "-p"])):
                 if time.monotonic() > deadline:
                     raise Failed(f"the explorer stayed at:\n{screen}")
                 run([*tmux, "send-keys", "1"])
