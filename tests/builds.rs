@@ -151,6 +151,15 @@ mod with_llc {
     }
 
     #[test]
+    fn llc_finishes_tuples_that_are_aligned_only_later() {
+        let rows = compiled(
+            &["compare", "--asm", "tests/verdicts/aligned-later.mir"],
+            "",
+        );
+        assert_eq!(rows[0]["assembly"]["bank_moves"], 0, "{rows:?}");
+    }
+
+    #[test]
     fn llc_moving_a_waterfall_loop_is_not_taken_for_making_it() {
         let costly = compiled(&["blame", "tests/verdicts/waterfall-maker.ll"], "");
         let loops: Vec<_> = costly

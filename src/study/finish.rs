@@ -178,12 +178,11 @@ impl<'a> Finisher<'a> {
     ) -> Result<Recipe, Failure> {
         let module = self.module(traces)?;
         let recipe = adapt(&self.recipe_of(traces[0], &module));
-        if self
-            .session
-            .run(&recipe)
-            .is_err_and(|failure| failure.is_verifiers())
+        // finalize-isel is still to align the tuples that the pass makes.
+        if let Err(failure) = self.session.run(&recipe)
+            && failure.is_verifiers()
             && traces[0].pass.arch == Arch::Amdgpu
-            && !self.loads_input(&module)
+            && (failure.is_about_alignment() || !self.loads_input(&module))
         {
             return Ok(adapt(&self.recipe_of(traces[0], &unverified(module))));
         }

@@ -73,6 +73,12 @@ impl Failure {
             .is_some_and(|complaint| complaint.objection != Objection::Unreadable)
     }
 
+    /// Whether the verifier found a tuple of vector registers that starts at an odd one.
+    pub fn is_about_alignment(&self) -> bool {
+        let objection = self.complaint().map(|complaint| &complaint.objection);
+        matches!(objection, Some(Objection::Verifier(words)) if words.contains("even aligned"))
+    }
+
     pub fn is_verifiers(&self) -> bool {
         self.complaint()
             .is_some_and(|complaint| matches!(complaint.objection, Objection::Verifier(_)))
