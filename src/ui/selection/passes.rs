@@ -112,7 +112,6 @@ impl Selection {
     }
 
     /// The compile and the place of its stage that is on show, while the user is in the pipeline.
-    #[allow(dead_code, reason = "for the registers pane")]
     pub fn stage(&self) -> Option<(Arc<Blame>, usize)> {
         if self.depth != Depth::Pipeline {
             return None;
