@@ -32,7 +32,7 @@ mod with_llc {
     }
 
     /// The file, the versions that can compile it, those that have the bug, and the pass that is named.
-    const BUGS: [(&str, RangeInclusive<u32>, RangeInclusive<u32>, &str); 14] = [
+    const BUGS: [(&str, RangeInclusive<u32>, RangeInclusive<u32>, &str); 17] = [
         (
             "llvm-bugs/wide-24-bit-product",
             19..=24,
@@ -79,6 +79,19 @@ mod with_llc {
             21..=24,
             "postrapseudos",
         ),
+        (
+            "llvm-bugs/sign-past-half",
+            19..=24,
+            19..=22,
+            "si-peephole-sdwa",
+        ),
+        (
+            "llvm-bugs/short-leading-zeros",
+            19..=24,
+            19..=24,
+            "amdgpu-isel",
+        ),
+        ("llvm-bugs/rint-loses-sign", 19..=24, 19..=24, "amdgpu-isel"),
         ("llvm-bugs/select-on-nan", 19..=24, 22..=23, "amdgpu-isel"),
         ("llvm-bugs/unsigned-offset", 21..=24, 21..=24, "amdgpu-isel"),
         (
@@ -316,6 +329,60 @@ one:
             said.contains("on 13 inputs") && said.contains("416 words compared"),
             "{said}"
         );
+    }
+
+    #[test]
+    fn a_returned_fat_pointer_is_not_held_to_the_translators_order_of_words() {
+        let said = checked(
+            "define ptr addrspace(7) @f(ptr addrspace(7) %start) {
+  %next = getelementptr i8, ptr addrspace(7) %start, i32 40
+  ret ptr addrspace(7) %next
+}
+",
+        );
+        assert!(said.contains("between the pass's input and"), "{said}");
+    }
+
+    /// The atomic optimizer gives each lane its rank, where the hardware would give each a 0.
+    #[test]
+    fn what_an_atomic_outside_its_buffer_returns_is_not_compared() {
+        let said = checked(
+            "define amdgpu_kernel void @f(ptr addrspace(1) %data, ptr addrspace(1) %out) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %data, i16 0, i64 4, i32 159744)
+  %old = call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.add.i32(i32 1, ptr addrspace(8) %buffer, i32 64, i32 0, i32 0)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %old, ptr addrspace(1) %at
+  ret void
+}
+",
+        );
+        assert!(said.contains("values were not compared"), "{said}");
+    }
+
+    #[test]
+    fn a_wrong_bit_among_undefined_ones_is_named() {
+        let ir = "; RUN: llc -mtriple=amdgcn -mcpu=gfx900
+define amdgpu_kernel void @f(ptr addrspace(1) %out, float %x) {
+  %bit = fptoui float %x to i1
+  store i1 %bit, ptr addrspace(1) %out
+  ret void
+}
+";
+        let said = run_as(22, &["check", "--final", "--json", "-"], ir).stdout;
+        assert!(said.contains("??, in which bit 0 is 1."), "{said}");
+    }
+
+    #[test]
+    fn ir_that_names_no_target_is_not_compiled_for_the_host() {
+        let ir = "define i32 @f(i32 %x) {\n  ret i32 %x\n}\n";
+        let finished = run_as(22, &["run", "-"], ir);
+        assert!(
+            finished.stderr.contains("amdgcn is assumed"),
+            "{}",
+            finished.stderr
+        );
+        assert!(finished.stdout.contains("$vgpr0"), "{}", finished.stdout);
     }
 
     #[test]

@@ -206,9 +206,23 @@ impl Difference {
             Basis::PassInput(_) => "before the pass it was",
         };
         format!(
-            "{opening}, {spot} is {}, where {source} {}.",
-            self.actual, self.expected
+            "{opening}, {spot} is {}, where {source} {}{}.",
+            self.actual,
+            self.expected,
+            self.hidden_bit()
         )
+    }
+
+    /// A digit with any undefined bit is printed as `?`, which may hide the bit that differs.
+    fn hidden_bit(&self) -> String {
+        let (expected, actual) = (self.expected, self.actual);
+        let undefined = expected.undefined | actual.undefined;
+        let unknown = undefined | expected.opaque | actual.opaque;
+        let bit = ((expected.bits ^ actual.bits) & !unknown).trailing_zeros();
+        if bit == u32::BITS || undefined >> (bit / 4 * 4) & 0xf == 0 {
+            return String::new();
+        }
+        format!(", in which bit {bit} is {}", expected.bits >> bit & 1)
     }
 }
 

@@ -70,7 +70,10 @@ impl Conversion {
         } else {
             exponent
         });
-        let number = self.from.float(source.bits) * factor;
+        let mut number = self.from.float(source.bits) * factor;
+        if finish.clamps {
+            number = number.clamp(0.0, 1.0) + 0.0;
+        }
         let mut result = match self.to {
             Type::Float8(format) => format.rounded(number, finish.mode.saturates()).into(),
             to => to.rounded(number),
@@ -82,6 +85,9 @@ impl Conversion {
             source.is_opaque()
                 || biased_exponent.is_opaque()
                 || exponent == 128
+                || finish.scale.is_some()
+                // To 8 bits, a clamp saturates on some chips.
+                || (finish.clamps && self.to.bits() != 16)
                 || finish.may_flush(self.from, source.bits)
                 || finish.may_change(self.to, result),
         )

@@ -6,9 +6,10 @@ use super::{compare, float, integer};
 
 /// Without the endings that name an encoding, a generation or a use.
 pub fn plain_name(mut name: &str) -> &str {
-    const ENDINGS: [&str; 12] = [
+    const ENDINGS: [&str; 13] = [
         "e32",
         "e64",
+        "e96",
         "sdwa",
         "t16",
         "fake16",

@@ -3,7 +3,7 @@
 
 use super::super::memory::{Descriptor, Location, Ordering};
 use super::super::run::Stop;
-use super::super::word::{Channel, MOST_LANES, Value, Word, lanes_of};
+use super::super::word::{Channel, MOST_LANES, Pair, Value, Word, lanes_of};
 use super::access::{atomic_named, load, store, store_to_lds, update};
 use super::decode::Decoder;
 use super::lanewise::{Outcome, lanewise};
@@ -220,13 +220,13 @@ fn through_descriptor(inst: &Decoder) -> Option<Action> {
             let old = inst.result()?;
             let atomic = atomic_named(operation.strip_prefix("atomic.")?, inst, first)?;
             Some(Box::new(move |machine| {
-                let olds = update(
-                    machine,
-                    &atomic,
-                    &address.locator(machine, atomic.bits / 8)?,
-                    first,
-                    first,
-                )?;
+                let locate = address.locator(machine, atomic.bits / 8)?;
+                let olds = update(machine, &atomic, &locate, first, first)?;
+                // A compiler may have one lane do the atomic, and derive the others' results as if it had taken effect.
+                let olds = Pair::in_lanes(machine.lanes(), atomic.bits, |lane| {
+                    olds.lane(lane)
+                        .opaque_if(locate(lane, 0) == Location::OutOfRange)
+                });
                 machine.write_packed(old, &olds.0);
                 Ok(())
             }))

@@ -90,31 +90,30 @@ impl Judge<'_> {
     }
 }
 
-/// Before gfx8, SelectionDAG passes a 16-bit float as a float, and the translator passes its bits.
-/// Before LLVM 24, the translator gives each element of a vector of `bfloat` a register of its own.
+/// Whether the translated IR takes its arguments, or returns its results, in other bits than the final code.
 pub fn has_other_convention(ir: &Runnable) -> bool {
     let function = ir.function();
-    let is_old_chip = function.subtarget.generation < Generation::Gfx8;
-    let may_have_bfloat = function.llvm().number() < 24 && ir.module.preamble.contains("x bfloat>");
-    if function.convention.ends_with("_kernel") || !is_old_chip && !may_have_bfloat {
+    if function.convention.ends_with("_kernel") {
         return false;
     }
-    let names = [
-        format!("@{}(", function.name),
-        format!("@\"{}\"(", function.name),
-    ];
-    let mut headings = ir
-        .module
-        .preamble
-        .lines()
-        .filter(|line| line.trim_start().starts_with("define "));
-    let heading = headings
-        .find(|line| names.iter().any(|name| line.contains(name)))
-        .unwrap_or_default();
+    let heading = heading_of(ir);
     let mut words = heading.split([' ', ',', '(', ')', '>', ']', '}']);
-    if is_old_chip {
-        words.any(|word| matches!(word, "half" | "bfloat"))
-    } else {
-        heading.contains("x bfloat>")
-    }
+    // Before gfx8, SelectionDAG passes a 16-bit float as a float, and the translator passes its bits.
+    let has_widened_float = function.subtarget.generation < Generation::Gfx8
+        && words.any(|word| matches!(word, "half" | "bfloat"));
+    // Before LLVM 24, the translator gives each element of a vector of `bfloat` a register of its own.
+    let has_split_vector = function.llvm().number() < 24 && heading.contains("x bfloat>");
+    // A fat pointer is lowered to a pair that has its offset last, where the translator has it first.
+    let has_fat_pointer = heading.contains("addrspace(7)");
+    has_widened_float || has_split_vector || has_fat_pointer
+}
+
+/// The line that starts its definition.
+fn heading_of(ir: &Runnable) -> &str {
+    let name = &ir.function().name;
+    let names = [format!("@{name}("), format!("@\"{name}\"(")];
+    let lines = ir.module.preamble.lines();
+    let mut headings = lines.filter(|line| line.trim_start().starts_with("define "));
+    let heading = headings.find(|line| names.iter().any(|name| line.contains(name)));
+    heading.unwrap_or_default()
 }
