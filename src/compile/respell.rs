@@ -3,10 +3,11 @@
 use regex_lite::{Captures, Regex};
 
 /// What only LLVM from some version on reads, and what older ones are given instead.
-const SPELLINGS: [(u32, &str, &str); 15] = [
+const SPELLINGS: [(u32, &str, &str); 16] = [
     (23, r" -inf\b", " 0xFFF0000000000000"),
     (23, r" \+inf\b", " 0x7FF0000000000000"),
-    (23, r" \+qnan\b", " 0x7FF8000000000000"),
+    (23, r" \+(qnan\b|nan\(\w+\))", " 0x7FF8000000000000"),
+    (23, r" -(qnan\b|nan\(\w+\))", " 0xFFF8000000000000"),
     (25, r" nofreeobj\b", ""),
     (23, r" denormal_fpenv\([^)]*\)", ""),
     (23, r#"("uniform-work-group-size") "#, r#"$1="true" "#),
@@ -139,6 +140,8 @@ mod tests {
     fn floats_get_their_older_spellings() {
         let older = "fadd float 0x3FF0000000000000, 0xFFF0000000000000";
         assert_eq!(ir_for("fadd float f0x3F800000, -inf", 22), older);
+        let quiet = "splat (bfloat 0x7FF8000000000000)";
+        assert_eq!(ir_for("splat (bfloat +nan(0x3F))", 22), quiet);
     }
 
     #[test]

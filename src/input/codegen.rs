@@ -1,7 +1,7 @@
 //! The options that change what code is generated, as against those that could load code or write a file.
 
 /// Options of llc that take a number, a word or nothing, and only steer code generation.
-const HARMLESS: [&str; 22] = [
+const HARMLESS: [&str; 26] = [
     "global-isel",
     "global-isel-abort",
     "new-reg-bank-select",
@@ -17,6 +17,10 @@ const HARMLESS: [&str; 22] = [
     "enable-post-misched",
     "misched",
     "misched-cluster",
+    "pre-RA-sched",
+    "disable-machine-sink",
+    "greedy-reverse-local-assignment",
+    "greedy-regclass-priority-trumps-globalness",
     "enable-ipra",
     "sgpr-regalloc",
     "vgpr-regalloc",
@@ -93,6 +97,7 @@ impl Codegen {
                 option,
                 "fp-contract"
                     | "misched"
+                    | "pre-RA-sched"
                     | "frame-pointer"
                     | "relocation-model"
                     | "aarch64-neon-syntax"

@@ -40,15 +40,13 @@ impl Advice {
     /// The trials to build on, and the steps to add to them.
     fn leads(&self) -> (Vec<Lead<'_>>, Vec<Lead<'_>>) {
         let is_costly = self.before().is_some_and(|before| before.overhead() > 0);
-        let stands_alone =
-            |change: &Change| matches!(change, Change::Compiler(_) | Change::Flips(_));
         let (mut parents, mut steps) = (Vec::new(), Vec::new());
         for (place, trial) in self.trials.iter().enumerate() {
             let changes = trial.changes.as_slice();
             let Some(Merit { ratio, .. }) = self.merit(trial) else {
                 continue;
             };
-            if changes.iter().any(stands_alone) {
+            if changes.iter().any(Change::stands_alone) {
                 continue;
             }
             let is_new = !trial.is_idle()

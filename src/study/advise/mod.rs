@@ -3,6 +3,7 @@
 mod check;
 mod combine;
 mod merit;
+mod refine;
 mod search;
 mod settings;
 mod shortlist;
@@ -54,7 +55,7 @@ pub struct Effort {
 impl Default for Effort {
     fn default() -> Effort {
         Effort {
-            most_compiles: 60,
+            most_compiles: 72,
             checks_values: true,
         }
     }

@@ -17,6 +17,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 /// How many combinations are tried on a function before their results steer the next. It does not follow the number
 /// of cores, so that every machine gives the same advice.
 const ROUND: usize = 6;
+/// One in this many of the compiles is kept for refining the best combination.
+const SHARE_FOR_REFINING: usize = 4;
 /// How many times rejected changes are replaced by the next best.
 const MOST_ROUNDS_OF_CHECKS: usize = 3;
 
@@ -121,21 +123,32 @@ impl<'a> Search<'a> {
         self.find_causes()?;
         self.run_round(&rest, &mut baselines);
 
+        let for_refining = left.min(self.effort.most_compiles / SHARE_FOR_REFINING);
+        left -= for_refining;
+        let combinations = |advice: &Advice| advice.combinations(input, ROUND);
+        self.run_rounds(&combinations, &mut left, &mut baselines);
+        left += for_refining;
+        let refinements = |advice: &Advice| advice.refinements(input);
+        self.run_rounds(&refinements, &mut left, &mut baselines);
+        Ok(())
+    }
+
+    /// Until no function has a wish that the compiles can pay for.
+    fn run_rounds(
+        &self,
+        wishes_of: &dyn Fn(&Advice) -> Vec<Vec<Change>>,
+        left: &mut usize,
+        baselines: &mut Baselines,
+    ) {
         while !self.finisher.session.is_cancelled() {
-            let wishes = self
-                .state()
-                .all
-                .iter()
-                .map(|advice| advice.combinations(input, ROUND))
-                .collect();
+            let wishes = self.state().all.iter().map(wishes_of).collect();
             let mut batches = self.pack(wishes);
-            self.afford(&mut batches, &mut left);
+            self.afford(&mut batches, left);
             if batches.is_empty() {
                 break;
             }
-            self.run_round(&batches, &mut baselines);
+            self.run_round(&batches, baselines);
         }
-        Ok(())
     }
 
     fn find_causes(&self) -> Result<()> {

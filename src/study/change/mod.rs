@@ -119,6 +119,11 @@ impl Change {
         matches!(self, Change::Flips(_) | Change::Rule(_))
     }
 
+    /// Whether it is never combined with another.
+    pub fn stands_alone(&self) -> bool {
+        matches!(self, Change::Compiler(_) | Change::Flips(_))
+    }
+
     /// Whether the values that it reads from one lane are uniform. `None` if it reads none.
     pub fn certainty(&self) -> Option<&Certainty> {
         match self {
