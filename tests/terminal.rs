@@ -337,6 +337,58 @@ fn an_input_that_does_not_open_says_why_on_the_shells_screen() {
 }
 
 #[cfg(feature = "llc-tests")]
+mod with_llc_from_ir {
+    use super::{MIRSTEP, Terminal};
+
+    const KERNEL: &str = "tests/builds/rescale.ll";
+
+    #[test]
+    fn the_final_code_is_checked_from_inside() {
+        Terminal::run(&[MIRSTEP, "tests/llvm-bugs/lost-clamp.ll"])
+            .wait_for("Checks")
+            .press(":check final\r")
+            .wait_for("check --final ·")
+            .wait_for("• wrong-value")
+            .press("\x03")
+            .expect_restored();
+    }
+
+    #[test]
+    fn a_change_is_written_from_inside() {
+        let folder = tempfile::tempdir().unwrap();
+        let tuned = folder.path().join("tuned");
+        let mut terminal = Terminal::run(&[MIRSTEP, KERNEL]);
+        terminal
+            .wait_for("Checks")
+            .press("K")
+            .wait_for("(the best)");
+        terminal.press(&format!("\r\x15{}\r", tuned.display()));
+        terminal.wait_for("Wrote").press("\x03").expect_restored();
+        let mut files = std::fs::read_dir(tuned)
+            .unwrap()
+            .map(|own| own.unwrap().path());
+        let assembly = files.find(|path| path.extension().is_some_and(|own| own == "s"));
+        let text = std::fs::read_to_string(assembly.unwrap()).unwrap();
+        assert!(text.contains("v_mfma"), "{text}");
+    }
+
+    #[test]
+    fn a_second_build_opens_on_the_right() {
+        let folder = tempfile::tempdir().unwrap();
+        let new = folder.path().join("new.ll");
+        let old = std::fs::read_to_string(KERNEL).unwrap();
+        let flags = "llc -amdgpu-mfma-vgpr-form=1 ";
+        std::fs::write(&new, old.replacen("llc ", flags, 1)).unwrap();
+        Terminal::run(&[MIRSTEP, KERNEL, new.to_str().unwrap()])
+            .wait_for("Summary · the new build")
+            .wait_for("the old build → the new build: ")
+            .wait_for("bank moves ")
+            .press("q")
+            .expect_restored();
+    }
+}
+
+#[cfg(feature = "llc-tests")]
 mod with_llc_from_a_build {
     use super::{MIRSTEP, Terminal};
     use std::path::{Path, PathBuf};

@@ -6,6 +6,10 @@ use crate::mir::longest_rising;
 use crate::mir::{BlockId, Function, InstId, Operand, Reg, RegName, VReg};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
+use std::sync::Arc;
+
+/// In instructions, over all stages.
+const MOST_KEPT: usize = 600_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fate {
@@ -44,12 +48,18 @@ impl Difference {
 }
 
 impl Pipeline {
-    /// One for each stage. In the first, every line is the same.
+    /// One for each stage. In the first, every line is the same. The functions are kept for showing them,
+    /// unless they are too many.
     pub fn differences(&self) -> Vec<Difference> {
         let mut all = Vec::new();
-        let mut before: Option<Function> = None;
+        let mut before: Option<Arc<Function>> = None;
+        let size: usize = self.stages.iter().map(|stage| stage.steps.len()).sum();
         for (place, stage) in self.stages.iter().enumerate() {
-            let after = stage.parsed();
+            let after = if size <= MOST_KEPT {
+                stage.function().clone()
+            } else {
+                stage.look()
+            };
             let lines = match &before {
                 Some(before) if stage.changes_code => {
                     Comparison::of(before, &after, stage, place).lines()
@@ -97,14 +107,15 @@ impl Pipeline {
 }
 
 fn commonest(blocks: impl Iterator<Item = BlockId>) -> Option<BlockId> {
-    let mut votes: FxHashMap<BlockId, usize> = FxHashMap::default();
+    let mut votes: Vec<usize> = Vec::new();
     for block in blocks {
-        *votes.entry(block).or_default() += 1;
+        if votes.len() <= block.index() {
+            votes.resize(block.index() + 1, 0);
+        }
+        votes[block.index()] += 1;
     }
-    let winner = votes
-        .into_iter()
-        .max_by_key(|&(block, votes)| (votes, block));
-    winner.map(|(block, _)| block)
+    let winner = (0..votes.len()).max_by_key(|&place| votes[place]);
+    winner.map(BlockId::at)
 }
 
 fn unchanged(function: &Function, stage: usize) -> Vec<Line> {

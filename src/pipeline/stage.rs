@@ -65,7 +65,15 @@ impl Stage {
         self.function.get_or_init(|| Arc::new(self.parsed()))
     }
 
-    /// For one look. The dump has been read once, so it is taken to be there still.
+    /// For one look. It is parsed again unless it has been kept.
+    pub fn look(&self) -> Arc<Function> {
+        match self.function.get() {
+            Some(kept) => kept.clone(),
+            None => Arc::new(self.parsed()),
+        }
+    }
+
+    /// The dump has been read once, so it is taken to be there still.
     pub fn parsed(&self) -> Function {
         let (mut function, body) = parse(&self.dump.text().unwrap_or_default(), &self.model);
         // A dump names metadata that it does not show. Its comment says the same.

@@ -103,6 +103,18 @@ impl Pipeline {
         children
     }
 
+    /// For each instruction of the last stage, whether it comes from this one.
+    pub fn heirs_at_end(&self, of: Moment) -> Vec<bool> {
+        let mut is_heir = vec![false; self.stages[of.stage].steps.len()];
+        is_heir[of.inst.index()] = true;
+        for stage in &self.stages[of.stage + 1..] {
+            let has_heir_for_parent =
+                |step: &Step| step.parent.is_some_and(|own| is_heir[own.index()]);
+            is_heir = stage.steps.iter().map(has_heir_for_parent).collect();
+        }
+        is_heir
+    }
+
     /// For each instruction of a stage, the later stage at which nothing is left of it, if there is one.
     pub fn ends(&self, start: usize) -> Vec<Option<usize>> {
         let count = self.stages[start].steps.len();

@@ -8,6 +8,7 @@ use crate::passes::{DecisionId, Replay};
 use crate::pipeline::{Moment, Stage};
 use crate::study::blame::selector;
 use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
 /// How many copies of a value are searched for decisions.
 const MOST_COPIES: usize = 32;
@@ -49,11 +50,11 @@ impl<'a> Stages<'a> {
         self.followed(stage).is_none_or(|own| own.changes_code)
     }
 
-    pub fn function(&self, stage: usize) -> Function {
+    pub fn function(&self, stage: usize) -> Arc<Function> {
         match self.followed(stage) {
-            Some(own) => own.parsed(),
-            None if stage == 0 => Replay::at_start(self.subject.trace).function().clone(),
-            None => self.subject.trace.function.clone(),
+            Some(own) => own.look(),
+            None if stage == 0 => Arc::new(Replay::at_start(self.subject.trace).function().clone()),
+            None => Arc::new(self.subject.trace.function.clone()),
         }
     }
 

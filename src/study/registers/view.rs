@@ -9,6 +9,7 @@ use crate::passes::DecisionId;
 use crate::pipeline::Moment;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// Which peak to look at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +24,7 @@ pub struct View {
     pub focus: Focus,
     /// Whether or not that is the focus.
     pub peak_in_loops: Option<u32>,
-    pub function: Function,
+    pub function: Arc<Function>,
     pub loops: Loops,
     pub profile: Profile,
     /// `None` if the bank is never used.

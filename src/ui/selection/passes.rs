@@ -111,12 +111,12 @@ impl Selection {
         }
     }
 
-    /// The compile and the place of its stage that is on show, while the user is in the pipeline.
-    pub fn stage(&self) -> Option<(Arc<Blame>, usize)> {
+    /// `None` unless the user is in the pipeline.
+    pub fn stop_on_show(&self) -> Option<Stop> {
         if self.depth != Depth::Pipeline {
             return None;
         }
-        self.stop().map(|stop| (stop.blame, stop.stage))
+        self.stop()
     }
 
     pub fn go_to_stop(&mut self, stop: Stop) {
@@ -138,11 +138,13 @@ impl Blame {
 
     /// The places in the assembly of what an instruction became.
     pub fn places_of(&self, line: Moment) -> Vec<usize> {
+        let is_heir = self.pipeline.heirs_at_end(line);
         let mut places = Vec::new();
         for (place, insertion) in self.insertions.iter().enumerate() {
-            let last = insertion.as_ref().map(|own| own.last);
-            let then = last.and_then(|last| self.pipeline.past(last).nth(last.stage - line.stage));
-            if then == Some(line) {
+            if insertion
+                .as_ref()
+                .is_some_and(|own| is_heir[own.last.inst.index()])
+            {
                 places.push(place);
             }
         }

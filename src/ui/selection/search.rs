@@ -67,7 +67,7 @@ impl Selection {
             return self.say("The pipeline is not there yet");
         };
         let lowered = wanted.to_ascii_lowercase();
-        let function = stop.blame.pipeline.stages[stop.stage].parsed();
+        let function = stop.blame.pipeline.stages[stop.stage].look();
         let holds_it = |&inst: &InstId| {
             let text = Cell::Inst(inst).text(&function, self.shows_debug_info);
             bytes_of(text, &lowered).is_some()

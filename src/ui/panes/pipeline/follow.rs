@@ -144,14 +144,10 @@ pub fn history(stop: &Stop, differences: &[Difference]) -> Vec<String> {
         }
     }
     let last = life[life.len() - 1];
+    let in_assembly = stop.blame.places_of(line).len();
     passes.push(match pipeline.stages.get(last.stage + 1) {
-        Some(remover) if stop.blame.places_of(line).is_empty() => {
-            format!("removed by {}", remover.pass)
-        }
-        _ => format!(
-            "{} of assembly",
-            count(stop.blame.places_of(line).len(), "instruction")
-        ),
+        Some(remover) if in_assembly == 0 => format!("removed by {}", remover.pass),
+        _ => format!("{} of assembly", count(in_assembly, "instruction")),
     });
     passes
 }

@@ -78,7 +78,7 @@ pub fn rows(difference: &Difference, scope: Scope, cursor: Option<Moment>) -> Ve
     rows
 }
 
-/// The function on both sides of a pass. They are parsed when the pass is come to, and dropped when it is left.
+/// The function on both sides of a pass.
 pub struct Functions {
     pub blame: Arc<Blame>,
     pub stage: usize,
@@ -93,7 +93,7 @@ impl Functions {
             Some(known) if stage == known.stage || stage + 1 == known.stage => {
                 known.at_stage(stage).clone()
             }
-            _ => Arc::new(stop.blame.pipeline.stages[stage].parsed()),
+            _ => stop.blame.pipeline.stages[stage].look(),
         };
         Functions {
             blame: stop.blame.clone(),

@@ -156,7 +156,7 @@ impl Pressures {
         let Some(shown) = self.shown.as_ref().filter(|shown| shown.blame.is_some()) else {
             return;
         };
-        let stop = selection.stage().and(selection.stop());
+        let stop = selection.stop_on_show();
         let now = stop.map(|stop| (stop.stage, stop.line));
         if std::mem::replace(&mut self.seen_stop, now) != now
             && let Some((stage, line)) = now
