@@ -439,7 +439,7 @@ mod with_llc {
     fn llc_agrees_about_a_dump() {
         assert_says(
             &report_with_llc(&[], LOG),
-            &["gives the same MIR as `llvm22`"],
+            &["gives the same MIR as mirstep's rule `llvm22`"],
         );
     }
 
@@ -505,7 +505,7 @@ mod with_llc {
         assert_says(
             &note,
             &[
-                "gives the same MIR as `llvm22`",
+                "gives the same MIR as mirstep's rule `llvm22`",
                 "Checked, with no finding: `other`",
             ],
         );

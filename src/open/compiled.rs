@@ -162,6 +162,9 @@ impl<'a> Opening<'a> {
             let own = triple.get_or_insert_default();
             own.replace_range(..own.find('-').unwrap_or(own.len()), arch);
         }
+        // Left to itself, llc would compile for the machine that it runs on.
+        let is_unnamed = triple.is_none();
+        triple.get_or_insert_with(|| "amdgcn".to_owned());
         let arch = triple.as_deref().and_then(Arch::of_triple);
         let clue = match arch {
             Some(Arch::AArch64) => None,
@@ -169,6 +172,12 @@ impl<'a> Opening<'a> {
         };
         let mut request = Request::new(ir.command.clone(), clue, options);
         request.target.triple = triple;
+        if is_unnamed && request.target.cpu.is_none() {
+            request.warn(
+                "the IR names no target, so amdgcn is assumed; --mtriple and --mcpu say otherwise"
+                    .to_owned(),
+            );
+        }
         for damage in ir.build.iter().flat_map(|build| &build.damage) {
             request.warn(damage.clone());
         }

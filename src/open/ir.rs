@@ -42,7 +42,6 @@ impl Ir {
     pub fn triple(&self) -> Option<String> {
         match self.text() {
             Some(text) => form::triple_in(text).map(str::to_owned).or_else(|| {
-                // Left to itself, llc would compile for the machine that it runs on.
                 let is_amdgpu = text.contains("amdgpu_") || text.contains("@llvm.amdgcn.");
                 is_amdgpu.then(|| "amdgcn".to_owned())
             }),

@@ -1,5 +1,6 @@
 //! An assembly's figures in words.
 
+use super::figures::in_a_series;
 use crate::pipeline::assembly::{Assembly, Cost};
 
 impl Assembly {
@@ -14,11 +15,11 @@ impl Assembly {
         }
     }
 
-    /// Such as "4 readfirstlanes, 1 waterfall loop". `None` if the loops have no cost.
+    /// Such as "4 readfirstlanes and 1 waterfall loop". `None` if the loops have no cost.
     pub fn costs(&self) -> Option<String> {
         let present = Cost::ALL.into_iter().filter(|&cost| self.count(cost) > 0);
         let costs = present.map(|cost| cost.counted(self.count(cost)));
-        costs.reduce(|left, right| format!("{left}, {right}"))
+        in_a_series(&Vec::from_iter(costs), "and")
     }
 
     /// Each figure that differs, as in "loop instructions 35 → 20".

@@ -41,7 +41,12 @@ impl Insertion {
 impl Group<'_> {
     /// Such as "8 bank moves from phi-node-elimination".
     pub fn title(&self, trace: &Trace) -> String {
-        let who = match self.insertion {
+        let cost = self.cost.counted(self.members.len() as u32);
+        format!("{cost} from {}", self.inserter(trace))
+    }
+
+    pub fn inserter(&self, trace: &Trace) -> String {
+        match self.insertion {
             _ if self.members[0].inst.is_inline => "inline assembly".to_owned(),
             Some(insertion) => {
                 let decisions = self
@@ -56,11 +61,7 @@ impl Group<'_> {
                 .who(trace)
             }
             None => "an unknown pass, since no dump shows them".to_owned(),
-        };
-        format!(
-            "{} from {who}",
-            self.cost.counted(self.members.len() as u32)
-        )
+        }
     }
 
     /// The title, and then details.
@@ -68,7 +69,13 @@ impl Group<'_> {
         let mut lines = vec![self.title(trace)];
         let insertions = || self.members.iter().filter_map(|member| member.insertion);
         let writers = insertions().filter_map(|own| own.writer);
-        lines.extend(first_and_more(trace, writers));
+        if let Some(writers) = first_and_more(trace, writers) {
+            // The title may end with the first one's id.
+            lines.push(match writers.split_once(": ") {
+                Some((id, rest)) if lines[0].ends_with(id) => rest.to_owned(),
+                _ => writers,
+            });
+        }
         let causes = self.members.iter().filter_map(|member| member.cause);
         let caused = causes.clone().count();
         if let Some(decisions) = first_and_more(trace, causes.map(|cause| cause.decision)) {

@@ -1,8 +1,11 @@
 //! Says each change in the terms of the compiler that the user runs.
 
+use super::figures::in_a_series;
+use crate::analysis::span;
 use crate::analysis::uniformity::whole_rows;
 use crate::mir::target::{Llvm, MfmaForm};
 use crate::open::{Input, Producer};
+use crate::passes::{PASSES, Rule};
 use crate::study::change::{Change, SCHEDULING, Trial, WAVES_PER_EU};
 use crate::study::flips::Certainty;
 use crate::study::scalar::{Site, SourceEdit};
@@ -30,6 +33,7 @@ impl Trial {
         let can_be_set = self.changes.iter().all(|change| change.can_be_set(input));
         let mut lines = Vec::new();
         let mut launch_attributes = Vec::new();
+        let mut lacking = Vec::new();
         for change in self
             .changes
             .iter()
@@ -46,8 +50,18 @@ impl Trial {
                     launch_attributes.push((key.as_str(), value.as_str()));
                 }
                 _ if can_be_set => lines.push(change.instruction(input)),
+                (Change::Flag(_), _) => lacking.push(format!("set {}", change.lever())),
+                (Change::NoFlag(_) | Change::Attribute { value: None, .. }, _) => {
+                    lacking.push(format!("remove {}", change.lever()));
+                }
                 _ => lines.push(change.obstacle(input)),
             }
+        }
+        if let Some(series) = in_a_series(&lacking, "or") {
+            lines.push(format!(
+                "{} offers no way to {series}.",
+                producer_name(input)
+            ));
         }
         if !launch_attributes.is_empty() {
             lines.insert(0, launch_with(input, launch_attributes));
@@ -138,20 +152,14 @@ impl Change {
     /// For a change that cannot.
     fn obstacle(&self, input: &Input) -> String {
         let producer = input.producer();
-        let name = match producer {
-            Producer::Triton(_) => "Triton".to_owned(),
-            _ => producer.name().unwrap_or_default(),
-        };
+        let name = producer_name(input);
         match self {
-            Change::Rule(_) => "No compiler has this rule as an option.".to_owned(),
+            Change::Rule(rule) => where_rule_is(rule),
             Change::Flips(fix) => format!(
                 "Measured with {}. No compiler has a switch for that, so the value must be made scalar in the source.",
                 as_options(&fix.flips)
             ),
             Change::Scalar(_) => format!("{name} offers no way to ask for a readfirstlane."),
-            Change::Attribute { key, value: None } => {
-                format!("{name} offers no way to remove {key}.")
-            }
             Change::Attribute { key, .. } if matches!(producer, Producer::Triton(_)) => {
                 format!(
                     "This Triton offers no way to set {key}. Later ones have the option `llvm_fn_attrs`."
@@ -160,6 +168,33 @@ impl Change {
             _ => format!("{name} offers no way to set {}.", self.lever()),
         }
     }
+}
+
+fn producer_name(input: &Input) -> String {
+    match input.producer() {
+        Producer::Triton(_) => "Triton".to_owned(),
+        other => other.name().unwrap_or_default(),
+    }
+}
+
+fn where_rule_is(rule: &Rule) -> String {
+    let mut majors = Vec::new();
+    for llvm in Llvm::ALL {
+        if PASSES
+            .iter()
+            .any(|pass| std::ptr::eq(pass.llvm_rule(llvm), rule))
+        {
+            majors.push(llvm.number());
+        }
+    }
+    if majors.is_empty() {
+        return format!("No compiler has the rule {}.", rule.name);
+    }
+    format!(
+        "{} is the rule of LLVM {}, but no option chooses it.",
+        rule.name,
+        span(&majors)
+    )
 }
 
 fn as_options(flips: &[String]) -> String {

@@ -281,3 +281,11 @@ pub fn in_final_code(figures: &Figures) -> Option<Vec<String>> {
     sentences.extend(occupancy_caution(figures));
     Some(sentences)
 }
+
+/// Such as "a, b and c". `None` if there are none.
+pub fn in_a_series(items: &[String], conjunction: &str) -> Option<String> {
+    match items.split_last()? {
+        (only, []) => Some(only.clone()),
+        (last, others) => Some(format!("{} {conjunction} {last}", others.join(", "))),
+    }
+}

@@ -110,6 +110,17 @@ impl Complaint {
             || self.lines.contains("not supported on subtarget")
     }
 
+    /// The verifier and the pass that expands copies word it differently.
+    pub fn is_about_illegal_copy(&self) -> bool {
+        self.lines.contains("illegal VGPR to SGPR copy")
+            || self.gist().contains("illegal copy from vector register")
+    }
+
+    /// Whether the compiler reported an error in the ordinary way, and did not abort.
+    pub fn is_diagnostic(&self) -> bool {
+        self.lines.starts_with("error: ")
+    }
+
     /// What it says, in one line.
     pub fn gist(&self) -> &str {
         let first = self.lines.lines().next().unwrap_or_default();

@@ -178,10 +178,11 @@ impl Coverage {
             }
         };
         if let Some(stop) = &self.stop {
-            text += &format!(
-                " {} did not run to the end, the first stopping {stop}.",
-                self.inputs - self.finished
-            );
+            let how_many = match self.finished {
+                0 => "None ran".to_owned(),
+                finished => format!("{} did not run", self.inputs - finished),
+            };
+            text += &format!(" {how_many} to the end, the first stopping {stop}.");
         }
         if !self.opaque.is_empty() {
             text += &format!(" Run as opaque: {}.", listed(&self.opaque));

@@ -54,7 +54,11 @@ pub fn of_broken(case: &Case, compilers: &Compilers, broken: &Attempt) -> Verdic
             verdict.say("The compile ends only because it falls back to SelectionDAG.");
             verdict
         }
-        _ => Verdict::new(format!("{llvm} crashes on {name}{}.", place("in"))),
+        _ => Verdict::new(format!(
+            "{llvm} {} on {name}{}.",
+            way_of_ending(broken),
+            place("in")
+        )),
     };
     match (broken.fault(), broken.complaint()) {
         (Some(Fault::Wrong), Some(complaint))
@@ -86,6 +90,13 @@ pub fn of_broken(case: &Case, compilers: &Compilers, broken: &Attempt) -> Verdic
     }
     verdict.say_any(history(compilers, broken));
     verdict
+}
+
+fn way_of_ending(attempt: &Attempt) -> &'static str {
+    match attempt.complaint() {
+        Some(complaint) if complaint.is_diagnostic() => "fails",
+        _ => "crashes",
+    }
 }
 
 /// The wrong value, and where it starts.
@@ -205,7 +216,7 @@ pub fn write_left_out(note: &mut Note, case: &Case) {
 /// Completes "It…".
 fn outcome(attempt: &Attempt, has_details: bool) -> String {
     let (what, word) = match (attempt.fault(), &attempt.mishap) {
-        (Some(Fault::Crash), _) => ("crashes", "in"),
+        (Some(Fault::Crash), _) => (way_of_ending(attempt), "in"),
         (Some(Fault::Verifier), _) => ("fails the verifier", "after"),
         (Some(Fault::Fallback), _) => ("falls back from GlobalISel", "in"),
         (Some(Fault::Wrong), _) if attempt.culprit().is_some() => ("gives a wrong value", "after"),
@@ -345,7 +356,7 @@ pub fn costs_by_version(compilers: &Compilers) -> Vec<String> {
     ] {
         let figures = by_version(compilers, |own| Some(own.assembly.as_ref()?.count(cost)));
         sentences.extend(figures.map(|figures| {
-            format!("By whole compiler, the {name} in the final loops are {figures}.")
+            format!("Compiled by each version, the {name} in the final loops are {figures}.")
         }));
     }
     sentences

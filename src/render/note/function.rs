@@ -4,6 +4,7 @@ use super::markdown::{Note, code, names, prose, whole_code};
 use super::{compilers, diagnosis, name_of, output};
 use crate::analysis::Narrator;
 use crate::analysis::check::{Code, Finding, Severity, needing_input};
+use crate::study::change::{Change, Trial};
 use crate::study::triage::{Basis, Case, Claim, Diagnosis, Run, Subject};
 use crate::study::verify::Agreement;
 
@@ -30,7 +31,7 @@ pub fn write(note: &mut Note, case: &Case, subject: &Subject) {
 /// Findings that are alike are said once.
 fn findings(case: &Case, subject: &Subject) -> Vec<String> {
     let mut groups: Vec<(&Claim, usize)> = Vec::new();
-    for claim in &subject.claims {
+    for claim in subject.claims_to_tell() {
         match groups.iter_mut().find(|(first, _)| first.is_like(claim)) {
             Some((_, more)) => *more += 1,
             None => groups.push((claim, 0)),
@@ -224,9 +225,14 @@ fn extent(subject: &Subject) -> Vec<String> {
     let Some((llc, agreement)) = &compiles.agreement else {
         return sentences;
     };
+    if subject.input.is_from_global_isel(subject.function) {
+        return sentences;
+    }
     let llc = prose(&llc.name());
     sentences.push(match agreement {
-        Agreement::Same => format!("{llc} gives the same MIR as {rule}."),
+        Agreement::Same => {
+            format!("After the pass, {llc} gives the same MIR as mirstep's rule {rule}.")
+        }
         Agreement::BothCrash => format!("{llc} crashes, as predicted."),
         Agreement::Differs(how) => {
             let lines: Vec<_> = how.lines().map(code).collect();
@@ -237,13 +243,26 @@ fn extent(subject: &Subject) -> Vec<String> {
     sentences
 }
 
+/// Only what is typed is set as code.
+pub fn change_title(trial: &Trial) -> String {
+    let mut titles = Vec::new();
+    for change in &trial.changes {
+        titles.push(match change {
+            Change::Rule(rule) => format!("the rule {}", code(rule.name)),
+            Change::Scalar(_) | Change::Flips(_) => prose(&change.title()),
+            _ => code(&change.title()),
+        });
+    }
+    titles.join(" + ")
+}
+
 /// Each change that helps, what it costs, and how to make it.
 pub fn write_advice(note: &mut Note, subject: &Subject) {
     let mut items = Vec::new();
     for trial in subject.advised().take(MOST_CHANGES) {
         let mut item = format!(
             "{}: {}.",
-            code(&trial.title()),
+            change_title(trial),
             trial.gain().unwrap_or_default()
         );
         let how = trial.how(subject.input).text;

@@ -6,9 +6,11 @@ mod diagnosis;
 mod failed_test;
 mod function;
 mod markdown;
+mod no_fault;
 mod output;
 mod requests;
 mod sighting;
+mod slow;
 mod symptoms;
 
 use crate::analysis::{count, readable_name};

@@ -419,9 +419,16 @@ impl Compilers {
             .error()
             .and_then(|error| error.witness.as_ref())
             .is_some_and(|own| own.is_final);
+        let has_illegal_copy = |own: &Attempt| {
+            own.complaint()
+                .is_some_and(Complaint::is_about_illegal_copy)
+        };
         let mut history = History::default();
         for attempt in self.answered() {
             match attempt.fault() {
+                Some(_) if has_illegal_copy(attempt) && has_illegal_copy(broken) => {
+                    history.with.push(attempt.major)
+                }
                 fault if fault == broken.fault() => history.with.push(attempt.major),
                 Some(_) => history.otherwise_broken.push(attempt.major),
                 None if needs_run && (!attempt.is_compared() || attempt.finding.is_some()) => {}

@@ -1,9 +1,10 @@
 //! What the compilers here make of a function, past the pass and to the end.
 
 use super::case::Means;
+use super::claim::Claim;
 use super::regression::MENDED_RULE;
 use super::subject::Subject;
-use crate::analysis::check::Finding;
+use crate::analysis::check::{Code, Finding};
 use crate::input::Form;
 use crate::open::Input;
 use crate::pipeline::assembly::Assembly;
@@ -178,6 +179,13 @@ impl Subject<'_> {
 
     pub fn overhead(&self) -> Option<u32> {
         Some(self.assembly()?.overhead())
+    }
+
+    /// Without the note on the MFMAs' form, if the final loops pay nothing for that.
+    pub fn claims_to_tell(&self) -> impl Iterator<Item = &Claim> {
+        let is_free = self.overhead() == Some(0);
+        let claims = self.claims.iter();
+        claims.filter(move |claim| !is_free || claim.finding.code != Code::VgprFormMfma)
     }
 
     /// Follows the function to its final code. What cannot be measured is left unknown, and the note says less.
