@@ -361,6 +361,26 @@ one:
     }
 
     #[test]
+    fn an_index_far_past_a_stack_array_is_undefined() {
+        let ir = "; RUN: llc -mtriple=amdgcn -mcpu=gfx900
+define i32 @f(i32 %index) {
+  %array = alloca [4 x i32], addrspace(5)
+  store [4 x i32] zeroinitializer, ptr addrspace(5) %array
+  %at = getelementptr i32, ptr addrspace(5) %array, i32 %index
+  store i32 1, ptr addrspace(5) %at
+  %first = load i32, ptr addrspace(5) %array
+  ret i32 %first
+}
+";
+        let finished = run_as(22, &["exec", "-", "--stage", "ir", "--arg", "1027"], ir);
+        assert!(
+            finished.stdout.contains("behaviour is undefined"),
+            "{}",
+            finished.stdout
+        );
+    }
+
+    #[test]
     fn a_wrong_bit_among_undefined_ones_is_named() {
         let ir = "; RUN: llc -mtriple=amdgcn -mcpu=gfx900
 define amdgpu_kernel void @f(ptr addrspace(1) %out, float %x) {

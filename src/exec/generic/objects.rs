@@ -10,6 +10,8 @@ use std::ops::Range;
 
 /// The least gap between objects, and their alignment.
 const GAP: u64 = 1024;
+/// Between the stack's objects. A wild index is often near a power of two, so no such distance leads to another object.
+const STACK_GAP: u64 = 37 * GAP;
 /// The room for the arguments that a call passes on the stack.
 const ARGUMENT_BYTES: u64 = 4096;
 /// Far above the small numbers that a seed gives to a pointer argument.
@@ -59,7 +61,7 @@ impl Stack {
         if bytes > 1 << 30 || self.used > 1 << 30 {
             return Err(Stop::MemoryLimit);
         }
-        self.used += bytes.next_multiple_of(GAP) + GAP;
+        self.used += bytes.next_multiple_of(GAP) + STACK_GAP;
         self.objects.push(start..start + bytes);
         Ok(start)
     }

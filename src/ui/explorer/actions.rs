@@ -215,7 +215,7 @@ impl Explorer {
             Action::Evidence => self.ask_for_evidence(),
             Action::Waterfall => self.ask_about_waterfall(),
             Action::Explain => self.explain_at_cursor(),
-            Action::Flip => self.flip(),
+            Action::Flip => self.flip()?,
 
             Action::Overview => self.show_overview(),
             Action::WholeExplanation => self.show_whole_explanation(),

@@ -7,6 +7,9 @@ use crate::ui::model::{AnyAnswer, Request, Slot};
 use anyhow::Result;
 use std::path::Path;
 
+/// In instructions. A run of the pass on this many, with its checks and its pairing, takes half a frame.
+const LARGEST_DONE_AT_ONCE: usize = 2_000;
+
 /// What is left to do on the screen's own thread once a task's work is over.
 pub type Sequel = Box<dyn FnOnce(&mut Explorer) -> Result<()> + Send>;
 
@@ -62,6 +65,18 @@ impl Explorer {
             is_saving: false,
             job: Job::start(&self.file.options, work),
         });
+    }
+
+    /// For work that grows with the function. On a small one it is done at once, so that the next key finds it done.
+    pub(super) fn run_pass(
+        &mut self,
+        work: impl FnOnce(&Options) -> Result<Sequel> + Send + 'static,
+    ) -> Result<()> {
+        if self.file.subject.function().inst_capacity() > LARGEST_DONE_AT_ONCE {
+            self.start_task("running the pass…", work);
+            return Ok(());
+        }
+        work(&self.file.options)?(self)
     }
 
     pub(super) fn start_saving(

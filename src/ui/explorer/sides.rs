@@ -189,8 +189,8 @@ impl File {
 }
 
 impl Explorer {
-    pub(super) fn show_runs(&mut self, runs: Runs) {
-        self.selection.switch_to(Model::new(runs));
+    pub(super) fn show_model(&mut self, model: Model) {
+        self.selection.switch_to(model);
         self.drop_stale_enquiries();
     }
 
@@ -200,11 +200,30 @@ impl Explorer {
         self.before_flip.as_ref().unwrap_or(on_show).clone()
     }
 
-    fn show_on(&mut self, side: Side, run: Arc<Run>) {
+    fn show_on(
+        &mut self,
+        side: Side,
+        make: impl FnOnce(&Options) -> Result<Arc<Run>> + Send + 'static,
+        then: fn(&mut Explorer),
+    ) -> Result<()> {
         let mut runs = self.unflipped_runs();
-        runs[side] = run;
-        self.before_flip = None;
-        self.show_runs(runs);
+        let on_show = self.selection.model().runs[side].clone();
+        self.run_pass(move |options| {
+            runs[side] = make(options)?;
+            // What is known of the run on show is kept if that is the one wished for.
+            let mut model = None;
+            if !runs[side].is_same_as(&on_show) {
+                model = Some(Model::new(runs));
+            }
+            sequel(move |explorer| {
+                if let Some(model) = model {
+                    explorer.before_flip = None;
+                    explorer.show_model(model);
+                }
+                then(explorer);
+                Ok(())
+            })
+        })
     }
 
     /// The side keeps its compile.
@@ -214,8 +233,8 @@ impl Explorer {
             rule: Some(name.to_owned()),
             ..Wish::plain(subject.origin)
         };
-        self.show_on(side, wish.run_on(subject.input, &self.file.subject)?);
-        Ok(())
+        let own = self.file.subject.clone();
+        self.show_on(side, move |_| wish.run_on(subject.input, &own), |_| {})
     }
 
     pub(super) fn set_side(&mut self, side: Side, wish: Wish) -> Result<()> {
@@ -233,23 +252,13 @@ impl Explorer {
 
     fn set_side_then(&mut self, side: Side, wish: Wish, then: fn(&mut Explorer)) -> Result<()> {
         let own = self.file.subject.clone();
-        if wish.is_slow() {
-            self.start_task("compiling the other side… Esc stops", move |options| {
-                let run = wish.grant(&own, options)?;
-                sequel(move |explorer| {
-                    explorer.show_on(side, run);
-                    then(explorer);
-                    Ok(())
-                })
-            });
-            return Ok(());
+        if !wish.is_slow() {
+            return self.show_on(side, move |options| wish.grant(&own, options), then);
         }
-        let run = wish.grant(&own, &self.file.options)?;
-        // What is known of the run on show is kept if that is the one wished for.
-        if !run.is_same_as(&self.selection.model().runs[side]) {
-            self.show_on(side, run);
-        }
-        then(self);
+        self.start_task("compiling the other side… Esc stops", move |options| {
+            let run = wish.grant(&own, options)?;
+            sequel(move |explorer| explorer.show_on(side, |_| Ok(run), then))
+        });
         Ok(())
     }
 
@@ -288,7 +297,7 @@ impl Explorer {
     fn show_other_function(&mut self, runs: Runs) {
         self.drop_tasks();
         self.verdict = None;
-        self.show_runs(runs);
+        self.show_model(Model::new(runs));
     }
 
     pub(super) fn reload(&mut self) -> Result<()> {

@@ -1,23 +1,26 @@
 //! Flipping a verdict: the rest of the pass runs again, and the result goes beside the original.
 
+use super::jobs::sequel;
 use super::{Choice, Explorer};
 use crate::analysis::{PerSide, Side, costs, flip_dangers};
 use crate::passes::DecisionId;
 use crate::ui::menu::Item;
 use crate::ui::model::{Model, Recipe, Run};
 use crate::ui::selection::Place;
+use anyhow::Result;
 use std::sync::Arc;
 
 impl Explorer {
-    pub(super) fn flip(&mut self) {
+    pub(super) fn flip(&mut self) -> Result<()> {
         let Some((side, id)) = self
             .selection
             .nearest_choice()
             .or_else(|| self.last_flipped())
         else {
-            return self.say(
+            self.say(
                 "No choice lies behind this line or decision. Try a score, a fold, or the choice of a bank",
             );
+            return Ok(());
         };
         let on_show = self.selection.model().runs.clone();
         let label = on_show[side].trace.label(id);
@@ -25,9 +28,10 @@ impl Explorer {
         let is_adding = !on_show.right.settings.flips.is_empty()
             && Arc::ptr_eq(&on_show.left.subject.input, &on_show.right.subject.input)
             && on_show.left.trace.rule.name == on_show.right.trace.rule.name;
-        let (original, mut recipe) = match is_adding {
-            true => (on_show.left.clone(), on_show.right.recipe()),
-            false => (on_show[side].clone(), on_show[side].recipe()),
+        let (original, mut recipe) = if is_adding {
+            (on_show.left.clone(), on_show.right.recipe())
+        } else {
+            (on_show[side].clone(), on_show[side].recipe())
         };
         if recipe.flips.contains(&label) {
             recipe.flips.retain(|known| *known != label);
@@ -36,27 +40,45 @@ impl Explorer {
         }
 
         if recipe.flips.is_empty() {
-            let runs = self.before_flip.take().unwrap_or_else(|| {
+            return self.undo_flip(original, recipe, label);
+        }
+        self.run_pass(move |_| {
+            let flipped = Run::new(original.subject.clone(), recipe);
+            let decision = flipped.trace.find(&label);
+            let model = Model::new(PerSide::new(original, flipped));
+            let items = consequences(&model, &label);
+            sequel(move |explorer| {
+                explorer.before_flip.get_or_insert(on_show);
+                explorer.show_model(model);
+                explorer.selection.jump(Place {
+                    side: Side::Right,
+                    decision,
+                    line: None,
+                });
+                explorer.desk.show_what_was_jumped_to(&explorer.selection);
+                explorer.show(format!("What if {label} went the other way?"), items);
+                Ok(())
+            })
+        })
+    }
+
+    /// Back to the runs that the first flip replaced. If it came from the command line, to the usual rival.
+    fn undo_flip(&mut self, original: Arc<Run>, recipe: Recipe, label: String) -> Result<()> {
+        let put_aside = self.before_flip.clone();
+        self.run_pass(move |_| {
+            let runs = put_aside.unwrap_or_else(|| {
                 let rule = recipe.pass.rival_rule();
                 let rival = Run::new(original.subject.clone(), Recipe { rule, ..recipe });
                 PerSide::new(original, rival)
             });
-            self.show_runs(runs);
-            return self.say(format!("Undid the flip of {label}"));
-        }
-
-        self.before_flip.get_or_insert(on_show);
-        let flipped = Run::new(original.subject.clone(), recipe);
-        let runs = PerSide::new(original, flipped);
-        self.show_runs(runs.clone());
-        self.selection.jump(Place {
-            side: Side::Right,
-            decision: runs.right.trace.find(&label),
-            line: None,
-        });
-        self.desk.show_what_was_jumped_to(&self.selection);
-        let title = format!("What if {label} went the other way?");
-        self.show(title, consequences(&self.model(), &label));
+            let model = Model::new(runs);
+            sequel(move |explorer| {
+                explorer.before_flip = None;
+                explorer.show_model(model);
+                explorer.say(format!("Undid the flip of {label}"));
+                Ok(())
+            })
+        })
     }
 
     fn last_flipped(&self) -> Option<(Side, DecisionId)> {

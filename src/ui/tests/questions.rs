@@ -70,6 +70,22 @@ fn definitions_uses_and_the_way_back() {
 }
 
 #[test]
+fn a_flip_in_a_large_function_is_worked_out_beside_the_screen() {
+    let padding = "    S_NOP 0\n".repeat(3_000);
+    let small = crate::open::Sample::named("short-chain").unwrap().text;
+    let large = small.replace("    SI_RETURN", &format!("{padding}    SI_RETURN"));
+    let mut screen = crate::harness::Screen::exploring(large.as_bytes(), LARGE).unwrap();
+    screen
+        .enter(":", "score:%2")
+        .after("f")
+        .shows("running the pass…");
+    screen
+        .once_done()
+        .shows("What if score:%2 went the other way?");
+    screen.after("Esc f").once_done().shows("Undid");
+}
+
+#[test]
 fn a_flip_shows_its_cost_and_its_danger_and_can_be_undone() {
     let mut screen = open("short-chain", LARGE);
     screen

@@ -3,7 +3,7 @@
 use super::rows::Target;
 use super::{Pressures, Shown, Tab};
 use crate::mir::Reg;
-use crate::mir::target::Bank;
+use crate::mir::target::{Arch, Bank};
 use crate::render::registers as words;
 use crate::render::registers::chart::{self, Band};
 use crate::ui::panes::Canvas;
@@ -32,7 +32,11 @@ impl Tab {
 impl Pressures {
     pub(super) fn make_head(&self, selection: &Selection, area: Rect) -> Vec<Line<'static>> {
         let Some(shown) = &self.shown else {
-            return theme::paragraphs("Register pressure is shown for AMDGPU only.", area.width);
+            let text = match selection.model().trace(selection.side()).pass.arch {
+                Arch::Amdgpu => "Counting the registers after each pass…",
+                _ => "Register pressure is shown for AMDGPU only.",
+            };
+            return theme::paragraphs(text, area.width);
         };
         let height = usize::from(area.height);
         let mut text = words::peak(&shown.registers, &shown.view);

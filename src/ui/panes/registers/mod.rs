@@ -120,11 +120,11 @@ impl Pressures {
             self.shown = None;
             return;
         }
-        let whole = run
-            .answers
-            .get::<Registers>()
-            .and_then(Result::ok)
-            .zip(run.blame());
+        let counted = run.answers.get::<Registers>();
+        if counted.is_none() && run.blame().is_some() && self.shown.is_none() {
+            return;
+        }
+        let whole = counted.and_then(Result::ok).zip(run.blame());
         let is_current = |shown: &Shown| {
             Arc::ptr_eq(&shown.run, run) && shown.blame.is_some() == whole.is_some()
         };
@@ -135,10 +135,15 @@ impl Pressures {
             Some((registers, blame)) => (registers, Some(blame)),
             None => (Arc::new(Registers::of(subject(run, None))), None),
         };
-        let view = View::of(
-            subject(run, blame.as_deref()),
-            registers.focus_on(registers.usual_stage),
-        );
+        let stage = match (&blame, selection.stop_on_show()) {
+            (Some(_), Some(stop)) => stop.stage,
+            _ => registers.usual_stage,
+        };
+        let focus = Focus {
+            stage,
+            ..registers.focus_on(registers.usual_stage)
+        };
+        let view = View::of(subject(run, blame.as_deref()), focus);
         *self = Pressures {
             shown: Some(Shown {
                 run: run.clone(),
