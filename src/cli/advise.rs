@@ -131,7 +131,7 @@ impl Advise {
     /// False if a function could not be compiled, or a change showed a bug.
     fn advise_on(&self, arguments: &FileArguments, folder: &mut Folder) -> Result<bool> {
         let options = &arguments.options;
-        let input = arguments.open_with(Foresight::Dumps)?;
+        let input = arguments.open_with(Foresight::QuietAssembly)?;
         ensure!(
             self.change.is_none() || input.module.functions.len() == 1,
             "--change needs one function; name it with --function"

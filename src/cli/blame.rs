@@ -1,7 +1,7 @@
 use super::{FileArguments, Outcome, RuleArgument, output, warn_of_other_version};
 use crate::analysis::{assumptions, readable_name};
 use crate::input::printable;
-use crate::open::{Foresight, Input};
+use crate::open::Input;
 use crate::passes::Trace;
 use crate::study::blame::{self, Blame as Findings};
 use anyhow::Result;
@@ -23,13 +23,7 @@ pub struct Blame {
 impl Blame {
     pub fn execute(self) -> Result<Outcome> {
         let options = &self.input.options;
-        let is_stock = self.rule.rule.is_none() && options.flips.is_empty();
-        let foresight = if is_stock {
-            Foresight::Dumps
-        } else {
-            Foresight::Assembly
-        };
-        let input = self.input.open_with(foresight)?;
+        let input = self.input.open_to_follow(&self.rule)?;
         let traces = input.run_all(self.rule.rule.as_deref())?;
         let traces: Vec<_> = traces.iter().collect();
         let spinner = output::spinner("following the compile");

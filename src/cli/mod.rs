@@ -103,6 +103,15 @@ impl FileArguments {
         self.open_with(Foresight::Assembly)
     }
 
+    /// For a command that follows the compile. The dumps can be had early only if the pass runs as the compiler's does.
+    fn open_to_follow(&self, rule: &RuleArgument) -> Result<Input> {
+        if rule.rule.is_none() && self.options.flips.is_empty() {
+            self.open_with(Foresight::Dumps)
+        } else {
+            self.open()
+        }
+    }
+
     fn open_with(&self, foresight: Foresight) -> Result<Input> {
         let options = Options {
             foresight,

@@ -3,7 +3,7 @@ use super::{FileArguments, Outcome, RuleArgument, output};
 use crate::analysis::{Metadata, assumptions, count, readable_name};
 use crate::input::printable;
 use crate::mir::target::{Arch, Bank};
-use crate::open::{Foresight, Input};
+use crate::open::Input;
 use crate::passes::Trace;
 use crate::render::figures;
 use crate::render::registers::{self as words, chart};
@@ -53,13 +53,7 @@ enum BankName {
 
 impl Registers {
     pub fn execute(self) -> Result<Outcome> {
-        let is_stock = self.rule.rule.is_none() && self.input.options.flips.is_empty();
-        let foresight = if is_stock {
-            Foresight::Dumps
-        } else {
-            Foresight::Assembly
-        };
-        let input = self.input.open_with(foresight)?;
+        let input = self.input.open_to_follow(&self.rule)?;
         let traces = input.run_all(self.rule.rule.as_deref())?;
         ensure!(
             traces.iter().all(|trace| trace.pass.arch == Arch::Amdgpu),

@@ -297,6 +297,7 @@ impl<'a> Opening<'a> {
         };
         let foreseen = match self.options.foresight {
             Foresight::Assembly if self.shipped.is_some() => Some(self.recipe()),
+            Foresight::QuietAssembly => Some(self.recipe()),
             Foresight::Dumps if self.options.function.is_none() => Some(self.recipe().until(dumps)),
             _ => None,
         };

@@ -67,6 +67,8 @@ pub enum Foresight {
     Assembly,
     /// For a command that follows the compile, and itself says whether the build is reproduced.
     Dumps,
+    /// The same, for one that needs the assembly first.
+    QuietAssembly,
     /// The same, for one that cannot wait.
     Nothing,
 }

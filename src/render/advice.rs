@@ -156,6 +156,9 @@ impl Advice {
     pub fn standing(&self) -> String {
         let blame = match &self.blame {
             Ok(blame) => blame,
+            Err(error) if self.before().is_some() => {
+                return format!("The cause of its cost is not known: {error}");
+            }
             Err(error) => {
                 return format!("It could not be compiled, so nothing was tried: {error}");
             }
@@ -211,7 +214,7 @@ impl Advice {
     /// Why there is no advice, and what is held back.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::from_iter(self.own_flag_remark());
-        if self.blame.is_ok() && !self.has_loops() {
+        if self.before().is_some() && !self.has_loops() {
             remarks.push("It has no loops, so nothing was tried.".to_owned());
         } else if self.blame.is_ok() && self.helpful().next().is_none() {
             remarks.push("Nothing that was tried helps.".to_owned());

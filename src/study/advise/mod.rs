@@ -25,7 +25,9 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Advice {
     pub trace: Arc<Trace>,
-    /// The compile as it is, with the cause of its cost, or why there is none.
+    /// The function's assembly with nothing changed.
+    before: Option<Assembly>,
+    /// That compile pass by pass, with the cause of its cost, or why there is none. It comes after the first trials.
     pub blame: Result<Arc<Blame>, String>,
     /// Once the search is over, the best come first.
     pub trials: Vec<Trial>,
@@ -100,9 +102,8 @@ impl Trial {
 }
 
 impl Advice {
-    /// The function's assembly with nothing changed.
     pub fn before(&self) -> Option<&Assembly> {
-        Some(&self.blame.as_ref().ok()?.assembly)
+        self.before.as_ref()
     }
 
     pub fn has_loops(&self) -> bool {

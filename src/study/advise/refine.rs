@@ -4,7 +4,7 @@
 
 use super::Advice;
 use crate::open::Input;
-use crate::study::change::{Change, Trial, keys_of};
+use crate::study::change::{Change, keys_of};
 
 /// The order in which instructions reach the scheduler, and that in which the allocator takes live ranges.
 const FLAGS: [&str; 4] = [
@@ -15,35 +15,21 @@ const FLAGS: [&str; 4] = [
 ];
 
 impl Advice {
-    /// The trial with the lowest cost, of those that help and can take one more change.
-    fn leader(&self) -> Option<&Trial> {
-        let mut leader: Option<(f64, &Trial)> = None;
-        for trial in &self.trials {
-            let Some(merit) = self.merit(trial) else {
-                continue;
-            };
-            if !self.helps(trial) || trial.changes.iter().any(Change::stands_alone) {
-                continue;
-            }
-            if leader.is_none_or(|(ratio, _)| merit.ratio < ratio) {
-                leader = Some((merit.ratio, trial));
-            }
-        }
-        leader.map(|(_, trial)| trial)
-    }
-
-    /// Empty once no flag improves on the leader. MIR is past the passes that some of them steer.
+    /// Empty once no flag improves on the best. MIR is past the passes that some of them steer.
     pub(super) fn refinements(&self, input: &Input) -> Vec<Vec<Change>> {
-        let (Some(leader), Some(_)) = (self.leader(), &input.ir) else {
+        let (Some(best), Some(_)) = (self.best(), &input.ir) else {
             return Vec::new();
         };
+        if best.changes.iter().any(Change::stands_alone) {
+            return Vec::new();
+        }
         let mut wishes = Vec::new();
         for flag in FLAGS {
             let change = Change::Flag(flag.to_owned());
-            if leader.changes.iter().any(|own| own.is_same(&change)) {
+            if best.changes.iter().any(|own| own.is_same(&change)) {
                 continue;
             }
-            let mut changes = leader.changes.clone();
+            let mut changes = best.changes.clone();
             changes.push(change);
             let keys = keys_of(&changes);
             if self.trials.iter().all(|own| keys_of(&own.changes) != keys) {

@@ -4,7 +4,7 @@ use super::{Advice, Checker, Effort, Progress, settings};
 use crate::mir::target::Arch;
 use crate::open::{Input, Options};
 use crate::passes::Trace;
-use crate::study::blame::{self, Blame};
+use crate::study::blame;
 use crate::study::change::{Batch, Change, Job, keys_of};
 use crate::study::finish::{Finished, Finisher, Route};
 use crate::study::flips::{self, Fix};
@@ -21,6 +21,8 @@ const ROUND: usize = 6;
 const SHARE_FOR_REFINING: usize = 4;
 /// How many times rejected changes are replaced by the next best.
 const MOST_ROUNDS_OF_CHECKS: usize = 3;
+
+const NOT_FOLLOWED: &str = "the search was stopped before the compile was followed";
 
 struct Search<'a> {
     finisher: &'a Finisher<'a>,
@@ -54,10 +56,15 @@ pub fn run(
     let owned: Vec<_> = traces.into_iter().map(Arc::new).collect();
     let traces: Vec<_> = owned.iter().map(Arc::as_ref).collect();
     let mut all = Vec::new();
-    for (trace, blame) in owned.iter().zip(blame::follow(input, &traces, options)?) {
+    for (trace, before) in owned
+        .iter()
+        .zip(finisher.finish(&traces, finisher.route(&traces)))
+    {
+        let why_unfollowed = before.as_ref().err().map_or(NOT_FOLLOWED, String::as_str);
         all.push(Advice {
             trace: trace.clone(),
-            blame: shared(blame),
+            blame: Err(why_unfollowed.to_owned()),
+            before: before.ok(),
             trials: Vec::new(),
             wrong: Vec::new(),
             is_cut_short: false,
@@ -88,10 +95,6 @@ pub fn run(
     all.par_iter_mut()
         .for_each(|advice| advice.put_in_order(input));
     Ok(all)
-}
-
-fn shared(blame: Result<Blame>) -> Result<Arc<Blame>, String> {
-    blame.map(Arc::new).map_err(|error| format!("{error:#}"))
 }
 
 impl<'a> Search<'a> {
@@ -152,16 +155,19 @@ impl<'a> Search<'a> {
     }
 
     fn find_causes(&self) -> Result<()> {
-        let is_costly = |advice: &Advice| advice.before().is_some_and(|own| own.overhead() > 0);
-        if self.finisher.session.is_cancelled() || !self.state().all.iter().any(is_costly) {
+        if self.finisher.session.is_cancelled() {
             return Ok(());
         }
-        let blames = blame::blame(self.finisher.input, self.traces, &self.finisher.options)?;
+        let Finisher { input, options, .. } = self.finisher;
+        let is_costly = |advice: &Advice| advice.before().is_some_and(|own| own.overhead() > 0);
+        let blames = if self.state().all.iter().any(is_costly) {
+            blame::blame(input, self.traces, options)?
+        } else {
+            blame::follow(input, self.traces, options)?
+        };
         let mut state = self.state();
         for (advice, blame) in state.all.iter_mut().zip(blames) {
-            if blame.is_ok() {
-                advice.blame = shared(blame);
-            }
+            advice.blame = blame.map(Arc::new).map_err(|error| format!("{error:#}"));
         }
         self.tell(&state);
         Ok(())

@@ -12,11 +12,11 @@ use crate::study::change::{
 use std::collections::BTreeSet;
 
 const STRATEGIES: [&str; 5] = [
+    "iterative-ilp",
+    "max-memory-clause",
+    "max-ilp",
     "iterative-minreg",
     "iterative-maxocc",
-    "iterative-ilp",
-    "max-ilp",
-    "max-memory-clause",
 ];
 pub const TRACKERS: &str = "-amdgpu-use-amdgpu-trackers";
 const ALL_AGPRS: &str = "256";
@@ -35,10 +35,6 @@ const TUNING_FLAGS: [&str; 6] = [
 pub fn openings(input: &Input, trace: &Trace, before: &Assembly) -> Vec<Vec<Change>> {
     let function = &trace.function;
     let has_ir = input.ir.is_some();
-    let mut all = Vec::new();
-    if has_ir {
-        all.extend(other_form(function));
-    }
     let mut singles = scheduling(input, function);
     if before.overhead() > 0 || function.insts().any(|inst| function[inst].is(Trait::MAI)) {
         let rules = trace.pass.rules.iter().rev();
@@ -62,7 +58,12 @@ pub fn openings(input: &Input, trace: &Trace, before: &Assembly) -> Vec<Vec<Chan
         Change::Flag(flag) => !input.codegen.flags.contains(flag),
         _ => true,
     });
-    all.extend(singles.into_iter().map(|change| vec![change]));
+    let mut all = Vec::from_iter(singles.into_iter().map(|change| vec![change]));
+    if has_ir {
+        // After one strategy, so that the first two compiles try both kinds of change.
+        let second = all.len().min(1);
+        all.splice(second..second, other_form(function));
+    }
     all
 }
 
