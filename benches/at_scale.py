@@ -21,38 +21,53 @@ from inputs import BIG_KERNEL, FOLDER, MIRSTEP, target_flags
 
 RUN_LINE = "; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942\n"
 LOG_BYTES = 199_000_000
+STEPS_PER_LOOP = 20
+INSTRUCTIONS_PER_LOOP = 270
 
 
-def kernel(name: str, steps: int, salt: int) -> str:
-    """A loop of MFMAs, whose accumulator the VALU scales `steps` times on each trip."""
-    lines = []
+def loop(number: int, steps: int, salt: int) -> str:
+    """A loop of MFMAs, whose accumulator the VALU scales `steps` times on each trip. It starts from the last one's."""
+    own = f"l{number}"
+    before, start = (f"l{number - 1}", f"%l{number - 1}.a{steps}") if number else ("entry", "zeroinitializer")
+    lines = [
+        f"{own}:",
+        f"  %{own}.trip = phi i32 [ 0, %{before} ], [ %{own}.next, %{own} ]",
+        f"  %{own}.a0 = phi <4 x float> [ {start}, %{before} ], [ %{own}.a{steps}, %{own} ]",
+    ]
     for step in range(steps):
-        operands = f"float %x, float %x, <4 x float> %a{step}, i32 0, i32 0, i32 0"
-        lines.append(f"  %m{step} = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x4f32({operands})")
-        lines.append(f"  %a{step + 1} = fmul <4 x float> %m{step}, splat (float {salt + step + 2}.0)")
-    body = "\n".join(lines)
+        operands = f"float %x, float %x, <4 x float> %{own}.a{step}, i32 0, i32 0, i32 0"
+        lines.append(f"  %{own}.m{step} = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x4f32({operands})")
+        lines.append(f"  %{own}.a{step + 1} = fmul <4 x float> %{own}.m{step}, splat (float {salt + step + 2}.0)")
+    lines.append(f"  %{own}.next = add i32 %{own}.trip, 1")
+    lines.append(f"  %{own}.more = icmp slt i32 %{own}.next, %trips")
+    lines.append(f"  br i1 %{own}.more, label %{own}, label %l{number + 1}")
+    return "\n".join(lines)
+
+
+def kernel(name: str, loops: int, steps: int, salt: int) -> str:
+    body = "\n".join(loop(number, steps, salt) for number in range(loops))
     return f"""define amdgpu_kernel void @{name}(ptr addrspace(1) %out, i32 %trips) {{
 entry:
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %x = uitofp i32 %id to float
-  br label %loop
-loop:
-  %trip = phi i32 [ 0, %entry ], [ %next, %loop ]
-  %a0 = phi <4 x float> [ zeroinitializer, %entry ], [ %a{steps}, %loop ]
+  br label %l0
 {body}
-  %next = add i32 %trip, 1
-  %more = icmp slt i32 %next, %trips
-  br i1 %more, label %loop, label %end
-end:
+l{loops}:
   %place = getelementptr <4 x float>, ptr addrspace(1) %out, i32 %id
-  store <4 x float> %a{steps}, ptr addrspace(1) %place
+  store <4 x float> %l{loops - 1}.a{steps}, ptr addrspace(1) %place
   ret void
 }}
 """
 
 
 def kernels(count: int) -> Callable[[Path], object]:
-    return lambda path: path.write_text(RUN_LINE + "".join(kernel(f"k{n}", 1, n) for n in range(count)))
+    return lambda path: path.write_text(RUN_LINE + "".join(kernel(f"k{n}", 1, 1, n) for n in range(count)))
+
+
+def long_kernel(instructions: int) -> Callable[[Path], object]:
+    """Of about so many instructions of assembly."""
+    loops = instructions // INSTRUCTIONS_PER_LOOP
+    return lambda path: path.write_text(RUN_LINE + kernel("long", loops, STEPS_PER_LOOP, 0))
 
 
 def write_log(path: Path) -> None:
@@ -68,6 +83,8 @@ INPUTS: dict[str, Callable[[Path], object]] = {
     "500-kernels.ll": kernels(500),
     "1500-kernels.ll": kernels(1500),
     "5000-kernels.ll": kernels(5000),
+    "10000-instructions.ll": long_kernel(10_000),
+    "100000-instructions.ll": long_kernel(100_000),
     "199-MB.log": write_log,
 }
 ROWS = [
@@ -77,6 +94,8 @@ ROWS = [
     "advise 5000-kernels.ll --function k0",
     "blame 500-kernels.ll",
     "blame 1500-kernels.ll",
+    "blame 10000-instructions.ll",
+    "blame 100000-instructions.ll",
     "advise 500-kernels.ll",
     "report 500-kernels.ll",
     "report 199-MB.log",

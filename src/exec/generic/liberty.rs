@@ -18,10 +18,12 @@ pub enum Liberty {
 
 /// `site` tells one instruction's results from another's. Lanes that agree go on agreeing.
 pub fn nudged(format: Type, bits: u64, site: u64, round: u64) -> u64 {
-    let units: u64 = match format.bits() {
+    // Two moves that are both powers of two can cancel exactly, and the run then shows no effect of either.
+    let sixteenths: u64 = [11, 13, 17, 19][(mix(site, !(round / 2)) % 4) as usize];
+    let units = match format.bits() {
         16 => 2,
-        32 => 1 << 10,
-        _ => 1 << 20,
+        32 => sixteenths << 6,
+        _ => sixteenths << 16,
     };
     let sign = 1 << (format.bits() - 1);
     let size = bits & !sign;
@@ -38,5 +40,26 @@ pub fn nudged(format: Type, bits: u64, site: u64, round: u64) -> u64 {
         bits & sign | (size + units).min(infinity - 1)
     } else {
         bits & sign | size.saturating_sub(units)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Type, nudged};
+
+    /// As in `x - fpext(y * z)`, where a compiler may leave out the rounding of the product to a half.
+    #[test]
+    fn a_halfs_move_is_never_undone_by_a_singles() {
+        let moved = |format: Type, number: f64, site, round| {
+            format.float(nudged(format, format.rounded(number), site, round))
+        };
+        let (product, difference) = (0.046875, 0.875);
+        for site in 0..20 {
+            for round in 0..6 {
+                let first = moved(Type::Float(16), product, site, round) - product;
+                let second = moved(Type::Float(32), difference, site + 1, round) - difference;
+                assert!((first.abs() - second.abs()).abs() >= first.abs() / 16.0);
+            }
+        }
     }
 }
