@@ -374,7 +374,7 @@ define i32 @f(i32 %index) {
 ";
         let finished = run_as(22, &["exec", "-", "--stage", "ir", "--arg", "1027"], ir);
         assert!(
-            finished.stdout.contains("behaviour is undefined"),
+            finished.stdout.contains("stopped at G_STORE"),
             "{}",
             finished.stdout
         );

@@ -58,12 +58,16 @@ pub fn openings(input: &Input, trace: &Trace, before: &Assembly) -> Vec<Vec<Chan
         Change::Flag(flag) => !input.codegen.flags.contains(flag),
         _ => true,
     });
-    let mut all = Vec::from_iter(singles.into_iter().map(|change| vec![change]));
+    let mut all = Vec::new();
     if has_ir {
-        // After one strategy, so that the first two compiles try both kinds of change.
-        let second = all.len().min(1);
-        all.splice(second..second, other_form(function));
+        all.extend(other_form(function));
     }
+    let mut singles = singles.into_iter().map(|change| vec![change]);
+    // So that the first two compiles try both kinds of change.
+    if let Some(strategy) = singles.next() {
+        all.insert(all.len().min(1), strategy);
+    }
+    all.extend(singles);
     all
 }
 
