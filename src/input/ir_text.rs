@@ -26,12 +26,11 @@ impl<'a> Definition<'a> {
     fn of(line: &'a str) -> Option<Definition<'a>> {
         let rest = line.trim_ascii_start().strip_prefix("define ")?;
         let (_, named) = rest.split_once('@')?;
-        let name = match named.strip_prefix('"') {
-            Some(quoted) => quoted.split('"').next()?,
-            None => named.split('(').next()?,
+        let (name, after_name) = match named.strip_prefix('"') {
+            Some(quoted) => quoted.split_once('"')?,
+            None => named.split_at(named.find('(')?),
         };
-        let after_name = line.len() - named.len() + name.len();
-        let open = after_name + line[after_name..].find('(')?;
+        let open = line.len() - after_name.len() + after_name.find('(')?;
         let mut depth = 0;
         let close = line[open..].find(|next| {
             depth += i32::from(next == '(') - i32::from(next == ')');
@@ -63,10 +62,15 @@ impl<'a> Definition<'a> {
         }
         if let Some(value) = value {
             let comes_first =
-                |word: &&str| word.ends_with("unnamed_addr") || word.starts_with("addrspace(");
-            let leading = tail.split(' ').skip(1).take_while(comes_first);
-            let place = leading.map(|word| word.len() + 1).sum();
-            tail.insert_str(place, &format!(" \"{key}\"=\"{value}\""));
+                |word: &str| word.ends_with("unnamed_addr") || word.starts_with("addrspace(");
+            let mut place = 0;
+            for word in tail.split_inclusive(' ') {
+                if word != " " && !comes_first(word.trim_end()) {
+                    break;
+                }
+                place += word.len();
+            }
+            tail.insert_str(place, &format!("\"{key}\"=\"{value}\" "));
         }
         tail
     }
@@ -241,6 +245,18 @@ mod tests {
             alone.ends_with("@b() { ret void }\ndeclare void @c(i32 %x) #0\n"),
             "{alone}"
         );
+    }
+
+    #[test]
+    fn a_quoted_name_may_end_in_any_character() {
+        for name in ["café", "f("] {
+            let ir = format!("define void @\"{name}\"(i32 %x) unnamed_addr {{\n}}\n");
+            assert_eq!(defined_names(&ir), [name]);
+            assert_eq!(
+                with_attribute(&ir, &[name.to_owned()], "a", Some("1")).unwrap(),
+                format!("define void @\"{name}\"(i32 %x) unnamed_addr \"a\"=\"1\" {{\n}}\n")
+            );
+        }
     }
 
     #[test]
