@@ -41,15 +41,16 @@ macro_rules! arena_id {
     ($(#[$attribute:meta])* $name:ident) => {
         $(#[$attribute])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(u32);
+        pub struct $name(std::num::NonZeroU32);
 
         impl $name {
             pub fn at(index: usize) -> Self {
-                Self(index as u32)
+                // Counted from 1, so that an `Option` of it is no larger.
+                Self(std::num::NonZeroU32::MIN.saturating_add(index as u32))
             }
 
             pub fn index(self) -> usize {
-                self.0 as usize
+                self.0.get() as usize - 1
             }
         }
     };

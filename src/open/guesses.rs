@@ -38,7 +38,7 @@ impl Input {
             return doubts;
         }
         let given = match trace {
-            Some(trace) => Replay::at_start(trace).function().clone(),
+            Some(trace) => Replay::at_start(trace).into_function(),
             None => function.clone(),
         };
         let identity = |finding: &Finding, trace: Option<&Trace>| {

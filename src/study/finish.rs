@@ -176,15 +176,17 @@ impl<'a> Finisher<'a> {
         traces: &[&Trace],
         adapt: &dyn Fn(&Recipe) -> Recipe,
     ) -> Result<Recipe, Failure> {
-        let module = self.module(traces)?;
-        let recipe = adapt(&self.recipe_of(traces[0], &module));
-        // finalize-isel is still to align the tuples that the pass makes.
+        // The module is not held while the compiler runs, since it is as large as the traces.
+        let recipe = adapt(&self.recipe_of(traces[0], &self.module(traces)?));
         if let Err(failure) = self.session.run(&recipe)
             && failure.is_verifiers()
             && traces[0].pass.arch == Arch::Amdgpu
-            && (failure.is_about_alignment() || !self.loads_input(&module))
         {
-            return Ok(adapt(&self.recipe_of(traces[0], &unverified(module))));
+            let module = self.module(traces)?;
+            // finalize-isel is still to align the tuples that the pass makes.
+            if failure.is_about_alignment() || !self.loads_input(&module) {
+                return Ok(adapt(&self.recipe_of(traces[0], &unverified(module))));
+            }
         }
         Ok(recipe)
     }

@@ -41,6 +41,10 @@ impl Replay {
         &self.function
     }
 
+    pub fn into_function(self) -> Function {
+        self.function
+    }
+
     pub fn applied(&self) -> usize {
         self.applied
     }

@@ -21,6 +21,7 @@ pub use resources::Resources;
 
 use code::Code;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// The counts cover every loop of the function, and each instruction counts once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -45,7 +46,8 @@ pub struct Assembly {
     pub figures: Figures,
     /// The labels and instructions of the hottest loop.
     pub hot_loop: Vec<String>,
-    pub instructions: Vec<Instruction>,
+    /// Shared, since every change that leaves the code as it is has a copy.
+    pub instructions: Arc<[Instruction]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -173,7 +175,7 @@ impl Assembly {
             measures: Measures::default(),
             figures: Figures::default(),
             hot_loop: Vec::new(),
-            instructions,
+            instructions: instructions.into(),
         };
         let in_loops = assembly.instructions.iter().filter(|inst| inst.depth > 0);
         assembly.measures.loop_instructions = in_loops.count() as u32;

@@ -46,7 +46,7 @@ pub struct Line<'a> {
     /// Its place in `Listing::blocks`.
     pub block: usize,
     /// The explicit register operands, with the results first.
-    pub runs: Vec<Run>,
+    pub runs: Box<[Run]>,
     pub results: usize,
     /// A digest of the explicit operands that are no registers.
     pub constants: u64,
@@ -134,7 +134,7 @@ fn line_of<'a>(
     Line {
         opcode: function.opcode_name(id),
         block,
-        runs,
+        runs: runs.as_slice().into(),
         results,
         constants: constants.finish(),
         classes: classes.finish(),

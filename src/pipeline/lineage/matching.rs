@@ -74,6 +74,24 @@ enum GapStart {
     After(usize),
 }
 
+/// Where the lines with one content are.
+#[derive(Default)]
+enum Places {
+    #[default]
+    None,
+    One(u32),
+    Several,
+}
+
+impl Places {
+    fn add(&mut self, place: usize) {
+        *self = match self {
+            Places::None => Places::One(place as u32),
+            _ => Places::Several,
+        };
+    }
+}
+
 type Content<'s, 'a> = (&'a str, &'s [Run], u64);
 
 fn content<'s, 'a>(line: &'s Line<'a>) -> Content<'s, 'a> {
@@ -87,16 +105,18 @@ impl Matching<'_, '_> {
     }
 
     fn pair_unique(&mut self) {
-        let mut found: FxHashMap<_, Gap> = FxHashMap::default();
+        let mut found: FxHashMap<_, (Places, Places)> = FxHashMap::default();
         for (place, line) in self.old.lines.iter().enumerate() {
-            found.entry(content(line)).or_default().old.push(place);
+            found.entry(content(line)).or_default().0.add(place);
         }
         for (place, line) in self.new.lines.iter().enumerate() {
-            found.entry(content(line)).or_default().new.push(place);
+            if let Some((_, new)) = found.get_mut(&content(line)) {
+                new.add(place);
+            }
         }
         for alike in found.into_values() {
-            if let (&[old], &[new]) = (&alike.old[..], &alike.new[..]) {
-                self.pair(old, new);
+            if let (Places::One(old), Places::One(new)) = alike {
+                self.pair(old as usize, new as usize);
             }
         }
     }

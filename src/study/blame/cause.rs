@@ -4,14 +4,14 @@ use super::Blame;
 use crate::analysis::check::{Editors, Severity, inspect_run};
 use crate::analysis::pairing::Pairing;
 use crate::analysis::{PerSide, Side};
-use crate::mir::{DefUse, InstId};
+use crate::mir::{DefUse, Function, InstId};
 use crate::open::Input;
 use crate::passes::{DecisionId, Kind, Rule, Trace};
 use crate::pipeline::Moment;
 use crate::pipeline::assembly::{Assembly, Cost};
 use crate::study::finish::{Finisher, Route};
 use crate::study::flips;
-use crate::study::rivals::{Rival, Rivals};
+use crate::study::rivals::{Rival, Rivals, rerun};
 use crate::toolchain::Compiler;
 use anyhow::Result;
 use rayon::prelude::*;
@@ -111,9 +111,9 @@ pub fn find(
         .zip(outcomes)
         .for_each(|((trace, blame), (baseline, runs))| {
             if let Ok(baseline) = baseline
-                && let Some((rival, after)) = best(trace, &baseline, &runs)
+                && let Some((rival, after)) = best(input, trace, &baseline, &runs)
             {
-                credit_rule(trace, blame, &baseline, (&rival.trace, after), &compiler);
+                credit_rule(trace, blame, &baseline, (&rival, after), &compiler);
             }
         });
 }
@@ -179,10 +179,11 @@ fn try_flips(input: &Input, trace: &Trace, blame: &mut Blame) {
 
 /// The rival that leaves the least cost, and adds no error. Of equals, it is the later rule.
 fn best<'a>(
+    input: &Input,
     own: &Trace,
     baseline: &Assembly,
     rivals: &'a [Rival],
-) -> Option<(&'a Rival, &'a Assembly)> {
+) -> Option<(Trace, &'a Assembly)> {
     let errors = |trace: &Trace| {
         let findings = inspect_run(trace);
         findings
@@ -194,12 +195,18 @@ fn best<'a>(
     for rival in rivals.iter().rev() {
         if let Ok(after) = &rival.finished
             && after.overhead() < baseline.overhead()
-            && errors(&rival.trace) <= errors(own)
         {
-            better.push((rival, after));
+            better.push((rival.rule, after));
         }
     }
-    better.into_iter().min_by_key(|(_, after)| after.overhead())
+    better.sort_by_key(|(_, after)| after.overhead());
+    for (rule, after) in better {
+        let trace = rerun(rule, input, own);
+        if errors(&trace) <= errors(own) {
+            return Some((trace, after));
+        }
+    }
+    None
 }
 
 fn credit_rule(
@@ -222,19 +229,9 @@ fn credit_rule(
         } else {
             Basis::Inferred
         };
-        let mut lists = FxHashMap::default();
-        let mut found = Vec::new();
-        for (place, costly) in blame.costly() {
-            if costly.cost == cost && !costly.inst.is_inline {
-                let birth = costly.insertion.map(|own| own.birth);
-                found.push((
-                    place,
-                    birth.and_then(|at| suspects.near(at, blame, &mut lists)),
-                ));
-            }
-        }
+        let mut found = suspects.near_each(blame, cost);
         // Where only some go, those that lead to a decision are the likeliest to be among them.
-        found.sort_by_key(|(_, near)| near.is_none());
+        found.sort_by_key(|&(place, near)| (near.is_none(), place));
         if is > 0 {
             found.truncate((was - is) as usize);
         }
@@ -284,17 +281,41 @@ impl<'a> Suspects<'a> {
         }
     }
 
+    /// For each instruction with this cost, its place in the assembly and the suspect nearest to it.
+    fn near_each(&self, blame: &Blame, cost: Cost) -> Vec<(usize, Option<DecisionId>)> {
+        let mut found = Vec::new();
+        let mut births_by_stage: FxHashMap<usize, Vec<_>> = FxHashMap::default();
+        for (place, costly) in blame.costly() {
+            if costly.cost != cost || costly.inst.is_inline {
+                continue;
+            }
+            match costly.insertion {
+                Some(own) => {
+                    let births = births_by_stage.entry(own.birth.stage).or_default();
+                    births.push((place, own.birth));
+                }
+                None => found.push((place, None)),
+            }
+        }
+        // A stage's function may be large, so only one is held at a time.
+        for (stage, births) in births_by_stage {
+            let function = blame.pipeline.stages[stage].look();
+            let lists = DefUse::of(&function);
+            for (place, birth) in births {
+                found.push((place, self.near(birth, blame, &function, &lists)));
+            }
+        }
+        found
+    }
+
     /// The one that touched this instruction, or the nearest that shares a register with it.
     fn near(
         &self,
         birth: Moment,
         blame: &Blame,
-        lists: &mut FxHashMap<usize, DefUse>,
+        function: &Function,
+        lists: &DefUse,
     ) -> Option<DecisionId> {
-        let function = blame.pipeline.stages[birth.stage].function();
-        let lists = lists
-            .entry(birth.stage)
-            .or_insert_with(|| DefUse::of(function));
         let mut relatives = vec![birth.inst];
         let mut next = 0;
         while let Some(&inst) = relatives.get(next) {

@@ -279,7 +279,7 @@ impl Blame {
     pub fn measured_costly(&self) -> Vec<Costly<'_>> {
         let mut found = Vec::new();
         let mut places: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for inst in &self.measured().instructions {
+        for inst in self.measured().instructions.iter() {
             if let Some(cost) = inst.cost_in_loop() {
                 places.entry(inst.mnemonic()).or_default().push(found.len());
                 found.push(Costly {

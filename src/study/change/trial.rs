@@ -259,7 +259,7 @@ fn rerun(job: &Job, finisher: &Finisher) -> Trace {
             return flips::run(finisher.input, trace, &fix.flips);
         }
     }
-    let before = Replay::at_start(trace).function().clone();
+    let before = Replay::at_start(trace).into_function();
     trace.pass.run(
         job.rule().unwrap_or(trace.rule),
         before,

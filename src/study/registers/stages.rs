@@ -53,7 +53,7 @@ impl<'a> Stages<'a> {
     pub fn function(&self, stage: usize) -> Arc<Function> {
         match self.followed(stage) {
             Some(own) => own.look(),
-            None if stage == 0 => Arc::new(Replay::at_start(self.subject.trace).function().clone()),
+            None if stage == 0 => Arc::new(Replay::at_start(self.subject.trace).into_function()),
             None => Arc::new(self.subject.trace.function.clone()),
         }
     }

@@ -81,7 +81,7 @@ impl Played {
 
     fn before(trace: &Trace, arguments: &[&[i128]]) -> Option<Played> {
         Played::of(
-            Replay::at_start(trace).function().clone(),
+            Replay::at_start(trace).into_function(),
             Semantics::Selected,
             arguments,
         )
