@@ -1,7 +1,7 @@
 //! The options that change what code is generated, as against those that could load code or write a file.
 
 /// Options of llc that take a number, a word or nothing, and only steer code generation.
-const HARMLESS: [&str; 26] = [
+const HARMLESS: [&str; 27] = [
     "global-isel",
     "global-isel-abort",
     "new-reg-bank-select",
@@ -19,6 +19,7 @@ const HARMLESS: [&str; 26] = [
     "misched-cluster",
     "pre-RA-sched",
     "disable-machine-sink",
+    "lsr-exp-narrow",
     "greedy-reverse-local-assignment",
     "greedy-regclass-priority-trumps-globalness",
     "enable-ipra",

@@ -1,4 +1,4 @@
-//! The last rounds of the search: the best trial so far, with one of the flags that only reorder its code.
+//! The last rounds of the search: the best trial so far, with one of the flags that only tune its code.
 //!
 //! Alone these do as much harm as good, so they say nothing as single changes, and are not tried as such.
 
@@ -6,8 +6,10 @@ use super::Advice;
 use crate::open::Input;
 use crate::study::change::{Change, keys_of};
 
-/// The order in which instructions reach the scheduler, and that in which the allocator takes live ranges.
-const FLAGS: [&str; 4] = [
+/// They steer how a loop computes its addresses, the order in which instructions reach the scheduler, and that in
+/// which the allocator takes live ranges.
+const FLAGS: [&str; 5] = [
+    "-lsr-exp-narrow",
     "-pre-RA-sched=list-burr",
     "-greedy-reverse-local-assignment",
     "-greedy-regclass-priority-trumps-globalness",
@@ -37,5 +39,21 @@ impl Advice {
             }
         }
         wishes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::FLAGS;
+    use crate::input::codegen::Codegen;
+
+    /// Under a rule, a flag that is not would be dropped, and the trial would be of another change than it names.
+    #[test]
+    fn every_flag_is_passed_on() {
+        let mut codegen = Codegen::default();
+        for flag in FLAGS {
+            codegen.add(flag);
+        }
+        assert_eq!(codegen.flags, FLAGS);
     }
 }
