@@ -181,7 +181,7 @@ impl Advice {
         };
         let loops = match timing.loops {
             1 => "the hot loop".to_owned(),
-            several => format!("each of the {several} hot loops"),
+            several => format!("each of the {several} hot loops, added up"),
         };
         let mut text = format!(
             "Changes are ranked by the estimated cycles of a trip round {loops}, and by the occupancy."

@@ -25,8 +25,7 @@ pub struct How {
 
 impl Trial {
     pub fn title(&self) -> String {
-        let titles: Vec<_> = self.changes.iter().map(Change::title).collect();
-        titles.join(" + ")
+        Change::title_of_all(&self.changes)
     }
 
     pub fn how(&self, input: &Input) -> How {
@@ -104,6 +103,11 @@ impl Trial {
 }
 
 impl Change {
+    pub fn title_of_all(changes: &[Change]) -> String {
+        let titles: Vec<_> = changes.iter().map(Change::title).collect();
+        titles.join(" + ")
+    }
+
     pub fn title(&self) -> String {
         match self {
             Change::Flag(flag) => flag.clone(),

@@ -4,10 +4,10 @@ use super::{Change, applied};
 use crate::compile::{Outcome, Recipe};
 use crate::input::ir_text;
 use crate::open::{Foresight, Options};
-use crate::passes::{Replay, Rule, Trace};
+use crate::passes::{Rule, Trace};
 use crate::study::finish::{Finished, Finisher, Route, names_of};
-use crate::study::flips;
 use crate::study::values::Verdict;
+use crate::study::{flips, rivals};
 use crate::toolchain::{Compiler, Failure};
 use rustc_hash::FxHashMap;
 
@@ -259,12 +259,7 @@ fn rerun(job: &Job, finisher: &Finisher) -> Trace {
             return flips::run(finisher.input, trace, &fix.flips);
         }
     }
-    let before = Replay::at_start(trace).into_function();
-    trace.pass.run(
-        job.rule().unwrap_or(trace.rule),
-        before,
-        &finisher.input.settings,
-    )
+    rivals::rerun(job.rule().unwrap_or(trace.rule), finisher.input, trace)
 }
 
 impl Change {

@@ -172,10 +172,7 @@ impl Run {
     pub(super) fn title_beside(&self, other: &Run) -> String {
         let rule = self.trace.rule.name;
         let origin = match (&self.subject.origin, &other.subject.origin) {
-            (Origin::Changed(changes), _) => {
-                let titles: Vec<_> = changes.iter().map(Change::title).collect();
-                Some(titles.join(" and "))
-            }
+            (Origin::Changed(changes), _) => Some(Change::title_of_all(changes)),
             (Origin::Build(_), _) => Some("the new build".to_owned()),
             (Origin::Own, Origin::Build(_)) => Some("the old build".to_owned()),
             (Origin::Own, Origin::Changed(_)) => Some("as it is".to_owned()),

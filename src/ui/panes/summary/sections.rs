@@ -6,7 +6,7 @@ use crate::analysis::{Side, count, short_name};
 use crate::pipeline::assembly::{Assembly, Basis, Cost, Figures, Loop};
 use crate::render::advice::gain;
 use crate::render::figures;
-use crate::study::advise::Advice;
+use crate::study::advise::{Advice, Timing};
 use crate::study::blame::{Blame, Experiment, Lever};
 use crate::study::change::{Change, Trial};
 use crate::ui::model::{Advised, FinalCheck, Model, Run};
@@ -243,6 +243,14 @@ impl Page<'_> {
             }
         }
         self.rules_that_help(&blame, advice, start);
+        // The cycles above are those of one loop, and these are not.
+        if let Some(advice) = advice
+            && self.entries.len() > start
+            && let Some(timing) = advice.before().and_then(Timing::of)
+            && timing.loops > 1
+        {
+            self.add(&advice.ranking().unwrap_or_default(), FAINT, None);
+        }
         match (outcome, advice) {
             (None, _) if self.entries.len() == start => self.add("Trying changes…", FAINT, None),
             (Some(Err(why)), _) => self.add(&why, FAINT, None),
