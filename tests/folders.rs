@@ -1,7 +1,6 @@
 //! Folders of builds: which open, how they are found to be made, and that no code is taken from them.
 #![cfg(unix)]
 
-#[allow(dead_code)]
 mod common;
 
 use common::mirstep;
@@ -51,7 +50,9 @@ fn a_linked_folder_is_followed_and_counted_once() {
     .unwrap();
     symlink(cache.join("own"), cache.join("again")).unwrap();
     symlink(&cache, cache.join("loop")).unwrap();
-    let listed = mirstep(&["trace", cache.to_str().unwrap()], "").stderr;
+    let refused = mirstep(&["trace", cache.to_str().unwrap()], "");
+    assert_eq!((refused.status, refused.stdout.as_str()), (2, ""));
+    let listed = refused.stderr;
     assert!(listed.contains("holds 2 builds"), "{listed}");
 }
 

@@ -226,7 +226,10 @@ fn a_reporters_text_is_quoted_in_commands() {
 #[cfg(feature = "llc-tests")]
 #[test]
 fn with_llc_an_ir_test_opens_at_the_failing_function_with_the_logs_flags() {
-    let note = note::report_with_llc(&["--test", "tests/pastes/accumulate.ll"], FAILURE);
+    let llc = which::which("llc-22").expect("llc-22 is installed");
+    let llc = llc.to_str().unwrap();
+    let test = "tests/pastes/accumulate.ll";
+    let note = common::mirstep(&["report", "-", "--llc", llc, "--test", test], FAILURE).stdout;
     assert_says(
         &note,
         &["#### In `accumulate`", "- gfx942", "`bank-copy-in-loop`"],

@@ -431,9 +431,17 @@ fn nothing_or_another_target_is_refused() {
 #[cfg(feature = "llc-tests")]
 mod with_llc {
     use super::*;
-    use note::report_with_llc;
 
     const RELAY: &str = include_str!("reports/ir-hidden-by-fragment.md");
+
+    fn report_with_llc(arguments: &[&str], text: &str) -> String {
+        let llc = which::which("llc-22").expect("llc-22 is installed");
+        let llc = llc.to_string_lossy();
+        let start = ["report", "-", "--llc", &llc];
+        let finished = common::mirstep(&[&start, arguments].concat(), text);
+        assert_eq!(finished.status, 0, "{}", finished.stderr);
+        finished.stdout
+    }
 
     #[test]
     fn llc_agrees_about_a_dump() {

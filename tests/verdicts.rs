@@ -4,7 +4,6 @@
 
 mod common;
 #[path = "common/note.rs"]
-#[allow(dead_code)]
 mod note;
 
 use note::{assert_lacks, assert_says, report, verdict};

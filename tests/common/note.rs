@@ -8,16 +8,6 @@ pub fn report(text: &str) -> String {
     finished.stdout
 }
 
-#[cfg(feature = "llc-tests")]
-pub fn report_with_llc(arguments: &[&str], text: &str) -> String {
-    let llc = which::which("llc-22").expect("llc-22 is installed");
-    let llc = llc.to_string_lossy();
-    let start = ["report", "-", "--llc", &llc];
-    let finished = mirstep(&[&start, arguments].concat(), text);
-    assert_eq!(finished.status, 0, "{}", finished.stderr);
-    finished.stdout
-}
-
 pub fn verdict(note: &str) -> &str {
     note.lines().next().unwrap_or_default()
 }
