@@ -1,6 +1,7 @@
 //! A compile is a value: a `Recipe`, which the `Session` runs once. It knows nothing of why a compile is wanted.
 
 mod edit;
+pub mod halving;
 mod recipe;
 pub mod respell;
 mod scalar;

@@ -1,11 +1,10 @@
 //! Runs recipes. It alone remembers results, respells what is too new, retries a function alone, and cancels.
 
-use super::{Code, Recipe, Start, Stop, respell};
+use super::{Code, Recipe, Start, Stop, halving, respell};
 use crate::toolchain::{Compiler, Failure, Flags, Limits, Output, Toolbox};
 use rustc_hash::FxHashMap;
 use std::fs::File;
 use std::io::{Read, Seek};
-use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
 
@@ -123,23 +122,13 @@ impl Session {
         }
     }
 
-    /// One outcome for each of `count` functions. `attempt` compiles a range of them together. Where the compiler fails
-    /// on a range, it is halved, so that one function spoils no other.
-    pub fn each(
-        &self,
-        count: usize,
-        attempt: &(dyn Fn(Range<usize>) -> Outcome + Sync),
-    ) -> Vec<Outcome> {
-        halving(0..count, attempt)
-    }
-
     /// One outcome for each function, of a recipe that starts from IR.
     pub fn each_of(&self, recipe: &Recipe, functions: &[&str]) -> Vec<Outcome> {
         let whole = self.run(recipe);
         if !whole.as_ref().is_err_and(Failure::is_compilers_fault) {
             return vec![whole; functions.len()];
         }
-        self.each(functions.len(), &|range| {
+        halving::each(functions.len(), &|range| {
             self.run(&recipe.only(&functions[range]))
         })
     }
@@ -246,24 +235,4 @@ impl Session {
         }
         self.start(recipe, text.as_bytes())
     }
-}
-
-fn halving(
-    range: Range<usize>,
-    attempt: &(dyn Fn(Range<usize>) -> Outcome + Sync),
-) -> Vec<Outcome> {
-    if range.is_empty() {
-        return Vec::new();
-    }
-    let outcome = attempt(range.clone());
-    if range.len() == 1 || !outcome.as_ref().is_err_and(Failure::is_compilers_fault) {
-        return vec![outcome; range.len()];
-    }
-    let middle = range.start.midpoint(range.end);
-    let (mut first, second) = rayon::join(
-        || halving(range.start..middle, attempt),
-        || halving(middle..range.end, attempt),
-    );
-    first.extend(second);
-    first
 }

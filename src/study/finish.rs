@@ -1,6 +1,6 @@
 //! Turns runs of the pass into recipes, and has the compiler finish them.
 
-use crate::compile::{Outcome, PassInstance, Recipe, Session, Stop};
+use crate::compile::{Outcome, PassInstance, Recipe, Session, Stop, halving};
 use crate::input::ir_text;
 use crate::mir::target::Arch;
 use crate::mir::{self, Module, print_module};
@@ -99,7 +99,7 @@ impl<'a> Finisher<'a> {
             }
             _ => {
                 let attempt = |range| self.compile_mir(&sound[range], adapt);
-                self.session.each(sound.len(), &attempt)
+                halving::each(sound.len(), &attempt)
             }
         };
         let mut outcomes = outcomes.into_iter();

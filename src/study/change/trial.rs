@@ -1,7 +1,7 @@
 //! Compiles changes, for as many functions at once as can share a compiler's run.
 
 use super::{Change, applied};
-use crate::compile::{Outcome, Recipe};
+use crate::compile::{Outcome, Recipe, halving};
 use crate::input::ir_text;
 use crate::open::{Foresight, Options};
 use crate::passes::{Rule, Trace};
@@ -10,6 +10,9 @@ use crate::study::values::Verdict;
 use crate::study::{flips, rivals};
 use crate::toolchain::{Compiler, Failure};
 use rustc_hash::FxHashMap;
+
+/// A change that a compiler refuses for every function of a file would otherwise cost two compiles for each.
+const MOST_FAILURES: usize = 8;
 
 /// What some changes give, beside what the same route gives without them.
 #[derive(Clone)]
@@ -129,7 +132,7 @@ impl<'a> Batch<'a> {
         finisher: &Finisher,
         baselines: &dyn Fn(&Trace, Route) -> Finished,
     ) -> Vec<Trial> {
-        let outcomes = finisher.session.each(self.jobs.len(), &|range| {
+        let outcomes = halving::each_within(self.jobs.len(), MOST_FAILURES, &|range| {
             let part = Batch {
                 jobs: self.jobs[range].to_vec(),
                 route: self.route,
