@@ -37,7 +37,8 @@ fn big_log() -> Vec<u8> {
     llc.output().expect("llc-22 starts").stderr
 }
 
-/// A key is timed with its redraw, between the keys that lead up to it and those that undo it.
+/// A key is timed with its redraw, between the keys that lead up to it and those that undo it. A job that it
+/// starts is not.
 fn time_key(
     criterion: &mut Criterion,
     mut screen: Screen,
@@ -49,7 +50,8 @@ fn time_key(
         let start = std::time::Instant::now();
         screen.press(key);
         let elapsed = start.elapsed();
-        screen.press(after);
+        screen.once_done().press(after);
+        screen.once_done();
         elapsed
     };
     criterion.bench_function(name, |bencher| {

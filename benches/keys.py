@@ -37,7 +37,7 @@ class Explorer:
             os.execve(MIRSTEP, [MIRSTEP, path], {**os.environ, "TERM": "xterm-256color"})
         begun = time.perf_counter()
         shown = b""
-        while b"summary" not in shown:
+        while "┌".encode() not in shown:
             shown += os.read(self.terminal, 1 << 16)
         self.first_frame = time.perf_counter() - begun
 
