@@ -378,6 +378,9 @@ define i32 @f(i32 %index) {
             "{}",
             finished.stdout
         );
+        let arguments = ["exec", "-", "--stage", "ir", "--arg", "1027", "--json"];
+        let json = run_as(22, &arguments, ir).stdout;
+        assert!(json.contains(r#""stop":"undefined-behaviour""#), "{json}");
     }
 
     #[test]

@@ -229,7 +229,9 @@ fn with_llc_an_ir_test_opens_at_the_failing_function_with_the_logs_flags() {
     let llc = which::which("llc-22").expect("llc-22 is installed");
     let llc = llc.to_str().unwrap();
     let test = "tests/pastes/accumulate.ll";
-    let note = common::mirstep(&["report", "-", "--llc", llc, "--test", test], FAILURE).stdout;
+    let finished = common::mirstep(&["report", "-", "--llc", llc, "--test", test], FAILURE);
+    assert_eq!(finished.status, 0, "{}", finished.stderr);
+    let note = finished.stdout;
     assert_says(
         &note,
         &["#### In `accumulate`", "- gfx942", "`bank-copy-in-loop`"],
