@@ -119,8 +119,7 @@ def measure(arguments: list[str]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         starts = counting_compilers(Path(folder))
         begun, peak = time.perf_counter(), 0
-        quiet = subprocess.DEVNULL
-        process = subprocess.Popen([MIRSTEP, *arguments], cwd=FOLDER, env={"PATH": folder}, stdout=quiet, stderr=quiet)
+        process = subprocess.Popen([MIRSTEP, *arguments], cwd=FOLDER, env={"PATH": folder}, stdout=subprocess.DEVNULL)
         proc = Path("/proc", str(process.pid))
         # Until it is reaped, its own time and its children's can be read apart.
         while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):

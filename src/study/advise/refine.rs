@@ -47,7 +47,7 @@ mod tests {
     use super::FLAGS;
     use crate::input::codegen::Codegen;
 
-    /// Under a rule, a flag that is not would be dropped, and the trial would be of another change than it names.
+    /// A trial with a rule drops any flag that is not known to be harmless, and would still bear its name.
     #[test]
     fn every_flag_is_passed_on() {
         let mut codegen = Codegen::default();
